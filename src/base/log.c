@@ -9,26 +9,45 @@
 
 static bool silent;
 static FILE *attached;
-static char *backlog;
 static char live_line[256];
+
+/* The lines that were logged before there was a file. */
+static struct {
+  char *text;
+  size_t length, capacity;
+} backlog;
+
+static struct {
+  logged_warning *items;
+  size_t count, capacity;
+} warnings;
 
 void log_set_speaker(bool speaks) { silent = !speaks; }
 
 void log_attach(FILE *file) {
   attached = file;
-  if (file && backlog) fputs(backlog, file);
-  free(backlog);
-  backlog = NULL;
+  if (file && backlog.text) fputs(backlog.text, file);
+  free(backlog.text);
+  memset(&backlog, 0, sizeof backlog);
 }
+
+void log_reset(void) {
+  log_attach(NULL);
+  while (warnings.count > 0) free(warnings.items[--warnings.count].message);
+}
+
+const logged_warning *log_warning_at(size_t index) { return index < warnings.count ? &warnings.items[index] : NULL; }
 
 static void draw_live_line(const char *text) {
   printf("\r\033[K%s", text);
   fflush(stdout);
 }
 
-static void write_line(FILE *screen, const char *prefix, const char *format, va_list arguments) {
+/* `kind` is NULL unless it is a warning. */
+static void write_line(FILE *screen, const char *kind, const char *format, va_list arguments) {
   char *text = NULL;
   if (silent || vasprintf(&text, format, arguments) < 0) return;
+  const char *prefix = kind ? "warning: " : "";
   if (screen) {
     if (*live_line) draw_live_line("");
     fprintf(screen, "%s%s\n", prefix, text);
@@ -39,22 +58,28 @@ static void write_line(FILE *screen, const char *prefix, const char *format, va_
     fprintf(attached, "%s%s\n", prefix, text);
     fflush(attached);
   } else {
-    char *longer = heap_format("%s%s%s\n", backlog ? backlog : "", prefix, text);
-    free(backlog);
-    backlog = longer;
+    const size_t room = strlen(prefix) + strlen(text) + sizeof "\n";
+    backlog.text = heap_reserve(backlog.text, &backlog.capacity, backlog.length + room, 1);
+    backlog.length += (size_t)snprintf(backlog.text + backlog.length, room, "%s%s\n", prefix, text);
   }
-  free(text);
+  if (kind) {
+    warnings.items = heap_reserve(warnings.items, &warnings.capacity, warnings.count + 1, sizeof *warnings.items);
+    warnings.items[warnings.count++] = (logged_warning){kind, text};
+  } else {
+    free(text);
+  }
 }
 
-#define WRITE_LINE(screen, prefix)                                                                                     \
+#define WRITE_LINE(screen, kind)                                                                                       \
   va_list arguments;                                                                                                   \
   va_start(arguments, format);                                                                                         \
-  write_line(screen, prefix, format, arguments);                                                                       \
+  write_line(screen, kind, format, arguments);                                                                         \
   va_end(arguments)
 
-void log_info(const char *format, ...) { WRITE_LINE(stdout, ""); }
-void log_warning(const char *format, ...) { WRITE_LINE(stderr, "warning: "); }
-void log_to_file(const char *format, ...) { WRITE_LINE(NULL, ""); }
+void log_info(const char *format, ...) { WRITE_LINE(stdout, NULL); }
+void log_to_file(const char *format, ...) { WRITE_LINE(NULL, NULL); }
+void log_warning(const char *kind, const char *format, ...) { WRITE_LINE(stderr, kind); }
+void log_quiet_warning(const char *kind, const char *format, ...) { WRITE_LINE(NULL, kind); }
 
 /* mpirun gives each rank a terminal of its own, wherever its output goes. */
 static bool launcher_has_terminal(void) {

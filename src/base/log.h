@@ -9,10 +9,25 @@ void log_set_speaker(bool speaks);
 /* Also writes to `file` from now on, starting with what was logged before. NULL detaches; the caller closes it. */
 void log_attach(FILE *file);
 
-/* One line or several; the last newline is added. Information goes to stdout, warnings to stderr. */
-void log_info(const char *format, ...) __attribute__((format(printf, 1, 2)));
-void log_warning(const char *format, ...) __attribute__((format(printf, 1, 2)));
-void log_to_file(const char *format, ...) __attribute__((format(printf, 1, 2)));
+/* Forgets the warnings, and the lines that found no file, of an earlier run in this process. */
+void log_reset(void);
+
+/* One line or several; the last newline is added. Information goes to stdout too. */
+typedef void log_function(const char *format, ...) __attribute__((format(printf, 1, 2)));
+log_function log_info, log_to_file;
+
+/* A warning goes to stderr, unless it is quiet, and is kept for summary.json. `kind` is a literal, and is listed in
+ * docs/output.md. */
+void log_warning(const char *kind, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void log_quiet_warning(const char *kind, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+typedef struct {
+  const char *kind;
+  char *message;
+} logged_warning;
+
+/* In order; NULL past the last. */
+const logged_warning *log_warning_at(size_t index);
 
 bool log_has_terminal(void);
 

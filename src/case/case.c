@@ -30,7 +30,7 @@ site_box case_site_window(const simulation_case *setup) {
 }
 
 void case_log_warnings(const simulation_case *setup) {
-  for (size_t index = 0; index < setup->warning_count; index++) log_warning("%s.", setup->warnings[index]);
+  for (size_t index = 0; index < setup->warning_count; index++) log_warning("case_key", "%s.", setup->warnings[index]);
 }
 
 static void release_bodies(simulation_case *setup) {

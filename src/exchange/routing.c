@@ -48,13 +48,16 @@ static void log_lost(subdomain *part, const particle_array *lost, uint64_t total
                                 : heap_format("\n  %s%s", particle_describe(&part->space.data.grid, lost->items).text,
                                               lost->count > 1 ? ", and others" : "");
   char *all = comm_gather_text(mine);
-  void (*log)(const char *, ...) = part->lost == 0 && !part->logs_losses_quietly ? log_warning : log_to_file;
   part->lost += total;
-  if (all)
-    log("step %s: %s left the domain, %s in all%s%s", text_count(part->step).text, text_count(total).text,
-        text_count(part->lost).text,
-        part->lost == total ? ". To keep them, widen `domain` or close the walls; log.txt lists later losses." : ".",
-        all);
+  if (all && part->lost == total)
+    (part->logs_losses_quietly ? log_quiet_warning : log_warning)(
+        "lost_particles",
+        "step %s: %s left the domain, %s in all. To keep them, widen `domain` or close the walls; log.txt lists later "
+        "losses.%s",
+        text_count(part->step).text, text_count(total).text, text_count(total).text, all);
+  else if (all)
+    log_to_file("step %s: %s left the domain, %s in all.%s", text_count(part->step).text, text_count(total).text,
+                text_count(part->lost).text, all);
   free(mine);
   free(all);
 }

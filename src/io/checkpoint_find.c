@@ -123,7 +123,7 @@ static spume_status open_newest_whole(const simulation_case *setup, const search
                          "%s, and the folder has no whole one. Restore one from a copy, or start again without "
                          "--resume, with --overwrite or another --dir.",
                          status_message());
-    log_warning("%s. Trying the one before it.", status_message());
+    log_warning("damaged_checkpoint", "%s. Trying the one before it.", status_message());
   }
   return SPUME_OK;
 }

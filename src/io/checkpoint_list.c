@@ -39,7 +39,7 @@ void checkpoint_list_prune(const directory *place, int keep) {
   spume_status status = checkpoint_list_read(place, &list);
   for (size_t k = (size_t)keep; k < list.count && status == SPUME_OK; k++)
     status = directory_remove(place, numbered_name(NUMBERED_CHECKPOINT, list.steps[k]).text);
-  if (status != SPUME_OK) log_warning("older checkpoints are left: %s", status_message());
+  if (status != SPUME_OK) log_warning("folder", "older checkpoints are left: %s", status_message());
   free(list.steps);
 }
 

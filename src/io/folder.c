@@ -89,7 +89,8 @@ static spume_status take_lock(run_folder *folder) {
     return status_fail(SPUME_BAD_INPUT,
                        "another run is writing to %s. Wait for it to end, or choose another folder with --dir.",
                        folder->top.path);
-  log_warning("cannot lock %s (%s), so nothing keeps a second run out of it.", folder->top.path, strerror(errno));
+  log_warning("folder", "cannot lock %s (%s), so nothing keeps a second run out of it.", folder->top.path,
+              strerror(errno));
   return SPUME_OK;
 }
 

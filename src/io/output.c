@@ -44,7 +44,7 @@ static void close_log(run_output *output) {
   log_attach(NULL);
   const bool has_gap = ferror(output->log);
   if (fclose(output->log) != 0 || has_gap)
-    log_warning("some lines could not be written to %s/" LOG_FILE ".", output->folder.top.path);
+    log_warning("folder", "some lines could not be written to %s/" LOG_FILE ".", output->folder.top.path);
 }
 
 static spume_status start_case_and_log(run_output *output) {

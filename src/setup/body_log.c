@@ -47,7 +47,8 @@ static void warn_of_overlap(const simulation_case *setup, const scene_sites *sce
   scene->shapes[number] = shape;
   shape_column_release(&walk.column);
   if (walk.sites == 0) return;
-  log_warning("%s: the floating %s overlaps %s at the start, by %.0f particles, which are cut out of the %s. Move them "
+  log_warning("body_overlap",
+              "%s: the floating %s overlaps %s at the start, by %.0f particles, which are cut out of the %s. Move them "
               "apart, unless that hole is meant.",
               setup->path, shape_label(&setup->geometry, number).text, shape_label(&setup->geometry, walk.other).text,
               walk.sites, walk.other < number ? "latter" : "former");
@@ -62,7 +63,8 @@ static void warn_of_rounding(const simulation_case *setup, const scene_sites *sc
   spread_add_shape(&spread, &alone, 0, 1);
   const double excess = spread.count * pow(geometry->deltap, geometry->dimensions) / stated - 1;
   if (fabs(excess) <= NOTABLE_ROUNDING) return;
-  log_warning("%s: the particles of the floating %s fill %.1f%% %s than its volume. With a density, its mass is off by "
+  log_warning("body_volume",
+              "%s: the particles of the floating %s fill %.1f%% %s than its volume. With a density, its mass is off by "
               "as much; with a mass, its draught is. Lower deltap, or make its sides whole spacings.",
               setup->path, shape_label(geometry, number).text, 100 * fabs(excess), excess > 0 ? "more" : "less");
 }

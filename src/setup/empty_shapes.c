@@ -33,8 +33,8 @@ spume_status empty_shapes_refuse(const simulation_case *setup, const scene_sites
 static void warn_of_empty_shapes(const simulation_case *setup, const scene_sites *scene, const case_survey *survey) {
   for (size_t s = 0; s < scene->shape_count; s++)
     if (scene->shapes[s].role != ROLE_VOID && !survey->shape_particles[s])
-      log_warning("%s: %s gets no particle at deltap = %g: %s", setup->path, shape_label(&setup->geometry, s).text,
-                  setup->geometry.deltap, why_empty(setup, scene, s));
+      log_warning("empty_shape", "%s: %s gets no particle at deltap = %g: %s", setup->path,
+                  shape_label(&setup->geometry, s).text, setup->geometry.deltap, why_empty(setup, scene, s));
 }
 
 /* A wall may run past the seam, as a tank's layers do. */
@@ -42,7 +42,8 @@ static void warn_of_clipped_fluid(const simulation_case *setup, const case_surve
   for (size_t s = 0; s < setup->geometry.shape_count; s++) {
     const int a = period_clipped_axis(setup, s);
     if (a >= 0 && setup->geometry.shapes[s].role == ROLE_FLUID && survey->shape_particles[s])
-      log_warning("%s: the fluid %s reaches outside the period along %c, %.10g to %.10g, and is cut off there. It does "
+      log_warning("cut_fluid",
+                  "%s: the fluid %s reaches outside the period along %c, %.10g to %.10g, and is cut off there. It does "
                   "not wrap: for that, add a shape on the other side.",
                   setup->path, shape_label(&setup->geometry, s).text, 'x' + a, setup->domain_min[a],
                   setup->domain_max[a]);

@@ -50,7 +50,8 @@ void period_warn_of_seams(const simulation_case *setup) {
     /* Against the sites made, as the slightest excess can let in a layer that all but touches the first. */
     if (!period_applies(setup, a) || fabs(spacings - (double)(window.end[a] - window.first[a])) <= SEAM_TOLERANCE)
       continue;
-    log_warning("%s: domain.periodic: the period along %c, %.8g m, is %.8g spacings, so the particles start unevenly "
+    log_warning("uneven_period",
+                "%s: domain.periodic: the period along %c, %.8g m, is %.8g spacings, so the particles start unevenly "
                 "spaced at the seam. Make it %.10g or %.10g m, or use --deltap %.10g or %.10g.",
                 setup->path, 'x' + a, period, spacings, floor(spacings) * deltap, ceil(spacings) * deltap,
                 period / floor(spacings), period / ceil(spacings));

@@ -67,7 +67,8 @@ static void warn_of_override(const run_plan *plan) {
     if (plan->per_rank[rank].estimated_allocable < plan->per_rank[poorest].estimated_allocable) poorest = rank;
   const rank_plan *rank = &plan->per_rank[poorest];
   if (rank->allocable > rank->estimated_allocable)
-    log_warning("--max-device-particles allows %s particles, which exceeds the estimate of %s for rank %d. "
+    log_warning("memory",
+                "--max-device-particles allows %s particles, which exceeds the estimate of %s for rank %d. "
                 "An allocation may fail.",
                 text_count(rank->allocable).text, text_count(rank->estimated_allocable).text, poorest);
 }
@@ -103,7 +104,8 @@ static void warn_of_poor_split(const simulation_case *setup, const spume_options
   const split_candidate better = unforced_split(setup, options, survey, plan, &grid);
   const double slowdown = (work + forced->lost_seconds) / (work + better.lost_seconds);
   if (forced->lost_seconds <= POOR_LOSS * better.lost_seconds || slowdown <= POOR_STEP) return;
-  log_warning("linearization %s with split %s is a poor choice for %d ranks: halo up to %.1f%%, %d bursts, imbalance "
+  log_warning("poor_split",
+              "linearization %s with split %s is a poor choice for %d ranks: halo up to %.1f%%, %d bursts, imbalance "
               "%.2f. --linearization %s --split %s has %.1f%%, %d and %.2f, and an estimated %.0f%% shorter step.",
               grid_linearization(&survey->grid).text, split_name(&survey->grid, plan->ranks, forced->bands).text,
               plan->ranks, 100 * forced->halo_share, forced->bursts, forced->imbalance, grid_linearization(&grid).text,

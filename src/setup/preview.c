@@ -19,16 +19,18 @@ static hint_text bounds_text(const scene_geometry *geometry, const shape_spec *s
   return span_text(min, max, geometry->dimensions);
 }
 
-static void log_shapes(const simulation_case *setup, const case_survey *survey) {
+void preview_describe(const simulation_case *setup, const case_survey *survey, log_function *log) {
   const scene_geometry *geometry = &setup->geometry;
   for (size_t s = 0; s < geometry->shape_count; s++) {
     if (geometry->shapes[s].role == ROLE_VOID) continue;
     const uint64_t count = survey->shape_particles[s];
-    log_info("%s: %s %s particles, %.6g %s, within %s", shape_label(geometry, s).text, text_count(count).text,
-             geometry->shapes[s].role == ROLE_FLUID ? "fluid" : "wall",
-             (double)count * pow(geometry->deltap, geometry->dimensions), geometry->dimensions == 3 ? "m3" : "m2",
-             bounds_text(geometry, &geometry->shapes[s]).text);
+    log("%s: %s %s particles, %.6g %s, within %s", shape_label(geometry, s).text, text_count(count).text,
+        geometry->shapes[s].role == ROLE_FLUID ? "fluid" : "wall",
+        (double)count * pow(geometry->deltap, geometry->dimensions), geometry->dimensions == 3 ? "m3" : "m2",
+        bounds_text(geometry, &geometry->shapes[s]).text);
   }
+  for (const sensor_spec *gauge = setup->gauges; gauge < setup->gauges + setup->gauge_count; gauge++)
+    log("gauge \"%s\": its bed is at z = %.7g", gauge->name, sensor_gauge_bed(setup, gauge));
 }
 
 /* In spacings, between faces that a row meets squarely: one that grazes a corner says nothing of a thickness. */
@@ -94,7 +96,8 @@ static double thinnest_part(const shape_sites *shape) {
 static void warn_if_thin(const simulation_case *setup, const scene_sites *scene, size_t shape) {
   const double thinnest = thinnest_part(&scene->shapes[shape]), spacing = setup->model.deltap;
   if (thinnest >= spacing * (1 - 1e-4)) return;
-  log_warning("%s: %s is only %.3g m thick in places, less than the spacing of %.3g m, so it may have holes there or "
+  log_warning("thin_shape",
+              "%s: %s is only %.3g m thick in places, less than the spacing of %.3g m, so it may have holes there or "
               "be missing. Thicken it, or use a finer spacing.",
               setup->path, shape_label(&setup->geometry, shape).text, thinnest, spacing);
 }
@@ -161,7 +164,8 @@ static void warn_if_loose(const simulation_case *setup, const scene_sites *scene
   if (!fault) return;
   double spot[2];
   for (int a = 0; a < 2; a++) spot[a] = geometry->origin[a] + ((double)search.lowest[a] + 0.5) * geometry->deltap;
-  log_warning("%s: the water of %s is in no container: at %s there is no wall %s. Unless it is meant to run off, add "
+  log_warning("uncontained_water",
+              "%s: the water of %s is in no container: at %s there is no wall %s. Unless it is meant to run off, add "
               "one.",
               setup->path, shape_label(geometry, shape).text, spot_text(spot, geometry->dimensions).text, fault);
 }
@@ -186,30 +190,28 @@ static void warn_of_buried_probes(const simulation_case *setup, const scene_site
   for (const sensor_spec *probe = setup->probes; probe < setup->probes + setup->probe_count; probe++)
     if (is_buried(setup, scene, probe->position))
       log_warning(
+          "buried_sensor",
           "%s: the probe \"%s\" is inside a wall, where it reads little or nothing. Move it to the wall's face.",
           setup->path, probe->name);
 }
 
-static void log_gauges(const simulation_case *setup, const scene_sites *scene) {
+static void warn_of_buried_gauges(const simulation_case *setup, const scene_sites *scene) {
   const double top = setup->geometry.origin[2] + ((double)scene->bounds.end[2] - 0.5) * setup->model.deltap;
-  for (const sensor_spec *gauge = setup->gauges; gauge < setup->gauges + setup->gauge_count; gauge++) {
-    const double bed = sensor_gauge_bed(setup, gauge);
-    log_info("gauge \"%s\": its bed is at z = %.7g", gauge->name, bed);
-    if (bed > top)
-      log_warning("%s: the gauge \"%s\" stands inside a wall, and reads only water on top of that. Move it into the "
+  for (const sensor_spec *gauge = setup->gauges; gauge < setup->gauges + setup->gauge_count; gauge++)
+    if (sensor_gauge_bed(setup, gauge) > top)
+      log_warning("buried_sensor",
+                  "%s: the gauge \"%s\" stands inside a wall, and reads only water on top of that. Move it into the "
                   "open.",
                   setup->path, gauge->name);
-  }
 }
 
-void preview_log(const simulation_case *setup, const case_survey *survey) {
-  log_shapes(setup, survey);
+void preview_warn(const simulation_case *setup) {
   scene_sites scene = period_scene_make(setup);
   for (size_t s = 0; s < scene.shape_count; s++) {
     warn_if_thin(setup, &scene, s);
     if (scene.shapes[s].role == ROLE_FLUID && !scene.shapes[s].spec->cloud) warn_if_loose(setup, &scene, s);
   }
   warn_of_buried_probes(setup, &scene);
-  log_gauges(setup, &scene);
+  warn_of_buried_gauges(setup, &scene);
   scene_sites_release(&scene);
 }

@@ -1,8 +1,11 @@
-/* What `spume preview` says of a case. Only the first rank need call it. */
+/* What `spume preview` says of a case, and a run too. Only the first rank need call these. */
 #pragma once
 
+#include "base/log.h"
 #include "setup/survey.h"
 
-/* Logs each shape's particles and volume. Warns of a feature thinner than the spacing, of water that no walls hold,
- * and of a sensor inside a wall. */
-void preview_log(const simulation_case *setup, const case_survey *survey);
+/* Each shape's particles and volume, and each gauge's bed. */
+void preview_describe(const simulation_case *setup, const case_survey *survey, log_function *log);
+
+/* Of a feature thinner than the spacing, of water that no walls hold, and of a sensor inside a wall. */
+void preview_warn(const simulation_case *setup);

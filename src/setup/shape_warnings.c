@@ -42,7 +42,8 @@ static void warn_of_open_edge(const simulation_case *setup, const scene_sites *s
   if (!is_found) return;
   double spot[2];
   for (int a = 0; a < 2; a++) spot[a] = geometry->origin[a] + ((double)column[a] + 0.5) * geometry->deltap;
-  log_warning("%s: the lake %s reaches the edge of the terrain at %s, and will run off there. Lower its level, give "
+  log_warning("open_lake",
+              "%s: the lake %s reaches the edge of the terrain at %s, and will run off there. Lower its level, give "
               "the terrain a rim, or fill it from a point.",
               setup->path, shape_label(geometry, shape).text, spot_text(spot, geometry->dimensions).text);
 }
@@ -52,18 +53,21 @@ void shape_warnings_log(const simulation_case *setup, const scene_sites *scene) 
   for (size_t s = 0; s < geometry->shape_count; s++) {
     const shape_spec *shape = &geometry->shapes[s];
     const hint_text hint = shape_hint(setup, s);
-    if (hint.text[0]) log_warning("%s: %s.", setup->path, hint.text);
+    if (hint.text[0]) log_warning("shape_units", "%s: %s.", setup->path, hint.text);
     if (shape->mesh && shape->mesh->hole_share > NOTABLE_HOLE_SHARE)
-      log_warning("%s: the mesh of %s has holes of %.0f%% of its area, which were closed to make a solid. For a thin "
+      log_warning("mesh_holes",
+                  "%s: the mesh of %s has holes of %.0f%% of its area, which were closed to make a solid. For a thin "
                   "wall along its surface, give it a thickness.",
                   setup->path, shape_label(geometry, s).text, 100 * shape->mesh->hole_share);
     if (shape->cloud && fabs(shape->cloud->spacing - 1) > SPACING_TOLERANCE)
-      log_warning("%s: the particles of %s are %.4g m apart, but deltap, which sets their mass, is %.4g m. Unless they "
+      log_warning("particle_spacing",
+                  "%s: the particles of %s are %.4g m apart, but deltap, which sets their mass, is %.4g m. Unless they "
                   "are disordered, make the two agree.",
                   setup->path, shape_label(geometry, s).text, shape->cloud->spacing * geometry->deltap,
                   geometry->deltap);
     if (shape_slides_across(shape, geometry->dimensions))
-      log_warning("%s: the velocity of %s points across its face. A wall's velocity only makes its surface slide, so "
+      log_warning("wall_velocity",
+                  "%s: the velocity of %s points across its face. A wall's velocity only makes its surface slide, so "
                   "it will stay in place and pump the water. To move it, use motion.",
                   setup->path, shape_label(geometry, s).text);
     if (shape->kind == SHAPE_LAKE && !shape->lake) warn_of_open_edge(setup, scene, s);

@@ -8,7 +8,7 @@ static const double LEAST_HEIGHT = 4, LEAST_LENGTH = 40;
 /* The highest of a thousand waves, over the significant height. */
 static const double HIGHEST_IN_A_SEA = 1.86;
 
-#define WARN(format, ...) log_warning("%s: the waves of \"%s\" " format, setup->path, body->name, __VA_ARGS__)
+#define WARN(format, ...) log_warning("waves", "%s: the waves of \"%s\" " format, setup->path, body->name, __VA_ARGS__)
 
 static void warn_of_train(const simulation_case *setup, const body_spec *body, double highest) {
   const wavemaker *maker = &body->motion.maker;

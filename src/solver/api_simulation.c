@@ -76,7 +76,7 @@ static spume_status start(spume_case *loaded, const stop_watch *watch) {
   simulation *run = &current->run;
   *run = (simulation){
       .options = loaded->options, .setup = loaded->setup, .callbacks = &loaded->callbacks, .watch = *watch};
-  log_attach(NULL); /* drops the lines of an earlier start that made no folder */
+  log_reset();
   const double began = clock_seconds();
   is_working = true;
   const spume_status status = simulation_start(run);

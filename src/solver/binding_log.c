@@ -28,14 +28,17 @@ static void warn_of_gpus(const job_binding *binding) {
     if (bound->gpu.is_compiled_at_start) unmatched = bound;
   }
   if (shared)
-    log_warning("%d ranks share %s on %s, so its memory is split between them and they wait for each other. Start one "
+    log_warning("shared_gpu",
+                "%d ranks share %s on %s, so its memory is split between them and they wait for each other. Start one "
                 "rank per GPU; under Slurm ask for GPUs with --gres, not --gpus-per-task.",
                 shared->sharers, shared->gpu.uuid, shared->host);
   if (watched)
-    log_warning("GPU %d on %s drives a display, whose watchdog ends any kernel that runs for some seconds.",
+    log_warning("gpu_watchdog",
+                "GPU %d on %s drives a display, whose watchdog ends any kernel that runs for some seconds.",
                 watched->gpu.ordinal, watched->host);
   if (unmatched)
-    log_warning("this build has no machine code for the %s on %s, so the driver compiles code meant for an older GPU, "
+    log_warning("gpu_architecture",
+                "this build has no machine code for the %s on %s, so the driver compiles code meant for an older GPU, "
                 "which may be slow. Build again with -DCMAKE_CUDA_ARCHITECTURES=%d.",
                 unmatched->gpu.name, unmatched->host, unmatched->gpu.capability);
 }
@@ -45,12 +48,14 @@ static void warn_of_cpus(const job_binding *binding, const spume_options *option
   for (const rank_binding *bound = binding->ranks + comm_size(); bound-- > binding->ranks;)
     if (bound->has_signs_of_gpu) idle_gpu = bound;
   if (options->backend == BACKEND_AUTO && idle_gpu)
-    log_warning("%s seems to have an NVIDIA GPU, but the run is on the CPU: %s. If that is meant, give --backend cpu.",
+    log_warning("unused_gpu",
+                "%s seems to have an NVIDIA GPU, but the run is on the CPU: %s. If that is meant, give --backend cpu.",
                 idle_gpu->host, binding->reason);
   if (options->device_count) log_info("Note: --device has no effect on the CPU.");
   const rank_binding *first = binding->ranks;
   if (first->threads > first->cores)
     log_warning(
+        "threads",
         "rank 0 has %d threads but may run on only %d core%s. Give mpirun --map-by slot:PE=%d or --bind-to none.",
         first->threads, first->cores, first->cores == 1 ? "" : "s", first->threads);
 }

@@ -178,7 +178,8 @@ static void take_loads(simulation *run, const body_spec *body, const exact_sum *
   const double overlap = CONTACT_START_UNIT * sqrt(sqrt(sqrt(exact_value(sums[SUM_CONTACT_START]))));
   step->give = fmax(give - GIVE_RECOVERY * spacing, fmin(overlap, MOST_GIVE) * spacing);
   if (run->warned_of_crushing || exact_value(sums[SUM_CONTACT_BURIED]) == 0) return;
-  log_warning("at t = %.6g s the body \"%s\" is pressed half a spacing into another solid, and may pass through it. "
+  log_warning("crushed_body",
+              "at t = %.6g s the body \"%s\" is pressed half a spacing into another solid, and may pass through it. "
               "Unless a moving wall crushes it, lower time.cfl, which stiffens contact.",
               step->time, body->name);
   run->warned_of_crushing = true;

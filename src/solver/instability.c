@@ -57,7 +57,8 @@ spume_status instability_check(simulation *run) {
   if (health == FLOW_STABLE) {
     const double sound_speed = model->fluids[model_wall_fluid(model)].sound_speed;
     if (!run->warned_of_speed && progress->flow.speed > WARNING_MACH * sound_speed) {
-      log_warning("at t = %.6g s a particle moves at %.3g m/s, against a sound speed of %.3g m/s. If more than spray "
+      log_warning("fast_flow",
+                  "at t = %.6g s a particle moves at %.3g m/s, against a sound speed of %.3g m/s. If more than spray "
                   "is that fast, raise the fluid's sound_speed.",
                   progress->time, progress->flow.speed, sound_speed);
       run->warned_of_speed = true;

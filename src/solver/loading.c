@@ -71,7 +71,8 @@ static spume_status take_buffers(simulation *run) {
   comm_tally short_ranks = {.total = {part->space.bytes_allocated < mine->bytes_planned}};
   TRY(subdomain_agree(part, status, &short_ranks));
   if (short_ranks.total[0])
-    log_warning("the planned memory was refused on %d of %d ranks, which go on with less. Another process may have "
+    log_warning("memory",
+                "the planned memory was refused on %d of %d ranks, which go on with less. Another process may have "
                 "taken it since it was counted.",
                 (int)short_ranks.total[0], comm_size());
   if (!run->first_bytes) run->first_bytes = part->space.bytes_allocated;

@@ -14,7 +14,8 @@ static void report(const simulation *run, const flow_extremes *flow, double damp
   const double falling_speed = vector_length(run->setup.model.gravity) * dt / damping;
   log_info("Repacked in %d steps; the fastest particle still moved at %.2g m/s.", run->setup.repack_steps, flow->speed);
   if (flow->speed - held_speed > 0.5 * falling_speed && falling_speed > 0)
-    log_warning("some water was still running when the repacking ended. Repacking is for water that its walls hold at "
+    log_warning("repacking",
+                "some water was still running when the repacking ended. Repacking is for water that its walls hold at "
                 "rest: a column that is free to collapse slumps in it.");
 }
 

@@ -1,5 +1,6 @@
 #include "base/heap.h"
 #include "base/log.h"
+#include "setup/preview.h"
 #include "setup/sensor_points.h"
 #include "solver/simulation.h"
 
@@ -75,6 +76,8 @@ static spume_status bind_and_plan(simulation *run, checkpoint_reader *reader, pa
   note_arithmetic(run, reader);
   if (!reader) TRY(check_roughly(run)); /* a checkpoint may hold far fewer particles than the case starts with */
   TRY(survey_count(&run->setup, &run->survey));
+  if (comm_rank() == 0) preview_warn(&run->setup);
+  if (comm_rank() == 0 && !run->options->is_preview) preview_describe(&run->setup, &run->survey, log_to_file);
   prepare_subdomain(run);
   zones_start(run);
   bodies_start(run);

@@ -90,7 +90,8 @@ void stopping_log(const stop_watch *watch) {
     log_info("Wall-time limit: %s; the run stops with a checkpoint before then",
              text_duration(watch->deadline - watch->started).text);
   if (watch->asked_slurm_in_vain)
-    log_warning("squeue did not tell when this Slurm job ends. Give --max-walltime, or the run may be killed at the "
+    log_warning("unknown_time_limit",
+                "squeue did not tell when this Slurm job ends. Give --max-walltime, or the run may be killed at the "
                 "limit and lose the work since its last checkpoint.");
 }
 

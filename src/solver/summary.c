@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "base/vector.h"
+#include "io/warnings.h"
 #include "solver/simulation.h"
 
 #include <inttypes.h>
@@ -112,8 +113,8 @@ static void add_figures(const simulation *run, json_t *summary) {
 
 static void log_outcome(const simulation *run, spume_status outcome) {
   if (run->part.lost)
-    (run->part.logs_losses_quietly ? log_to_file : log_warning)("%s particles left the domain.",
-                                                                text_count(run->part.lost).text);
+    (run->part.logs_losses_quietly ? log_quiet_warning : log_warning)("lost_particles", "%s particles left the domain.",
+                                                                      text_count(run->part.lost).text);
   if (outcome != SPUME_OK) {
     log_to_file("%s%s", outcome == SPUME_STOPPED ? "" : "error: ", status_message());
     return;
@@ -153,8 +154,9 @@ spume_status summary_close(simulation *run, spume_status outcome) {
   if (run->output) {
     const char *failed = first.status == SPUME_STOPPED ? "stopped" : "failed";
     json_object_set_new(summary, "status", json_string(first.status == SPUME_OK ? "finished" : failed));
-    if (first.status != SPUME_OK) json_object_set_new(summary, "message", json_string(first.message));
+    if (first.status != SPUME_OK) json_object_set_new(summary, "message", json_any_text(first.message));
     log_outcome(run, first.status);
+    json_object_set_new(summary, "warnings", warnings_json());
     keep_first(&first, output_close(run->output, summary));
   }
   json_decref(summary);

@@ -1,0 +1,26 @@
+#include "io/warnings.h"
+
+#include "base/heap.h"
+#include "base/log.h"
+
+#include <stdlib.h>
+
+json_t *json_any_text(const char *text) {
+  json_t *value = json_string(text);
+  if (value) return value;
+  char *plain = heap_copy_text(text);
+  for (char *at = plain; *at; at++)
+    if (*at & 0x80) *at = '?';
+  value = json_string(plain);
+  free(plain);
+  return value;
+}
+
+json_t *warnings_json(void) {
+  json_t *list = json_array();
+  const logged_warning *warning;
+  for (size_t k = 0; (warning = log_warning_at(k)); k++)
+    json_array_append_new(list,
+                          json_pack("{ss so}", "kind", warning->kind, "message", json_any_text(warning->message)));
+  return list;
+}

@@ -1,0 +1,10 @@
+/* A run's warnings, as summary.json lists them. Only the first rank has any. */
+#pragma once
+
+#include <jansson.h>
+
+/* A new array of {kind, message}. */
+json_t *warnings_json(void);
+
+/* As json_string(), which refuses what is not UTF-8, as a path may be. Such bytes become question marks. */
+json_t *json_any_text(const char *text);

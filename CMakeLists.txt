@@ -22,31 +22,23 @@ set(CMAKE_CUDA_VISIBILITY_PRESET hidden)
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON) # libraries from a cluster's modules are found without them
 include(GNUInstallDirs)
 
-if(SPUME_CUDA)
-  include(CheckLanguage)
-  check_language(CUDA)
-endif()
-if(SPUME_CUDA AND CMAKE_CUDA_COMPILER)
-  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-    if(CMAKE_VERSION VERSION_LESS 3.23)
-      set(CMAKE_CUDA_ARCHITECTURES 75 80 CACHE STRING "") # all-major needs CMake 3.23
-    else()
-      set(CMAKE_CUDA_ARCHITECTURES all-major CACHE STRING "")
-    endif()
-  endif()
-  enable_language(CXX CUDA)
-  set(SPUME_HAS_CUDA ON)
-endif()
+# docs/install.md states these, and has the versions that were tried.
+set(SPUME_MIN_CUDA 12.0)
+set(SPUME_MIN_MPI 3.0) # of the standard
+set(SPUME_MIN_HDF5 1.10.3)
+
+include(src/backend/cuda/toolkit.cmake)
 
 set(HDF5_PREFER_PARALLEL ON)
-find_package(MPI REQUIRED COMPONENTS C)
+find_package(MPI ${SPUME_MIN_MPI} REQUIRED COMPONENTS C)
 find_package(HDF5 REQUIRED COMPONENTS C)
 find_package(OpenMP REQUIRED COMPONENTS C)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(LIBCONFIG REQUIRED IMPORTED_TARGET libconfig)
-pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
-if(NOT HDF5_IS_PARALLEL)
-  message(FATAL_ERROR "The HDF5 that was found is serial. Install libhdf5-openmpi-dev, or load a parallel HDF5 module.")
+pkg_check_modules(LIBCONFIG REQUIRED IMPORTED_TARGET libconfig>=1.5)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson>=2.13)
+if(HDF5_VERSION VERSION_LESS SPUME_MIN_HDF5) # given a version, HDF5's own package would refuse later series too
+  message(FATAL_ERROR "The HDF5 that was found is ${HDF5_VERSION}, and Spume needs ${SPUME_MIN_HDF5} or newer. Load a "
+    "newer module or name its folder in HDF5_ROOT, and configure a new build folder.")
 endif()
 
 # Contraction is off so that rounding is the source's choice and not the compiler's.
@@ -70,4 +62,11 @@ add_subdirectory(src)
 if(SPUME_TESTS)
   enable_testing()
   add_subdirectory(tests)
+endif()
+
+# tools/run shows this line.
+if(SPUME_HAS_CUDA)
+  message(STATUS "This build has CUDA ${CMAKE_CUDA_COMPILER_VERSION}, for the architectures ${SPUME_CUDA_ARCHITECTURES}.")
+else()
+  message(STATUS "This build has no CUDA and runs on CPUs alone, as ${SPUME_CUDA_ABSENCE}.")
 endif()

@@ -49,7 +49,7 @@ target_link_libraries(fuzz_targets PRIVATE spume_case)
 # The real CUDA sources, compiled for the host against the test runtime, and the program linked with them.
 set_source_files_properties(${SPUME_CUDA_SOURCES} PROPERTIES LANGUAGE CXX)
 add_library(spume_cuda_pretend OBJECT ${SPUME_CUDA_SOURCES})
-target_compile_definitions(spume_cuda_pretend PRIVATE SPUME_CUDA_ARCHITECTURES="pretend")
+target_compile_definitions(spume_cuda_pretend PRIVATE SPUME_CUDA_ARCHITECTURES="pretend" SPUME_CUDA_TOOLKIT="test runtime")
 include(CheckCXXCompilerFlag)
 check_cxx_compiler_flag(-march=native HAS_NATIVE_FLAG) # or every fused multiply-add is a call
 target_compile_options(spume_cuda_pretend PRIVATE ${SPUME_LOOP_SANITIZERS} $<$<BOOL:${HAS_NATIVE_FLAG}>:-march=native>)

@@ -19,5 +19,5 @@ spume_status cuda_count_devices(int *count, const char **absence);
 /* Makes the context and loads every kernel, so that free memory is final. */
 spume_status cuda_open(int ordinal, backend **opened, gpu_description *gpu);
 
-/* As given to CMake. */
 const char *cuda_built_architectures(void);
+const char *cuda_built_toolkit(void); /* its version, or why the build has none */

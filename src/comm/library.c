@@ -20,11 +20,15 @@ char *comm_library(void) {
   char text[MPI_MAX_LIBRARY_VERSION_STRING];
   int length;
   MPI_Get_library_version(text, &length);
-  return heap_format("%.*s", (int)strcspn(text, ",\n"), text);
+  text[strcspn(text, ",\n")] = '\0';
+  const char *label = strstr(text, " Version:"); /* MPICH prints a table */
+  if (!label) return heap_copy_text(text);
+  const char *version = strchr(label, ':') + 1;
+  return heap_format("%.*s %s", (int)(label - text), text, version + strspn(version, " \t"));
 }
 
 bool comm_is_cuda_aware(void) {
-#if defined(MPIX_CUDA_AWARE_SUPPORT) && MPIX_CUDA_AWARE_SUPPORT
+#if MPI_H_HAS_CUDA_QUERY || (defined(MPIX_CUDA_AWARE_SUPPORT) && MPIX_CUDA_AWARE_SUPPORT)
   return MPIX_Query_cuda_support();
 #else
   return false;

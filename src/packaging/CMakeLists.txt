@@ -31,6 +31,10 @@ add_custom_command(OUTPUT spume.1 COMMAND spume_manual < spume.1.in > spume.1
   DEPENDS spume_manual ${CMAKE_CURRENT_BINARY_DIR}/spume.1.in)
 add_custom_target(spume_man_page ALL DEPENDS spume.1)
 
+# All that `cmake --install` needs, without the tests.
+add_custom_target(installable)
+add_dependencies(installable spume spume_shared spume_man_page)
+
 include(CMakePackageConfigHelpers)
 write_basic_package_version_file(spume-config-version.cmake COMPATIBILITY SameMajorVersion)
 set(pc_folder ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig)

@@ -12,8 +12,8 @@ const char *spume_version(void) { return SPUME_VERSION; }
 const char *spume_build_description(void) {
   static char text[512];
   char *mpi = comm_library();
-  snprintf(text, sizeof text, "commit: " SPUME_COMMIT "\nCUDA architectures: %s\nMPI: %s\nHDF5: %s",
-           cuda_built_architectures(), mpi, library_hdf5_version().text);
+  snprintf(text, sizeof text, "commit: " SPUME_COMMIT "\nCUDA architectures: %s (%s)\nMPI: %s\nHDF5: %s",
+           cuda_built_architectures(), cuda_built_toolkit(), mpi, library_hdf5_version().text);
   free(mpi);
   return text;
 }

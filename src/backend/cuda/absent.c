@@ -1,6 +1,6 @@
 #include "backend/cuda.h"
 
-static const char *const REASON = "this build has no CUDA backend (nvcc was not found, or SPUME_CUDA is off)";
+static const char *const REASON = "this build has no CUDA backend (" SPUME_CUDA_ABSENCE ")";
 
 spume_status cuda_count_devices(int *count, const char **absence) {
   *count = 0;
@@ -14,3 +14,4 @@ spume_status cuda_open(int ordinal, backend **opened, gpu_description *gpu) {
 }
 
 const char *cuda_built_architectures(void) { return "none"; }
+const char *cuda_built_toolkit(void) { return "built without CUDA, as " SPUME_CUDA_ABSENCE; }

@@ -10,6 +10,7 @@
   } while (0)
 
 const char *cuda_built_architectures() { return SPUME_CUDA_ARCHITECTURES; }
+const char *cuda_built_toolkit() { return SPUME_CUDA_TOOLKIT; }
 
 spume_status cuda_count_devices(int *count, const char **absence) {
   int driver = 0;

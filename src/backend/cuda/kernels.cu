@@ -11,9 +11,16 @@
 #include "stages/totals.h"
 #include "stages/transit.h"
 
+/* Lets a kernel take the address of its argument without a copy for each thread. It came with Volta. */
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
+#define GRID_CONSTANT
+#else
+#define GRID_CONSTANT __grid_constant__
+#endif
+
 /* `least_blocks` on a multiprocessor caps the registers. */
 #define KERNEL(name, least_blocks, call)                                                                               \
-  static __global__ __launch_bounds__(BLOCK_THREADS, least_blocks) void name(const __grid_constant__ stage_data data,  \
+  static __global__ __launch_bounds__(BLOCK_THREADS, least_blocks) void name(const GRID_CONSTANT stage_data data,      \
                                                                              uint32_t first, uint32_t end) {           \
     const uint32_t item = first + blockIdx.x * BLOCK_THREADS + threadIdx.x;                                            \
     call;                                                                                                              \

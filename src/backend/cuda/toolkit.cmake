@@ -1,0 +1,52 @@
+# Looks for nvcc, and enables CUDA if it works. Sets SPUME_HAS_CUDA, or else the reason in SPUME_CUDA_ABSENCE.
+if(NOT SPUME_CUDA)
+  set(SPUME_CUDA_ABSENCE "SPUME_CUDA is off")
+  return()
+endif()
+
+if(NOT CMAKE_CUDA_COMPILER)
+  unset(CMAKE_CUDA_COMPILER CACHE) # a search that failed is not remembered, as a module may have been loaded since
+endif()
+include(CheckLanguage)
+check_language(CUDA)
+if(NOT CMAKE_CUDA_COMPILER)
+  find_program(unusable_nvcc NAMES $ENV{CUDACXX} nvcc NO_CACHE)
+  if(unusable_nvcc)
+    set(SPUME_CUDA_ABSENCE "nvcc was found, but CMake cannot compile with it")
+    message(WARNING "CMake cannot compile with ${unusable_nvcc}. Most often the C++ compiler is missing, or too new for "
+      "that toolkit: name another in CUDAHOSTCXX. To see the error, add -DCMAKE_CUDA_COMPILER=${unusable_nvcc}.")
+  else()
+    set(SPUME_CUDA_ABSENCE "nvcc was not found on PATH or in CUDACXX")
+  endif()
+  return()
+endif()
+
+execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --version OUTPUT_VARIABLE banner)
+if(banner MATCHES "release ([0-9.]+)" AND CMAKE_MATCH_1 VERSION_LESS SPUME_MIN_CUDA)
+  set(old_nvcc "${CMAKE_CUDA_COMPILER} is from CUDA ${CMAKE_MATCH_1}")
+  unset(CMAKE_CUDA_COMPILER CACHE)
+  message(FATAL_ERROR "${old_nvcc}, and Spume needs CUDA ${SPUME_MIN_CUDA} or newer. Load a newer toolkit, or build "
+    "for CPUs alone with -DSPUME_CUDA=OFF.")
+endif()
+
+# A card runs the machine code of an older one of its generation, so the oldest of each serves. Pascal (60) is the first.
+if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+  execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --list-gpu-arch OUTPUT_VARIABLE known)
+  string(REGEX MATCHALL "[0-9]+" known "${known}")
+  list(SORT known COMPARE NATURAL)
+  set(chosen "")
+  set(last_generation 5)
+  foreach(architecture ${known})
+    math(EXPR generation "${architecture} / 10")
+    if(generation GREATER last_generation)
+      list(APPEND chosen ${architecture})
+      set(last_generation ${generation})
+    endif()
+  endforeach()
+  list(JOIN chosen "-real;" chosen) # the newest keeps its PTX, which the driver compiles for later cards
+  set(CMAKE_CUDA_ARCHITECTURES "${chosen}" CACHE STRING "The GPUs to compile for")
+endif()
+enable_language(CXX CUDA)
+list(JOIN CMAKE_CUDA_ARCHITECTURES " " SPUME_CUDA_ARCHITECTURES)
+string(REPLACE "-real" "" SPUME_CUDA_ARCHITECTURES "${SPUME_CUDA_ARCHITECTURES}")
+set(SPUME_HAS_CUDA ON)

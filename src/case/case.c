@@ -59,6 +59,8 @@ void case_release(simulation_case *loaded) {
   free(loaded->probes);
   for (size_t index = 0; index < loaded->warning_count; index++) free(loaded->warnings[index]);
   free((void *)loaded->warnings);
+  for (size_t index = 0; index < loaded->input_count; index++) free(loaded->inputs[index]);
+  free((void *)loaded->inputs);
   free(loaded->resolved_text);
   free(loaded->name);
   free(loaded->path);

@@ -46,6 +46,8 @@ typedef struct {
   scene_geometry geometry;
   double domain_min[3], domain_max[3]; /* holds every site, except along a periodic axis; in 2D both y are 0 */
   double end_time;
+  double file_end;                          /* as earlier_run's, for a run that will resume this one */
+  bool allows_water_loss, allows_fast_flow; /* which would otherwise spoil the run */
   int repack_steps;
   double frames_every, series_every; /* 0: the first and the last step only, and every step, respectively */
   bool has_default_series_every;
@@ -60,13 +62,22 @@ typedef struct {
   size_t gauge_count, probe_count;
   sensor_spec *gauges, *probes;
   char *resolved_text; /* a case file that gives this same case, bit for bit, with no options */
+  size_t input_count;
+  char **inputs; /* the path of each file that was read, with repeats */
   size_t warning_count;
   char **warnings; /* of keys that have no effect, each with its file, line and key */
 } simulation_case;
 
-/* Makes no MPI call and prints nothing. On failure there is nothing to release. */
+/* Makes no MPI call and prints nothing. A NULL `path` stands for the case of options->earlier. On failure there is
+ * nothing to release. */
 spume_status case_load(const char *path, const spume_options *options, simulation_case *loaded);
 void case_release(simulation_case *loaded);
+
+/* Whether the text starts as a resolved one does. */
+bool case_text_is_resolved(const char *text);
+
+/* The time.end of a resolved text; 0 if it has none. */
+double case_text_end_time(const char *text);
 
 void case_log_warnings(const simulation_case *setup);
 

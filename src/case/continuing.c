@@ -1,6 +1,7 @@
-/* The resolved text of a run that goes on from a checkpoint. */
+#include "case/continuing.h"
+
 #include "base/heap.h"
-#include "case/case.h"
+#include "case/words.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,4 +14,28 @@ char *case_text_continuing(const simulation_case *setup, const char *stored) {
   if (!now) return heap_copy_text(text);
   const long steps = before ? strtol(before + strlen(REPACK_KEY), NULL, 10) : 0; /* it is older than the key */
   return heap_format("%.*s%s%ld%s", (int)(now - text), text, REPACK_KEY, steps, strchr(now, ';'));
+}
+
+bool case_text_is_resolved(const char *text) { return source_is_resolved(text); }
+
+double case_text_end_time(const char *text) {
+  case_document document = {0};
+  const bool is_read = document_open("", text, &(spume_options){0}, &document) == SPUME_OK;
+  document_release(&document);
+  return is_read ? document.stated_end_time : 0;
+}
+
+spume_status continuing_end_time(case_document *document, const earlier_run *earlier, double *file_end) {
+  const double stated = *file_end = document->stated_end_time;
+  const double end = earlier->text ? case_text_end_time(earlier->text) : 0;
+  if (end == 0) return SPUME_OK;
+  /* A run's case.cfg says nothing of the user's file. Where that file's earlier end is no guide, an edit shows only if
+   * it asks for more. */
+  const bool is_resolved = document_is_from_resolved_file(document, document_root(document));
+  if (is_resolved) *file_end = earlier->file_end;
+  if (is_resolved || earlier->file_end < 0 ? stated > end : stated != earlier->file_end) return SPUME_OK;
+  /* A trial that has finished short of the case's end goes on to that. */
+  if (document_overrides_end(document) || stated == end || (earlier->has_finished && stated > end)) return SPUME_OK;
+  short_text value = number_text(end);
+  return document_override(document, &(case_override){"time.end", value.text, "the resumed run's --tend", false});
 }

@@ -30,9 +30,10 @@ const char *document_file_of(const case_document *document, const config_setting
 
 bool document_is_from_resolved_file(const case_document *document, const config_setting_t *setting) {
   const case_source *source = &document->source;
-  for (size_t file = 0; file < source->file_count && !config_setting_get_hook(setting); file++)
+  if (config_setting_get_hook(setting)) return false;
+  for (size_t file = 0; file < source->file_count; file++)
     if (source->paths[file] == document_file_of(document, setting)) return source->is_resolved[file];
-  return false;
+  return source->file_count == 0; /* any text that is not a file's is a run's */
 }
 
 char *document_message(const case_document *document, const config_setting_t *setting, const char *text) {
@@ -77,9 +78,13 @@ static double stated_end_time(const config_t *config) {
   return schema_in_range(schema_find(schema_find(CASE_KEYS, "time")->members, "end"), end) ? end : 0;
 }
 
+bool document_overrides_end(const case_document *document) {
+  const config_setting_t *end = config_lookup(&document->config, "time.end");
+  return end && config_setting_get_hook(end);
+}
+
 spume_status document_open(const char *path, const char *text, const spume_options *options, case_document *document) {
   config_init(&document->config);
-  document->is_resolved = text != NULL;
   TRY(source_open(path, text, &document->source));
   TRY(source_parse(&document->source, &document->config));
   config_setting_t *root = config_root_setting(&document->config);

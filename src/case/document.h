@@ -7,7 +7,7 @@
 typedef struct {
   config_t config;
   case_source source;
-  bool is_resolved;       /* the text of an earlier load, whose files need no longer exist */
+  bool is_resolved;       /* an earlier load's text that is only read, so its files need no longer exist */
   double stated_end_time; /* time.end before any override; 0 if there is no valid one */
 } case_document;
 
@@ -25,6 +25,8 @@ const char *document_name_of(const config_setting_t *entry);
 static inline config_setting_t *document_root(const case_document *document) {
   return config_root_setting(&document->config);
 }
+
+bool document_overrides_end(const case_document *document);
 
 /* The case file's own, for defaults that --tend must not change. */
 static inline double document_end_time(const case_document *document, const simulation_case *setup) {

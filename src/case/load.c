@@ -2,6 +2,7 @@
  * resolve.h works out the rest, and write.h gives the resolved text. */
 #include "base/heap.h"
 #include "case/compare.h"
+#include "case/continuing.h"
 #include "case/resolve.h"
 #include "case/words.h"
 #include "case/write.h"
@@ -83,13 +84,48 @@ static spume_status resolve(const case_document *document, const char *path, con
   return status == SPUME_OK ? status : status_fail(status, "%s: %s", path, status_message());
 }
 
-/* Of the file `path`, or else of a resolved `text`, which is only read. Release the draft even if this fails. */
-static spume_status draft_load(const char *path, const char *text, const spume_options *options, case_draft *draft) {
-  case_document document;
-  draft->setup.path = heap_copy_text(path);
-  spume_status status = document_open(path, text, options, &document);
+static void add_input(simulation_case *setup, const char *path) {
+  const size_t count = setup->input_count++;
+  if ((count & (count - 1)) == 0) setup->inputs = heap_resize((void *)setup->inputs, 2 * count + 1, sizeof(char *));
+  setup->inputs[count] = heap_copy_text(path);
+}
+
+static void add_data_files(const key_spec *keys, const void *record, simulation_case *setup) {
+  for (const key_spec *key = keys; key->name; key++) {
+    const void *field = (const char *)record + key->offset;
+    if (key->type == KEY_FILE && ((const case_file *)field)->path) add_input(setup, ((const case_file *)field)->path);
+    if (key->type == KEY_GROUP) add_data_files(key->members, record, setup);
+    const entry_list *list = field;
+    for (size_t index = 0; key->type == KEY_LIST && index < list->count; index++)
+      add_data_files(key->members, (const char *)list->entries + index * key->entry_size, setup);
+  }
+}
+
+static spume_status read_and_resolve(case_document *document, const spume_options *options, case_draft *draft) {
+  simulation_case *setup = &draft->setup;
+  TRY(continuing_end_time(document, &options->earlier, &setup->file_end));
+  TRY(document_read(document, draft));
+  for (size_t file = 0; file < document->source.file_count; file++) add_input(setup, document->source.paths[file]);
+  add_data_files(CASE_KEYS, draft, setup);
+  return resolve(document, setup->path, options, draft);
+}
+
+/* Release the draft even if this or the next fails. */
+static spume_status draft_load(const char *path, const spume_options *options, case_draft *draft) {
+  case_document document = {0};
+  draft->setup.path = heap_copy_text(path ? path : options->earlier.origin);
+  spume_status status = document_open(draft->setup.path, path ? NULL : options->earlier.text, options, &document);
+  if (status == SPUME_OK) status = read_and_resolve(&document, options, draft);
+  document_release(&document);
+  return status;
+}
+
+/* Opens no file, and works nothing out. */
+static spume_status draft_read_resolved(const char *origin, const char *text, case_draft *draft) {
+  case_document document = {.is_resolved = true};
+  draft->setup.path = heap_copy_text(origin);
+  spume_status status = document_open(origin, text, &(spume_options){0}, &document);
   if (status == SPUME_OK) status = document_read(&document, draft);
-  if (status == SPUME_OK && !text) status = resolve(&document, path, options, draft);
   document_release(&document);
   return status;
 }
@@ -101,7 +137,7 @@ static void draft_release(case_draft *draft) {
 
 spume_status case_load(const char *path, const spume_options *options, simulation_case *loaded) {
   case_draft draft = {0};
-  const spume_status status = draft_load(path, NULL, options, &draft);
+  const spume_status status = draft_load(path, options, &draft);
   *loaded = (simulation_case){0};
   if (status == SPUME_OK) {
     *loaded = draft.setup;
@@ -113,12 +149,11 @@ spume_status case_load(const char *path, const spume_options *options, simulatio
 
 spume_status case_check_continues(const simulation_case *setup, const char *stored, const char *origin) {
   if (strcmp(setup->resolved_text, stored) == 0) return SPUME_OK;
-  const spume_options none = {0};
   case_draft now = {0}, before = {0};
-  spume_status status = draft_load(origin, stored, &none, &before);
+  spume_status status = draft_read_resolved(origin, stored, &before);
   if (status != SPUME_OK)
     status = status_fail(status, "cannot read the case of the run to resume: %s", status_message());
-  if (status == SPUME_OK) status = draft_load(setup->path, setup->resolved_text, &none, &now);
+  if (status == SPUME_OK) status = draft_read_resolved(setup->path, setup->resolved_text, &now);
   now.setup.has_default_series_every = setup->has_default_series_every;
   if (status == SPUME_OK) status = draft_compare(&now, &before);
   draft_release(&now);

@@ -78,6 +78,19 @@ static spume_status set_resume(spume_options *options, const option_spec *option
                                         "start from exported particles with shape = \"particles\"");
   free(options->resume);
   options->resume = heap_copy_text(word_equal(value, "auto") ? "auto" : value);
+  options->resumes_packing = false;
+  return SPUME_OK;
+}
+
+static spume_status set_packing(spume_options *options, const option_spec *option, const char *value) {
+  TRY(set_resume(options, option, value));
+  options->resumes_packing = true;
+  return SPUME_OK;
+}
+
+static spume_status set_checkpoint_count(spume_options *options, const option_spec *option, const char *value) {
+  TRY(set_int(options, option, value));
+  options->has_checkpoints = true;
   return SPUME_OK;
 }
 
@@ -177,7 +190,7 @@ static const option_spec OPTIONS[] = {
     {{"repack", NULL, "let the water settle against its walls before the start"}, .set = override_set_repack},
     {{"repack-only", NULL, "do that, write frame 0 and a checkpoint, and stop"}, .set = set_repack_only},
     {{"repack-maxiter", "N", "repack in N steps (default: 2000)"}, override_set_key, .key = "time.repack_steps"},
-    {{"from-repack", "PATH", "start from the folder of --repack-only; the same as --resume"}, .set = set_resume},
+    {{"from-repack", "PATH", "start from the folder of --repack-only, which stays as it is"}, .set = set_packing},
     {{"set", "KEY=VALUE", "override a case key, such as sph.walls=dynamic; repeatable"}, .set = override_set_any_key},
     {{"dir", "PATH", "output folder (default: runs/NAME_DATE)"}, set_text, FIELD(directory)},
     {{"note", "TEXT", "a remark to put in the log"}, set_text, FIELD(note)},
@@ -186,12 +199,13 @@ static const option_spec OPTIONS[] = {
      FIELD(logs_losses_quietly)},
     {{"overwrite", NULL, "replace a run that is already in that folder"}, set_switch, FIELD(overwrite)},
     {{"nosave", NULL, "write only the last frame; series are kept"}, set_switch, FIELD(last_frame_only)},
-    {{"resume", "PATH", "a checkpoint or a run's folder to go on from;\nauto resumes --dir if it can, else starts"},
+    {{"resume", "PATH",
+      "a run's folder or a checkpoint to go on from; needs no CASE.\nauto resumes --dir if it can, else starts"},
      .set = set_resume},
     {{"checkpoint-every", "T", "0.5 is simulated seconds, 30min wall clock,\n0 no periodic checkpoints (default: 1h)"},
      .set = set_checkpoint_interval},
     {{"checkpoints", "N", "how many to keep; 0 keeps all (default: 3)"},
-     set_int,
+     set_checkpoint_count,
      FIELD(checkpoints),
      .most = MOST_CHECKPOINTS,
      .allows_zero = true},

@@ -28,6 +28,8 @@ spume_options *options_copy(const spume_options *options) {
   copy->directory = heap_copy_text(options->directory);
   copy->note = heap_copy_text(options->note);
   copy->resume = heap_copy_text(options->resume);
+  copy->earlier.text = heap_copy_text(options->earlier.text);
+  copy->earlier.origin = heap_copy_text(options->earlier.origin);
   if (!options->devices) return copy;
   copy->devices = heap_allocate(options->device_count, sizeof *copy->devices);
   memcpy(copy->devices, options->devices, options->device_count * sizeof *copy->devices);
@@ -45,6 +47,8 @@ void spume_options_destroy(spume_options *options) {
   free(options->directory);
   free(options->note);
   free(options->resume);
+  free(options->earlier.text);
+  free(options->earlier.origin);
   free(options->devices);
   free(options);
 }

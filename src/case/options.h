@@ -27,6 +27,14 @@ typedef struct {
   bool is_fallback;  /* for a key that the case leaves out or sets to 0 */
 } case_override;
 
+/* What a resumed run's folder tells of its case. Zeroed for any other run. */
+typedef struct {
+  char *text, *origin; /* its resolved case, and the file that holds it */
+  double file_end;     /* time.end as its case file stated it: 0 for none, and negative if that is not known */
+  uint64_t last_step;
+  bool has_finished;
+} earlier_run;
+
 struct spume_options {
   size_t override_count;
   case_override *overrides;
@@ -57,10 +65,14 @@ struct spume_options {
   enum { LISTS_AUTO, LISTS_STORED, LISTS_STREAMED } neighbor_lists;
   bool keeps_first_cuts, gpudirect;
 
-  char *resume; /* a checkpoint, a run's folder or "auto"; NULL if not given */
+  char *resume;         /* a checkpoint, a run's folder or "auto"; NULL if not given */
+  bool resumes_packing; /* by --from-repack */
+  earlier_run earlier;  /* set by io/recall.h, not by a flag */
   enum { CHECKPOINT_DEFAULT, CHECKPOINT_OFF, CHECKPOINT_SIMULATED, CHECKPOINT_WALL_CLOCK } checkpoint_clock;
   double checkpoint_every; /* seconds on that clock */
   int checkpoints;         /* how many to keep; 0 for all */
+  bool has_checkpoints;    /* that count was given */
+  bool keeps_packing;      /* the checkpoint of step 0 stays, besides those */
   double max_walltime;     /* seconds; 0 if not given */
 
   bool is_preview; /* set by that command, not by a flag */

@@ -1,6 +1,7 @@
 /* A file is typed as "PATH", and resolved to ("/ABSOLUTE/PATH", "CHECKSUM"). */
 #include "base/heap.h"
 #include "base/input_file.h"
+#include "case/moved_file.h"
 #include "case/reader.h"
 
 #include <errno.h>
@@ -27,6 +28,24 @@ static spume_status find_file(const char *path, const key_spec *key, case_file *
              : status_fail(SPUME_BAD_INPUT, "%.1000s: cannot find this file's folder: %s", path, strerror(error));
 }
 
+/* After find_file() has failed, or found other contents. */
+static spume_status find_moved_file(const char *stored, const char *beside, uint64_t checksum, const key_spec *key,
+                                    case_file *file) {
+  char *fault = file->path ? heap_format("%.1000s has changed since this case was resolved. Restore it, or give its "
+                                         "path alone to use it as it is",
+                                         file->path)
+                           : heap_format("%s. If it has moved, start from a folder that holds it, or give the case "
+                                         "file that names it",
+                                         status_message());
+  char *path = moved_file_find(stored, beside, (uint64_t)key->most, checksum);
+  free(file->path);
+  file->path = NULL;
+  const spume_status status = path ? find_file(path, key, file) : status_fail(SPUME_BAD_INPUT, "%s", fault);
+  free(path);
+  free(fault);
+  return status;
+}
+
 spume_status read_file(const case_reader *reader, const key_spec *key, const config_setting_t *setting,
                        case_file *file) {
   const size_t count = item_count(setting);
@@ -39,13 +58,11 @@ spume_status read_file(const case_reader *reader, const key_spec *key, const con
     *file = (case_file){heap_copy_text(typed), checksum};
     return SPUME_OK;
   }
-  char *path = input_file_locate(document_file_of(reader->document, setting), typed);
-  const spume_status status = find_file(path, key, file);
+  const char *beside = document_file_of(reader->document, setting);
+  char *path = input_file_locate(beside, typed);
+  spume_status status = find_file(path, key, file);
   free(path);
-  if (status != SPUME_OK) return REFUSE(setting, "%s", status_message());
-  if (!stated || checksum == file->checksum) return SPUME_OK;
-  return REFUSE(
-      setting,
-      "%.1000s has changed since this case was resolved. Restore it, or give its path alone to use it as it is",
-      file->path);
+  if (stated && (status != SPUME_OK || checksum != file->checksum))
+    status = find_moved_file(typed, beside, checksum, key, file);
+  return status == SPUME_OK ? status : REFUSE(setting, "%s", status_message());
 }

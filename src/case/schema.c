@@ -19,6 +19,11 @@ static const key_spec TIME_KEYS[] = {
     {"repack_steps", KEY_INTEGER, SETUP(repack_steps), "the damped steps before the start", MAY_CHANGE, RANGE(0, 1e7)},
     {0}};
 
+static const key_spec ALLOW_KEYS[] = {
+    {"water_loss", KEY_BOOLEAN, SETUP(allows_water_loss), .help = "whether much water may leave through no outlet"},
+    {"fast_flow", KEY_BOOLEAN, SETUP(allows_fast_flow), .help = "whether the flow may stay near the sound speed"},
+    {0}};
+
 #define CARRIER_ROW                                                                                                    \
   { "on", KEY_NAME, offsetof(sensor_entry, carrier), .help = "the body that it moves with" }
 
@@ -79,6 +84,7 @@ const key_spec CASE_KEYS[] = {
     {"sections", KEY_LIST, offsetof(case_draft, zones[ZONE_SECTION]), "rectangles to measure the discharge through",
      RANGE(0, MOST_ZONES), LIST_OF(zone_entry, FLOW_SENSOR_KEYS)},
     {"output", KEY_GROUP, .members = OUTPUT_KEYS},
+    {"allow", KEY_GROUP, MAY_CHANGE, .members = ALLOW_KEYS},
     {0}};
 
 const key_spec *schema_find(const key_spec *keys, const char *name) {

@@ -72,6 +72,8 @@ static spume_status read_text(const char *path, case_source *source, char **text
   return status;
 }
 
+bool source_is_resolved(const char *text) { return strncmp(text, RESOLVED_HEADING, strlen(RESOLVED_HEADING)) == 0; }
+
 static bool includes_itself(const open_file *file) {
   for (const open_file *outer = file->includer; outer; outer = outer->includer)
     if (outer->identity.st_dev == file->identity.st_dev && outer->identity.st_ino == file->identity.st_ino) return true;
@@ -88,7 +90,7 @@ static spume_status take_file(case_rewriter *rewriter, char *path, const open_fi
   char *text = NULL;
   spume_status status = read_text(path, source, &text);
   if (!text) return status;
-  source->is_resolved[source->file_count - 1] = strncmp(text, RESOLVED_HEADING, strlen(RESOLVED_HEADING)) == 0;
+  source->is_resolved[source->file_count - 1] = source_is_resolved(text);
   status = take_text(rewriter, (token_reader){text, {path, 1}}, &file);
   free(text);
   return status;

@@ -32,6 +32,8 @@ typedef struct {
 spume_status source_open(const char *origin, const char *text, case_source *source);
 void source_release(case_source *source);
 
+bool source_is_resolved(const char *text); /* by its heading */
+
 spume_status source_parse(const case_source *source, config_t *config);
 
 /* Where a line of the source's text was typed. */

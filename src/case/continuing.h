@@ -1,0 +1,8 @@
+/* What the case of a run that goes on takes over from the earlier run. case.h declares the rest. */
+#pragma once
+
+#include "case/document.h"
+
+/* Gives the document the earlier run's end time, unless a flag or an edit of the file has set another since.
+ * `*file_end` is what the next resumption needs to tell that. */
+spume_status continuing_end_time(case_document *document, const earlier_run *earlier, double *file_end);

@@ -85,6 +85,7 @@ bool document_overrides_end(const case_document *document) {
 
 spume_status document_open(const char *path, const char *text, const spume_options *options, case_document *document) {
   config_init(&document->config);
+  document->checksums = heap_allocate(1, sizeof *document->checksums);
   TRY(source_open(path, text, &document->source));
   TRY(source_parse(&document->source, &document->config));
   config_setting_t *root = config_root_setting(&document->config);
@@ -102,4 +103,6 @@ spume_status document_open(const char *path, const char *text, const spume_optio
 void document_release(case_document *document) {
   config_destroy(&document->config);
   source_release(&document->source);
+  checksum_cache_release(document->checksums);
+  free(document->checksums);
 }

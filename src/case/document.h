@@ -1,14 +1,16 @@
 /* A case as a tree of settings with the overrides applied, each of which knows where it was typed. */
 #pragma once
 
+#include "base/input_file.h"
 #include "case/schema.h"
 #include "case/source.h"
 
 typedef struct {
   config_t config;
   case_source source;
-  bool is_resolved;       /* an earlier load's text that is only read, so its files need no longer exist */
-  double stated_end_time; /* time.end before any override; 0 if there is no valid one */
+  checksum_cache *checksums; /* of its data files */
+  bool is_resolved;          /* an earlier load's text that is only read, so its files need no longer exist */
+  double stated_end_time;    /* time.end before any override; 0 if there is no valid one */
 } case_document;
 
 /* Reads the file `path`, or else the resolved `text`, which `path` then names in messages. Release the document whether

@@ -12,8 +12,8 @@ enum { UNDECIDED = -1 };
 
 /* A data file, which is known by its contents. The reader has found it and checked its size, but not parsed it. */
 typedef struct {
-  char *path; /* absolute, and owned; NULL if absent */
-  uint64_t checksum;
+  char *path;        /* absolute, and owned; NULL if absent */
+  uint64_t checksum; /* taken last of all, so that a file or a case that is refused costs no time for it */
 } case_file;
 
 typedef struct {

@@ -80,8 +80,7 @@ static spume_status resolve(const case_document *document, const char *path, con
   resolve_intervals(document, setup);
   resolve_fields(options, draft);
   find_idle_keys(document, draft);
-  const spume_status status = draft_write(draft);
-  return status == SPUME_OK ? status : status_fail(status, "%s: %s", path, status_message());
+  return SPUME_OK;
 }
 
 static void add_input(simulation_case *setup, const char *path) {
@@ -90,15 +89,22 @@ static void add_input(simulation_case *setup, const char *path) {
   setup->inputs[count] = heap_copy_text(path);
 }
 
-static void add_data_files(const key_spec *keys, const void *record, simulation_case *setup) {
+/* Hashes each, and adds it to the case's inputs. */
+static spume_status add_data_files(const case_document *document, const key_spec *keys, void *record,
+                                   simulation_case *setup) {
   for (const key_spec *key = keys; key->name; key++) {
-    const void *field = (const char *)record + key->offset;
-    if (key->type == KEY_FILE && ((const case_file *)field)->path) add_input(setup, ((const case_file *)field)->path);
-    if (key->type == KEY_GROUP) add_data_files(key->members, record, setup);
+    void *field = (char *)record + key->offset;
+    case_file *file = field;
+    if (key->type == KEY_FILE && file->path) {
+      TRY(input_file_checksum(document->checksums, file->path, UINT64_MAX, &file->checksum));
+      add_input(setup, file->path);
+    }
+    if (key->type == KEY_GROUP) TRY(add_data_files(document, key->members, record, setup));
     const entry_list *list = field;
     for (size_t index = 0; key->type == KEY_LIST && index < list->count; index++)
-      add_data_files(key->members, (const char *)list->entries + index * key->entry_size, setup);
+      TRY(add_data_files(document, key->members, (char *)list->entries + index * key->entry_size, setup));
   }
+  return SPUME_OK;
 }
 
 static spume_status read_and_resolve(case_document *document, const spume_options *options, case_draft *draft) {
@@ -106,8 +112,10 @@ static spume_status read_and_resolve(case_document *document, const spume_option
   TRY(continuing_end_time(document, &options->earlier, &setup->file_end));
   TRY(document_read(document, draft));
   for (size_t file = 0; file < document->source.file_count; file++) add_input(setup, document->source.paths[file]);
-  add_data_files(CASE_KEYS, draft, setup);
-  return resolve(document, setup->path, options, draft);
+  TRY(resolve(document, setup->path, options, draft));
+  TRY(add_data_files(document, CASE_KEYS, draft, setup));
+  const spume_status status = draft_write(draft);
+  return status == SPUME_OK ? status : status_fail(status, "%s: %s", setup->path, status_message());
 }
 
 /* Release the draft even if this or the next fails. */

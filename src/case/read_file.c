@@ -16,7 +16,8 @@ static bool is_checksum(const char *text) {
 
 /* Links in the folder are followed, but the file keeps the name that was typed, whose extension may tell its format. */
 static spume_status find_file(const char *path, const key_spec *key, case_file *file) {
-  TRY(input_file_checksum(path, (uint64_t)key->most, &file->checksum));
+  input_head head;
+  TRY(input_file_peek(path, (uint64_t)key->most, &head));
   const char *name = basename(path);
   char *typed_folder = heap_format("%.*s.", (int)(name - path), path), *folder = realpath(typed_folder, NULL);
   const int error = errno;
@@ -29,15 +30,15 @@ static spume_status find_file(const char *path, const key_spec *key, case_file *
 }
 
 /* After find_file() has failed, or found other contents. */
-static spume_status find_moved_file(const char *stored, const char *beside, uint64_t checksum, const key_spec *key,
-                                    case_file *file) {
+static spume_status find_moved_file(checksum_cache *cache, const char *stored, const char *beside, uint64_t checksum,
+                                    const key_spec *key, case_file *file) {
   char *fault = file->path ? heap_format("%.1000s has changed since this case was resolved. Restore it, or give its "
                                          "path alone to use it as it is",
                                          file->path)
                            : heap_format("%s. If it has moved, start from a folder that holds it, or give the case "
                                          "file that names it",
                                          status_message());
-  char *path = moved_file_find(stored, beside, (uint64_t)key->most, checksum);
+  char *path = moved_file_find(cache, stored, beside, (uint64_t)key->most, checksum);
   free(file->path);
   file->path = NULL;
   const spume_status status = path ? find_file(path, key, file) : status_fail(SPUME_BAD_INPUT, "%s", fault);
@@ -62,7 +63,9 @@ spume_status read_file(const case_reader *reader, const key_spec *key, const con
   char *path = input_file_locate(beside, typed);
   spume_status status = find_file(path, key, file);
   free(path);
+  checksum_cache *cache = reader->document->checksums;
+  if (stated && status == SPUME_OK) status = input_file_checksum(cache, file->path, UINT64_MAX, &file->checksum);
   if (stated && (status != SPUME_OK || checksum != file->checksum))
-    status = find_moved_file(typed, beside, checksum, key, file);
+    status = find_moved_file(cache, typed, beside, checksum, key, file);
   return status == SPUME_OK ? status : REFUSE(setting, "%s", status_message());
 }

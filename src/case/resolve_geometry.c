@@ -7,11 +7,15 @@
 
 static bool is_given(const double vector[3]) { return !isnan(vector[0]); }
 
+static bool has_both_corners(const shape_entry *entry) {
+  return is_given(entry->shape.min) && is_given(entry->shape.max);
+}
+
 static spume_status check_sizes(const case_document *document, const shape_entry *entry, int dimensions) {
   const shape_spec *shape = &entry->shape;
   const bool has_corners = shape_is_boxy(shape) || shape->kind == SHAPE_PLANE;
   const int axes = has_corners ? 3 : shape->kind == SHAPE_TERRAIN || shape->kind == SHAPE_LAKE ? 2 : 0;
-  for (int axis = 0; axis < axes && is_given(shape->min) && is_given(shape->max); axis += dimensions == 2 ? 2 : 1)
+  for (int axis = 0; axis < axes && has_both_corners(entry); axis += dimensions == 2 ? 2 : 1)
     if (shape->max[axis] <= shape->min[axis])
       return REFUSE_KEY("max", "%c is %.10g, and must be greater than that of min, %.10g", 'x' + axis, shape->max[axis],
                         shape->min[axis]);
@@ -79,27 +83,32 @@ static spume_status place_shape(const case_document *document, shape_entry *entr
   return entry->file.path ? shape_file_read(document, entry, geometry, source, shape) : SPUME_OK;
 }
 
-/* Of the shapes that have bounds of their own. A void must clear their layers too. */
-static void bound_others(const case_draft *draft, bool with_layers, double min[3], double max[3]) {
+typedef struct {
+  double min[3], max[3];
+} metre_box;
+
+/* Of the shapes that have bounds of their own. */
+static metre_box bound_others(const case_draft *draft, bool with_layers) {
   const scene_geometry *geometry = &draft->setup.geometry;
   const shape_entry *entries = draft->shapes.entries;
-  bounds_clear(min, max);
+  metre_box box;
+  bounds_clear(box.min, box.max);
   for (size_t index = 0; index < geometry->shape_count; index++) {
-    const shape_spec *shape = &geometry->shapes[index], *typed = &entries[index].shape;
+    const shape_spec *shape = &geometry->shapes[index];
     if (shape->role == ROLE_VOID || shape->kind == SHAPE_LAKE) continue;
-    if (shape->kind == SHAPE_PLANE && !(is_given(typed->min) && is_given(typed->max))) continue;
+    if (shape->kind == SHAPE_PLANE && !has_both_corners(&entries[index])) continue;
     double low[3], high[3];
     shape_nominal_bounds(shape, geometry->dimensions, low, high);
     if (with_layers) shape_bounds(geometry, shape, low, high);
-    bounds_add(min, max, low);
-    bounds_add(min, max, high);
+    bounds_add(box.min, box.max, low);
+    bounds_add(box.min, box.max, high);
   }
+  return box;
 }
 
 static spume_status bound_plane(const case_document *document, const case_draft *draft, const shape_entry *entry,
-                                shape_spec *plane) {
-  double min[3], max[3];
-  bound_others(draft, plane->role == ROLE_VOID, min, max);
+                                const metre_box *others, shape_spec *plane) {
+  const double *min = others->min, *max = others->max;
   for (int axis = 0; axis < 3; axis += draft->setup.model.dimensions == 2 ? 2 : 1) {
     plane->open[axis][0] = is_given(entry->shape.min), plane->open[axis][1] = is_given(entry->shape.max);
     if (!plane->open[axis][0]) plane->min[axis] = min[axis];
@@ -112,14 +121,30 @@ static spume_status bound_plane(const case_document *document, const case_draft 
   return SPUME_OK;
 }
 
+/* A void must clear the layers of the others too, and a plane's depend on its sides. */
+static spume_status bound_planes(const case_document *document, const case_draft *draft) {
+  const shape_entry *entries = draft->shapes.entries;
+  const metre_box nominal = bound_others(draft, false);
+  metre_box layered = nominal;
+  bool has_layered = false;
+  for (size_t s = 0; s < draft->shapes.count; s++) {
+    shape_spec *shape = &draft->setup.geometry.shapes[s];
+    if (shape->kind != SHAPE_PLANE) continue;
+    const bool needs_layers = shape->role == ROLE_VOID && !has_both_corners(&entries[s]);
+    if (needs_layers && !has_layered) layered = bound_others(draft, true);
+    TRY(bound_plane(document, draft, &entries[s], needs_layers ? &layered : &nominal, shape));
+    has_layered = needs_layers || (has_layered && (shape->role != ROLE_WALL || !has_both_corners(&entries[s])));
+  }
+  return SPUME_OK;
+}
+
 static spume_status lay_shapes(const case_document *document, case_draft *draft, shape_source *sources) {
   scene_geometry *geometry = &draft->setup.geometry;
   shape_entry *entries = draft->shapes.entries;
   const size_t count = draft->shapes.count;
   for (size_t s = 0; s < count; s++)
     TRY(place_shape(document, &entries[s], &draft->setup.model, geometry, &sources[s]));
-  for (size_t s = 0; s < count; s++)
-    if (geometry->shapes[s].kind == SHAPE_PLANE) TRY(bound_plane(document, draft, &entries[s], &geometry->shapes[s]));
+  TRY(bound_planes(document, draft));
   TRY(resolve_lake_bounds(document, draft));
   double max[3];
   shape_nominal_bounds(&geometry->shapes[0], geometry->dimensions, geometry->origin, max);

@@ -63,12 +63,19 @@ hint_text terrain_hint(const scene_geometry *geometry) {
   return ending;
 }
 
+hint_scales hint_scales_of(const simulation_case *setup) {
+  hint_scales scales = {.size_of_the_rest = size_of_the_rest(setup)};
+  scales.has_terrain = bound_terrains(&setup->geometry, scales.terrain_min, scales.terrain_max);
+  return scales;
+}
+
 /* In map coordinates, a turn about the origin or a height taken from the ground puts a building nowhere near it. */
-static hint_text stray_hint(const scene_geometry *geometry, size_t shape) {
+static hint_text stray_hint(const scene_geometry *geometry, const hint_scales *scales, size_t shape) {
   const shape_spec *spec = &geometry->shapes[shape];
   hint_text hint = {""};
-  double low[3], high[3], min[3], max[3], gap = 0;
-  if (spec->role != ROLE_WALL || spec->kind == SHAPE_PLANE || !bound_terrains(geometry, low, high)) return hint;
+  const double *low = scales->terrain_min, *high = scales->terrain_max;
+  double min[3], max[3], gap = 0;
+  if (spec->role != ROLE_WALL || spec->kind == SHAPE_PLANE || !scales->has_terrain) return hint;
   shape_nominal_bounds(spec, geometry->dimensions, min, max);
   bool is_under = max[2] < low[2];
   for (int axis = 0; axis < (geometry->dimensions == 3 ? 2 : 1); axis++) {
@@ -84,13 +91,12 @@ static hint_text stray_hint(const scene_geometry *geometry, size_t shape) {
   return hint;
 }
 
-hint_text shape_hint(const simulation_case *setup, size_t shape) {
-  const scene_geometry *geometry = &setup->geometry;
+hint_text shape_hint(const scene_geometry *geometry, const hint_scales *scales, size_t shape) {
   const shape_spec *spec = &geometry->shapes[shape];
   if (spec->terrain) return degrees_hint(geometry, shape);
-  hint_text hint = stray_hint(geometry, shape);
+  hint_text hint = stray_hint(geometry, scales, shape);
   if (spec->kind != SHAPE_MESH) return hint;
-  const double size = size_of(geometry, spec), rest = size_of_the_rest(setup), spacings = size / geometry->deltap;
+  const double size = size_of(geometry, spec), rest = scales->size_of_the_rest, spacings = size / geometry->deltap;
   const char *advice = NULL;
   if (spacings > HUGE_SIZE && (size > ODD_RATIO * rest || (spacings > ODD_RATIO * HUGE_SIZE && size > ODD_RATIO))) {
     advice = "If its file is in millimetres, set scale = 0.001 (0.01 for centimetres, 0.0254 for inches)";
@@ -106,8 +112,9 @@ hint_text shape_hint(const simulation_case *setup, size_t shape) {
 
 hint_text shape_hint_for_case(const simulation_case *setup) {
   hint_text ending = {""};
+  const hint_scales scales = hint_scales_of(setup);
   for (size_t s = 0; s < setup->geometry.shape_count && !ending.text[0]; s++) {
-    const hint_text hint = shape_hint(setup, s);
+    const hint_text hint = shape_hint(&setup->geometry, &scales, s);
     if (hint.text[0]) snprintf(ending.text, sizeof ending.text, ". %.1000s", hint.text);
   }
   return ending;

@@ -4,6 +4,8 @@
 #include "base/heap.h"
 #include "base/portable.h"
 #include "base/vector.h"
+#include "geometry/runs.h"
+#include "geometry/spans.h"
 #include "geometry/surface.h"
 
 #include <math.h>
@@ -20,9 +22,16 @@ static const double SLIDE_STEPS = 1024;
 typedef struct {
   int64_t at[2];
   bool is_known;
-  size_t count;
-  site_span *spans;
+  span_list spans;
 } known_column;
+
+/* Where the bounds of fitted shapes come near a column. */
+typedef struct {
+  int64_t at[2];
+  bool is_known;
+  bool is_over;    /* within a site of it, at any height */
+  run_list beside; /* the sites that are within the reach of a slide */
+} column_surroundings;
 
 typedef struct {
   int64_t site[3];
@@ -32,8 +41,10 @@ typedef struct {
 
 struct site_fitter {
   const scene_sites *scene;
-  size_t count;
-  size_t *fitted; /* the shapes whose surfaces may be followed, rising */
+  size_t first_wall; /* the shapes before it carve nothing */
+  shape_tree fitted; /* the shapes whose surfaces may be followed */
+  shape_list found;  /* scratch */
+  column_surroundings last;
   known_column columns[COLUMN_TILE][COLUMN_TILE];
   known_face faces[REMEMBERED_FACES];
 };
@@ -43,61 +54,60 @@ bool shape_may_slope(const shape_spec *shape) {
   return !shape_is_boxy(shape) || shape->is_turned || shape->where;
 }
 
+static bool has_fitted_surface(const shape_sites *shape) {
+  return !shape->spec->is_stepped && shape_may_slope(shape->spec);
+}
+
 site_fitter *fitter_make(const scene_sites *scene) {
-  size_t *fitted = heap_allocate(scene->shape_count, sizeof *fitted), count = 0;
-  bool has_wall = false, has_loose_fluid = false;
+  size_t first_wall = scene->shape_count;
+  bool has_surface = false, has_loose_fluid = false;
   for (size_t s = 0; s < scene->shape_count; s++) {
-    has_wall |= scene->shapes[s].role == ROLE_WALL;
+    if (scene->shapes[s].role == ROLE_WALL) first_wall = LESSER(first_wall, s);
     has_loose_fluid |= scene->shapes[s].role == ROLE_FLUID && scene->shapes[s].spec->cloud;
-    if (has_wall && !scene->shapes[s].spec->is_stepped && shape_may_slope(scene->shapes[s].spec)) fitted[count++] = s;
+    has_surface |= s >= first_wall && has_fitted_surface(&scene->shapes[s]);
   }
-  if (count == 0 || has_loose_fluid) {
-    free(fitted);
-    return NULL;
-  }
+  if (!has_surface || has_loose_fluid) return NULL;
   site_fitter *fitter = heap_allocate(1, sizeof *fitter);
-  fitter->scene = scene, fitter->count = count, fitter->fitted = fitted;
+  fitter->scene = scene, fitter->first_wall = first_wall;
+  fitter->fitted = shape_tree_make(scene->shapes, scene->shape_count, has_fitted_surface);
   return fitter;
 }
 
 void fitter_release(site_fitter *fitter) {
   if (!fitter) return;
-  for (int k = 0; k < COLUMN_TILE * COLUMN_TILE; k++) free(fitter->columns[k / COLUMN_TILE][k % COLUMN_TILE].spans);
-  free(fitter->fitted);
+  for (int k = 0; k < COLUMN_TILE * COLUMN_TILE; k++)
+    free(fitter->columns[k / COLUMN_TILE][k % COLUMN_TILE].spans.items);
+  shape_tree_release(&fitter->fitted);
+  free(fitter->found.numbers);
+  free(fitter->last.beside.items);
   free(fitter);
 }
 
 static void keep_spans(void *context, const column_patch *patch) {
-  known_column *column = context;
-  column->spans = heap_resize(column->spans, patch->span_count, sizeof *column->spans);
-  memcpy(column->spans, patch->spans, patch->span_count * sizeof *column->spans);
-  column->count = patch->span_count;
+  span_list *spans = context;
+  spans->items = heap_reserve(spans->items, &spans->capacity, patch->span_count, sizeof *spans->items);
+  memcpy(spans->items, patch->spans, patch->span_count * sizeof *spans->items);
+  spans->count = patch->span_count;
 }
 
 /* NULL for an empty site. Valid until a column a whole tile away is asked for. */
 static const site_span *span_at(site_fitter *fitter, const int64_t site[3]) {
   known_column *column = &fitter->columns[(uint64_t)site[0] % COLUMN_TILE][(uint64_t)site[1] % COLUMN_TILE];
   if (!column->is_known || column->at[0] != site[0] || column->at[1] != site[1]) {
-    *column = (known_column){{site[0], site[1]}, true, 0, column->spans};
+    *column = (known_column){{site[0], site[1]}, true, column->spans};
+    column->spans.count = 0;
     const site_box *all = &fitter->scene->bounds;
     const site_box region = {{site[0], site[1], all->first[2]}, {site[0] + 1, site[1] + 1, all->end[2]}};
-    scene_sites_visit(fitter->scene, &region, keep_spans, column);
+    scene_sites_visit(fitter->scene, &region, keep_spans, &column->spans);
   }
-  for (size_t s = 0; s < column->count && column->spans[s].first <= site[2]; s++)
-    if (site[2] < column->spans[s].end) return &column->spans[s];
-  return NULL;
+  const size_t s = span_list_first_reaching(&column->spans, site[2]);
+  return s < column->spans.count && column->spans.items[s].first <= site[2] ? &column->spans.items[s] : NULL;
 }
 
 static int medium_of(const site_fitter *fitter, const site_span *span) {
   if (!span) return MEDIUM_NONE;
   const shape_spec *shape = fitter->scene->shapes[span->shape].spec;
   return shape->role == ROLE_WALL ? MEDIUM_WALL : shape->fluid;
-}
-
-static bool is_near(const site_box *bounds, const int64_t site[3], int axes, int64_t margin) {
-  for (int axis = 0; axis < axes; axis++)
-    if (site[axis] < bounds->first[axis] - margin || site[axis] >= bounds->end[axis] + margin) return false;
-  return true;
 }
 
 /* Nearly all goes to the axis nearest the normal, and the shares add up to one. A face of a polyhedron that is square
@@ -125,12 +135,18 @@ static double find_slide(site_fitter *fitter, const int64_t wall[3], int axis, i
   const uint32_t own = span_at(fitter, wall)->shape;
   double between[3] = {(double)wall[0], (double)wall[1], (double)wall[2]};
   between[axis] += way / 2.0;
-  for (size_t k = fitter->count; k-- > 0 && fitter->fitted[k] >= own;) {
-    const shape_sites *shape = &fitter->scene->shapes[fitter->fitted[k]];
-    const bool is_own = fitter->fitted[k] == own;
+  const site_box around = site_box_around(wall, 1);
+  shape_list *near = &fitter->found;
+  near->count = 0;
+  shape_list_add(near, own);
+  shape_tree_find(&fitter->scene->others, &around, near);
+  shape_list_sort(near);
+  for (size_t k = near->count; k-- > 0 && near->numbers[k] >= own;) {
+    const shape_sites *shape = &fitter->scene->shapes[near->numbers[k]];
+    const bool is_own = near->numbers[k] == own;
     surface_hit hit;
-    if ((is_own || (shape->role != ROLE_WALL && is_near(&shape->bounds, wall, 3, 1))) &&
-        shape_surface_along(shape, between, axis, 0.5 + 1e-3, &hit) && (hit.normal[axis] * way > 0) == is_own)
+    if (has_fitted_surface(shape) && shape_surface_along(shape, between, axis, 0.5 + 1e-3, &hit) &&
+        (hit.normal[axis] * way > 0) == is_own)
       return way * fmax(fmin(way * hit.distance, room_before(fitter, wall, axis, way)), -0.5) *
              share_along(shape->spec, hit.normal, axis);
   }
@@ -213,15 +229,26 @@ static void keep_clear(site_fitter *fitter, const int64_t site[3], double shift[
   }
 }
 
-void fitter_shift(site_fitter *fitter, const int64_t site[3], double shift[3]) {
-  const scene_geometry *geometry = fitter->scene->shapes->geometry;
-  const int64_t margin = GREATER(SIDEWAYS_TAPER, geometry->wall_layers + 1) + 1;
-  bool is_beside = false, is_over = false;
-  for (size_t k = 0; k < fitter->count && !is_beside; k++) {
-    const site_box *bounds = &fitter->scene->shapes[fitter->fitted[k]].bounds;
-    is_over |= is_near(bounds, site, 2, 1);
-    is_beside = is_near(bounds, site, 3, margin);
+static const column_surroundings *surroundings_of(site_fitter *fitter, int64_t i, int64_t j) {
+  column_surroundings *column = &fitter->last;
+  if (column->is_known && column->at[0] == i && column->at[1] == j) return column;
+  *column = (column_surroundings){{i, j}, true, false, column->beside};
+  const int64_t margin = GREATER(SIDEWAYS_TAPER, fitter->scene->shapes->geometry->wall_layers + 1) + 1;
+  const site_box around = site_box_around_column(i, j, margin);
+  column->beside.count = fitter->found.count = 0;
+  shape_tree_find(&fitter->fitted, &around, &fitter->found);
+  for (size_t n = 0; n < fitter->found.count; n++) {
+    if (fitter->found.numbers[n] < fitter->first_wall) continue;
+    const site_box *box = &fitter->scene->shapes[fitter->found.numbers[n]].bounds;
+    column->is_over |= i >= box->first[0] - 1 && i <= box->end[0] && j >= box->first[1] - 1 && j <= box->end[1];
+    run_list_add(&column->beside, (site_run){box->first[2] - margin, box->end[2] + margin});
   }
+  return column;
+}
+
+void fitter_shift(site_fitter *fitter, const int64_t site[3], double shift[3]) {
+  const column_surroundings *column = surroundings_of(fitter, site[0], site[1]);
+  const bool is_beside = run_list_holds(&column->beside, site[2]), is_over = column->is_over;
   shift[0] = shift[1] = shift[2] = 0;
   if (!is_beside && !is_over) return;
   const int medium = medium_of(fitter, span_at(fitter, site));

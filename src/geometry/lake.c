@@ -17,7 +17,7 @@ typedef struct {
 enum { PAGE_COLUMNS = 4096 };
 
 struct lake_water {
-  site_box bounds;
+  site_box bounds, extent;
   size_t page_count;
   uint32_t **pages; /* by column: its first run, or 0 */
   size_t count, capacity;
@@ -50,6 +50,8 @@ static uint32_t head_of(const lake_water *water, int64_t i, int64_t j) {
   return page ? page[column % PAGE_COLUMNS] : 0;
 }
 
+const site_box *lake_extent(const lake_water *water) { return &water->extent; }
+
 void lake_add_runs(const lake_water *water, int64_t i, int64_t j, run_list *runs) {
   if (!site_box_holds_column(&water->bounds, i, j)) return;
   for (size_t r = head_of(water, i, j); r; r = water->runs[r].next) run_list_add(runs, water->runs[r].run);
@@ -71,6 +73,9 @@ static void wet(lake_water *water, const opening *place) {
   uint32_t *head = *page + column % PAGE_COLUMNS;
   water->runs[water->count] = (wet_run){place->run, *head};
   *head = (uint32_t)water->count;
+  site_box wetted = site_box_around_column(place->column[0], place->column[1], 0);
+  wetted.first[2] = water->bounds.first[2], wetted.end[2] = water->bounds.end[2];
+  site_box_add(&water->extent, &wetted);
 }
 
 static void push(flood *rising, opening place) {

@@ -23,5 +23,8 @@ typedef struct {
 lake_report lake_fill(const scene_sites *scene, shape_spec *lake);
 void lake_release(lake_water *water);
 
+/* The wet columns, over the whole height of the lake's bounds. */
+const site_box *lake_extent(const lake_water *water);
+
 /* Adds the wet sites of a column within the lake's bounds to `runs`. */
 void lake_add_runs(const lake_water *water, int64_t i, int64_t j, run_list *runs);

@@ -7,7 +7,6 @@ typedef struct {
   mass_spread *spread;
   uint32_t shape;
   double weight;
-  const lattice_cloud *cloud;
 } spread_walk;
 
 mass_spread spread_about(const site_box *bounds) {
@@ -43,20 +42,15 @@ static void add_patch(void *context, const column_patch *patch) {
                            (double)(span->end - span->first)});
 }
 
-static bool is_own_point(void *context, const cloud_point *point) {
-  const lattice_cloud *cloud = ((const spread_walk *)context)->cloud;
-  return (uintptr_t)point - (uintptr_t)cloud->points < cloud->count * sizeof *point;
-}
-
 static void add_point(void *context, uint32_t shape, const cloud_point *point) {
   (void)shape;
   add_block(context, point->at, (double[]){1, 1, 1});
 }
 
 void spread_add_shape(mass_spread *spread, const scene_sites *scene, uint32_t shape, double weight) {
-  spread_walk walk = {spread, shape, weight, scene->shapes[shape].spec->cloud};
-  if (walk.cloud)
-    scene_points_visit(scene, &(point_visitor){is_own_point, add_point, &walk});
+  spread_walk walk = {spread, shape, weight};
+  if (scene->shapes[shape].spec->cloud)
+    scene_points_visit_shape(scene, shape, &(point_visitor){NULL, add_point, &walk});
   else if (site_box_sites(&scene->shapes[shape].bounds) > 0)
     scene_sites_visit(scene, &scene->shapes[shape].bounds, add_patch, &walk);
 }

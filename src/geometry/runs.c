@@ -6,7 +6,11 @@
 /* The first run that ends above site k, or the count. */
 static size_t first_reaching(const run_list *list, int64_t k) {
   size_t found = list->count;
-  while (found > 0 && list->items[found - 1].end > k) found--;
+  for (size_t step = 1; step > 0;) { /* galloping down from the top, where most searches end */
+    const bool reaches = step <= found && list->items[found - step].end > k;
+    if (reaches) found -= step;
+    step = reaches ? 2 * step : step / 2;
+  }
   return found;
 }
 

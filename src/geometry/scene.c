@@ -30,6 +30,16 @@ static bool takes_sites(const shape_sites *shape) {
   return shape->role != ROLE_VOID && site_box_sites(&shape->bounds) > 0;
 }
 
+static bool is_terrain(const shape_sites *shape) { return shape->kind == SHAPE_TERRAIN; }
+static bool is_wall(const shape_sites *shape) { return shape->role == ROLE_WALL && !is_terrain(shape); }
+static bool is_other(const shape_sites *shape) { return shape->role != ROLE_WALL && !is_terrain(shape); }
+
+static void index_shapes(scene_sites *scene) {
+  scene->terrains = shape_tree_make(scene->shapes, scene->shape_count, is_terrain);
+  scene->walls = shape_tree_make(scene->shapes, scene->shape_count, is_wall);
+  scene->others = shape_tree_make(scene->shapes, scene->shape_count, is_other);
+}
+
 scene_sites scene_sites_make(const scene_geometry *geometry) { return scene_sites_make_within(geometry, &ALL_SITES); }
 
 scene_sites scene_sites_make_within(const scene_geometry *geometry, const site_box *window) {
@@ -40,39 +50,65 @@ scene_sites scene_sites_make_within(const scene_geometry *geometry, const site_b
     shape_sites_clip(&scene.shapes[s], window);
     scene.has_floating |= geometry->shapes[s].floats;
     scene.has_lake |= scene.shapes[s].kind == SHAPE_LAKE;
-    if (scene.shapes[s].kind == SHAPE_TERRAIN) {
-      if (!scene.end_terrain) scene.first_terrain = s;
-      scene.end_terrain = s + 1;
-    }
     if (takes_sites(&scene.shapes[s])) site_box_add(&scene.bounds, &scene.shapes[s].bounds);
   }
   /* A void may be of any size, and some shapes are tested site by site. */
   for (size_t s = 0; s < scene.shape_count; s++)
     if (scene.shapes[s].role == ROLE_VOID) shape_sites_clip(&scene.shapes[s], &scene.bounds);
+  index_shapes(&scene);
   return scene;
+}
+
+scene_sites scene_sites_make_alone(const scene_sites *scene, size_t shape) {
+  scene_sites alone = {.shape_count = 1, .bounds = scene->shapes[shape].bounds, .window = scene->window};
+  alone.shapes = heap_allocate(1, sizeof *alone.shapes);
+  alone.shapes[0] = scene->shapes[shape];
+  index_shapes(&alone);
+  return alone;
 }
 
 void scene_sites_release(scene_sites *scene) {
   free(scene->shapes);
+  shape_tree_release(&scene->terrains);
+  shape_tree_release(&scene->walls);
+  shape_tree_release(&scene->others);
   *scene = (scene_sites){0};
+}
+
+void scene_shapes_in(const scene_sites *scene, const site_box *box, shape_list *found) {
+  found->count = 0;
+  shape_tree_find(&scene->terrains, box, found);
+  shape_tree_find(&scene->walls, box, found);
+  shape_tree_find(&scene->others, box, found);
+  shape_list_sort(found);
 }
 
 static bool overlap_along(const site_box *one, const site_box *other, int axis) {
   return GREATER(one->first[axis], other->first[axis]) < LESSER(one->end[axis], other->end[axis]);
 }
 
-/* The shapes that bear on the block. None, unless one of them could put a site in it. */
+/* Fluid and voids above the region still decide where its surface is, and a terrain takes all that lies below it. */
+static shape_list shapes_bearing_on(const scene_sites *scene, site_box region) {
+  shape_list found = {0};
+  shape_tree_find(&scene->walls, &region, &found);
+  region.end[2] = INT64_MAX;
+  shape_tree_find(&scene->others, &region, &found);
+  region.first[2] = INT64_MIN;
+  shape_tree_find(&scene->terrains, &region, &found);
+  shape_list_sort(&found);
+  return found;
+}
+
+/* Those over the block's columns. None, unless one of them could put a site in it. */
 static shape_list shapes_over(const scene_sites *scene, const site_box *block, shape_list among) {
-  shape_list over = {0, heap_allocate(among.count, sizeof *over.numbers)};
+  shape_list over = {0, among.count, heap_allocate(among.count, sizeof *over.numbers)};
   bool has_sites = false;
   for (size_t n = 0; n < among.count; n++) {
     const shape_sites *shape = &scene->shapes[among.numbers[n]];
-    if (!overlap_along(&shape->bounds, block, 0) || !overlap_along(&shape->bounds, block, 1)) continue;
-    /* Fluid and voids above the block still decide where its surface is, and a terrain takes all that lies below it. */
-    const bool is_above = shape->role == ROLE_WALL && shape->bounds.first[2] >= block->end[2];
-    if (shape->kind != SHAPE_TERRAIN && (is_above || shape->bounds.end[2] <= block->first[2])) continue;
+    const site_box *extent = shape_sites_extent(shape);
+    if (!overlap_along(extent, block, 0) || !overlap_along(extent, block, 1)) continue;
     over.numbers[over.count++] = among.numbers[n];
-    has_sites |= shape->role != ROLE_VOID && !shape->spec->cloud && overlap_along(&shape->bounds, block, 2);
+    has_sites |= shape->role != ROLE_VOID && !shape->spec->cloud && overlap_along(extent, block, 2);
   }
   if (!has_sites) over.count = 0;
   return over;
@@ -89,8 +125,8 @@ static block_cut cut_at_a_side(const scene_sites *scene, const site_box *block, 
   for (size_t n = 0; n < shapes.count; n++) {
     const shape_sites *shape = &scene->shapes[shapes.numbers[n]];
     for (int a = 0; a < 2; a++) {
-      consider_cut(block, a, shape->bounds.first[a], &best);
-      consider_cut(block, a, shape->bounds.end[a], &best);
+      consider_cut(block, a, shape_sites_extent(shape)->first[a], &best);
+      consider_cut(block, a, shape_sites_extent(shape)->end[a], &best);
       if (shape->kind != SHAPE_TANK || !shape->is_plain) continue;
       consider_cut(block, a, shape->hollow.first[a], &best);
       consider_cut(block, a, shape->hollow.end[a], &best);
@@ -158,8 +194,7 @@ static void walk_block(column_walk *walk, const site_box *block, shape_list amon
 }
 
 static void walk_region(column_walk walk, const site_box *region) {
-  shape_list all = {walk.scene->shape_count, heap_allocate(walk.scene->shape_count, sizeof *all.numbers)};
-  for (size_t s = 0; s < all.count; s++) all.numbers[s] = (uint32_t)s;
+  const shape_list all = shapes_bearing_on(walk.scene, *region);
   walk.stack.scene = walk.scene;
   walk_block(&walk, region, all);
   free(all.numbers);

@@ -2,14 +2,14 @@
  * Columns that are alike come as one patch, and columns that no shape covers cost nothing. */
 #pragma once
 
-#include "geometry/sites.h"
+#include "geometry/shape_tree.h"
 
 typedef struct {
   size_t shape_count;
   shape_sites *shapes;
   site_box bounds; /* of the fluid and wall shapes; empty if they have no site */
   site_box window;
-  size_t first_terrain, end_terrain; /* no terrain lies outside these numbers */
+  shape_tree terrains, walls, others; /* each shape is in the first of these that suits it */
   bool has_lake, has_floating;
 } scene_sites;
 
@@ -19,6 +19,12 @@ void scene_sites_release(scene_sites *scene);
 
 /* The same, with every shape cut to `window`. */
 scene_sites scene_sites_make_within(const scene_geometry *geometry, const site_box *window);
+
+/* One shape of a scene by itself, as shape 0. Release it as any other. */
+scene_sites scene_sites_make_alone(const scene_sites *scene, size_t shape);
+
+/* Sets `found` to the shapes whose extents meet `box`, in the order of the case. */
+void scene_shapes_in(const scene_sites *scene, const site_box *box, shape_list *found);
 
 /* Sites [first, end) of a column that a fluid or wall shape holds. */
 typedef struct {

@@ -3,6 +3,7 @@
 #include "base/portable.h"
 #include "base/vector.h"
 #include "geometry/field.h"
+#include "geometry/lake.h"
 
 #include <math.h>
 
@@ -107,6 +108,10 @@ shape_sites shape_sites_make(const scene_geometry *geometry, const shape_spec *s
   if (shape->kind == SHAPE_SPHERE) place_axis(geometry, shape->center, shape->center, &sites);
   if (shape->kind == SHAPE_CYLINDER) place_axis(geometry, shape->base, shape->top, &sites);
   return sites;
+}
+
+const site_box *shape_sites_extent(const shape_sites *shape) {
+  return shape->spec->lake ? lake_extent(shape->spec->lake) : &shape->bounds;
 }
 
 void shape_sites_clip(shape_sites *shape, const site_box *window) {

@@ -40,6 +40,9 @@ typedef struct {
 
 shape_sites shape_sites_make(const scene_geometry *geometry, const shape_spec *shape);
 
+/* Holds all of the shape's sites. It is the bounds, but for a filled lake, whose water may cover far less. */
+const site_box *shape_sites_extent(const shape_sites *shape);
+
 /* Drops the shape's sites outside `window`. */
 void shape_sites_clip(shape_sites *shape, const site_box *window);
 
@@ -61,6 +64,18 @@ int64_t site_at_or_past(const scene_geometry *geometry, int axis, double coordin
 
 static inline bool site_box_holds_column(const site_box *box, int64_t i, int64_t j) {
   return i >= box->first[0] && i < box->end[0] && j >= box->first[1] && j < box->end[1];
+}
+
+/* The sites at most `margin` columns from column (i, j) along x and y, at any height. */
+static inline site_box site_box_around_column(int64_t i, int64_t j, int64_t margin) {
+  return (site_box){{i - margin, j - margin, INT64_MIN}, {i + margin + 1, j + margin + 1, INT64_MAX}};
+}
+
+/* The sites at most `margin` from one along each axis. */
+static inline site_box site_box_around(const int64_t site[3], int64_t margin) {
+  site_box box = site_box_around_column(site[0], site[1], margin);
+  box.first[2] = site[2] - margin, box.end[2] = site[2] + margin + 1;
+  return box;
 }
 
 /* Widens `box`, which may be empty, to hold `other`, which may not. */

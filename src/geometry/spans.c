@@ -3,8 +3,7 @@
 #include "base/heap.h"
 #include "base/portable.h"
 
-/* The first span that ends above site k, or the count. */
-static size_t first_reaching(const span_list *list, int64_t k) {
+size_t span_list_first_reaching(const span_list *list, int64_t k) {
   size_t low = 0, high = list->count;
   while (low < high) {
     const size_t middle = (low + high) / 2;
@@ -19,7 +18,7 @@ static size_t first_reaching(const span_list *list, int64_t k) {
 void span_list_lay(span_list *list, site_run run, uint32_t shape, shape_role role) {
   list->items = heap_reserve(list->items, &list->capacity, list->count + 2, sizeof *list->items);
   site_span *spans = list->items, pieces[3];
-  const size_t from = first_reaching(list, run.first);
+  const size_t from = span_list_first_reaching(list, run.first);
   size_t to = from, count = 0;
   while (to < list->count && spans[to].first < run.end) to++;
   if (from < to && spans[from].first < run.first)
@@ -39,7 +38,7 @@ void span_list_set_surfaces(span_list *list, span_list *pools) {
   }
   for (size_t s = 0; s < list->count; s++) {
     site_span *span = &list->items[s];
-    const size_t p = first_reaching(pools, span->first);
+    const size_t p = span_list_first_reaching(pools, span->first);
     if (p < pools->count && pools->items[p].first <= span->first) span->surface = pools->items[p].surface;
   }
 }

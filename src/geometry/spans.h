@@ -8,6 +8,9 @@ typedef struct {
   site_span *items; /* disjoint, lowest first; release with free() */
 } span_list;
 
+/* The first span that ends above site k, or the count. */
+size_t span_list_first_reaching(const span_list *list, int64_t k);
+
 /* Gives the sites of `run` to `shape`, or with ROLE_VOID to none. */
 void span_list_lay(span_list *list, site_run run, uint32_t shape, shape_role role);
 

@@ -4,26 +4,35 @@
 
 #include <stdlib.h>
 
+typedef struct {
+  const scene_sites *scene;
+  int64_t i, j, ground;
+} ground_search;
+
+static void raise_ground(void *context, uint32_t terrain) {
+  ground_search *search = context;
+  const int64_t own = shape_column_ground(&search->scene->shapes[terrain], search->i, search->j);
+  search->ground = GREATER(search->ground, own);
+}
+
 int64_t stack_ground(const scene_sites *scene, int64_t i, int64_t j) {
-  int64_t ground = -FAR_SITE;
-  for (size_t s = scene->first_terrain; s < scene->end_terrain; s++) {
-    const shape_sites *shape = &scene->shapes[s];
-    if (shape->kind != SHAPE_TERRAIN || !site_box_holds_column(&shape->bounds, i, j)) continue;
-    const int64_t own = shape_column_ground(shape, i, j);
-    ground = GREATER(ground, own);
-  }
-  return ground;
+  const site_box column = site_box_around_column(i, j, 0);
+  ground_search search = {scene, i, j, -FAR_SITE};
+  shape_tree_visit(&scene->terrains, &column, raise_ground, &search);
+  return search.ground;
 }
 
 static void lay_span(column_stack *stack, site_run run, uint32_t number, shape_role role) {
   const shape_sites *shapes = stack->scene->shapes;
   const bool yields = stack->scene->has_floating && shapes[number].role == ROLE_FLUID && !shapes[number].spec->cloud;
-  for (size_t s = 0; yields && s < stack->spans.count; s++) {
-    const site_span span = stack->spans.items[s];
-    if (!shapes[span.shape].spec->floats || span.end <= run.first || span.first >= run.end) continue;
-    lay_span(stack, (site_run){run.first, span.first}, number, role);
-    lay_span(stack, (site_run){span.end, run.end}, number, role);
-    return;
+  const span_list *spans = &stack->spans;
+  size_t s = yields ? span_list_first_reaching(spans, run.first) : spans->count;
+  while (s < spans->count && spans->items[s].first < run.end) {
+    const site_span span = spans->items[s++];
+    if (!shapes[span.shape].spec->floats) continue;
+    if (run.first < span.first) span_list_lay(&stack->spans, (site_run){run.first, span.first}, number, role);
+    run.first = span.end;
+    s = span_list_first_reaching(spans, run.first);
   }
   if (run.first < run.end) span_list_lay(&stack->spans, run, number, role);
 }
@@ -81,9 +90,11 @@ void stack_find_walls(column_stack *stack, int64_t i, int64_t j) {
   const scene_sites *scene = stack->scene;
   const int64_t ground = stack_ground(scene, i, j);
   stack->walls.count = 0;
-  for (const shape_sites *shape = scene->shapes; shape < scene->shapes + scene->shape_count; shape++) {
-    if (shape->kind == SHAPE_LAKE || !site_box_holds_column(&shape->bounds, i, j)) continue;
-    if (shape->role != ROLE_WALL && !stack->walls.count) continue;
+  const site_box column = site_box_around_column(i, j, 0);
+  scene_shapes_in(scene, &column, &stack->over);
+  for (size_t n = 0; n < stack->over.count; n++) {
+    const shape_sites *shape = &scene->shapes[stack->over.numbers[n]];
+    if (shape->kind == SHAPE_LAKE || (shape->role != ROLE_WALL && !stack->walls.count)) continue;
     shape_column_find_space(&stack->column, shape, i, j);
     track_walls(stack, shape, ground, &stack->column.taken);
   }
@@ -93,5 +104,6 @@ void stack_release(column_stack *stack) {
   free(stack->spans.items);
   free(stack->pools.items);
   free(stack->walls.items);
+  free(stack->over.numbers);
   shape_column_release(&stack->column);
 }

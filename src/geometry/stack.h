@@ -6,18 +6,13 @@
 #include "geometry/column.h"
 #include "geometry/spans.h"
 
-/* Shapes by number, in the order of the case. */
-typedef struct {
-  size_t count;
-  uint32_t *numbers;
-} shape_list;
-
 /* Start from zero, with the scene set. */
 typedef struct {
   const scene_sites *scene;
   span_list spans, pools; /* the second as if there were no walls */
   run_list walls;         /* the space of walls, their empty cores included */
   shape_column column;
+  shape_list over; /* scratch */
 } column_stack;
 
 /* Sets `spans` and `pools` from shapes whose bounds hold the column. */

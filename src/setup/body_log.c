@@ -58,9 +58,10 @@ static void warn_of_rounding(const simulation_case *setup, const scene_sites *sc
   const scene_geometry *geometry = &setup->geometry;
   const double stated = shape_stated_volume(&geometry->shapes[number], geometry->dimensions);
   if (isnan(stated)) return;
-  const scene_sites alone = {.shape_count = 1, .shapes = &scene->shapes[number], .window = scene->window};
+  scene_sites alone = scene_sites_make_alone(scene, number);
   mass_spread spread = spread_about(&alone.shapes->bounds);
   spread_add_shape(&spread, &alone, 0, 1);
+  scene_sites_release(&alone);
   const double excess = spread.count * pow(geometry->deltap, geometry->dimensions) / stated - 1;
   if (fabs(excess) <= NOTABLE_ROUNDING) return;
   log_warning("body_volume",

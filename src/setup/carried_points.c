@@ -1,6 +1,7 @@
 #include "setup/carried_points.h"
 
 #include "base/heap.h"
+#include "setup/period.h"
 #include "setup/sensor_points.h"
 
 #include <math.h>
@@ -23,10 +24,9 @@ static bool stands_on(const simulation_case *setup, size_t body, const double po
   return is_inside;
 }
 
-static carried_sensor gauge_on(const simulation_case *setup, size_t body, const double position[3], double top,
-                               uint64_t sum) {
-  const sensor_spec gauge = {.position = {position[0], position[1]}};
-  const double bed = sensor_gauge_bed(setup, &gauge);
+static carried_sensor gauge_on(const simulation_case *setup, const scene_sites *scene, size_t body,
+                               const double position[3], double top, uint64_t sum) {
+  const double bed = sensor_bed_in(setup, scene, position);
   return (carried_sensor){.body = (uint32_t)body,
                           .sum = (uint32_t)sum,
                           .is_upright = !stands_on(setup, body, position, bed),
@@ -37,12 +37,13 @@ static carried_sensor gauge_on(const simulation_case *setup, size_t body, const 
 carried_sensor *carried_sensors(const simulation_case *setup, bool of_bodies, size_t *count) {
   carried_sensor *sensors = heap_allocate(setup->body_count + setup->probe_count + setup->gauge_count, sizeof *sensors);
   const sum_starts sums = sensor_sum_starts(setup);
+  scene_sites scene = period_scene_make(setup);
   *count = 0;
   for (size_t b = 0; b < setup->body_count && of_bodies; b++) {
     const uint64_t sum = sums.bodies + b * BODY_SUMS;
     if (setup->bodies[b].has_level_gauge)
-      sensors[(*count)++] =
-          gauge_on(setup, b, setup->bodies[b].level_gauge, setup->bodies[b].level_gauge[2], sum + SUM_BODY_LEVEL);
+      sensors[(*count)++] = gauge_on(setup, &scene, b, setup->bodies[b].level_gauge, setup->bodies[b].level_gauge[2],
+                                     sum + SUM_BODY_LEVEL);
   }
   for (size_t p = 0; p < setup->probe_count && !of_bodies; p++) {
     const sensor_spec *probe = &setup->probes[p];
@@ -54,8 +55,9 @@ carried_sensor *carried_sensors(const simulation_case *setup, bool of_bodies, si
   for (size_t g = 0; g < setup->gauge_count && !of_bodies; g++) {
     const sensor_spec *gauge = &setup->gauges[g];
     if (gauge->is_carried)
-      sensors[(*count)++] = gauge_on(setup, gauge->body, gauge->position, INFINITY, sums.gauges + g);
+      sensors[(*count)++] = gauge_on(setup, &scene, gauge->body, gauge->position, INFINITY, sums.gauges + g);
   }
+  scene_sites_release(&scene);
   return sensors;
 }
 

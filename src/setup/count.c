@@ -6,6 +6,7 @@
 #include "base/heap.h"
 #include "comm/comm.h"
 #include "geometry/points.h"
+#include "setup/containment.h"
 #include "setup/placement.h"
 
 #include <stdlib.h>
@@ -76,6 +77,7 @@ static void add_patch(void *context, const column_patch *patch) {
     add_box(count, count->scene->shapes[span->shape].role == ROLE_FLUID ? &count->fluid : &count->wall, &box);
     count->survey->shape_particles[span->shape] += (uint64_t)(columns * (span->end - span->first));
   }
+  containment_mark(count->scene, patch, count->survey->lowest_water);
 }
 
 /* Ranks take strips of columns in turn, which evens out shapes that lie to one side. */
@@ -140,6 +142,7 @@ void count_particles(const scene_geometry *geometry, const scene_sites *scene, b
                    .rank = shared ? comm_rank() : 0,
                    .ranks = shared ? comm_size() : 1};
   survey->shape_particles = heap_allocate(scene->shape_count, sizeof *survey->shape_particles);
+  survey->lowest_water = heap_allocate(scene->shape_count, sizeof *survey->lowest_water);
   add_own_strips(&count);
   scene_points_visit(scene, &(point_visitor){is_own_point, add_point, &count});
   survey->line_fluid = line_tally_finish(count.fluid, grid, &count.swept);
@@ -151,6 +154,7 @@ void count_particles(const scene_geometry *geometry, const scene_sites *scene, b
     comm_sum(survey->line_fluid, (size_t)grid_line_count(grid));
     comm_sum(survey->line_wall, (size_t)grid_line_count(grid));
     comm_sum(survey->shape_particles, scene->shape_count);
+    comm_max(survey->lowest_water, scene->shape_count);
   }
   for (size_t s = 0; s < scene->shape_count; s++)
     *(scene->shapes[s].role == ROLE_FLUID ? &survey->fluid : &survey->wall) += survey->shape_particles[s];

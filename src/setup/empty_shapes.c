@@ -4,12 +4,18 @@
 #include "case/shape_text.h"
 #include "setup/period.h"
 
+static bool has_sites_alone(const scene_sites *scene, size_t shape) {
+  scene_sites alone = scene_sites_make_alone(scene, shape);
+  const bool has_sites = scene_sites_estimate(&alone) > 0;
+  scene_sites_release(&alone);
+  return has_sites;
+}
+
 static const char *why_empty(const simulation_case *setup, const scene_sites *scene, size_t shape) {
   const shape_spec *spec = scene->shapes[shape].spec;
-  const scene_sites alone = {.shape_count = 1, .shapes = &scene->shapes[shape], .bounds = scene->shapes[shape].bounds};
   if (spec->kind == SHAPE_LAKE) return "it is shallower than deltap, or other shapes take its space. Raise its level.";
-  if (scene_sites_estimate(&alone) > 0 || (spec->cloud && !spec->where))
-    return scene->end_terrain && spec->role == ROLE_FLUID
+  if (has_sites_alone(scene, shape) || (spec->cloud && !spec->where))
+    return scene->terrains.count && spec->role == ROLE_FLUID
                ? "it lies under the terrain, or later shapes take all of its space. Raise it, or list it after them."
                : "later shapes take all of its space. List it after them, or move it.";
   if (spec->where) return "its formula, where, is true at none of its sites. Correct that.";

@@ -29,8 +29,10 @@ void preview_describe(const simulation_case *setup, const case_survey *survey, l
         (double)count * pow(geometry->deltap, geometry->dimensions), geometry->dimensions == 3 ? "m3" : "m2",
         bounds_text(geometry, &geometry->shapes[s]).text);
   }
-  for (const sensor_spec *gauge = setup->gauges; gauge < setup->gauges + setup->gauge_count; gauge++)
-    log("gauge \"%s\": its bed is at z = %.7g", gauge->name, sensor_gauge_bed(setup, gauge));
+  double *beds = sensor_gauge_beds(setup);
+  for (size_t g = 0; g < setup->gauge_count; g++)
+    log("gauge \"%s\": its bed is at z = %.7g", setup->gauges[g].name, beds[g]);
+  free(beds);
 }
 
 /* In spacings, between faces that a row meets squarely: one that grazes a corner says nothing of a thickness. */
@@ -102,74 +104,6 @@ static void warn_if_thin(const simulation_case *setup, const scene_sites *scene,
               setup->path, shape_label(&setup->geometry, shape).text, thinnest, spacing);
 }
 
-typedef struct {
-  const scene_sites *scene;
-  uint32_t shape;
-  bool has_water, lacks_floor;
-  int64_t lowest[3]; /* a site of the shape, or one with no floor under it */
-} floor_search;
-
-static void find_floor(void *context, const column_patch *patch) {
-  floor_search *search = context;
-  bool has_floor = false;
-  for (const site_span *span = patch->spans; span < patch->spans + patch->span_count && !search->lacks_floor; span++) {
-    has_floor |= search->scene->shapes[span->shape].role == ROLE_WALL;
-    if (span->shape != search->shape || (has_floor && search->has_water && span->first >= search->lowest[2])) continue;
-    search->has_water = true, search->lacks_floor = !has_floor;
-    search->lowest[0] = patch->first[0], search->lowest[1] = patch->first[1], search->lowest[2] = span->first;
-  }
-}
-
-typedef struct {
-  const scene_sites *scene;
-  bool is_found;
-} wall_search;
-
-static void find_wall(void *context, const column_patch *patch) {
-  wall_search *search = context;
-  for (size_t s = 0; s < patch->span_count; s++)
-    search->is_found |= search->scene->shapes[patch->spans[s].shape].role == ROLE_WALL;
-}
-
-/* Whether any wall rises to the site's level, going from it to one side. */
-static bool is_walled(const scene_sites *scene, const int64_t site[3], int axis, int side) {
-  site_box row = {{site[0], site[1], site[2]}, {site[0] + 1, site[1] + 1, scene->bounds.end[2]}};
-  *(side ? &row.end[axis] : &row.first[axis]) = side ? scene->bounds.end[axis] : scene->bounds.first[axis];
-  wall_search search = {scene, false};
-  scene_sites_visit(scene, &row, find_wall, &search);
-  return search.is_found;
-}
-
-/* Whether an outlet leads out to that side, or an inlet comes in from it. */
-static bool has_opening(const simulation_case *setup, int axis, int side) {
-  for (const zone_spec *zone = setup->zones; zone < setup->zones + setup->zone_count; zone++)
-    if (zone_is_opening(zone) && zone->axis == axis && ((zone->sign > 0) == side) == (zone->kind == ZONE_OUTLET))
-      return true;
-  return false;
-}
-
-static void warn_if_loose(const simulation_case *setup, const scene_sites *scene, size_t shape) {
-  const scene_geometry *geometry = &setup->geometry;
-  if (setup->model.gravity[2] >= 0 || setup->model.periodic[2]) return;
-  site_box under = scene->shapes[shape].bounds;
-  under.first[2] = scene->bounds.first[2];
-  floor_search search = {.scene = scene, .shape = (uint32_t)shape};
-  scene_sites_visit(scene, &under, find_floor, &search);
-  const char *fault = search.lacks_floor ? "under it" : NULL;
-  static const char *const sides[] = {"on its x- side", "on its x+ side", "on its y- side", "on its y+ side"};
-  for (int way = 0; way < 2 * (geometry->dimensions - 1) && search.has_water && !fault; way++)
-    if (!setup->model.periodic[way / 2] && !has_opening(setup, way / 2, way % 2) &&
-        !is_walled(scene, search.lowest, way / 2, way % 2))
-      fault = sides[way];
-  if (!fault) return;
-  double spot[2];
-  for (int a = 0; a < 2; a++) spot[a] = geometry->origin[a] + ((double)search.lowest[a] + 0.5) * geometry->deltap;
-  log_warning("uncontained_water",
-              "%s: the water of %s is in no container: at %s there is no wall %s. Unless it is meant to run off, add "
-              "one.",
-              setup->path, shape_label(geometry, shape).text, spot_text(spot, geometry->dimensions).text, fault);
-}
-
 /* Whether all sites within a spacing are a wall's, as one on a wall's face reads the water beside it. */
 static bool is_buried(const simulation_case *setup, const scene_sites *scene, const double position[3]) {
   const scene_geometry *geometry = &setup->geometry;
@@ -198,7 +132,7 @@ static void warn_of_buried_probes(const simulation_case *setup, const scene_site
 static void warn_of_buried_gauges(const simulation_case *setup, const scene_sites *scene) {
   const double top = setup->geometry.origin[2] + ((double)scene->bounds.end[2] - 0.5) * setup->model.deltap;
   for (const sensor_spec *gauge = setup->gauges; gauge < setup->gauges + setup->gauge_count; gauge++)
-    if (sensor_gauge_bed(setup, gauge) > top)
+    if (sensor_bed_in(setup, scene, gauge->position) > top)
       log_warning("buried_sensor",
                   "%s: the gauge \"%s\" stands inside a wall, and reads only water on top of that. Move it into the "
                   "open.",
@@ -207,10 +141,7 @@ static void warn_of_buried_gauges(const simulation_case *setup, const scene_site
 
 void preview_warn(const simulation_case *setup) {
   scene_sites scene = period_scene_make(setup);
-  for (size_t s = 0; s < scene.shape_count; s++) {
-    warn_if_thin(setup, &scene, s);
-    if (scene.shapes[s].role == ROLE_FLUID && !scene.shapes[s].spec->cloud) warn_if_loose(setup, &scene, s);
-  }
+  for (size_t s = 0; s < scene.shape_count; s++) warn_if_thin(setup, &scene, s);
   warn_of_buried_probes(setup, &scene);
   warn_of_buried_gauges(setup, &scene);
   scene_sites_release(&scene);

@@ -7,5 +7,5 @@
 /* Each shape's particles and volume, and each gauge's bed. */
 void preview_describe(const simulation_case *setup, const case_survey *survey, log_function *log);
 
-/* Of a feature thinner than the spacing, of water that no walls hold, and of a sensor inside a wall. */
+/* Of a feature thinner than the spacing, and of a sensor inside a wall. */
 void preview_warn(const simulation_case *setup);

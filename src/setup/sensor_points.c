@@ -31,11 +31,11 @@ static int64_t bed_of(column_stack *stack, int64_t i, int64_t j) {
 
 /* In metres above the origin. A gauge between two columns takes the lower bed, so one set against a wall reads the
  * water beside it. */
-static double bed_offset(const simulation_case *setup, const scene_sites *scene, const sensor_spec *gauge) {
+static double bed_offset(const simulation_case *setup, const scene_sites *scene, const double position[3]) {
   const scene_geometry *geometry = &setup->geometry;
   site_box under = scene->bounds;
   for (int a = 0; a < geometry->dimensions - 1; a++) {
-    const double column = (gauge->position[a] - geometry->origin[a]) / geometry->deltap;
+    const double column = (position[a] - geometry->origin[a]) / geometry->deltap;
     under.first[a] = (int64_t)floor(column - SITE_TOLERANCE);
     under.end[a] = (int64_t)floor(column + SITE_TOLERANCE) + 1;
   }
@@ -51,11 +51,23 @@ static double bed_offset(const simulation_case *setup, const scene_sites *scene,
   return (double)bed * geometry->deltap;
 }
 
+double sensor_bed_in(const simulation_case *setup, const scene_sites *scene, const double position[3]) {
+  return setup->geometry.origin[2] + bed_offset(setup, scene, position);
+}
+
 double sensor_gauge_bed(const simulation_case *setup, const sensor_spec *gauge) {
   scene_sites scene = period_scene_make(setup);
-  const double offset = bed_offset(setup, &scene, gauge);
+  const double bed = sensor_bed_in(setup, &scene, gauge->position);
   scene_sites_release(&scene);
-  return setup->geometry.origin[2] + offset;
+  return bed;
+}
+
+double *sensor_gauge_beds(const simulation_case *setup) {
+  scene_sites scene = period_scene_make(setup);
+  double *beds = heap_allocate(setup->gauge_count, sizeof *beds);
+  for (size_t g = 0; g < setup->gauge_count; g++) beds[g] = sensor_bed_in(setup, &scene, setup->gauges[g].position);
+  scene_sites_release(&scene);
+  return beds;
 }
 
 typedef struct {
@@ -68,7 +80,7 @@ static gauge_wire wire_of(const simulation_case *setup, const scene_sites *scene
   const int order = grid_order_of(grid, 2);
   const point_row row = {.grid = grid,
                          .axis = 2,
-                         .start = bed_offset(setup, scene, gauge),
+                         .start = bed_offset(setup, scene, gauge->position),
                          .spacing = GAUGE_POINT_SPACING * setup->geometry.deltap};
   const int64_t lowest = point_row_first_from(&row, grid->low[order]), first = GREATER(lowest, 0);
   const int64_t end = point_row_first_from(&row, grid->high[order]);

@@ -19,6 +19,10 @@ sum_starts sensor_sum_starts(const simulation_case *setup);
 /* The z of the top of the lowest wall under a gauge; where fluid or nothing comes first, of the bottom of that. */
 double sensor_gauge_bed(const simulation_case *setup, const sensor_spec *gauge);
 
+/* The same under any point, and for all gauges as a new array. */
+double sensor_bed_in(const simulation_case *setup, const scene_sites *scene, const double position[3]);
+double *sensor_gauge_beds(const simulation_case *setup);
+
 /* `point` lacks only its cell, which is given by FAST, MIDDLE, SLOW. */
 typedef void sensor_point_visitor(void *context, sensor_point point, const int32_t cell[3]);
 

@@ -50,9 +50,10 @@ static void warn_of_open_edge(const simulation_case *setup, const scene_sites *s
 
 void shape_warnings_log(const simulation_case *setup, const scene_sites *scene) {
   const scene_geometry *geometry = &setup->geometry;
+  const hint_scales scales = hint_scales_of(setup);
   for (size_t s = 0; s < geometry->shape_count; s++) {
     const shape_spec *shape = &geometry->shapes[s];
-    const hint_text hint = shape_hint(setup, s);
+    const hint_text hint = shape_hint(geometry, &scales, s);
     if (hint.text[0]) log_warning("shape_units", "%s: %s.", setup->path, hint.text);
     if (shape->mesh && shape->mesh->hole_share > NOTABLE_HOLE_SHARE)
       log_warning("mesh_holes",

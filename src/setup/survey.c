@@ -3,7 +3,9 @@
 #include "base/heap.h"
 #include "base/text.h"
 #include "case/shape_hints.h"
+#include "comm/comm.h"
 #include "setup/body_log.h"
+#include "setup/containment.h"
 #include "setup/count.h"
 #include "setup/empty_shapes.h"
 #include "setup/period.h"
@@ -138,6 +140,7 @@ static spume_status count_scene(const simulation_case *setup, const scene_sites 
     wave_warnings_log(setup);
     empty_shapes_warn(setup, scene, survey);
     period_warn_of_seams(setup);
+    if (comm_rank() == 0) containment_warn(setup, scene, survey->lowest_water);
   }
   survey->line_sensor_points = heap_allocate((size_t)grid_line_count(grid), sizeof *survey->line_sensor_points);
   sensor_points_visit(setup, scene, grid, count_sensor_point, survey);
@@ -184,5 +187,6 @@ void survey_release(case_survey *survey) {
   free(survey->line_work);
   free(survey->line_sensor_points);
   free(survey->shape_particles);
+  free(survey->lowest_water);
   *survey = (case_survey){0};
 }

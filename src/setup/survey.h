@@ -12,6 +12,7 @@ typedef struct {
   uint64_t *line_work;              /* counted in a running job; NULL if it is to be estimated */
   uint64_t *line_sensor_points;
   uint64_t *shape_particles; /* per shape */
+  uint64_t *lowest_water;    /* per shape, as containment.h marks it */
 } case_survey;
 
 /* Chooses the linearization and makes the grid, which is quick for any case. Refuses one that is past a limit: well

@@ -131,7 +131,8 @@ START_TEST(each_shape_without_particles_gets_one_warning) {
   shape_spec shapes[] = {box_of(ROLE_WALL, 0, 0, 0, 1, 1, 1), box_of(ROLE_FLUID, 0, 0, 0, 1, 1, 1),
                          box_of(ROLE_WALL, 0.5, 0, 0, 0.52, 1, 1), box_of(ROLE_VOID, 0, 0, 2, 1, 1, 3)};
   shapes[2].name = "gate";
-  const simulation_case setup = CASE_OF(3, 0.1, shapes);
+  simulation_case setup = CASE_OF(3, 0.1, shapes);
+  setup.model.gravity[2] = 0; /* or the water, which no wall holds, gets a warning too */
   char *log = log_of_counting(&setup, 1000, 0);
   int lines = 0;
   for (const char *letter = log; *letter; letter++) lines += *letter == '\n';

@@ -1,5 +1,7 @@
 """What `spume preview` says of a case."""
 
+import re
+
 import harness
 import numpy as np
 import pytest
@@ -65,3 +67,27 @@ def test_a_thin_fin_on_a_thick_mesh_is_found(tmp_path):
     case = case_of(tmp_path, TANK, WATER, 'name = "finned"; role = "wall"; shape = "mesh"; file = "finned.stl";')
     assert 'shape "finned" is only 0.01 m thick' in said(case)
     assert harness.preview(case, "--deltap=0.01", "--set=output.walls=never").stderr == ""
+
+
+@pytest.mark.parametrize("ranks", [1, 3])
+def test_each_of_many_waters_in_a_row_is_judged_by_itself(tmp_path, ranks):
+    def box(name, role, low, high, bottom, top):
+        return f'name = "{name}"; role = "{role}"; shape = "box"; min = [{low}, {bottom}]; max = [{high}, {top}];'
+
+    walls = [
+        box("floor", "wall", 0, 4, -0.15, 0),
+        box("low", "wall", 1, 1.2, 0, 0.2),
+        box("high", "wall", 3, 3.2, 0, 1),
+    ]
+    places = {"left": (0.2, 0), "held": (1.5, 0), "raised": (2.2, 0.3), "right": (3.5, 0), "beyond": (3.9, 0)}
+    waters = [box(name, "fluid", x, x + 0.2, z, z + 0.1) for name, (x, z) in places.items()]
+    case = case_of(tmp_path, *walls, *waters, top="dimensions = 2; deltap = 0.05;")
+    found = re.findall(
+        r'"(\w+)" is in no container: at x = (\S+) there is no wall (.*?)\.', harness.preview(case, ranks=ranks).stderr
+    )
+    assert found == [
+        ("left", "0.225", "on its x- side"),
+        ("raised", "2.225", "on its x- side"),
+        ("right", "3.525", "on its x+ side"),
+        ("beyond", "4.025", "under it"),
+    ]

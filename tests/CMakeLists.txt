@@ -6,6 +6,9 @@ target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(test_support PUBLIC SPUME_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(test_support PUBLIC spume_base PkgConfig::CHECK)
 
+add_library(disk_mock MODULE support/disk_mock.c)
+target_link_libraries(disk_mock PRIVATE MPI::MPI_C)
+
 # tests/FOLDER/NAME_test.c tests src/FOLDER, and becomes the program FOLDER_NAME_test.
 # A NAME that ends in _ranks runs under mpirun. Other .c files in the folder are helpers shared by its tests.
 function(spume_test_folder folder)

@@ -1,4 +1,4 @@
-/* Communicators, for parallel HDF5 and for a caller that has its own. */
+/* Communicators, for the transfers and for a caller that has its own. */
 #pragma once
 
 #include "base/status.h"

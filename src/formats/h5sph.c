@@ -4,6 +4,7 @@
 #include "base/heap.h"
 #include "base/text.h"
 #include "base/vector.h"
+#include "formats/hdf5_access.h"
 #include "formats/mesh_parts.h"
 
 #include <hdf5.h>
@@ -166,8 +167,7 @@ static spume_status records_read(h5sph_reader *reader, size_t file_bytes) {
 
 spume_status h5sph_read(const char *path, size_t file_bytes, particle_cloud *cloud) {
   H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
-  const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
-  H5Pset_file_locking(access, false, true);       /* every rank reads it, and Lustre may have no locks */
+  const hid_t access = hdf5_access_without_locks();
   H5Pset_fclose_degree(access, H5F_CLOSE_STRONG); /* the data set closes with the file */
   const hid_t file = H5Fopen(path, H5F_ACC_RDONLY, access);
   H5Pclose(access);

@@ -16,7 +16,7 @@ typedef struct {
 spume_status checkpoint_file_write(const directory *place, const char *name, checkpoint_record *contents,
                                    const particle_source *particles);
 
-/* Each rank reads for itself, without MPI-IO, so that damage which only one of them meets cannot hang the others. */
+/* Each rank reads for itself, so that damage which only one of them meets cannot hang the others. */
 struct checkpoint_reader {
   char *path;
   checkpoint_choice choice;

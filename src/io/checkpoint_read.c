@@ -1,5 +1,6 @@
 #include "base/heap.h"
 #include "comm/comm.h"
+#include "formats/hdf5_access.h"
 #include "io/checkpoint_file.h"
 #include "io/names.h"
 #include "io/shared_file.h"
@@ -86,8 +87,7 @@ static void *read_whole(const checkpoint_reader *reader, const stored_item *item
 
 static spume_status open_contents(checkpoint_reader *reader) {
   spume_status status = SPUME_OK;
-  const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
-  H5Pset_file_locking(access, false, true); /* a finished checkpoint never changes, and Lustre may have no locks */
+  const hid_t access = hdf5_access_without_locks();
   reader->file = noted(reader, "HDF5", H5Fopen(reader->path, H5F_ACC_RDONLY, access), &status);
   H5Pclose(access);
   return status;

@@ -13,7 +13,11 @@
 static const char *remedy_for(int error) {
   switch (error) {
   case ENOSPC:
-  case EDQUOT: return "Free some space, write less often, or choose another folder with --dir.";
+  case EDQUOT:
+    return "The disk or your quota is full, in bytes or in number of files. Make room, write less often, or choose "
+           "another folder with --dir.";
+  case EMFILE: return "Raise the limit on open files (ulimit -n).";
+  case ENOLCK: return "Several ranks can share a file on NFS only with locks. Choose another file system with --dir.";
   case EFBIG: return "Raise the limit on a file's size (ulimit -f), or choose another file system with --dir.";
   default: return "Choose a folder that every rank can write to with --dir.";
   }

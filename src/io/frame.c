@@ -15,6 +15,9 @@ enum { VTK_VERTEX = 1 };
 
 typedef enum { VALUE_FLOAT, VALUE_BYTE, VALUE_SHORT, VALUE_WORD, VALUE_ID } field_type;
 
+static const size_t VALUE_BYTES[] = {sizeof(float), sizeof(uint8_t), sizeof(uint16_t), sizeof(uint32_t),
+                                     sizeof(uint64_t)};
+
 static const struct {
   unsigned bit;
   const char *path;
@@ -41,18 +44,20 @@ static const struct {
 typedef struct {
   shared_file file;
   bool wide_points;
+  uint64_t total;
   hid_t points, connectivity, offsets, types, fields[COUNT_OF(fields)];
   frame_cursor cursor;
   frame_chunk chunk;
   union {
     float points[FRAME_CHUNK][3];
-    int64_t numbers[FRAME_CHUNK];
+    int64_t numbers[FRAME_CHUNK + 1];
     uint8_t types[FRAME_CHUNK];
   } scratch;
 } frame_writer;
 
-_Static_assert(sizeof(frame_writer) + 3 * sizeof(double[SHARED_FILE_CHUNK][3]) <= OUTPUT_BUFFER_BYTES,
-               "the plan counts the writer and the chunks that HDF5 compresses");
+_Static_assert(sizeof(frame_writer) + sizeof(frame_chunk) + 4 * sizeof(double[SHARED_FILE_CHUNK][3]) <=
+                   OUTPUT_BUFFER_BYTES,
+               "the plan counts the writer, the rows that it sends, and the chunks that HDF5 compresses");
 _Static_assert((int)FRAME_CHUNK == (int)SHARED_FILE_CHUNK, "a piece fills one compressed chunk");
 
 bool frame_needs_wide_points(const simulation_case *setup) {
@@ -62,8 +67,8 @@ bool frame_needs_wide_points(const simulation_case *setup) {
 uint64_t frame_bytes(const simulation_case *setup, uint64_t particles) {
   const uint64_t each = frame_size_of_particle(frame_needs_wide_points(setup), case_frame_fields(setup));
   if (!setup->frame_compression) return SHARED_FILE_OVERHEAD + particles * each;
-  /* A chunk in which a rank's rows end is written twice. Any chunk may grow a little, and each dataset has an index. */
-  const uint64_t rows = particles + (comm_size() + 2) * LESSER(particles + 1, SHARED_FILE_CHUNK);
+  /* The last chunk is stored whole. Any chunk may grow a little, and each dataset has an index. */
+  const uint64_t rows = particles + LESSER(particles + 1, SHARED_FILE_CHUNK);
   return UINT64_C(4) * SHARED_FILE_OVERHEAD + rows * (each + 1);
 }
 
@@ -84,8 +89,9 @@ static void write_header(shared_file *file, uint64_t total, double time) {
   write_single(file, ROOT "/FieldData/Time", H5T_NATIVE_DOUBLE, &time);
 }
 
-static void add_arrays(frame_writer *writer, uint64_t total) {
+static void add_arrays(frame_writer *writer) {
   shared_file *file = &writer->file;
+  const uint64_t total = writer->total;
   const hid_t point_type = writer->wide_points ? H5T_NATIVE_DOUBLE : H5T_NATIVE_FLOAT;
   const hid_t field_types[] = {H5T_NATIVE_FLOAT, H5T_NATIVE_UINT8, H5T_NATIVE_UINT16, H5T_NATIVE_UINT32,
                                H5T_NATIVE_UINT64};
@@ -108,16 +114,26 @@ static const void *points_to_write(frame_writer *writer, size_t count) {
 
 /* ParaView's Threshold returns nothing for points without cells. */
 static void write_cells(frame_writer *writer, uint64_t row, size_t count) {
-  for (size_t k = 0; k < count; k++) writer->scratch.numbers[k] = (int64_t)(row + k);
+  for (size_t k = 0; k <= count; k++) writer->scratch.numbers[k] = (int64_t)(row + k);
+  const bool has_last_offset = count > 0 && row + count == writer->total && writer->total % FRAME_CHUNK != 0;
   shared_file_write_rows(&writer->file, writer->connectivity, row, count, writer->scratch.numbers);
-  shared_file_write_rows(&writer->file, writer->offsets, row, count, writer->scratch.numbers);
+  shared_file_write_rows(&writer->file, writer->offsets, row, count + has_last_offset, writer->scratch.numbers);
   memset(writer->scratch.types, VTK_VERTEX, count);
   shared_file_write_rows(&writer->file, writer->types, row, count, writer->scratch.types);
 }
 
+/* The offsets have one row more than the rest, which may begin a chunk of its own. */
+static void write_lone_offset(frame_writer *writer) {
+  if (writer->total % FRAME_CHUNK == 0)
+    shared_file_write_rows(&writer->file, writer->offsets, writer->total, comm_rank() == 0, &writer->total);
+}
+
+static void take_rows(frame_writer *writer, size_t count, frame_chunk *into) {
+  if (writer->file.status == SPUME_OK) writer->file.status = frame_cursor_take(&writer->cursor, count, into);
+}
+
 static void write_piece(frame_writer *writer, uint64_t row, size_t count) {
   shared_file *file = &writer->file;
-  if (file->status == SPUME_OK) file->status = frame_cursor_take(&writer->cursor, count, &writer->chunk);
   shared_file_write_rows(file, writer->points, row, count, points_to_write(writer, count));
   write_cells(writer, row, count);
   for (size_t k = 0; k < COUNT_OF(fields); k++)
@@ -125,19 +141,68 @@ static void write_piece(frame_writer *writer, uint64_t row, size_t count) {
       shared_file_write_rows(file, writer->fields[k], row, count, (const char *)&writer->chunk + fields[k].offset);
 }
 
-/* Pieces end where the file's chunks do, and all ranks write equally many, as compression needs. */
-static void write_particles(frame_writer *writer, uint64_t count, uint64_t total) {
-  uint64_t row = comm_sum_before(count);
-  const uint64_t end = row + count;
-  uint64_t pieces = count ? (end - 1) / FRAME_CHUNK - row / FRAME_CHUNK + 1 : 0;
-  comm_max(&pieces, 1);
-  for (; pieces > 0; pieces--) {
-    const size_t length = LESSER(end - row, FRAME_CHUNK - row % FRAME_CHUNK);
+static void write_own_rows(frame_writer *writer, uint64_t count) {
+  for (uint64_t row = comm_sum_before(count), end = row + count; row < end; row += FRAME_CHUNK) {
+    const size_t length = LESSER(end - row, FRAME_CHUNK);
+    take_rows(writer, length, &writer->chunk);
     write_piece(writer, row, length);
-    row += length;
   }
-  shared_file_write_rows(&writer->file, writer->offsets, total, comm_rank() == 0, &total);
-  if (writer->file.status == SPUME_OK) writer->file.status = frame_cursor_finish(&writer->cursor);
+}
+
+static void send_rows(const frame_writer *writer, const frame_chunk *rows, size_t count, int rank,
+                      comm_transfers *sent) {
+  comm_send(sent, rank, rows->position, count, sizeof *rows->position);
+  for (size_t k = 0; k < COUNT_OF(fields); k++)
+    if (writer->cursor.fields & fields[k].bit)
+      comm_send(sent, rank, (const char *)rows + fields[k].offset, count,
+                VALUE_BYTES[fields[k].type] * fields[k].columns);
+}
+
+static void receive_rows(frame_writer *writer, size_t first, size_t count, int rank) {
+  comm_transfers received = {0};
+  comm_receive(&received, rank, writer->chunk.position[first], count, sizeof *writer->chunk.position);
+  for (size_t k = 0; k < COUNT_OF(fields); k++) {
+    const size_t bytes = VALUE_BYTES[fields[k].type] * fields[k].columns;
+    if (writer->cursor.fields & fields[k].bit)
+      comm_receive(&received, rank, (char *)&writer->chunk + fields[k].offset + first * bytes, count, bytes);
+  }
+  comm_wait(&received);
+  comm_transfers_release(&received);
+}
+
+/* Gathers the chunk that begins at this rank's `row`, and returns its length. `ends` has each rank's last row plus 1.
+ */
+static size_t gather_chunk(frame_writer *writer, const uint64_t *ends, uint64_t row) {
+  const uint64_t end = LESSER(row + FRAME_CHUNK, writer->total);
+  take_rows(writer, LESSER(end, ends[comm_rank()]) - row, &writer->chunk);
+  for (int rank = comm_rank() + 1; ends[rank - 1] < end; rank++)
+    if (ends[rank] > ends[rank - 1])
+      receive_rows(writer, ends[rank - 1] - row, LESSER(end, ends[rank]) - ends[rank - 1], rank);
+  return end - row;
+}
+
+/* A chunk is compressed as a whole, by the rank that has its first row. All ranks take equally many turns. */
+static void write_whole_chunks(frame_writer *writer, uint64_t count) {
+  uint64_t row = comm_sum_before(count), *ends = heap_allocate(comm_size(), sizeof *ends);
+  const uint64_t end = row + count;
+  comm_gather_all(&end, sizeof end, ends);
+  const size_t leading = LESSER(count, (FRAME_CHUNK - row % FRAME_CHUNK) % FRAME_CHUNK);
+  frame_chunk *outgoing = leading ? heap_allocate(1, sizeof *outgoing) : NULL;
+  comm_transfers sent = {0};
+  if (leading) {
+    int owner = 0;
+    while (ends[owner] <= row - row % FRAME_CHUNK) owner++;
+    take_rows(writer, leading, outgoing);
+    send_rows(writer, outgoing, leading, owner, &sent);
+    row += leading;
+  }
+  uint64_t turns = (end - row + FRAME_CHUNK - 1) / FRAME_CHUNK;
+  for (comm_max(&turns, 1); turns > 0; turns--, row += FRAME_CHUNK)
+    write_piece(writer, LESSER(row, end), row < end ? gather_chunk(writer, ends, row) : 0);
+  comm_wait(&sent);
+  comm_transfers_release(&sent);
+  free(outgoing);
+  free(ends);
 }
 
 spume_status frame_write(const directory *place, const char *name, const frame_contents *contents) {
@@ -150,12 +215,18 @@ spume_status frame_write(const directory *place, const char *name, const frame_c
   const uint64_t count = frame_cursor_count(&writer->cursor);
   uint64_t total = count;
   comm_sum(&total, 1);
+  writer->total = total;
   spume_status status = shared_file_create(place, name, frame_bytes(setup, total), &writer->file);
   if (status == SPUME_OK) {
     write_header(&writer->file, total, contents->time);
     writer->file.compression = total > 0 ? setup->frame_compression : 0;
-    add_arrays(writer, total);
-    write_particles(writer, count, total);
+    add_arrays(writer);
+    if (writer->file.compression)
+      write_whole_chunks(writer, count);
+    else
+      write_own_rows(writer, count);
+    write_lone_offset(writer);
+    if (writer->file.status == SPUME_OK) writer->file.status = frame_cursor_finish(&writer->cursor);
     status = shared_file_finish(&writer->file);
   }
   free(writer);

@@ -4,13 +4,14 @@
 #include "base/portable.h"
 #include "base/text.h"
 #include "comm/comm.h"
-#include "comm/world.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 enum { METADATA_BLOCK = 16 << 10, MOST_ATTRIBUTES = 64 };
@@ -29,23 +30,45 @@ hdf5_cause hdf5_last_cause(void) {
 /* Passes on the result of an HDF5 call, and keeps the first failure. */
 static hid_t checked(shared_file *file, hid_t result) {
   if (result >= 0 || file->status != SPUME_OK) return result;
-  file->status = status_fail(SPUME_IO_FAILURE,
-                             "cannot write %s/%s on rank %d (HDF5: %s). Check the disk and its quota, or choose "
-                             "another folder with --dir.",
-                             file->place->path, file->name, comm_rank(), hdf5_last_cause().text);
+  file->status =
+      status_fail(SPUME_IO_FAILURE, "cannot write %s/%s on rank %d (HDF5: %s).%s", file->place->path, file->name,
+                  comm_rank(), hdf5_last_cause().text,
+                  file->compression ? " If this HDF5 was built without zlib, leave out output.compression." : "");
   return result;
 }
 
-/* MPI-IO aborts on a long path, and may take what precedes a ':' for the name of a file system. This has neither. */
-static char *plain_draft_path(const shared_file *file) {
-  return heap_format("/proc/self/fd/%d/%s", file->place->descriptor, draft_name(file->name).text);
+/* Keeps the first failure, given as an errno value. */
+static spume_status note_error(shared_file *file, int error) {
+  if (!error || file->status != SPUME_OK) return file->status;
+  char verb[64];
+  snprintf(verb, sizeof verb, "write %s to", text_bytes(file->max_bytes).text);
+  return file->status = directory_fail(file->place, verb, file->name, error);
 }
 
-/* The format of HDF5 1.8 is the first to keep a checksum of all metadata. */
-static hid_t make_access(void) {
-  const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
-  H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18);
-  return access;
+static void lock_range(shared_file *file, short kind, uint64_t offset, size_t bytes) {
+  struct flock range = {.l_type = kind, .l_whence = SEEK_SET, .l_start = (off_t)offset, .l_len = (off_t)bytes};
+  if (TEMP_FAILURE_RETRY(fcntl(file->descriptor, F_SETLKW, &range)) != 0) note_error(file, errno);
+}
+
+static void write_bytes(shared_file *file, uint64_t offset, const void *data, size_t bytes) {
+  if (file->status != SPUME_OK || bytes == 0) return;
+  if (file->needs_locks) lock_range(file, F_WRLCK, offset, bytes);
+  note_error(file, file_write_at(file->descriptor, offset, data, bytes));
+  if (file->needs_locks) lock_range(file, F_UNLCK, offset, bytes);
+}
+
+static void take_from_hdf5(void *context, bool is_metadata, uint64_t offset, const void *data, size_t bytes) {
+  shared_file *file = context;
+  if (is_metadata) {
+    if (comm_rank() == 0) write_bytes(file, offset, data, bytes);
+  } else if (!file->chunk) {
+    write_bytes(file, offset, data, bytes);
+  } else {
+    file->chunk->offset = offset;
+    if (file->chunk->data) return; /* only its place was asked for */
+    file->chunk->bytes = bytes;
+    file->chunk->data = memcpy(heap_allocate(bytes, 1), data, bytes);
+  }
 }
 
 static hid_t make_creation(hid_t kind) {
@@ -55,70 +78,40 @@ static hid_t make_creation(hid_t kind) {
   return creation;
 }
 
-/* HDF5 builds the image in this buffer, and leaves it there. */
-static char empty_image[4096];
-
-static void *lend_image(void *old, size_t bytes, H5FD_file_image_op_t operation, void *context) {
-  (void)old, (void)operation, (void)context;
-  return bytes <= sizeof empty_image ? empty_image : NULL;
+/* The reservation only makes a full disk fail early. posix_fallocate() would imitate it by writing the whole file. */
+static spume_status create_draft(shared_file *file) {
+  TRY(directory_create_file(file->place, draft_name(file->name).text, &file->descriptor));
+  if (TEMP_FAILURE_RETRY(fallocate(file->descriptor, 0, 0, (off_t)file->max_bytes)) == 0) return SPUME_OK;
+  return errno == ENOSPC || errno == EDQUOT || errno == EFBIG ? note_error(file, errno) : SPUME_OK;
 }
 
-static herr_t keep_image(void *image, H5FD_file_image_op_t operation, void *context) {
-  (void)image, (void)operation, (void)context;
-  return 0;
+static spume_status open_draft(shared_file *file) {
+  const file_name draft = draft_name(file->name);
+  if (file->descriptor < 0) file->descriptor = openat(file->place->descriptor, draft.text, O_WRONLY | O_CLOEXEC);
+  if (file->descriptor < 0) return directory_fail(file->place, "open", draft.text, errno);
+  /* Without a lock on the range, an NFS client sends whole pages, and so overwrites the rows of another node. */
+  struct statfs system;
+  file->needs_locks = comm_size() > 1 && fstatfs(file->descriptor, &system) == 0 && system.f_type == NFS_SUPER_MAGIC;
+  return SPUME_OK;
 }
 
-/* Makes an HDF5 file with nothing in it. H5Fget_file_image() would spoil the checksum of its superblock. */
-static void make_empty_image(shared_file *file) {
-  const hid_t access = make_access(), creation = make_creation(H5P_FILE_CREATE);
-  H5Pset_fapl_core(access, sizeof empty_image, false);
-  H5Pset_file_image_callbacks(access,
-                              &(H5FD_file_image_callbacks_t){.image_realloc = lend_image, .image_free = keep_image});
-  char *path = plain_draft_path(file);
-  checked(file, H5Fclose(checked(file, H5Fcreate(path, H5F_ACC_TRUNC, creation, access))));
-  free(path);
+static void start_layout(shared_file *file) {
+  const hid_t access = H5Pcreate(H5P_FILE_ACCESS), creation = make_creation(H5P_FILE_CREATE);
+  file->sink = (hdf5_sink){.write = take_from_hdf5, .context = file};
+  checked(file, hdf5_driver_select(access, &file->sink));
+  /* The format of HDF5 1.8 is the first to keep a checksum of all metadata. */
+  checked(file, H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18));
+  checked(file, H5Pset_meta_block_size(access, METADATA_BLOCK)); /* all of it together, at the front */
+  checked(file, H5Pset_cache(access, 0, 0, 0, 0));               /* a chunk is compressed as soon as it is written */
+  if (file->status == SPUME_OK) file->handle = checked(file, H5Fcreate(file->name, H5F_ACC_EXCL, creation, access));
   H5Pclose(creation);
   H5Pclose(access);
 }
 
-static spume_status fail_for_room(const shared_file *file, uint64_t bytes, int error) {
-  char verb[64];
-  snprintf(verb, sizeof verb, "write %s to", text_bytes(bytes).text);
-  return directory_fail(file->place, verb, file->name, error);
-}
-
-/* On a full disk parallel HDF5 hangs or crashes, so it is only given a file whose space is already taken. */
-static spume_status reserve_draft(shared_file *file, uint64_t bytes) {
-  make_empty_image(file);
-  TRY(file->status);
-  TRY(directory_create_file(file->place, draft_name(file->name).text, &file->descriptor));
-  int error = file_reserve(file->descriptor, bytes);
-  if (!error) error = file_write_at(file->descriptor, 0, empty_image, sizeof empty_image);
-  /* Over NFS, closing is what shows the contents to the other nodes. */
-  if (close(file->descriptor) != 0 && !error) error = errno;
-  file->descriptor = -1;
-  return error ? fail_for_room(file, bytes, error) : SPUME_OK;
-}
-
-/* Finds the failures that only some ranks would meet inside HDF5. */
-static spume_status reach_draft(shared_file *file, uint64_t bytes) {
+/* Passing this limit would raise SIGXFSZ, which a caller of the library may not have set aside. */
+static spume_status check_size_limit(shared_file *file) {
   struct rlimit limit;
-  if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur < bytes) return fail_for_room(file, bytes, EFBIG);
-  const file_name draft = draft_name(file->name);
-  file->descriptor = openat(file->place->descriptor, draft.text, O_RDWR | O_CLOEXEC);
-  return file->descriptor < 0 ? directory_fail(file->place, "open", draft.text, errno) : SPUME_OK;
-}
-
-static spume_status open_draft(shared_file *file) {
-  const hid_t access = make_access();
-  checked(file, H5Pset_fapl_mpio(access, comm_world(), MPI_INFO_NULL));
-  checked(file, H5Pset_all_coll_metadata_ops(access, true));
-  checked(file, H5Pset_meta_block_size(access, METADATA_BLOCK)); /* all of it together, at the front */
-  char *path = plain_draft_path(file);
-  file->handle = checked(file, H5Fopen(path, H5F_ACC_RDWR, access));
-  free(path);
-  H5Pclose(access);
-  return file->status;
+  return note_error(file, getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur < file->max_bytes ? EFBIG : 0);
 }
 
 /* `status` is the same on every rank. */
@@ -128,12 +121,14 @@ static spume_status settle_draft(shared_file *file, spume_status status) {
 }
 
 spume_status shared_file_create(const directory *place, const char *name, uint64_t bytes, shared_file *file) {
-  *file = (shared_file){.place = place, .name = name, .descriptor = -1, .handle = H5I_INVALID_HID};
+  *file = (shared_file){.place = place, .name = name, .max_bytes = bytes, .descriptor = -1, .handle = H5I_INVALID_HID};
   H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
-  spume_status status = comm_agree(comm_rank() == 0 ? reserve_draft(file, bytes) : SPUME_OK);
-  if (status == SPUME_OK) status = comm_agree(reach_draft(file, bytes));
+  spume_status status = check_size_limit(file);
+  status = comm_agree(status == SPUME_OK && comm_rank() == 0 ? create_draft(file) : status);
   if (status == SPUME_OK) status = comm_agree(open_draft(file));
-  return status == SPUME_OK ? SPUME_OK : settle_draft(file, status);
+  if (status != SPUME_OK) return settle_draft(file, status);
+  start_layout(file);
+  return SPUME_OK;
 }
 
 void shared_file_add_group(shared_file *file, const char *path) {
@@ -172,9 +167,11 @@ hid_t shared_file_add_dataset(shared_file *file, const char *path, hid_t type, u
   const hid_t creation = make_creation(H5P_DATASET_CREATE);
   if (file->compression && rows > 0) {
     checked(file, H5Pset_chunk(creation, dimensions, (hsize_t[]){LESSER(rows, SHARED_FILE_CHUNK), (hsize_t)columns}));
-    checked(file, H5Pset_shuffle(creation));
-    checked(file, H5Pset_deflate(creation, (unsigned)file->compression));
+    /* Not optional, as rank 0 is not told which filters the others applied. */
+    checked(file, H5Pset_filter(creation, H5Z_FILTER_SHUFFLE, H5Z_FLAG_MANDATORY, 0, NULL));
+    checked(file, H5Pset_filter(creation, H5Z_FILTER_DEFLATE, H5Z_FLAG_MANDATORY, 1, &(unsigned){file->compression}));
   } else {
+    checked(file, H5Pset_alloc_time(creation, H5D_ALLOC_TIME_EARLY)); /* so at the same place on every rank */
     checked(file, H5Pset_fill_time(creation, H5D_FILL_TIME_NEVER));
   }
   const hid_t dataset = checked(file, H5Dcreate2(file->handle, path, type, space, H5P_DEFAULT, creation, H5P_DEFAULT));
@@ -192,32 +189,60 @@ row_selection dataset_select_rows(hid_t dataset, uint64_t first, size_t count) {
   return (row_selection){H5Screate_simple(dimensions, shape, NULL), in_file};
 }
 
-/* An independent transfer reports its errors, and lets ranks write different numbers of pieces. HDF5 compresses only
- * in a collective one. */
-void shared_file_write_rows(shared_file *file, hid_t dataset, uint64_t first, size_t count, const void *data) {
-  if (file->status != SPUME_OK) count = 0;
-  if (count == 0 && !file->compression) return;
-  const hid_t type = H5Dget_type(dataset), transfer = H5Pcreate(H5P_DATASET_XFER);
-  H5Pset_dxpl_mpio(transfer, file->compression ? H5FD_MPIO_COLLECTIVE : H5FD_MPIO_INDEPENDENT);
+static void pass_to_hdf5(shared_file *file, hid_t dataset, uint64_t first, size_t count, const void *data) {
+  if (file->status != SPUME_OK || count == 0) return;
+  const hid_t type = H5Dget_type(dataset);
   const row_selection rows = dataset_select_rows(dataset, first, count);
-  checked(file, H5Dwrite(dataset, type, rows.in_memory, rows.in_file, transfer, data));
+  checked(file, H5Dwrite(dataset, type, rows.in_memory, rows.in_file, H5P_DEFAULT, data));
   H5Sclose(rows.in_memory);
   H5Sclose(rows.in_file);
-  H5Pclose(transfer);
   H5Tclose(type);
 }
 
-static void close_datasets(shared_file *file) {
-  hid_t dataset;
-  while (H5Fget_obj_ids(file->handle, H5F_OBJ_DATASET, 1, &dataset) == 1)
-    if (checked(file, H5Dclose(dataset)) < 0) return;
+/* Enters another rank's chunk in the dataset's index, and returns its offset; or 0 after a failure. */
+static uint64_t place_chunk(shared_file *file, hid_t dataset, uint64_t first, uint64_t bytes) {
+  if (file->status != SPUME_OK || bytes == 0) return 0;
+  compressed_chunk stand_in = {.bytes = bytes, .data = heap_allocate(bytes, 1)};
+  file->chunk = &stand_in;
+  checked(file, H5Dwrite_chunk(dataset, H5P_DEFAULT, 0, (hsize_t[]){first, 0}, bytes, stand_in.data));
+  file->chunk = NULL;
+  free(stand_in.data);
+  return stand_in.offset;
+}
+
+/* Each rank compresses and writes its own chunk, at the place that rank 0 finds for it. */
+static void write_chunks(shared_file *file, hid_t dataset, uint64_t first, size_t count, const void *data) {
+  compressed_chunk mine = {0};
+  file->chunk = &mine;
+  pass_to_hdf5(file, dataset, first, count, data);
+  file->chunk = NULL;
+  struct {
+    uint64_t first, bytes;
+  } *chunks = heap_allocate(comm_size(), sizeof *chunks);
+  comm_gather_all((uint64_t[]){first, mine.bytes}, sizeof *chunks, chunks);
+  uint64_t *offsets = heap_allocate(comm_size(), sizeof *offsets);
+  offsets[0] = mine.offset;
+  if (comm_rank() == 0)
+    for (int rank = 1; rank < comm_size(); rank++)
+      offsets[rank] = place_chunk(file, dataset, chunks[rank].first, chunks[rank].bytes);
+  comm_broadcast(offsets, comm_size() * sizeof *offsets, 0);
+  if (offsets[comm_rank()]) write_bytes(file, offsets[comm_rank()], mine.data, mine.bytes);
+  free(offsets);
+  free(chunks);
+  free(mine.data);
+}
+
+void shared_file_write_rows(shared_file *file, hid_t dataset, uint64_t first, size_t count, const void *data) {
+  (file->compression ? write_chunks : pass_to_hdf5)(file, dataset, first, count, data);
 }
 
 spume_status shared_file_finish(shared_file *file) {
-  close_datasets(file);
   checked(file, H5Fclose(file->handle));
+  if (file->status == SPUME_OK && comm_rank() == 0 && ftruncate(file->descriptor, (off_t)file->sink.size) != 0)
+    note_error(file, errno);
   /* Each node holds its own part in its cache, and a network file system may only fail now. */
-  if (file->status == SPUME_OK && fdatasync(file->descriptor) != 0)
-    file->status = directory_fail(file->place, "write", file->name, errno);
+  if (file->status == SPUME_OK && fdatasync(file->descriptor) != 0) note_error(file, errno);
+  if (close(file->descriptor) != 0) note_error(file, errno);
+  file->descriptor = -1;
   return settle_draft(file, comm_agree(file->status));
 }

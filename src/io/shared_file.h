@@ -1,10 +1,14 @@
 /* One HDF5 file that all ranks write, and that appears whole or not at all.
  *
+ * Every rank has HDF5 lay out the same file, and writes its own rows into it; rank 0 also writes the metadata. No rank
+ * waits for another inside HDF5 or MPI-IO, where a failing disk would leave it waiting for ever.
+ *
  * Between create and finish, a failure is kept in the file instead of returned, so that every rank goes on making
  * the same collective calls. Calls are collective, with equal arguments, unless noted. */
 #pragma once
 
 #include "io/directory.h"
+#include "io/hdf5_driver.h"
 
 #include <hdf5.h>
 
@@ -14,17 +18,27 @@ enum { SHARED_FILE_OVERHEAD = 24 << 10 };
 /* A compressed dataset is stored in chunks of this many rows. */
 enum { SHARED_FILE_CHUNK = 1 << 15 };
 
+/* What HDF5 has made of a chunk. */
+typedef struct {
+  uint64_t offset, bytes;
+  void *data;
+} compressed_chunk;
+
 typedef struct {
   const directory *place;
   const char *name;
+  uint64_t max_bytes;
   int descriptor;
+  bool needs_locks;
   hid_t handle;
-  int compression;     /* the deflate level of the datasets added from now on; 0 for none */
-  spume_status status; /* this rank's first failure */
+  hdf5_sink sink;
+  compressed_chunk *chunk; /* while set, it catches the data that HDF5 writes */
+  int compression;         /* the deflate level of the datasets added from now on; 0 for none. It is set only once */
+  spume_status status;     /* this rank's first failure */
 } shared_file;
 
-/* Takes `bytes` of disk first, an upper bound on the file's size. `place` and `name` must outlive the file. After a
- * failure there is nothing to finish. */
+/* `bytes` is an upper bound on the file's size, and is reserved where the file system can do that. `place` and `name`
+ * must outlive the file, which must not move. After a failure there is nothing to finish. */
 spume_status shared_file_create(const directory *place, const char *name, uint64_t bytes, shared_file *file);
 
 void shared_file_add_group(shared_file *file, const char *path);
@@ -36,7 +50,7 @@ void shared_file_set_values(shared_file *file, const char *path, const char *att
 hid_t shared_file_add_dataset(shared_file *file, const char *path, hid_t type, uint64_t rows, int columns);
 
 /* `data` has the dataset's type. Writes nothing once this rank has failed. Collective only while `compression` is set,
- * and each rank then gives its own rows, or none. */
+ * and each rank then gives one whole chunk, or no rows. */
 void shared_file_write_rows(shared_file *file, hid_t dataset, uint64_t first, size_t count, const void *data);
 
 /* Closes the file. If no rank failed, syncs it and gives it its name; else removes it. */

@@ -13,7 +13,7 @@ static inline bool frame_size_needs_wide_points(const double min[3], const doubl
 }
 
 /* The host memory that a rank uses to write a frame, or to write or read a checkpoint, at most. */
-enum { OUTPUT_BUFFER_BYTES = 10 << 20 };
+enum { OUTPUT_BUFFER_BYTES = 14 << 20 };
 
 /* Before any compression. `fields` has the FIELD_ bits of the arrays that are written. */
 static inline uint64_t frame_size_of_particle(bool wide_points, unsigned fields) {

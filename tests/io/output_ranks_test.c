@@ -11,8 +11,13 @@ enum { RANKS = 3 };
 
 #define FRAME_0 "out/particles/frame_00000.hdf"
 
-static const uint64_t shares[][RANKS] = {
-    {0, 2 * FRAME_CHUNK + 5, 7}, {FRAME_CHUNK, 0, FRAME_CHUNK + 1}, {1, 0, 0}, {0, 0, 0}, {3, 4, 5}};
+static const uint64_t shares[][RANKS] = {{0, 2 * FRAME_CHUNK + 5, 7},
+                                         {FRAME_CHUNK, 0, FRAME_CHUNK + 1},
+                                         {1, 0, 0},
+                                         {0, 0, 0},
+                                         {3, 4, 5},
+                                         {5, 0, 2 * FRAME_CHUNK - 5},
+                                         {FRAME_CHUNK - 2, 1, 9}};
 
 static uint64_t total_of(const uint64_t share[RANKS]) { return share[0] + share[1] + share[2]; }
 
@@ -47,8 +52,8 @@ START_TEST(frames_hold_every_particle_whichever_ranks_are_empty) {
     if (comm_rank() == 0) expect_listed_frames(k + 1);
   }
   close_output(output);
-  ck_assert_str_eq(folder_listing("out/particles"),
-                   "frame_00000.hdf frame_00001.hdf frame_00002.hdf frame_00003.hdf frame_00004.hdf ");
+  ck_assert_str_eq(folder_listing("out/particles"), "frame_00000.hdf frame_00001.hdf frame_00002.hdf frame_00003.hdf "
+                                                    "frame_00004.hdf frame_00005.hdf frame_00006.hdf ");
 }
 
 START_TEST(a_far_domain_keeps_its_digits) {
@@ -144,7 +149,7 @@ static const struct {
     {2, false, lose_device, SPUME_DEVICE_FAILURE, "the device is lost", 0},
     {0, true, NULL, SPUME_IO_FAILURE, "frame_00001.hdf: File too large", 0},
     {1, true, NULL, SPUME_IO_FAILURE, "frame_00001.hdf: File too large", 0},
-    {2, false, fill_disk, SPUME_IO_FAILURE, "frame_00001.hdf on rank 2", 0},
+    {2, false, fill_disk, SPUME_IO_FAILURE, "frame_00001.hdf: File too large", 0},
 };
 
 START_TEST(a_fault_on_one_rank_fails_all_and_spoils_nothing) {

@@ -1,10 +1,6 @@
-"""Full disks, folders that cannot be written, and the options that make frames smaller."""
+"""Folders that cannot be written, and the options that make frames smaller."""
 
-import contextlib
 import os
-import shutil
-import subprocess
-from pathlib import Path
 
 import harness
 import long_runs
@@ -16,60 +12,12 @@ from vtk_files import read_with_vtk
 case, unbroken = long_runs.spill_case, long_runs.unbroken_spill
 
 
-@contextlib.contextmanager
-def small_disk(place, kibibytes):
-    """Gives the command prefix under which `place` is a small disk, and the path at which we see that disk."""
-    place.mkdir()
-    script = f'mount -t tmpfs -o size={kibibytes}k tmpfs "$0" && echo mounted && exec cat'
-    line = ["unshare", "--mount", "sh", "-c", script, place]
-    with subprocess.Popen(line, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as holder:
-        if not holder.stdout.readline():
-            pytest.skip("mounting a small disk needs root")
-        yield ["nsenter", f"--target={holder.pid}", "--mount"], Path(f"/proc/{holder.pid}/root{place}")
-
-
 def fail_to_write(prefix, *words, ranks):
     """Insists on status 5 from every rank and on one message, which it returns."""
     done = harness.call(*prefix, *command_through('"$@" >/dev/null; echo $?', "run", *words, ranks=ranks))
     assert done.stdout.split() == ["5"] * ranks, done.stderr
     assert done.stderr.count("spume: error:") == 1
     return done.stderr
-
-
-@pytest.mark.parametrize(
-    ("kibibytes", "options", "victim"),
-    [
-        (420, ["--checkpoint-every=0.004", "--checkpoints=0"], "checkpoint_"),
-        pytest.param(200, [], "frame_", marks=pytest.mark.slow),
-        pytest.param(520, ["--set=output.compression=1"], "frame_", marks=pytest.mark.slow),
-    ],
-)
-def test_a_full_disk_stops_all_ranks_and_spoils_nothing(case, unbroken, tmp_path, kibibytes, options, victim):
-    with small_disk(tmp_path / "disk", kibibytes) as (prefix, disk):
-        message = fail_to_write(prefix, case, "--dir", tmp_path / "disk/run", "--maxiter=200", *options, ranks=3)
-        run = harness.Run(shutil.copytree(disk / "run", tmp_path / "moved"))
-    assert "No space left" in message
-    assert victim in message
-    assert run.summary["status"] == "failed"
-    assert not list(run.folder.rglob("*.part"))
-    for name, text in run.series_texts().items():
-        assert text.endswith("\n")
-        assert unbroken.series_texts()[name].startswith(text)
-    for number in range(len(run.frame_paths())):
-        np.testing.assert_equal(run.frame(number), unbroken.frame(number))
-    run = harness.run(case, run.folder, "--resume=auto", "--maxiter=200")
-    assert "damaged" not in run.stderr
-    assert_as_unbroken(run, unbroken)
-
-
-def test_series_that_fill_the_disk_end_on_one_whole_row(case, tmp_path):
-    with small_disk(tmp_path / "disk", 80) as (prefix, disk):
-        options = ("--nosave", "--set=output.series_every=0")
-        assert ".csv" in fail_to_write(prefix, case, "--dir", tmp_path / "disk/run", *options, ranks=2)
-        run = harness.Run(disk / "run")
-        times = [run.series(name)["time"] for name in ("gauges", "probes", "forces", "energy")]
-        assert len(times[0]) == run.summary["steps"] > 10
-        assert times == [times[0]] * 4
 
 
 # Root obeys permissions only without this capability.

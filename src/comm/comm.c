@@ -1,6 +1,7 @@
 #include "comm/comm.h"
 
 #include "base/heap.h"
+#include "comm/launcher.h"
 #include "comm/world.h"
 
 #include <stdlib.h>
@@ -32,24 +33,7 @@ static void combine_agreements(void *in, void *out, int *count, MPI_Datatype *ty
   }
 }
 
-static const char *launcher_rank(void) {
-  static const char *const names[] = {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK"};
-  for (size_t k = 0; k < COUNT_OF(names); k++)
-    if (getenv(names[k])) return getenv(names[k]);
-  return NULL;
-}
-
 static void initialize_mpi(void) {
-  /* Shared file pointers are never used. One component for them aborts on a long name, another needs /tmp. */
-  setenv("OMPI_MCA_sharedfp", "^lockedfile,sm", 0);
-  if (!launcher_rank()) {
-    /* A lone process then needs no daemon, ssh or network. */
-    setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
-    setenv("OMPI_MCA_pml", "ob1", 0);
-    setenv("OMPI_MCA_btl", "self", 0);
-    /* Lone processes would share one folder, which one that ends removes under one that starts. */
-    setenv("OMPI_MCA_orte_create_session_dirs", "0", 0);
-  }
   int provided;
   MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
   job.started_here = true;
@@ -83,8 +67,15 @@ static void join(MPI_Comm parent) {
 }
 
 void comm_start(void) {
-  if (comm_mpi_phase() == COMM_NOT_STARTED) initialize_mpi();
+  if (comm_mpi_phase() == COMM_NOT_STARTED) launcher_start_mpi(initialize_mpi);
   if (!job.running) join(MPI_COMM_WORLD);
+}
+
+spume_status comm_join_world(void) {
+  comm_start();
+  const spume_status status = job.size == 1 ? launcher_check_alone() : SPUME_OK;
+  if (status != SPUME_OK) comm_leave();
+  return status;
 }
 
 spume_status comm_start_on(MPI_Comm parent) {

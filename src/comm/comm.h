@@ -7,6 +7,8 @@
 
 /* Starts MPI unless it is running. Before this, a process counts as the only rank and may call everything here. */
 void comm_start(void);
+/* The same, but it refuses a process that was started as one of several and finds itself alone. */
+spume_status comm_join_world(void);
 void comm_leave(void); /* a process is then the only rank again, and MPI goes on */
 void comm_stop(void);  /* leaves, and stops MPI if comm_start() started it */
 

@@ -101,7 +101,7 @@ spume_status api_join_world(void) {
   TRY(api_check_none_open());
   if (comm_mpi_phase() == COMM_ENDED)
     return status_fail(SPUME_BAD_INPUT, "MPI has been finalised, and cannot start again. Call spume_finish() last");
-  comm_start();
+  TRY(comm_join_world());
   log_set_speaker(comm_rank() == 0);
   return SPUME_OK;
 }

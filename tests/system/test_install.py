@@ -60,7 +60,8 @@ def test_the_example_builds_both_ways_and_runs_on_some_of_the_ranks(prefix, tmp_
 
     printed = [
         call("mpirun", "-np", 3, tmp_path / "paddle", example / "paddle.cfg", tmp_path / "team"),
-        call("mpirun", "-np", 1, tmp_path / "by_hand", example / "paddle.cfg", tmp_path / "alone"),
+        # One of several tasks, alone by its own choice, as it passes a communicator.
+        call(tmp_path / "by_hand", example / "paddle.cfg", tmp_path / "alone", env={"SLURM_STEP_NUM_TASKS": 4}),
     ]
     team, alone = harness.Run(tmp_path / "team"), harness.Run(tmp_path / "alone")
     assert (team.summary["ranks"], alone.summary["ranks"]) == (2, 1)
@@ -141,7 +142,9 @@ def test_the_tools_scripts_and_manual_are_there(prefix):
 
 def test_the_version_names_what_the_build_is_made_of(prefix):
     pattern = (
-        r"spume [\d.]+\ncommit: ([0-9a-f]{7,}(-dirty)?|unknown)\nCUDA architectures: .+\nMPI: .*\d.*\nHDF5: [\d.]+\n"
+        r"spume [\d.]+\ncommit: ([0-9a-f]{7,}(-dirty)?|unknown)\n"
+        r"CUDA architectures: (none \(built without CUDA, as .+\)|.+ \(CUDA [\d.]+\))\n"
+        r"MPI: .*\d.*\nHDF5: [\d.]+\n"
     )
     assert re.fullmatch(pattern, call(prefix / "bin/spume", "--version"))
 

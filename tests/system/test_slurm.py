@@ -1,4 +1,4 @@
-"""The scripts of batch/ under real Slurm, with only their resource lines overridden."""
+"""The scripts of batch/ under real Slurm, with only their resource lines overridden; and other ways to start."""
 
 import re
 import tempfile
@@ -146,3 +146,39 @@ def test_a_task_of_an_array_minds_only_itself(cluster, submit):
     cluster("scancel", first.name)
     first.wait_for(lambda: first.field("JobState") == "CANCELLED", "the end")
     assert first.field("Restarts") == "0"
+
+
+@pytest.fixture
+def shell(cluster, tmp_path):
+    """Runs a line of shell in the cluster. $RUN is a short run into the folder `run`."""
+    harness.write_case(tmp_path, POOL)
+    program = harness.PROGRAMS["cpu"].resolve()
+    variables = {"SPUME": str(program), "RUN": f"{program} run case.cfg --backend=cpu --dir=run --maxiter=2"}
+    return lambda line: cluster("bash", "-c", f'cd "$0" && {line}', tmp_path, env=variables)
+
+
+def test_tasks_that_did_not_join_are_refused(shell, tmp_path):
+    printed = shell("srun -N2 -n2 --mpi=none $RUN 2>&1; echo $?")
+    assert printed.endswith("\n2")
+    assert printed.count("spume: error: srun started 2 tasks, but they did not join one MPI job") == 2
+    assert not (tmp_path / "run").exists()
+    assert "Plan for" in shell("srun -n2 --mpi=none $SPUME plan case.cfg --device-memory=1GB")
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "srun -n1 --mpi=none $RUN",
+        "srun -n1 --mpi=pmi2 $RUN",
+        "salloc -N2 -n4 $RUN",
+        'sbatch -N2 -n4 --wrap "$RUN"',
+        'sbatch -N2 -n4 --wrap "mpirun -np 1 $RUN"',
+        "salloc -N2 -n4 mpirun -np 1 sh -c 'test $SLURM_STEP_NUM_TASKS = 2 && $RUN'",
+        """script -qec "srun -n2 --pty sh -c 'test ! -t 0 || $RUN; exit'" /dev/null""",
+        """srun -n2 sh -c 'test $SLURM_PROCID = 1 || sbatch -n1 --wrap "exec $RUN"'""",
+    ],
+)
+def test_one_process_may_run_alone_in_a_job_of_many_tasks(cluster, shell, tmp_path, line):
+    shell(line)
+    wait_for(lambda: not cluster("squeue", "-h"), "the end", pause=0.1)
+    assert [harness.Run(tmp_path / "run").summary[key] for key in ("status", "ranks")] == ["finished", 1]

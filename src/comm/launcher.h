@@ -1,0 +1,13 @@
+/* What mpirun or srun says of this process, in its environment. Nothing here needs MPI to be running. */
+#pragma once
+
+#include "base/status.h"
+
+/* The rank that a launcher offers to MPI, or NULL. */
+const char *launcher_rank(void);
+
+/* Calls `start`, which starts MPI, in an environment that suits the launcher or the lack of one. */
+void launcher_start_mpi(void (*start)(void));
+
+/* For a process whose MPI world has no other. Fails if it was started as one of several. */
+spume_status launcher_check_alone(void);

@@ -63,7 +63,7 @@ std::vector<int> visible_read(int devices) {
 
 Settings settings_read() {
   Settings settings{};
-  settings.rank = number_read("OMPI_COMM_WORLD_RANK", 0);
+  settings.rank = number_read("OMPI_COMM_WORLD_RANK", number_read("PMI_RANK", 0));
   settings.devices = 1;
   if (number_read("PRETEND_CUDA_RANK", settings.rank) == settings.rank) {
     settings.devices = number_read("PRETEND_CUDA_DEVICES", 1);

@@ -11,7 +11,9 @@ import harness
 CONTEXT_BYTES = 256 << 20  # that the test runtime takes from a device
 
 # The shell hides a rank's failure from mpirun, which would otherwise end the others before their status is known.
-RANK_SCRIPT = 'R=${OMPI_COMM_WORLD_RANK:-0}; eval "$RANK_SETUP"; "$@"; echo $? > "$PRETEND_CUDA_REPORT.status.$R"'
+RANK_SCRIPT = (
+    'R=${OMPI_COMM_WORLD_RANK:-${PMI_RANK:-0}}; eval "$RANK_SETUP"; "$@"; echo $? > "$PRETEND_CUDA_REPORT.status.$R"'
+)
 
 
 def sweep_size(name, default):

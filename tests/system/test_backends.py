@@ -1,7 +1,5 @@
 """The CUDA sources on the test runtime: the same bits on any ranks, and the CPU's result to rounding."""
 
-import subprocess
-
 import harness
 import numpy as np
 import pytest
@@ -84,7 +82,7 @@ def test_it_agrees_with_the_cpu_to_rounding(tmp_path, case, options):
 
 @pytest.mark.parametrize("backend", harness.BACKENDS)
 def test_gpudirect_is_refused_without_a_cuda_aware_mpi(tmp_path, backend):
-    if "mpi_built_with_cuda_support:value:true" in subprocess.getoutput("ompi_info --parsable --param mpi all -l 9"):
+    if "is CUDA-aware" in harness.spume("devices", backend="pretend").stdout:
         pytest.skip("this MPI is CUDA-aware")
     refused = Runner(tmp_path, DROP_2D)("--gpudirect", backend=backend, ranks=2, status=2)
     assert refused.stderr.count("--gpudirect needs the CUDA backend and a CUDA-aware MPI") == 1

@@ -58,8 +58,9 @@ def execute(command: Sequence[object]) -> str:
 
 
 def mpirun(ranks: int) -> list[str]:
-    root = ["--allow-run-as-root"] if os.geteuid() == 0 else []
-    return ["mpirun", *root, "-np", str(ranks)] if ranks > 1 else []
+    """Open MPI's leave to run as root is given in variables, as other launchers refuse its flag."""
+    root = ["env", "OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1"] if os.geteuid() == 0 else []
+    return [*root, "mpirun", "-np", str(ranks)] if ranks > 1 else []
 
 
 def run(case: Path, folder: Path, *options: object, launcher: Sequence[str] = ()) -> Run:

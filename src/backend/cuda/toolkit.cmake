@@ -10,7 +10,7 @@ endif()
 include(CheckLanguage)
 check_language(CUDA)
 if(NOT CMAKE_CUDA_COMPILER)
-  find_program(unusable_nvcc NAMES $ENV{CUDACXX} nvcc NO_CACHE)
+  find_program(unusable_nvcc NAMES $ENV{CUDACXX} nvcc NO_CACHE NO_CMAKE_SYSTEM_PATH)
   if(unusable_nvcc)
     set(SPUME_CUDA_ABSENCE "nvcc was found, but CMake cannot compile with it")
     message(WARNING "CMake cannot compile with ${unusable_nvcc}. Most often the C++ compiler is missing, or too new for "

@@ -24,7 +24,7 @@
  *                                      cudaErrorMemoryAllocation, others with the sticky cudaErrorLaunchFailure.
  *                                      cudaGetLastError, cudaGetErrorName and cudaGetErrorString are not counted.
  *   PRETEND_CUDA_FAIL_KERNEL=N[:ERROR] launch N, from 1, succeeds but faults when it runs. A scan is a launch.
- *   PRETEND_CUDA_RANK=R                DEVICES, VANISH, FAIL and FAIL_KERNEL apply only where OMPI_COMM_WORLD_RANK is R
+ *   PRETEND_CUDA_RANK=R                DEVICES, VANISH, FAIL and FAIL_KERNEL apply only on the rank that mpirun calls R
  *   PRETEND_CUDA_TRACE=PATH            write the name of each counted call to PATH.RANK, one to a line
  *   PRETEND_CUDA_REPORT=PATH           at exit, write PATH.RANK as JSON: calls, launches, failed_call (a name or null),
  *                                      peak_device_bytes (without the context), leaked_allocations, leaked_streams and

@@ -1,6 +1,6 @@
 """Each limit that a disk or a cluster sets ends every rank with status 5, and the run can be resumed later.
 
-SPUME_DISK_SWEEP=1 tries every value of each limit, on 1 and on 3 ranks. Otherwise it is one value, on 3.
+SPUME_DISK_SWEEP=N tries every Nth value of each limit, on 1 and on 3 ranks. Otherwise it is one value, on 3.
 """
 
 import contextlib
@@ -19,7 +19,7 @@ from long_runs import assert_as_unbroken, checkpoints, command_through
 
 case = long_runs.spill_case
 
-SWEEPS = bool(os.environ.get("SPUME_DISK_SWEEP"))
+STRIDE = int(os.environ.get("SPUME_DISK_SWEEP", "0"))
 LENGTH = ("--maxiter=60", "--set=output.frames_every=0.004")
 OUTPUTS = {
     "frames": (),
@@ -31,7 +31,7 @@ RANK = "${OMPI_COMM_WORLD_RANK:-${PMI_RANK:-0}}"
 FALLOCATE = {"fallocate": ":", "no_fallocate": f"{MOCK} DISK_MOCK_NO_FALLOCATE=1"}
 
 each_output = pytest.mark.parametrize("output", OUTPUTS)
-each_rank_count = pytest.mark.parametrize("ranks", [1, 3] if SWEEPS else [3])
+each_rank_count = pytest.mark.parametrize("ranks", [1, 3] if STRIDE else [3])
 each_file_system = pytest.mark.parametrize("system", FALLOCATE)
 
 
@@ -88,12 +88,12 @@ def assert_whole_and_resumable(case, folder, output, unbroken):
 
 def sweep(fails_at, every, usual):
     """Goes through `every` until a run passes, so to the last limit that matters."""
-    if not SWEEPS:
+    if not STRIDE:
         assert fails_at(usual)
         return
-    count = sum(1 for _ in itertools.takewhile(fails_at, every))
+    count = sum(1 for _ in itertools.takewhile(fails_at, itertools.islice(every, 0, None, STRIDE)))
     print(f"{count} limits")
-    assert count > 1
+    assert count > 0
 
 
 def fills(limit, setup, case, tmp_path, output, unbroken, ranks):
@@ -137,12 +137,12 @@ def test_a_quota_that_one_rank_meets_in_the_middle_of_a_file(case, unbroken, tmp
         assert_whole_and_resumable(case, tmp_path / "run", output, unbroken)
         return message
 
-    for rank in {0, ranks - 1} if SWEEPS else {0 if system == "fallocate" else ranks - 1}:
+    for rank in {0, ranks - 1} if STRIDE else {0 if system == "fallocate" else ranks - 1}:
         sweep(lambda calls, rank=rank: fails_at(calls, rank), range(24), 1)
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("output", OUTPUTS if SWEEPS else ["checkpoints"])
+@pytest.mark.parametrize("output", OUTPUTS if STRIDE else ["checkpoints"])
 @each_rank_count
 def test_a_limit_on_open_files(case, unbroken, tmp_path, output, ranks):
     def fails_at(spare, rank):

@@ -49,8 +49,6 @@ spume_status case_find_body(const case_document *document, const simulation_case
   word_search search = {.typed = name};
   for (size_t s = 0; s < geometry->shape_count; s++)
     if (geometry->shapes[s].name && case_body_of(setup, s)) word_offer(&search, geometry->shapes[s].name);
-  if (search.nearest)
-    return document_fail(document, group, key, "no shape is called \"%s\". Did you mean \"%s\"?", name, search.nearest);
-  return document_fail(document, group, key,
-                       "no shape is called \"%s\". Give that name to a moving wall or a floating body", name);
+  return document_fail(document, group, key, "no shape is called \"%s\". %s", name,
+                       word_guess(&search, "Give that name to a moving wall or a floating body").text);
 }

@@ -72,6 +72,8 @@ spume_status spume_option_find(const char *name, const spume_option_info **info)
   const char *advice = gpusph_flag_advice(name);
   if (advice) return status_fail(SPUME_BAD_INPUT, "--%s is an option of GPUSPH, and not of Spume. %s", name, advice);
   for (const char *const *other = WORDS("help", "version"); *other; other++) word_offer(&search, *other);
+  if (!search.is_near)
+    return status_fail(SPUME_BAD_INPUT, "unknown option --%.60s. spume --help lists the options", name);
   return status_fail(SPUME_BAD_INPUT, "unknown option --%.60s. Did you mean --%s?", name, search.nearest);
 }
 

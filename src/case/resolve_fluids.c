@@ -19,7 +19,8 @@ static spume_status find_fluid(const case_document *document, const entry_list *
     if (strcasecmp(name, entry->fluid) == 0) return SPUME_OK;
     word_offer(&search, name);
   }
-  return REFUSE_KEY("fluid", "no entry of fluids is called \"%s\". Did you mean \"%s\"?", entry->fluid, search.nearest);
+  return REFUSE_KEY("fluid", "no entry of fluids is called \"%s\". %s", entry->fluid,
+                    word_guess(&search, "Add it to that list").text);
 }
 
 /* Numbers the fluids that shapes use, in the order of the case. */

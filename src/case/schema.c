@@ -131,13 +131,15 @@ spume_status schema_refuse_key(const key_spec *keys, const char *typed) {
     word_offer(&search, keys->name);
     /* Of the keys whose last word was typed, the first is the likeliest. */
     if (strchr(keys->name, '_') && word_equal(strrchr(keys->name, '_') + 1, typed) && search.distance > 0)
-      search = (word_search){typed, keys->name, 0};
+      search = (word_search){typed, keys->name, 0, true};
   }
   const char *home = home_of(typed);
-  if (home)
+  if (home && search.is_near)
     return status_fail(SPUME_BAD_INPUT, "unknown key \"%s\" here. It belongs in %s; or did you mean \"%s\"?", typed,
                        home, search.nearest);
-  return status_fail(SPUME_BAD_INPUT, "unknown key \"%.60s\". Did you mean \"%s\"?", typed, search.nearest);
+  if (home) return status_fail(SPUME_BAD_INPUT, "unknown key \"%s\" here. It belongs in %s", typed, home);
+  return status_fail(SPUME_BAD_INPUT, "unknown key \"%.60s\". %s", typed,
+                     word_guess(&search, "Remove it; case-file.md in the manual lists the keys").text);
 }
 
 void schema_release(const key_spec *keys, void *record) {

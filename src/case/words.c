@@ -1,6 +1,7 @@
 #include "case/words.h"
 
 #include "base/portable.h"
+#include "base/span.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -21,30 +22,61 @@ int word_find(const char *const *words, const char *word) {
   return -1;
 }
 
-/* Edit distance. Letters left out cost least, so that "viscosity" finds "kinematic_viscosity". */
-static int distance_between(const char *typed, const char *name) {
-  enum { LONGEST = 48, MISSING = 1, SWAPPED = 2, WRONG = 3, EXTRA = 3 };
-  const size_t rows = strnlen(typed, LONGEST), columns = strnlen(name, LONGEST);
+typedef struct {
+  int missing, swapped, wrong; /* the last also for a letter too many */
+} edit_costs;
+
+static int distance_between(const char *typed, const char *name, size_t name_length, edit_costs costs) {
+  enum { LONGEST = 48 };
+  const size_t rows = strnlen(typed, LONGEST), columns = LESSER(name_length, LONGEST);
   int cost[LONGEST + 1][LONGEST + 1];
   for (size_t i = 0; i <= rows; i++)
     for (size_t j = 0; j <= columns; j++) {
-      int least = (int)(i * EXTRA + j * MISSING);
+      int least = (int)i * costs.wrong + (int)j * costs.missing;
       if (i > 0 && j > 0) {
-        least = LESSER(cost[i - 1][j] + EXTRA, cost[i][j - 1] + MISSING);
-        least = LESSER(least, cost[i - 1][j - 1] + (fold(typed[i - 1]) == fold(name[j - 1]) ? 0 : WRONG));
+        least = LESSER(cost[i - 1][j] + costs.wrong, cost[i][j - 1] + costs.missing);
+        least = LESSER(least, cost[i - 1][j - 1] + (fold(typed[i - 1]) == fold(name[j - 1]) ? 0 : costs.wrong));
       }
       if (i > 1 && j > 1 && fold(typed[i - 1]) == fold(name[j - 2]) && fold(typed[i - 2]) == fold(name[j - 1]))
-        least = LESSER(least, cost[i - 2][j - 2] + SWAPPED);
+        least = LESSER(least, cost[i - 2][j - 2] + costs.swapped);
       cost[i][j] = least;
     }
   return cost[rows][columns];
 }
 
+/* One slip, or one in every four letters of the longer word. */
+static bool is_typo(const char *typed, const char *name, size_t name_length) {
+  const int slips = distance_between(typed, name, name_length, (edit_costs){1, 1, 1});
+  const size_t longer = GREATER(strlen(typed), name_length);
+  return (size_t)slips <= GREATER(longer / 4, longer > 1);
+}
+
+/* A typo of the name or of one of its words, a word that starts as the name does, or the name with a word more. */
+static bool is_near(const char *typed, const char *name) {
+  const size_t length = strlen(typed), name_length = strlen(name);
+  if (is_typo(typed, name, name_length) || (length >= 3 && strncasecmp(typed, name, LESSER(length, 5)) == 0))
+    return true;
+  for (const char *word = name; *word && length >= 3; word += strspn(word, "_-. ")) {
+    const size_t letters = strcspn(word, "_-. ");
+    if (is_typo(typed, word, letters)) return true;
+    word += letters;
+  }
+  return name_length >= 3 && span_has_word(span_of(typed), name);
+}
+
 void word_offer(word_search *search, const char *name) {
-  const int distance = distance_between(search->typed, name);
-  if (search->nearest && distance >= search->distance) return;
-  search->nearest = name;
-  search->distance = distance;
+  /* Letters left out cost least, so that "viscosity" finds "kinematic_viscosity". */
+  const int distance = distance_between(search->typed, name, strlen(name), (edit_costs){1, 2, 3});
+  const bool near = is_near(search->typed, name);
+  if (search->nearest && (near == search->is_near ? distance >= search->distance : !near)) return;
+  *search = (word_search){search->typed, name, distance, near};
+}
+
+word_list word_guess(const word_search *search, const char *otherwise) {
+  word_list guess;
+  snprintf(guess.text, sizeof guess.text, search->is_near ? "Did you mean \"%s\"?" : "%s",
+           search->is_near ? search->nearest : otherwise);
+  return guess;
 }
 
 word_list word_advise(const char *const *words, const char *typed) {
@@ -52,8 +84,8 @@ word_list word_advise(const char *const *words, const char *typed) {
   for (size_t index = 0; words[index]; index++) word_offer(&search, words[index]);
   word_list advice;
   size_t used =
-      (size_t)snprintf(advice.text, sizeof advice.text,
-                       "\"%.60s\" is not known. Did you mean \"%s\"? The choices are:", typed, search.nearest);
+      (size_t)snprintf(advice.text, sizeof advice.text, "\"%.60s\" is not known. %.200s%sThe choices are:", typed,
+                       word_guess(&search, "").text, search.is_near ? " " : "");
   for (size_t index = 0; words[index] && used < sizeof advice.text; index++)
     used += (size_t)snprintf(advice.text + used, sizeof advice.text - used, "%s %s", index ? "," : "", words[index]);
   return advice;

@@ -15,10 +15,11 @@ bool word_equal(const char *one, const char *other);
 /* The index of `word` in `words`, which may be NULL; -1 if it is not there. */
 int word_find(const char *const *words, const char *word);
 
-/* Start from {.typed = ...} and offer every valid name; `nearest` is then the one to suggest. */
+/* Start from {.typed = ...} and offer every valid name; `nearest` is then the one to suggest, if it `is_near`. */
 typedef struct {
   const char *typed, *nearest;
   int distance;
+  bool is_near;
 } word_search;
 
 void word_offer(word_search *search, const char *name);
@@ -26,6 +27,9 @@ void word_offer(word_search *search, const char *name);
 typedef struct {
   char text[512];
 } word_list;
+
+/* `Did you mean "y"?` if a name is near, and else the other text. */
+word_list word_guess(const word_search *search, const char *otherwise);
 
 /* `"x" is not known. Did you mean "y"? The choices are: y, z` */
 word_list word_advise(const char *const *words, const char *typed);

@@ -23,8 +23,8 @@ static spume_status find(const simulation_case *setup, reading_kind kind, const 
     if (name_at(setup, kind, k)) word_offer(&search, name_at(setup, kind, k));
   if (!search.nearest)
     return status_fail(SPUME_BAD_INPUT, "no %s is called \"%.200s\": the case names none", nouns[kind], name);
-  return status_fail(SPUME_BAD_INPUT, "no %s is called \"%.200s\". Did you mean \"%s\"?", nouns[kind], name,
-                     search.nearest);
+  return status_fail(SPUME_BAD_INPUT, "no %s is called \"%.200s\". %s", nouns[kind], name,
+                     word_guess(&search, "Use a name that the case gives").text);
 }
 
 /* One sample serves all the readings of a step. */

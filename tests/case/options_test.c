@@ -119,6 +119,7 @@ static const char *const FAULTS[][3] = {
     {"--deltap", "1", "too many dashes"},
     {"detlap", "1", "unknown option --detlap. Did you mean --deltap?"},
     {"margin", "1", "Did you mean --safety-margin?"},
+    {"turbo", "1", "unknown option --turbo. spume --help lists"},
     {"hlep", NULL, "Did you mean --help?"},
     {"max_walltime", "1:30", "could be hours and minutes, or minutes and seconds"},
     {"max-walltime", "0", "leaves no time"},

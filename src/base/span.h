@@ -1,0 +1,52 @@
+/* A part of a text, which no zero ends. Letters are those of ASCII, whatever the locale. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <string.h>
+#include <strings.h>
+
+typedef struct {
+  const char *start, *end;
+} text_span;
+
+/* The arguments of "%.*s", for a message. */
+#define EXCERPT(span) (int)(span_length(span) < 60 ? span_length(span) : 60), (span).start
+
+static inline bool char_is_digit(char letter) { return letter >= '0' && letter <= '9'; }
+static inline bool char_is_letter(char letter) { return (letter | ' ') >= 'a' && (letter | ' ') <= 'z'; }
+static inline bool char_is_blank(char letter) { return letter == ' ' || (letter >= '\t' && letter <= '\r'); }
+static inline bool char_is_in(char letter, const char *set) { return letter && strchr(set, letter); }
+
+static inline text_span span_of(const char *text) { return (text_span){text, text + strlen(text)}; }
+static inline size_t span_length(text_span text) { return (size_t)(text.end - text.start); }
+
+/* Zero past the end. */
+static inline char span_at(text_span text, size_t index) { return index < span_length(text) ? text.start[index] : 0; }
+
+/* In any letter case. */
+static inline bool span_starts(text_span text, const char *start) {
+  return span_length(text) >= strlen(start) && strncasecmp(text.start, start, strlen(start)) == 0;
+}
+
+/* What is left after any of the characters of `set`. */
+static inline text_span span_skip(text_span text, const char *set) {
+  while (char_is_in(span_at(text, 0), set)) text.start++;
+  return text;
+}
+
+/* Whether the text is one of the `words`, which have a space between them. In any letter case. */
+static inline bool span_is_in(text_span text, const char *words) {
+  for (size_t length; (length = strcspn(words, " ")); words += length + (words[length] == ' '))
+    if (length == span_length(text) && strncasecmp(text.start, words, length) == 0) return true;
+  return false;
+}
+
+/* Whether some run of letters in the text is one of the `words`. */
+static inline bool span_has_word(text_span text, const char *words) {
+  for (const char *start = text.start, *end; start < text.end; start = end + (end < text.end)) {
+    for (end = start; end < text.end && char_is_letter(*end);) end++;
+    if (span_is_in((text_span){start, end}, words)) return true;
+  }
+  return false;
+}

@@ -1,24 +1,24 @@
 #include "base/table.h"
 
 #include "base/heap.h"
-#include "base/input_file.h"
 
 #include <stdlib.h>
 
-spume_status table_read(const char *path, numeric_table *table) {
-  *table = (numeric_table){0};
-  input_file file;
-  TRY(input_file_open(path, MOST_TABLE_BYTES, &file));
-  const spume_status status = table_parse(path, file.bytes, file.size, table);
-  input_file_close(&file);
-  return status;
-}
-
 void table_release(numeric_table *table) {
-  for (size_t column = 0; column < COUNT_OF(table->names); column++) free(table->names[column]);
   free(table->values);
   free(table->integrals);
   *table = (numeric_table){0};
+}
+
+void table_integrate(numeric_table *table) {
+  const size_t columns = table->columns;
+  table->integrals = heap_allocate(table->rows * columns, sizeof(double));
+  for (size_t row = 1; row < table->rows; row++) {
+    const double *now = &table->values[row * columns], *before = now - columns;
+    double *sums = &table->integrals[row * columns];
+    for (size_t column = 0; column < columns; column++)
+      sums[column] = (sums - columns)[column] + (before[column] + now[column]) / 2 * (*now - *before);
+  }
 }
 
 /* The last row at or before `time`, or else the first. */

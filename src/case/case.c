@@ -11,9 +11,7 @@ void case_gravity_at(const simulation_case *setup, double time, double gravity[3
     memmove(gravity, setup->model.gravity, sizeof setup->model.gravity);
     return;
   }
-  gravity[0] = table_at(table, 1, time);
-  gravity[1] = setup->model.dimensions == 3 ? table_at(table, 2, time) : 0;
-  gravity[2] = table_at(table, table->columns - 1, time);
+  for (size_t axis = 0; axis < 3; axis++) gravity[axis] = table_at(table, 1 + axis, time);
 }
 
 /* While the case is loaded, a corner of the domain may not be known yet. */

@@ -42,7 +42,9 @@ typedef struct {
   char *path, *name;
   double reference_height; /* 0 if the case gives none */
   physics_model model;
-  numeric_table gravity_table; /* no rows if gravity is constant */
+  numeric_table gravity_table; /* of time, gx, gy and gz; no rows if gravity is constant */
+  double start_date;           /* of time 0, in seconds from 1970, if a table has dates */
+  bool has_start_date;
   scene_geometry geometry;
   double domain_min[3], domain_max[3]; /* holds every site, except along a periodic axis; in 2D both y are 0 */
   double end_time;
@@ -65,7 +67,7 @@ typedef struct {
   size_t input_count;
   char **inputs; /* the path of each file that was read, with repeats */
   size_t warning_count;
-  char **warnings; /* of keys that have no effect, each with its file, line and key */
+  char **warnings; /* each with its file, line and key */
 } simulation_case;
 
 /* Makes no MPI call and prints nothing. A NULL `path` stands for the case of options->earlier. On failure there is

@@ -53,6 +53,8 @@ typedef struct {
   int direction;
   double values[2]; /* an inlet's velocity and discharge, or an outlet's level and pressure */
   case_file tables[2];
+  char *column;
+  double time_shift;
 } zone_entry;
 
 /* A wall's `motion`. */
@@ -65,7 +67,7 @@ typedef struct {
   double sizes[MOTION_PARTS];
   double period, phase, angle_phase;
   char *columns[MOTION_PARTS];
-  double scale, angle_scale, smoothing;
+  double scale, angle_scale, smoothing, time_shift;
   bool is_relative;
   wavemaker maker;
   int direction; /* twice its axis, and 1 more towards the high side */
@@ -107,4 +109,5 @@ typedef struct {
   entry_list moorings;
   unsigned fields, extra_fields;
   case_file gravity_table;
+  double gravity_time_shift;
 } case_draft;

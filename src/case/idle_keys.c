@@ -1,7 +1,7 @@
 /* Keys that a case gives, but that the rest of it leaves with no effect. Those that are refused for that are among the
  * steps of resolving; these get a warning. */
-#include "base/heap.h"
 #include "case/resolve.h"
+#include "case/warning.h"
 #include "geometry/fit.h"
 
 #include <string.h>
@@ -15,9 +15,7 @@ typedef struct {
 static void warn(const idle_search *search, const config_setting_t *group, const char *key, const char *text) {
   const config_setting_t *setting = key ? config_setting_get_member(group, key) : group;
   if (!setting || document_is_from_resolved_file(search->document, setting)) return;
-  simulation_case *setup = &search->draft->setup;
-  setup->warnings = heap_resize((void *)setup->warnings, setup->warning_count + 1, sizeof *setup->warnings);
-  setup->warnings[setup->warning_count++] = document_message(search->document, setting, text);
+  case_warn(search->document, &search->draft->setup, setting, NULL, "%s", text);
 }
 
 static void search_groups(const idle_search *search, bool has_wall) {

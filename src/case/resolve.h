@@ -31,8 +31,12 @@ spume_status resolve_zones(const case_document *document, case_draft *draft);
 spume_status resolve_zone_places(const case_document *document, case_draft *draft);
 
 /* For resolve_zones(). The entry's zone comes out whole, and owns its table even after a failure. */
-spume_status resolve_inlet(const case_document *document, zone_entry *entry, scene_geometry *geometry, double reach);
-spume_status resolve_outlet(const case_document *document, zone_entry *entry, int dimensions, double reach);
+spume_status resolve_inlet(const case_document *document, simulation_case *setup, zone_entry *entry);
+spume_status resolve_outlet(const case_document *document, simulation_case *setup, zone_entry *entry);
+
+/* For those two. The file that `key` names holds what the key `number` would. */
+spume_status resolve_zone_table(const case_document *document, simulation_case *setup, zone_entry *entry,
+                                const key_spec *number, const char *key, const char *path);
 
 /* Fills the model's fluids, and gives each fluid shape its fluid's number. */
 spume_status resolve_fluids(const case_document *document, case_draft *draft);
@@ -55,5 +59,5 @@ spume_status check_restraints(const case_document *document, const case_draft *d
 spume_status check_motion(const case_document *document, const case_draft *draft);
 spume_status resolve_sensors(const case_document *document, case_draft *draft);
 
-/* Fills the case's warnings. */
+/* Adds to the case's warnings. */
 void find_idle_keys(const case_document *document, case_draft *draft);

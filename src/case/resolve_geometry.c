@@ -2,6 +2,7 @@
 #include "base/vector.h"
 #include "case/resolve.h"
 #include "case/shape_files.h"
+#include "case/warning.h"
 
 #include <stdlib.h>
 
@@ -150,6 +151,10 @@ static spume_status lay_shapes(const case_document *document, case_draft *draft,
   shape_nominal_bounds(&geometry->shapes[0], geometry->dimensions, geometry->origin, max);
   for (size_t s = 0; s < count; s++)
     if (entries[s].file.path) TRY(shape_file_lay(document, &entries[s], geometry, &sources[s], &geometry->shapes[s]));
+  for (size_t s = 0; s < count; s++)
+    if (!isnan(entries[s].scale))
+      case_warn_of_scale(document, &draft->setup, entries[s].head.setting, "scale", entries[s].scale,
+                         sources[s].cloud.units, 3);
   return SPUME_OK;
 }
 

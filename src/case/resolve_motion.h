@@ -5,7 +5,7 @@
 
 typedef struct {
   const case_document *document;
-  const simulation_case *setup;
+  simulation_case *setup;
   const shape_spec *shape;
   motion_entry *entry;
   body_spec *body; /* whose reference is the middle of the shape, or the pivot */

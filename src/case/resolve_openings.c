@@ -5,27 +5,14 @@
 
 static const double MOST_INLET_SITES = 1e9;
 
-static spume_status read_table(const case_document *document, zone_entry *entry, const key_spec *number,
-                               const char *key, const char *path) {
-  numeric_table *table = &entry->zone.setting.table;
-  if (table_read(path, table) != SPUME_OK) return REFUSE_KEY(key, "%s", status_message());
-  if (table->columns != 2)
-    return REFUSE_KEY(key, "%.1000s: this has %zu columns. Give two: the time and the %s", path, table->columns,
-                      number->name);
-  for (const double *row = table->values; row < table->values + 2 * table->rows; row += 2)
-    if (!schema_in_range(number, row[1]))
-      return REFUSE_KEY(key, "%.1000s: %g at the time %g is out of range. Give values from %g to %g (%s)", path, row[1],
-                        row[0], number->least, number->most, number->help);
-  return SPUME_OK;
-}
-
 /* `rows` are those of two numbers and then of their tables, of which the entry must have one. */
-static spume_status resolve_drive(const case_document *document, zone_entry *entry, const key_spec *rows,
-                                  int dimensions, bool *is_first) {
+static spume_status resolve_drive(const case_document *document, simulation_case *setup, zone_entry *entry,
+                                  const key_spec *rows, bool *is_first) {
   zone_spec *zone = &entry->zone;
   zone->axis = entry->direction / 2;
   zone->sign = entry->direction % 2 ? 1 : -1;
-  if (zone->axis == 1 && dimensions == 2) return REFUSE_KEY("direction", "a 2D case has no y. Its axes are x and z");
+  if (zone->axis == 1 && setup->model.dimensions == 2)
+    return REFUSE_KEY("direction", "a 2D case has no y. Its axes are x and z");
   int given = -1;
   for (int k = 0; k < 4; k++) {
     if (k < 2 ? isnan(entry->values[k]) : !entry->tables[k - 2].path) continue;
@@ -36,7 +23,11 @@ static spume_status resolve_drive(const case_document *document, zone_entry *ent
     return REFUSE_KEY(NULL, "nothing sets the flow here. Add %s, %s, %s or %s", rows[0].name, rows[1].name,
                       rows[2].name, rows[3].name);
   *is_first = given % 2 == 0;
-  if (given >= 2) return read_table(document, entry, &rows[given - 2], rows[given].name, entry->tables[given - 2].path);
+  if (given >= 2)
+    return resolve_zone_table(document, setup, entry, &rows[given - 2], rows[given].name,
+                              entry->tables[given - 2].path);
+  if (entry->column || !isnan(entry->time_shift))
+    return REFUSE_KEY(entry->column ? "column" : "time_shift", "this has no effect without a table. Remove it");
   zone->setting.value = entry->values[given];
   return SPUME_OK;
 }
@@ -53,9 +44,9 @@ static spume_status check_depth(const case_document *document, const zone_entry 
       depth, least);
 }
 
-spume_status resolve_outlet(const case_document *document, zone_entry *entry, int dimensions, double reach) {
-  TRY(resolve_drive(document, entry, schema_find(OUTLET_KEYS, "level"), dimensions, &entry->zone.has_level));
-  return check_depth(document, entry, reach);
+spume_status resolve_outlet(const case_document *document, simulation_case *setup, zone_entry *entry) {
+  TRY(resolve_drive(document, setup, entry, schema_find(OUTLET_KEYS, "level"), &entry->zone.has_level));
+  return check_depth(document, entry, model_reach(&setup->model));
 }
 
 typedef struct {
@@ -113,12 +104,13 @@ static spume_status check_form(const case_document *document, const zone_entry *
                   : SPUME_OK;
 }
 
-spume_status resolve_inlet(const case_document *document, zone_entry *entry, scene_geometry *geometry, double reach) {
+spume_status resolve_inlet(const case_document *document, simulation_case *setup, zone_entry *entry) {
+  scene_geometry *geometry = &setup->geometry;
   zone_spec *zone = &entry->zone;
   shape_spec *shape = &geometry->shapes[zone->inlet.shape];
-  const double deltap = geometry->deltap;
+  const double deltap = geometry->deltap, reach = model_reach(&setup->model);
   bool has_velocity = false;
-  TRY(resolve_drive(document, entry, schema_find(SHAPE_KEYS, "discharge") - 1, geometry->dimensions, &has_velocity));
+  TRY(resolve_drive(document, setup, entry, schema_find(SHAPE_KEYS, "discharge") - 1, &has_velocity));
   TRY(check_form(document, entry, shape, deltap));
   scene_sites scene = scene_sites_make(geometry);
   const spume_status status = find_sites(document, entry, geometry, &scene);

@@ -47,10 +47,10 @@ static spume_status resolve_section(const case_document *document, zone_entry *e
 static spume_status resolve_zone(const case_document *document, zone_entry *entry, simulation_case *setup) {
   const zone_kind kind = entry->zone.kind;
   const int dimensions = setup->model.dimensions;
-  if (kind == ZONE_INLET) return resolve_inlet(document, entry, &setup->geometry, model_reach(&setup->model));
+  if (kind == ZONE_INLET) return resolve_inlet(document, setup, entry);
   if (kind == ZONE_SECTION) return resolve_section(document, entry, dimensions);
   TRY(check_corners(document, entry, dimensions, -1));
-  if (kind == ZONE_OUTLET) return resolve_outlet(document, entry, dimensions, model_reach(&setup->model));
+  if (kind == ZONE_OUTLET) return resolve_outlet(document, setup, entry);
   return kind == ZONE_DAMPING ? resolve_damping(document, entry) : SPUME_OK;
 }
 

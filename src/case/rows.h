@@ -20,6 +20,11 @@
 #define RANGE(low, high) .least = (low), .most = (high)
 #define ANYWHERE RANGE(-1e9, 1e9)
 #define AN_INTERVAL RANGE(1e-15, 1e9), .allows_zero = true
+/* Wide enough for a clock that counts from 1970. */
+#define TIME_SHIFT(offset)                                                                                             \
+  "time_shift", KEY_NUMBER, offset, "what is added to the table's times, s", OPTIONAL, RANGE(-1e12, 1e12)
+#define TABLE_COLUMN(offset)                                                                                           \
+  "column", KEY_NAME, offset, "the heading or number of the table's column", .allows_number = true
 #define FOR_ROLE(role) .only_if = "role", .is_one_of = 1U << (role)
 /* In the order of the VARIABLE_ numbers. */
 #define PLACE_VARIABLES "x", "y", "z", "g", "dp"

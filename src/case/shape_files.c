@@ -77,7 +77,7 @@ static spume_status take_boundary(const case_document *document, const shape_ent
 static spume_status read_particles(const case_document *document, const shape_entry *entry,
                                    const scene_geometry *geometry, shape_source *source, shape_spec *shape) {
   const particle_cloud *cloud = &source->cloud;
-  if (particle_cloud_read(entry->file.path, &source->cloud) != SPUME_OK)
+  if (particle_cloud_read(entry->file.path, !isnan(entry->scale), &source->cloud) != SPUME_OK)
     return REFUSE_KEY("file", "%s", status_message());
   if (cloud->types && shape->role == ROLE_WALL) {
     TRY(take_boundary(document, entry, source));

@@ -97,6 +97,8 @@ const key_spec SHAPE_KEYS[] = {
      FOR_ROLE(ROLE_INLET)},
     {"discharge_table", KEY_FILE, SHAPE(inlet.tables[1]), "the inflow over time", .most = MOST_TABLE_BYTES,
      FOR_ROLE(ROLE_INLET)},
+    {TABLE_COLUMN(SHAPE(inlet.column)), FOR_ROLE(ROLE_INLET)},
+    {TIME_SHIFT(SHAPE(inlet.time_shift)), FOR_ROLE(ROLE_INLET)},
     {"ramp", KEY_NUMBER, SHAPE(inlet.zone.inlet.ramp), "the time to start up in, s", AN_INTERVAL, FOR_ROLE(ROLE_INLET)},
     {"room", KEY_NUMBER, SHAPE(inlet.zone.inlet.room), "the volume to plan memory for, m^3", OPTIONAL, MAY_CHANGE,
      RANGE(0, 1e27), FOR_ROLE(ROLE_INLET)},

@@ -14,6 +14,8 @@ const key_spec OUTLET_KEYS[] = {
     {"pressure", KEY_NUMBER, ZONE(values[1]), "a uniform pressure, Pa", OPTIONAL, RANGE(0, 1e15)},
     {"level_table", KEY_FILE, ZONE(tables[0]), "the level over time", .most = MOST_TABLE_BYTES},
     {"pressure_table", KEY_FILE, ZONE(tables[1]), "the pressure over time", .most = MOST_TABLE_BYTES},
+    {TABLE_COLUMN(ZONE(column))},
+    {TIME_SHIFT(ZONE(time_shift))},
     {0}};
 
 const key_spec FLOW_SENSOR_KEYS[] = {{"name", KEY_NAME, NAME, "the column in flows.csv", REQUIRED}, CORNERS, {0}};

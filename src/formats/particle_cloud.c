@@ -6,13 +6,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-spume_status particle_cloud_read(const char *path, particle_cloud *cloud) {
+spume_status particle_cloud_read(const char *path, bool is_scaled, particle_cloud *cloud) {
   *cloud = (particle_cloud){0};
   input_file file;
   TRY(input_file_open(path, UINT64_MAX, &file));
   const spume_status status = strncmp(file.bytes, "\x89HDF", 4) == 0
                                   ? h5sph_read(path, file.size, cloud)
-                                  : particle_cloud_parse(path, file.bytes, file.size, cloud);
+                                  : particle_cloud_parse(path, file.bytes, file.size, is_scaled, cloud);
   input_file_close(&file);
   return status;
 }

@@ -1,4 +1,4 @@
-/* Particles from a file: xyz text, or h5sph as Crixus writes it. Values are in the file's own units. */
+/* Particles from a file: xyz text, or h5sph as Crixus writes it. */
 #pragma once
 
 #include "formats/mesh.h"
@@ -15,6 +15,7 @@ typedef struct {
   double (*positions)[3];
 
   /* xyz only */
+  double units[3]; /* the metres in the unit that each coordinate states; 0 where it states none */
   double (*velocities)[3];
   double *pressures;
 
@@ -25,10 +26,12 @@ typedef struct {
   triangle_mesh segments; /* one per CLOUD_SEGMENT in order, anticlockwise seen from where its normal points */
 } particle_cloud;
 
-/* Tells the format from the content, and needs no MPI. A failure names the file and leaves `cloud` empty. */
-spume_status particle_cloud_read(const char *path, particle_cloud *cloud);
+/* Tells the format from the content, and needs no MPI. A failure names the file and leaves `cloud` empty.
+ * Stated units are converted to SI, but not those of positions if the case scales them. */
+spume_status particle_cloud_read(const char *path, bool is_scaled, particle_cloud *cloud);
 
 /* Reads xyz from a file's `size` bytes and a zero after them. `name` is for messages. */
-spume_status particle_cloud_parse(const char *name, const char *bytes, size_t size, particle_cloud *cloud);
+spume_status particle_cloud_parse(const char *name, const char *bytes, size_t size, bool is_scaled,
+                                  particle_cloud *cloud);
 
 void particle_cloud_release(particle_cloud *cloud);

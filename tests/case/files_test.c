@@ -61,8 +61,7 @@ static const char *const FAULTS[][3] = {
     {RAMP, SMALL_CASE "gravity_table = \"data\\tilt.csv\";", "Write the path with / between its folders"},
     {RAMP, SMALL_CASE "gravity_table = \"h.csv\";", "h.csv: cannot read this file: No such file"},
     {RAMP, SMALL_CASE "gravity_table = 1;", "expected a file's path"},
-    {"0,0,-1\n", SHAKEN, "this has 3 columns. A 3D case needs time, gx, gy, gz"},
-    {"t,gz,gy,gx\n0,-1,0,0\n", SHAKEN, "column 2 is headed \"gz\""},
+    {"0,0,-1\n", SHAKEN, "it has 3 columns, with no headings. A 3D case needs time, gx, gy, gz"},
     {"0,0,0,-1e7\n", SHAKEN, "out of range"},
     {RAMP "4,0,0,0\n", SHAKEN, "g.csv:6: the time 4 is not after"}};
 

@@ -50,7 +50,7 @@ START_TEST(a_table_is_checked_as_its_number_is) {
   fixture_write("feed.csv", "0,1\n2,-1\n");
   fixture_expect_refusal(text, NULL, "-1 at the time 2 is out of range");
   fixture_write("feed.csv", "0,1,2\n2,1,2\n");
-  fixture_expect_refusal(text, NULL, "this has 3 columns");
+  fixture_expect_refusal(text, NULL, "more than one column could be the velocity");
 }
 END_TEST
 

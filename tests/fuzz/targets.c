@@ -3,7 +3,7 @@
 #include "base/formula.h"
 #include "base/heap.h"
 #include "base/input_text.h"
-#include "base/table.h"
+#include "base/table_file.h"
 #include "case/case.h"
 #include "formats/h5sph.h"
 #include "formats/height_grid.h"
@@ -49,7 +49,7 @@ static void terrain_try(const char *bytes, size_t size) {
 
 static void xyz_try(const char *bytes, size_t size) {
   particle_cloud cloud;
-  if (!is_accepted(particle_cloud_parse(NAME, bytes, size, &cloud))) return;
+  if (!is_accepted(particle_cloud_parse(NAME, bytes, size, size % 2, &cloud))) return;
   assert(cloud.count > 0 && (cloud.dimensions == 2 || cloud.dimensions == 3));
   for (size_t index = 0; index < cloud.count; index++)
     for (int axis = 0; axis < 3; axis++) {
@@ -60,9 +60,21 @@ static void xyz_try(const char *bytes, size_t size) {
   particle_cloud_release(&cloud);
 }
 
+/* The first column that has values, as a quantity that the text's size picks. */
+static spume_status table_take(const char *bytes, size_t size, table_file *file, numeric_table *table) {
+  const quantity quantities[] = {QUANTITY_LENGTH, QUANTITY_DISCHARGE_2D, QUANTITY_ACCELERATION};
+  TRY(table_file_open_bytes(NAME, bytes, size, file));
+  delimited_column column = {.quantity = quantities[size % COUNT_OF(quantities)], .is_scaled = size % 5 == 0};
+  while (column.index < file->reader.head.width && !table_file_has_values(file, column.index)) column.index++;
+  return table_file_take(file, -1, &column, 1, table);
+}
+
 static void table_try(const char *bytes, size_t size) {
   numeric_table table;
-  if (!is_accepted(table_parse(NAME, bytes, size, &table))) return;
+  table_file file;
+  const spume_status status = table_take(bytes, size, &file, &table);
+  table_file_close(&file);
+  if (!is_accepted(status)) return;
   assert(table.rows >= 1 && table.columns >= 2);
   for (size_t index = 0; index < table.rows * table.columns; index++) assert(isfinite(table.values[index]));
   for (size_t row = 1; row < table.rows; row++)

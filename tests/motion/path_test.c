@@ -1,5 +1,6 @@
 /* Tables as paths: records with rounded numbers, and a few way points. */
 #include "base/heap.h"
+#include "base/table_file.h"
 #include "motion/path.h"
 #include "support/suite.h"
 
@@ -9,7 +10,11 @@
 
 static numeric_table table_of(const char *text) {
   numeric_table table;
-  ck_assert_int_eq(table_parse("table", text, strlen(text), &table), SPUME_OK);
+  table_file file;
+  ck_assert_int_eq(table_file_open_bytes("table", text, strlen(text), &file), SPUME_OK);
+  delimited_column column = {.index = 1, .quantity = QUANTITY_LENGTH};
+  ck_assert_int_eq(table_file_take(&file, 0, &column, 1, &table), SPUME_OK);
+  table_file_close(&file);
   return table;
 }
 

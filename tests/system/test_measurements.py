@@ -36,6 +36,13 @@ def test_saved_in_any_way_it_gives_the_same_values(tmp_path, content):
     np.testing.assert_allclose([curves[PRESSURE].times, curves[PRESSURE].values], [[0, 0.5], [-1500, 20]])
 
 
+def test_a_series_may_have_a_name_that_looks_like_a_unit(tmp_path):
+    columns = [Column("gauges", "wg_cm"), Column("gauges", "wg (north)"), Column("forces", "pier.fx")]
+    (tmp_path / "lab.csv").write_text("t,wg_cm,wg (north) [ft],pier.fx in kN/m\n0,2,2,2\n")
+    curves = measurements_read(tmp_path / "lab.csv", columns).curves
+    assert [curves[column].values[0] for column in columns] == pytest.approx([2, 0.6096, 2000])
+
+
 def test_columns_that_are_not_plotted_are_named(tmp_path):
     found = read(tmp_path, "t,remark,Höhe 1 (V),P1,P1.p,P1.vx\nn/a,,1,1,1,1\n0,wet,1,2,3,\n")
     assert set(found.curves) == {PRESSURE}
@@ -46,13 +53,13 @@ def test_columns_that_are_not_plotted_are_named(tmp_path):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("", 'no column headed "time"'),
+        ("", "found no row"),
         ("0,1\n1,2\n", 'no column headed "time"'),
         ("time;P1\n0;1,234\n", ':2: the comma in "1,234" may mark decimals or thousands'),
-        ("time;P1\n0,5;1.234\n", ':2: "1.234" has a point, but "0,5" a decimal comma'),
+        ("time;P1\n0,5;1.234\n", ':2: with "1.234", the numbers hold both points and commas'),
         ("time,P1\n0,1\n0,5,1,25\n", ":3: the row has 4 cells"),
-        ("time,P1\n0,1\n1,2 Pa\n", ':3: "2 Pa" is not a plain number'),
-        ("time (days),P1\n0,1\n", "Use s, ms, min or h"),
+        ("time,P1\n0,1\n1,2 mm\n", ':3: the unit "mm" of "2 mm" is not that of'),
+        ("time (weeks),P1\n0,1\n", "Use s, ms, min, h or d"),
         ("t,P1,t,Höhe 1\n0,1,0,1\n", "several columns of times"),
         (b"PK\x03\x04", "workbook"),
         ("time,P1\n" + "0,1\n" * 300, "larger than"),

@@ -1,0 +1,161 @@
+#include "base/delimited_row.h"
+
+#include "base/unit.h"
+
+static const char NO_BREAK_SPACE[] = "\u00A0";
+
+static const char *line_end(const char *at, const char *end) {
+  while (at < end && *at != '\n' && *at != '\r') at++;
+  return at;
+}
+
+static const char *after_line_end(const char *at, const char *end) {
+  return at == end ? at : at + 1 + (at + 1 < end && at[0] == '\r' && at[1] == '\n');
+}
+
+/* Whether the next line goes on with a cell that this one leaves open, as a spreadsheet saves a heading of two lines.
+ * A stray quote must not swallow rows, so a line that could be one never does. */
+static bool is_continued(text_span line, text_span next) {
+  const char *last = memrchr(line.start, '"', span_length(line));
+  if (!last || last + 1 == line.end || !char_is_letter(last[1])) return false;
+  if (last > line.start && !char_is_in(last[-1], ",;\t|")) return false;
+  const char *close = memchr(next.start, '"', span_length(next));
+  return close && close > next.start && !char_is_in(close[-1], ",;\t|") && !char_is_in(*next.start, "0123456789+-.");
+}
+
+/* Tecplot writes each of its variables on a line of its own. */
+static bool lists_more_variables(text_span line, text_span next) {
+  next = span_skip(next, " \t");
+  return span_at(next, 0) == '"' && !char_is_digit(span_at(next, 1)) &&
+         span_starts(span_skip(line, " \t"), "variables");
+}
+
+/* In a row of numbers any # starts a comment, but a heading may be "Gauge #2". */
+static const char *comment_start(text_span line) {
+  if (!memchr(line.start, '#', span_length(line))) return line.end;
+  const bool is_numeric = char_is_digit(span_at(span_skip(line, " \t\"+-."), 0));
+  bool is_quoted = false;
+  for (text_span rest = line; rest.start < rest.end; rest.start++) {
+    is_quoted ^= *rest.start == '"';
+    if (*rest.start != '#' || is_quoted || cell_is_error(rest)) continue;
+    const bool is_apart = rest.start > line.start && char_is_blank(rest.start[-1]);
+    if (is_numeric || (is_apart && !char_is_in(span_at(rest, 1), "0123456789,;\t|"))) return rest.start;
+  }
+  return line.end;
+}
+
+static bool is_empty(text_span line) {
+  if (span_skip(line, " \t,;|\"").start == line.end || span_starts(line, "```")) return true;
+  const char *rule = span_skip(line, " \t|+:").start;
+  return span_skip(line, " \t|+:-=_*~").start == line.end && line.end - rule >= 3 && rule[0] == rule[1] &&
+         rule[1] == rule[2];
+}
+
+bool line_next(text_line *line) {
+  for (const char *end = line->rest.end; line->rest.start < end;) {
+    text_span text = {line->rest.start, line_end(line->rest.start, end)};
+    line->number = line->next_number++;
+    for (int joined = 0; joined < MOST_COLUMNS && memchr(text.start, '"', span_length(text)); joined++) {
+      const char *start = after_line_end(text.end, end);
+      const text_span next = {start, line_end(start, end)};
+      if (!is_continued(text, next) && !lists_more_variables(text, next)) break;
+      text.end = next.end;
+      line->next_number++;
+    }
+    line->rest.start = after_line_end(text.end, end);
+    const text_span bare = span_skip(text, " \t\"");
+    line->is_comment = (char_is_in(span_at(bare, 0), "#%") && !cell_is_error(bare)) || span_starts(bare, "//");
+    if (line->is_comment) text = span_skip(span_skip(bare, "#%/"), bare.start > text.start ? " \t\"" : " \t");
+    line->text = (text_span){text.start, comment_start(text)};
+    if (!is_empty(line->text)) return true;
+  }
+  return false;
+}
+
+static text_span trim(text_span cell) {
+  for (;;) {
+    const size_t length = span_length(cell);
+    if (length >= 1 && char_is_blank(*cell.start))
+      cell.start++;
+    else if (length >= 1 && char_is_blank(cell.end[-1]))
+      cell.end--;
+    else if (length >= 2 && memcmp(cell.start, NO_BREAK_SPACE, 2) == 0)
+      cell.start += 2;
+    else if (length >= 2 && memcmp(cell.end - 2, NO_BREAK_SPACE, 2) == 0)
+      cell.end -= 2;
+    else if (length >= 2 && *cell.start == '"' && cell.end[-1] == '"')
+      cell.start++, cell.end--;
+    else
+      return cell;
+  }
+}
+
+/* Only a quote that starts the cell counts, as any other may mean inches. Two in a row stand for one. */
+static const char *cell_end(const char *at, const char *end, char separator) {
+  while (at < end && *at == ' ' && separator != ' ') at++;
+  for (const char *close; at < end && *at == '"' && (close = memchr(at + 1, '"', (size_t)(end - at - 1)));)
+    at = close + 1;
+  while (at < end && !(separator == ' ' ? char_is_blank(*at) : *at == separator)) at++;
+  return at;
+}
+
+static void add_cell(text_row *row, size_t index, text_span cell) {
+  if (index < MOST_COLUMNS) row->cells[index] = cell;
+  if (cell.start == cell.end) return;
+  if (row->count == 0) row->first = index;
+  row->count = index + 1;
+}
+
+void row_split(text_span line, char separator, text_row *row) {
+  row->first = row->count = 0;
+  size_t index = 0;
+  for (const char *start = line.start, *end; start < line.end; start = end + (end < line.end)) {
+    end = cell_end(start, line.end, separator);
+    if (end > start || separator != ' ') add_cell(row, index++, trim((text_span){start, end}));
+  }
+}
+
+size_t row_count(const text_row *row, cell_kind least, cell_kind most) {
+  size_t count = 0;
+  for (size_t column = 0; column < row_kept(row); column++) {
+    const cell_kind kind = cell_kind_of(row->cells[column]);
+    count += kind >= least && kind <= most;
+  }
+  return count;
+}
+
+/* Blanks within brackets are part of the word. */
+static const char *word_end(const char *at, const char *end) {
+  if (*at == '"') return cell_end(at, end, ' ');
+  for (int depth = 0; at < end && (depth > 0 || !char_is_blank(*at)); at++)
+    depth += char_is_in(*at, "([") - char_is_in(*at, ")]");
+  return at;
+}
+
+static bool is_parted(text_span before, text_span word, heading_parting parting, size_t count) {
+  const bool is_closed = char_is_in(before.end[-1], ")]"), is_bracketed = char_is_in(*word.start, "([");
+  switch (parting) {
+  case PART_BEFORE_NAMES: return is_closed || !(is_bracketed || span_is_in(word, "in /") || span_is_in(before, "in /"));
+  case PART_AT_WIDE_GAPS: return word.start - before.end > 1 || *before.end != ' ';
+  case PART_AFTER_BRACKETS: return is_closed;
+  case PART_AFTER_UNITS: return !is_bracketed && !unit_is_known(word) && (is_closed || unit_is_known(before));
+  case PART_EVERY_WORD: return true;
+  default: return count == 1 && !is_bracketed;
+  }
+}
+
+void row_split_headings(text_span line, heading_parting parting, text_row *row) {
+  row->first = row->count = 0;
+  text_span before = {line.start, line.start}, heading = before;
+  while (row->count <= MOST_COLUMNS) {
+    while (char_is_blank(span_at(line, 0))) line.start++;
+    if (line.start == line.end) break;
+    const text_span word = {line.start, word_end(line.start, line.end)};
+    const bool is_new = row->count == 0 || is_parted(before, word, parting, row->count);
+    heading = (text_span){is_new ? word.start : heading.start, word.end};
+    row->count += is_new;
+    if (row->count <= MOST_COLUMNS) row->cells[row->count - 1] = trim(heading);
+    before = word;
+    line.start = word.end;
+  }
+}

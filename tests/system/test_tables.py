@@ -1,0 +1,35 @@
+"""Tables with units and clocks of their own, through the program."""
+
+import harness
+import pytest
+
+FLUME = """
+dimensions = 2; deltap = 0.04; time = { end = 0.2; };
+geometry = (
+  { role = wall; shape = tank; min = [-0.2, 0]; max = [1, 0.6]; open = ["z+"]; },
+  { role = fluid; shape = box; min = [0, 0]; max = [1, 0.2]; },
+  { name = piston; role = wall; shape = box; min = [-0.12, 0]; max = [0, 0.6];
+    motion = { type = table; file = "paddle.csv"; x = "stroke"; }; }
+);
+"""
+
+
+def flume(folder, record):
+    folder.mkdir()
+    (folder / "paddle.csv").write_text(record)
+    return harness.write_case(folder, FLUME)
+
+
+def test_a_late_record_is_reported_and_its_advice_gives_the_run_of_a_plain_one(tmp_path):
+    plain = harness.run(flume(tmp_path / "plain", "t,stroke\n0,0\n0.25,0.05\n"), tmp_path / "one")
+    case = flume(tmp_path / "lab", "Stroke (mm);note;time (ms)\n0;start;22000\n50;;22250\n")
+    still = harness.run(case, tmp_path / "still")
+    advice = "Set time_shift = -22;"
+    assert advice in harness.preview(case).stderr and advice in still.stderr
+    assert [advice in warning["message"] for warning in still.summary["warnings"]] == [True]
+
+    half = harness.run(case, tmp_path / "two", "--set=geometry.piston.motion.time_shift=-22", "--maxiter=20")
+    shifted = harness.run(half.folder / "case.cfg", half.folder, "--resume", half.folder, ranks=2)
+    assert shifted.hash == plain.hash != still.hash and shifted.summary["warnings"] == []
+    travel = shifted.series("bodies")["piston.x"]
+    assert travel[-1] - travel[0] == pytest.approx(0.04, rel=0.02)

@@ -1,6 +1,6 @@
 file(GLOB shared_sources CONFIGURE_DEPENDS *.c)
-add_library(spume_backend STATIC ${shared_sources} cpu/cpu.c)
-target_link_libraries(spume_backend PUBLIC spume_stages OpenMP::OpenMP_C)
+add_library(spume_backend STATIC ${shared_sources} cpu/cpu.c cpu/team.c)
+target_link_libraries(spume_backend PUBLIC spume_stages Threads::Threads)
 
 # The same loops once per instruction set; the program picks one as it starts.
 function(spume_cpu_loops name lanes)

@@ -164,4 +164,5 @@ void add_tests(TCase *tests) {
   add_known_flow_tests(tests);
   add_smoothing_tests(tests);
   add_index_tests(tests);
+  if (cloud_is_on_cpu()) add_team_tests(tests);
 }

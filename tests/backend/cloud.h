@@ -51,3 +51,4 @@ void add_full_force_tests(TCase *tests);
 void add_known_flow_tests(TCase *tests);
 void add_smoothing_tests(TCase *tests);
 void add_index_tests(TCase *tests);
+void add_team_tests(TCase *tests);

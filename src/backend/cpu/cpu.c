@@ -1,6 +1,7 @@
 #include "backend/cpu.h"
 
 #include "backend/cpu/loops.h"
+#include "backend/cpu/team.h"
 #include "base/heap.h"
 
 #include <stdio.h>
@@ -10,7 +11,7 @@
 typedef struct {
   backend table;
   cpu_loops *loops;
-  int threads;
+  thread_team *team; /* NULL with one thread */
 } cpu_backend;
 
 entry_vector cpu_set_bit_places[256];
@@ -68,6 +69,19 @@ static void cpu_fill(backend *self, void *to, int byte, size_t bytes) {
   memset(to, byte, bytes);
 }
 
+typedef struct {
+  cpu_loops *loops;
+  stage_id stage;
+  const stage_data *data;
+  uint32_t first, end, piece;
+} stage_job;
+
+static void run_piece(const void *context, uint32_t number) {
+  const stage_job *job = context;
+  const uint32_t start = job->first + number * job->piece;
+  job->loops(job->stage, job->data, start, start + LESSER(job->piece, job->end - start));
+}
+
 static void cpu_run(backend *self, queue_id queue, stage_id stage, const stage_data *data, uint32_t first,
                     uint32_t end) {
   (void)queue;
@@ -76,12 +90,12 @@ static void cpu_run(backend *self, queue_id queue, stage_id stage, const stage_d
   const uint32_t piece = stage == STAGE_TOTALS || stage == STAGE_BODY_LOADS || stage == STAGE_SENSE
                              ? SLICE_PARTICLES
                              : 32 * SLICE_PARTICLES;
-  if (cpu->threads == 1 || end <= first + piece) {
+  if (!cpu->team || end <= first + piece) {
     cpu->loops(stage, data, first, end);
     return;
   }
-#pragma omp parallel for schedule(dynamic) num_threads(cpu->threads)
-  for (uint32_t start = first; start < end; start += piece) cpu->loops(stage, data, start, LESSER(start + piece, end));
+  team_run(cpu->team, run_piece, &(stage_job){cpu->loops, stage, data, first, end, piece},
+           (end - first - 1) / piece + 1);
 }
 
 static void cpu_scan(backend *self, uint32_t *words, uint32_t count, void *scratch, size_t scratch_bytes) {
@@ -98,7 +112,9 @@ static spume_status cpu_wait(backend *self, queue_id queue) {
 }
 
 static spume_status cpu_close(backend *self) {
-  free(self);
+  cpu_backend *cpu = (cpu_backend *)self;
+  if (cpu->team) team_stop(cpu->team);
+  free(cpu);
   return SPUME_OK;
 }
 
@@ -128,6 +144,6 @@ backend *cpu_open(cpu_vectors vectors, int threads) {
                         .wait = cpu_wait,
                         .close = cpu_close},
                        loops[vectors],
-                       threads};
+                       threads > 1 ? team_start(threads) : NULL};
   return &cpu->table;
 }

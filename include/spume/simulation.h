@@ -35,7 +35,8 @@ typedef struct {
   double spin[3], spin_rate[3]; /* rad/s and rad/s^2 */
 } spume_motion;
 
-/* Reads and checks a case, with a copy of `options`, which may be NULL. Needs no MPI. `*loaded` is NULL on failure. */
+/* Reads and checks a case, with a copy of `options`, which may be NULL. If they resume a run, a NULL `path` stands for
+ * its case. Needs no MPI. `*loaded` is NULL on failure. */
 spume_status spume_case_load(const char *path, const spume_options *options, spume_case **loaded);
 
 /* Harmless on NULL, and while a simulation uses the case. */
@@ -87,8 +88,8 @@ spume_status spume_read_particles(spume_simulation *handle, uint64_t first, size
  * the run as --maxiter would, with a checkpoint and a last frame. Harmless on NULL if none is open. */
 spume_status spume_close(spume_simulation *handle);
 
-/* Between these, SIGUSR1, SIGINT and SIGTERM stop a simulation with a checkpoint, and SIGUSR2 asks for a checkpoint.
- * Outside them Spume leaves the process's signals alone. */
+/* Between these, SIGUSR1, SIGINT, SIGTERM and SIGXCPU stop a simulation with a checkpoint, as do SIGHUP and SIGPIPE
+ * unless they are ignored, and SIGUSR2 asks for a checkpoint. Outside them Spume leaves the process's signals alone. */
 void spume_catch_signals(void);
 void spume_release_signals(void);
 

@@ -16,7 +16,7 @@ typedef enum {
   SPUME_OK = 0,
   SPUME_BAD_INPUT = 2,
   SPUME_DOES_NOT_FIT = 3,
-  SPUME_UNSTABLE = 4,
+  SPUME_UNSTABLE = 4, /* or spoiled */
   SPUME_IO_FAILURE = 5,
   SPUME_DEVICE_FAILURE = 6,
   SPUME_STOPPED = 75 /* with a checkpoint, to be resumed */
@@ -54,7 +54,7 @@ spume_status spume_option_find(const char *name, const spume_option_info **info)
 spume_status spume_options_set(spume_options *options, const char *name, const char *value);
 
 /* These start MPI if need be, and every rank must call them. The first two catch signals while they last. NULL options
- * are the defaults. */
+ * are the defaults, and a NULL path stands for the case of the run that they resume. */
 spume_status spume_run(const char *case_path, const spume_options *options);
 spume_status spume_preview(const char *case_path, const spume_options *options);
 spume_status spume_devices(const spume_options *options);

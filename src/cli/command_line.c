@@ -1,9 +1,10 @@
 #include "cli/command_line.h"
 
 #include "cli/stock.h"
-#include "spume/spume.h"
+#include "spume/simulation.h"
 
 #include <ctype.h>
+#include <fcntl.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -82,8 +83,8 @@ static void print_help(void) {
   puts("  --help, --version\n\n"
        "SIZE is 11GB, 10.75GiB, 512MiB or plain bytes. N may be written 30000000, 3e7 or 30M.\n"
        "T is 90s, 30min, 2h, 1d, H:MM:SS or D-HH:MM:SS. A plain --max-walltime is seconds.\n"
-       "Exit status: 0 finished, 2 bad command line or case, 3 does not fit in memory, 4 unstable,\n"
-       "5 input/output failure, 6 device failure, 75 stopped with a checkpoint, to be resumed.");
+       "Exit status: 0 finished, 2 bad command line or case, 3 does not fit in memory, 4 unstable or\n"
+       "spoiled, 5 input/output failure, 6 device failure, 75 stopped with a checkpoint, to be resumed.");
 }
 
 static unsigned letters_of(const char *word) {
@@ -202,16 +203,16 @@ static spume_status call_command(request *asked) {
   const command *chosen = asked->chosen;
   if (!chosen) return refuse(asked, "no command or case file was given. Try spume run CASE, or spume --help");
   if (chosen->stock) return call_stock_command(asked);
-  if (chosen->needs_case && !asked->case_path)
-    return refuse(asked, "no case file was given. Write spume %s CASE%s", chosen->name,
-                  has_flag(asked, "resume") ? ". To resume, repeat the run's case and options, or give its case.cfg"
-                                            : "");
+  if (chosen->needs_case && !asked->case_path && !has_flag(asked, "resume") && !has_flag(asked, "from-repack"))
+    return refuse(asked, "no case file was given. Write spume %s CASE", chosen->name);
   for (size_t index = 0; index < asked->flag_count; index++)
     for (const char *const *unused = chosen->unused_flags; *unused; unused++)
       if (strcmp(asked->flags[index]->name, *unused) == 0)
         return refuse(asked, "spume %s does not use --%s. Remove it%s", chosen->name, *unused,
                       strcmp(*unused, "ranks") == 0 ? "; only plan does, and mpirun -np N sets a run's ranks" : "");
-  return chosen->needs_case ? call_on_case(asked) : chosen->call(NULL, asked->options);
+  /* Never released, so that a second signal or a closed pipe cannot replace the exit status. */
+  if (chosen->call == spume_run || chosen->call == spume_preview) spume_catch_signals();
+  return asked->case_path ? call_on_case(asked) : chosen->call(NULL, asked->options);
 }
 
 static spume_status act(request *asked) {
@@ -227,7 +228,15 @@ static spume_status act(request *asked) {
   return SPUME_OK;
 }
 
+/* A file that took the number of a closed standard stream would get the log's lines. */
+static void fill_closed_streams(void) {
+  int descriptor = 0;
+  while (descriptor >= 0 && descriptor <= STDERR_FILENO) descriptor = open("/dev/null", O_RDWR);
+  close(descriptor);
+}
+
 int command_line_run(int count, char **arguments) {
+  fill_closed_streams();
   request asked = {.options = spume_options_create()};
   spume_status status = parse(&asked, count, arguments);
   if (status == SPUME_OK) status = act(&asked);

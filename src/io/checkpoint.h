@@ -15,6 +15,8 @@ typedef struct {
   double imbalance_sum; /* over the steps so far */
   double last_time;     /* at the step before, which tells whether this one passed a multiple of an interval */
   bool is_recorded;     /* the series row and the frame that were due at this step have been written */
+  uint64_t fast_steps;  /* that count towards spoiling the run */
+  uint64_t repack_step, repack_steps; /* taken, and to be taken, before step 0 */
   int linearization[3];
   char backend[16], vectors[16];
 } run_progress;
@@ -26,9 +28,10 @@ typedef struct {
   uint64_t *passed; /* per zone: the particles that an inlet has added, or an outlet removed */
 } run_forcing;
 
-/* Makes the series and frames durable, writes checkpoints/checkpoint_STEP.h5, and keeps the newest `keep` (0: all). */
+/* Makes the series and frames durable, writes checkpoints/checkpoint_STEP.h5, and removes those that the
+ * options do not keep. */
 spume_status output_write_checkpoint(run_output *output, const run_progress *progress, const run_forcing *forcing,
-                                     const cell_grid *grid, const particle_source *particles, int keep);
+                                     const cell_grid *grid, const particle_source *particles);
 
 typedef struct checkpoint_reader checkpoint_reader;
 
@@ -48,8 +51,8 @@ spume_status checkpoint_check_grid(const checkpoint_reader *reader, const cell_g
 /* This rank's even share of the particles, wherever they lie. The bits of a pressure term are its tag alone. */
 particle_source checkpoint_particles(checkpoint_reader *reader);
 
-/* As output_open(), for a run that goes on from `reader`: its folder's series and frames are cut back to the
- * checkpoint, and continue from there. Any other folder starts empty, as a new run's does. */
+/* As output_open(), for a run that goes on from `reader`: once it begins, its folder's series and frames are cut
+ * back to the checkpoint, and continue from there. Any other folder starts empty, as a new run's does. */
 spume_status output_resume(const simulation_case *setup, const spume_options *options, const checkpoint_reader *reader,
                            run_output **output);
 

@@ -69,8 +69,8 @@ static char *folder_above(const char *path) {
 }
 
 /* The output continues in place if the folder that it would go to is the one whose checkpoints these are. */
-static void find_run_folder(const spume_options *options, search *found) {
-  char *folder = options->directory ? heap_copy_text(options->directory) : folder_above(found->place.path);
+static void find_run_folder(const char *asked, search *found) {
+  char *folder = asked ? heap_copy_text(asked) : folder_above(found->place.path);
   char *inner = heap_format("%s/" CHECKPOINT_FOLDER, folder);
   folder_path_trim(folder);
   if (directory_holds(&found->place, ".", inner)) snprintf(found->run_folder, sizeof found->run_folder, "%s", folder);
@@ -85,7 +85,23 @@ static spume_status search_disk(const spume_options *options, search *found) {
   folder_path_trim(path);
   const spume_status status = find_candidates(options, path, found);
   free(path);
-  if (status == SPUME_OK && found->place.path) find_run_folder(options, found);
+  return status;
+}
+
+spume_status checkpoint_locate(const spume_options *options, checkpoint_whereabouts *found) {
+  *found = (checkpoint_whereabouts){0};
+  search seen = {0};
+  spume_status status = search_disk(options, &seen);
+  if (status == SPUME_OK && *seen.named.text) status = checkpoint_list_read(&seen.place, &seen.list);
+  if (status == SPUME_OK && (*seen.named.text || seen.list.count > 0)) {
+    const file_name name = *seen.named.text ? seen.named : numbered_name(NUMBERED_CHECKPOINT, seen.list.steps[0]);
+    snprintf(found->path, sizeof found->path, "%s/%s", seen.place.path, name.text);
+    find_run_folder(NULL, &seen);
+    memcpy(found->run_folder, seen.run_folder, sizeof seen.run_folder);
+    found->count = seen.list.count;
+  }
+  directory_close(&seen.place);
+  free(seen.list.steps);
   return status;
 }
 
@@ -138,14 +154,26 @@ static spume_status check_preview(const checkpoint_reader *reader) {
                      reader->choice.run_folder);
 }
 
+static spume_status check_packing(const checkpoint_reader *reader) {
+  if (reader->choice.step == 0) return SPUME_OK;
+  return status_fail(SPUME_BAD_INPUT,
+                     "--from-repack starts from t = 0, and %.2000s is at t = %.6g s. Name the folder of --repack-only "
+                     "or its checkpoint of step 0, or use --resume to go on from this one.",
+                     reader->path, reader->record.header.progress.time);
+}
+
 static spume_status choose(const simulation_case *setup, const spume_options *options, search *found,
                            checkpoint_reader **reader) {
   TRY(comm_agree(comm_rank() == 0 ? search_disk(options, found) : SPUME_OK));
+  /* A packing serves many runs, so each gets a folder of its own. */
+  if (found->place.path && (options->directory || !options->resumes_packing))
+    find_run_folder(options->directory, found);
   TRY(open_newest_whole(setup, found, reader));
   if (!*reader) return SPUME_OK;
   checkpoint_choice *choice = &(*reader)->choice;
   choice->step = (*reader)->record.header.progress.step;
   if (options->is_preview) TRY(check_preview(*reader));
+  if (options->resumes_packing) TRY(check_packing(*reader));
   /* output_resume() checks this again under the lock; here it spares the user the wait for the set-up. */
   return comm_agree(*found->run_folder ? checkpoint_list_check_later(&found->place, choice, options) : SPUME_OK);
 }

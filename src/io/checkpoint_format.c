@@ -49,11 +49,20 @@ const stored_item HEADER_ITEMS[] = {
     {"/output", BODIES_FILE, STORED_U64, HEADER(series[SERIES_BODIES])},
     {"/", "zones", STORED_U64, HEADER(zones)},
     {"/output", FLOWS_FILE, STORED_U64, HEADER(series[SERIES_FLOWS])},
+    {"/", "warning_bytes", STORED_U64, HEADER(warning_bytes)},
+    {"/progress", "fast_steps", STORED_U64, HEADER(progress.fast_steps)},
+    {"/progress", "repack_step", STORED_U64, HEADER(progress.repack_step)},
+    {"/progress", "repack_steps", STORED_U64, HEADER(progress.repack_steps)},
     {0},
 };
-const stored_item *const FORMAT_2_ITEMS = &HEADER_ITEMS[32];
+
+const stored_item *header_items_end(int format) {
+  static const int counts[CHECKPOINT_FORMAT] = {32, 36, sizeof HEADER_ITEMS / sizeof *HEADER_ITEMS - 1};
+  return &HEADER_ITEMS[counts[format - 1]];
+}
 
 const stored_item CASE_ITEM = {"/case", NULL, STORED_U8, 0, 1};
+const stored_item WARNINGS_ITEM = {"/warnings", NULL, STORED_U8, 0, 1};
 const stored_item FRAME_TIMES_ITEM = {"/output/frame_times", NULL, STORED_F64, 0, sizeof(double)};
 
 const stored_item BODIES_ITEM = {"/bodies", NULL, STORED_F64, 0, sizeof(body_state)};

@@ -6,7 +6,7 @@
 
 #include <hdf5.h>
 
-enum { CHECKPOINT_FORMAT = 2 };
+enum { CHECKPOINT_FORMAT = 3 };
 
 #define FORMAT_ATTRIBUTE "spume_checkpoint_format"
 #define CHECKSUM_ATTRIBUTE "checksum"
@@ -16,7 +16,7 @@ typedef struct {
   run_progress progress;
   cell_grid grid;
   csv_mark series[SERIES_COUNT];
-  uint64_t particles, frames, case_bytes, bodies, zones;
+  uint64_t particles, frames, case_bytes, bodies, zones, warning_bytes;
   bool has_rates;
 } checkpoint_header;
 
@@ -43,10 +43,12 @@ int stored_item_count(const stored_item *item);  /* of values */
 
 #define GRID_GROUP "/grid"
 
-extern const char *const CHECKPOINT_GROUPS[];   /* ends with NULL */
-extern const stored_item HEADER_ITEMS[];        /* of a checkpoint_header; ends with a NULL path */
-extern const stored_item *const FORMAT_2_ITEMS; /* the last of those, which are zero in format 1 */
-extern const stored_item CASE_ITEM, FRAME_TIMES_ITEM, BODIES_ITEM, TRAVELS_ITEM, PASSED_ITEM;
+extern const char *const CHECKPOINT_GROUPS[]; /* ends with NULL */
+extern const stored_item HEADER_ITEMS[];      /* of a checkpoint_header; ends with a NULL path */
+extern const stored_item CASE_ITEM, WARNINGS_ITEM, FRAME_TIMES_ITEM, BODIES_ITEM, TRAVELS_ITEM, PASSED_ITEM;
+
+/* The end of the HEADER_ITEMS that a format has. The rest are zero in it. */
+const stored_item *header_items_end(int format);
 
 enum {
   COLUMN_ID,

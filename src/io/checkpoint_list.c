@@ -16,7 +16,8 @@ static bool is_checkpoint(const char *name, uint64_t *step) {
 static spume_status add_step(const directory *place, const char *name, void *context) {
   (void)place;
   checkpoint_list *list = context;
-  list->steps = heap_resize(list->steps, list->count + 1, sizeof *list->steps);
+  if ((list->count & (list->count - 1)) == 0)
+    list->steps = heap_resize(list->steps, 2 * list->count + 1, sizeof *list->steps);
   list->count += is_checkpoint(name, &list->steps[list->count]);
   return SPUME_OK;
 }
@@ -33,12 +34,16 @@ spume_status checkpoint_list_read(const directory *place, checkpoint_list *list)
   return SPUME_OK;
 }
 
-void checkpoint_list_prune(const directory *place, int keep) {
+void checkpoint_list_prune(const directory *place, int keep, bool keeps_packing) {
   if (keep == 0) return;
   checkpoint_list list;
   spume_status status = checkpoint_list_read(place, &list);
-  for (size_t k = (size_t)keep; k < list.count && status == SPUME_OK; k++)
-    status = directory_remove(place, numbered_name(NUMBERED_CHECKPOINT, list.steps[k]).text);
+  for (size_t k = (size_t)keep; k < list.count && status == SPUME_OK; k++) {
+    if (keeps_packing && list.steps[k] == 0) break;
+    const file_name name = numbered_name(NUMBERED_CHECKPOINT, list.steps[k]);
+    status = directory_remove(place, name.text);
+    if (status == SPUME_OK) log_to_file("Removed %s, as --checkpoints is %d", name.text, keep);
+  }
   if (status != SPUME_OK) log_warning("folder", "older checkpoints are left: %s", status_message());
   free(list.steps);
 }

@@ -11,8 +11,9 @@ typedef struct {
 
 spume_status checkpoint_list_read(const directory *place, checkpoint_list *list);
 
-/* Removes all but the newest `keep` (0: keeps all). One that will not go is worth only a warning. */
-void checkpoint_list_prune(const directory *place, int keep);
+/* Removes all but the newest `keep` (0: keeps all), and step 0 with `keeps_packing`. One that will not go is worth only
+ * a warning. */
+void checkpoint_list_prune(const directory *place, int keep, bool keeps_packing);
 
 /* The checkpoint that a run goes on from. */
 typedef struct {

@@ -112,13 +112,15 @@ static spume_status read_record(checkpoint_reader *reader) {
   TRY(open_contents(reader));
   int32_t format = 0;
   TRY(check_format(reader, &format));
-  for (const stored_item *item = HEADER_ITEMS; item->path && (format > 1 || item < FORMAT_2_ITEMS); item++)
+  for (const stored_item *item = HEADER_ITEMS; item < header_items_end(format); item++)
     TRY(read_attribute(reader, item, (char *)&stored->header + item->offset));
   for (int k = 0; k < checkpoint_column_count(header); k++)
     TRY(open_dataset(reader, &PARTICLE_COLUMNS[k], header->particles, &reader->columns[k]));
   spume_status status;
   stored->case_text = read_whole(reader, &CASE_ITEM, header->case_bytes, &status);
   if (status == SPUME_OK) stored->frame_times = read_whole(reader, &FRAME_TIMES_ITEM, header->frames, &status);
+  if (status == SPUME_OK && header->warning_bytes)
+    stored->warnings = read_whole(reader, &WARNINGS_ITEM, header->warning_bytes, &status);
   if (status == SPUME_OK && header->bodies)
     stored->forcing.bodies = read_whole(reader, &BODIES_ITEM, header->bodies, &status);
   if (status == SPUME_OK && header->zones)
@@ -175,11 +177,24 @@ static spume_status load(checkpoint_reader *reader, const simulation_case *setup
   return status;
 }
 
+static checkpoint_reader *make_reader(const char *path) {
+  H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
+  checkpoint_reader *reader = heap_allocate(1, sizeof *reader);
+  reader->path = heap_copy_text(path);
+  return reader;
+}
+
+spume_status checkpoint_read_case(const char *path, char **text) {
+  checkpoint_reader *reader = make_reader(path);
+  const spume_status status = read_record(reader);
+  if (status == SPUME_OK) *text = heap_copy_text(reader->record.case_text);
+  checkpoint_close(reader);
+  return status;
+}
+
 spume_status checkpoint_file_open(const char *path, const simulation_case *setup, checkpoint_reader **reader,
                                   bool *is_damaged) {
-  H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
-  checkpoint_reader *opened = heap_allocate(1, sizeof *opened);
-  opened->path = heap_copy_text(path);
+  checkpoint_reader *opened = make_reader(path);
   *is_damaged = false;
   const spume_status status = load(opened, setup, is_damaged);
   if (status != SPUME_OK) checkpoint_close(opened);
@@ -244,6 +259,7 @@ void checkpoint_close(checkpoint_reader *reader) {
   forcing_release(&reader->record.forcing);
   free(reader->record.frame_times);
   free(reader->record.case_text);
+  free(reader->record.warnings);
   free(reader->path);
   free(reader);
 }

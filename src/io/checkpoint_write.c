@@ -7,8 +7,9 @@
 #include <string.h>
 
 static uint64_t file_bytes(const checkpoint_header *header) {
-  uint64_t bytes = SHARED_FILE_OVERHEAD + header->case_bytes + header->frames * FRAME_TIMES_ITEM.bytes +
-                   header->bodies * BODIES_ITEM.bytes + header->zones * (TRAVELS_ITEM.bytes + PASSED_ITEM.bytes);
+  uint64_t bytes = SHARED_FILE_OVERHEAD + header->case_bytes + header->warning_bytes +
+                   header->frames * FRAME_TIMES_ITEM.bytes + header->bodies * BODIES_ITEM.bytes +
+                   header->zones * (TRAVELS_ITEM.bytes + PASSED_ITEM.bytes);
   for (int column = 0; column < checkpoint_column_count(header); column++)
     bytes += header->particles * PARTICLE_COLUMNS[column].bytes;
   return bytes;
@@ -67,6 +68,7 @@ spume_status checkpoint_file_write(const directory *place, const char *name, che
                                    const particle_source *particles) {
   checkpoint_header *header = &contents->header;
   header->case_bytes = strlen(contents->case_text);
+  header->warning_bytes = strlen(contents->warnings);
   comm_broadcast(header, sizeof *header, 0); /* HDF5 needs equal attributes from all ranks */
   header->particles = particles->count;
   comm_sum(&header->particles, 1);
@@ -74,6 +76,7 @@ spume_status checkpoint_file_write(const directory *place, const char *name, che
   TRY(shared_file_create(place, name, file_bytes(header), &file));
   write_header(&file, header);
   write_from_first_rank(&file, &CASE_ITEM, header->case_bytes, contents->case_text);
+  write_from_first_rank(&file, &WARNINGS_ITEM, header->warning_bytes, contents->warnings);
   write_from_first_rank(&file, &FRAME_TIMES_ITEM, header->frames, contents->frame_times);
   if (header->bodies) write_from_first_rank(&file, &BODIES_ITEM, header->bodies, contents->forcing.bodies);
   if (header->zones) {

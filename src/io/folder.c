@@ -3,7 +3,9 @@
 #include "base/heap.h"
 #include "base/log.h"
 #include "comm/comm.h"
+#include "io/ending.h"
 #include "io/folder_path.h"
+#include "io/inputs.h"
 #include "io/names.h"
 
 #include <errno.h>
@@ -18,7 +20,9 @@ enum { SPARE_BYTES = 8192, SPARE_BYTES_PER_RANK = 1024 };
 
 typedef struct {
   const simulation_case *setup;
+  const char *checkpoint; /* one that the run starts from, unless it goes on in that one's folder */
   run_folder *folder;
+  input_set inputs;
   enum { REPLACES_NOTHING, REPLACES_ALL_BUT_CHECKPOINTS, REPLACES_ALL } right;
 } claim;
 
@@ -27,7 +31,8 @@ bool resume_is_automatic(const spume_options *options) {
 }
 
 static bool is_top_file(const char *name) {
-  static const char *const replaced[] = {SUMMARY_FILE, CASE_FILE, SPARE_CASE_FILE, FRAME_LIST_FILE, WALLS_FILE};
+  static const char *const replaced[] = {SUMMARY_FILE, CASE_FILE,       SPARE_CASE_FILE,
+                                         RESUME_FILE,  FRAME_LIST_FILE, WALLS_FILE};
   static const char *const appended[] = {LOG_FILE,    GAUGES_FILE, PROBES_FILE, FORCES_FILE,
                                          ENERGY_FILE, BODIES_FILE, FLOWS_FILE};
   for (size_t k = 0; k < COUNT_OF(replaced); k++)
@@ -49,14 +54,23 @@ static bool is_output(const run_folder *folder, const directory *place, const ch
 
 static bool is_draft(const char *name) { return strcmp(strrchr(name, '.'), DRAFT_SUFFIX) == 0; }
 
+static bool is_case_file(const directory *top, const simulation_case *setup) {
+  return setup->input_count > 0 && directory_holds(top, CASE_FILE, setup->inputs[0]);
+}
+
 static spume_status check_replaceable(const directory *place, const char *name, void *context) {
   const claim *request = context;
-  if (!is_output(request->folder, place, name)) return SPUME_OK;
-  if (directory_holds(place, name, request->setup->path))
+  const simulation_case *setup = request->setup;
+  const bool is_case = place == &request->folder->top && strcmp(name, CASE_FILE) == 0;
+  if (is_case && is_case_file(place, setup)) return SPUME_OK;
+  if (!is_case && !is_output(request->folder, place, name)) return SPUME_OK;
+  if (input_set_holds(&request->inputs, place, name))
     return status_fail(SPUME_BAD_INPUT,
-                       "the case file %s/%s would be replaced by the run's output. Rename it, or choose another "
-                       "folder with --dir.",
+                       "%s/%s is an input of this run, and its output would replace it. Rename the file, or choose "
+                       "another folder with --dir.",
                        place->path, name);
+  if (!is_output(request->folder, place, name)) return SPUME_OK;
+  request->folder->holds_output = true;
   const bool is_checkpoint = place == &request->folder->checkpoints && !is_draft(name);
   if (request->right >= (is_checkpoint ? REPLACES_ALL : REPLACES_ALL_BUT_CHECKPOINTS)) return SPUME_OK;
   return status_fail(SPUME_BAD_INPUT,
@@ -110,14 +124,26 @@ static spume_status check_files(claim *request) {
   run_folder *folder = request->folder;
   TRY(open_if_present(folder, FRAME_FOLDER, &folder->frames));
   TRY(open_if_present(folder, CHECKPOINT_FOLDER, &folder->checkpoints));
-  return visit_files(folder, check_replaceable, request);
+  request->inputs = input_set_make(request->setup, request->checkpoint);
+  const spume_status status = visit_files(folder, check_replaceable, request);
+  input_set_release(&request->inputs);
+  return status;
+}
+
+static bool holds_typed_case(const directory *top) {
+  if (!directory_has(top, CASE_FILE)) return false;
+  char *text;
+  if (directory_read_text(top, CASE_FILE, &text) != SPUME_OK) return true;
+  const bool is_typed = !case_text_is_resolved(text);
+  free(text);
+  return is_typed;
 }
 
 /* A folder that is continued keeps a case.cfg that was an earlier input, as its spare case file shows. */
 static spume_status open_top(const claim *request, const char *path, bool continues) {
   run_folder *folder = request->folder;
   TRY(directory_open(path, &folder->top));
-  folder->holds_input = directory_holds(&folder->top, CASE_FILE, request->setup->path) ||
+  folder->holds_input = is_case_file(&folder->top, request->setup) || holds_typed_case(&folder->top) ||
                         (continues && directory_has(&folder->top, SPARE_CASE_FILE));
   return SPUME_OK;
 }
@@ -131,9 +157,16 @@ static spume_status lock_and_check(claim *request) {
   return make_inner(folder, FRAME_FOLDER, &folder->frames);
 }
 
-/* `--resume auto` may clear an earlier start of this case, or one that was killed before it had written its case. */
+/* `--resume auto` may clear a start of this case that broke off before its first checkpoint, or before it had written
+ * its case. */
 static spume_status allow_restart(claim *request) {
   const directory *top = &request->folder->top;
+  const run_ending ending = ending_read(top);
+  if (ending.steps > 0 && (ending.kind == ENDING_FINISHED || ending.kind == ENDING_STOPPED))
+    return status_fail(SPUME_BAD_INPUT,
+                       "the run in %s has %s, and its checkpoints are gone, so it cannot go on. Choose another folder "
+                       "with --dir, or add --overwrite to replace its results.",
+                       top->path, ending.kind == ENDING_FINISHED ? "finished" : "stopped");
   const char *name = folder_case_file(request->folder);
   if (!directory_has(top, name)) {
     if (directory_has(top, LOCK_FILE)) request->right = REPLACES_ALL_BUT_CHECKPOINTS;
@@ -155,15 +188,12 @@ static void reserve_spare_space(const run_folder *folder) {
   file_reserve(folder->lock, SPARE_BYTES + (uint64_t)SPARE_BYTES_PER_RANK * comm_size());
 }
 
-static spume_status take_and_clear(claim *request, const spume_options *options, char path[PATH_MAX]) {
+static spume_status take_for_new_run(claim *request, const spume_options *options, char path[PATH_MAX]) {
   const bool restarts = resume_is_automatic(options) && !options->overwrite;
   TRY(folder_path_make(request->setup, options, path));
   TRY(open_top(request, path, restarts));
   if (restarts) TRY(allow_restart(request));
-  TRY(lock_and_check(request));
-  TRY(visit_files(request->folder, remove_output, request->folder));
-  reserve_spare_space(request->folder);
-  return SPUME_OK;
+  return lock_and_check(request);
 }
 
 static spume_status take_as_it_is(claim *request, const char *path) {
@@ -182,19 +212,31 @@ static spume_status join_folder(run_folder *folder, const char *path) {
   return seen_here(directory_open_inside(&folder->top, FRAME_FOLDER, &folder->frames));
 }
 
-spume_status folder_claim(const simulation_case *setup, const spume_options *options, run_folder *folder) {
+spume_status folder_claim(const simulation_case *setup, const spume_options *options, const char *checkpoint,
+                          run_folder *folder) {
   *folder = (run_folder){.lock = -1};
-  claim request = {setup, folder, options->overwrite ? REPLACES_ALL : REPLACES_NOTHING};
+  claim request = {setup, checkpoint, folder, .right = options->overwrite ? REPLACES_ALL : REPLACES_NOTHING};
   char path[PATH_MAX] = "";
-  TRY(comm_agree(comm_rank() == 0 ? take_and_clear(&request, options, path) : SPUME_OK));
+  TRY(comm_agree(comm_rank() == 0 ? take_for_new_run(&request, options, path) : SPUME_OK));
   comm_broadcast(path, sizeof path, 0);
+  comm_broadcast(&folder->holds_output, sizeof folder->holds_output, 0);
   return comm_agree(join_folder(folder, path));
 }
 
 spume_status folder_reclaim(const simulation_case *setup, const char *path, run_folder *folder) {
   *folder = (run_folder){.lock = -1};
-  TRY(comm_agree(comm_rank() == 0 ? take_as_it_is(&(claim){setup, folder, REPLACES_ALL}, path) : SPUME_OK));
+  TRY(comm_agree(comm_rank() == 0 ? take_as_it_is(&(claim){setup, NULL, folder, .right = REPLACES_ALL}, path)
+                                  : SPUME_OK));
+  folder->holds_output = true;
   return comm_agree(join_folder(folder, path));
+}
+
+/* The summary goes first, so that a folder which is half cleared does not pass for a finished run. */
+spume_status folder_clear(run_folder *folder) {
+  TRY(directory_remove(&folder->top, SUMMARY_FILE));
+  TRY(visit_files(folder, remove_output, folder));
+  reserve_spare_space(folder);
+  return SPUME_OK;
 }
 
 spume_status folder_tidy(run_folder *folder) {

@@ -8,16 +8,22 @@ typedef struct {
   directory top, frames; /* open on every rank */
   directory checkpoints; /* likewise, after folder_open_checkpoints() */
   int lock;              /* on rank 0; else -1 */
-  bool holds_input;      /* on rank 0: its case.cfg is the input of a run, and stays as it is */
+  bool holds_input;      /* on rank 0: its case.cfg is a user's, and stays as it is */
+  bool holds_output;     /* an earlier run's files were in it when it was taken */
 } run_folder;
 
 bool resume_is_automatic(const spume_options *options);
 
-/* Collective. Leaves none of Spume's files in the folder. Call folder_release() even after a failure. */
-spume_status folder_claim(const simulation_case *setup, const spume_options *options, run_folder *folder);
+/* Collective. Locks the folder of a new run, which starts from `checkpoint` unless that is NULL, and refuses one whose
+ * files the run may not replace. Changes none of them. Call folder_release() even after a failure. */
+spume_status folder_claim(const simulation_case *setup, const spume_options *options, const char *checkpoint,
+                          run_folder *folder);
 
-/* Collective. As folder_claim(), for the folder of a run that is to go on: its files stay as they are. */
+/* Collective. As folder_claim(), for the folder of a run that is to go on. */
 spume_status folder_reclaim(const simulation_case *setup, const char *path, run_folder *folder);
+
+/* On rank 0, after folder_claim(). Leaves none of Spume's files in the folder. */
+spume_status folder_clear(run_folder *folder);
 
 /* On rank 0, after folder_reclaim(). Removes the earlier run's summary, and the drafts that it left. */
 spume_status folder_tidy(run_folder *folder);

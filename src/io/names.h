@@ -6,6 +6,7 @@
 #define SUMMARY_FILE "summary.json"
 #define CASE_FILE "case.cfg"
 #define SPARE_CASE_FILE "case.resolved.cfg" /* when CASE_FILE is the run's input */
+#define RESUME_FILE "resume.json"
 #define LOG_FILE "log.txt"
 #define LOCK_FILE ".spume.lock"
 

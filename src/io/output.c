@@ -7,7 +7,9 @@
 #include "io/checkpoint_list.h"
 #include "io/frame_list.h"
 #include "io/names.h"
+#include "io/recall.h"
 #include "io/series.h"
+#include "io/warnings.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -17,7 +19,11 @@
 
 struct run_output {
   const simulation_case *setup;
+  spume_options options; /* whose pointers are borrowed */
   char *case_text;
+  json_t *earlier_warnings;
+  checkpoint_choice choice; /* with a folder if the run goes on in it */
+  enum { PENDING, BEGUN, BROKEN } phase;
   run_folder folder;
   frame_list frames;
   run_series series; /* on rank 0 */
@@ -38,18 +44,16 @@ static spume_status open_log(run_output *output) {
   return SPUME_OK;
 }
 
-/* A gap in the log spoils no result, so it does not fail the run. */
 static void close_log(run_output *output) {
   if (!output->log) return;
   log_attach(NULL);
-  const bool has_gap = ferror(output->log);
-  if (fclose(output->log) != 0 || has_gap)
-    log_warning("folder", "some lines could not be written to %s/" LOG_FILE ".", output->folder.top.path);
+  fclose(output->log);
 }
 
 static spume_status start_case_and_log(run_output *output) {
   const run_folder *folder = &output->folder;
   TRY(directory_write_text(&folder->top, folder_case_file(folder), output->case_text));
+  TRY(recall_write(&folder->top, output->setup, &output->options));
   TRY(open_log(output));
   if (folder->holds_input)
     log_info("%s/" CASE_FILE " is an input and is left as it is; the resolved case is " SPARE_CASE_FILE,
@@ -58,22 +62,41 @@ static spume_status start_case_and_log(run_output *output) {
 }
 
 static spume_status start_files(run_output *output) {
+  TRY(folder_clear(&output->folder));
   TRY(start_case_and_log(output));
   return series_create(output->setup, &output->folder.top, &output->series);
 }
 
-/* All checks come before the first change, and later checkpoints go before the rows and frames that they count on. A
- * kill at any point therefore leaves a folder that can be resumed. */
-static spume_status continue_files(run_output *output, const spume_options *options, const checkpoint_reader *reader) {
+static spume_status check_files(run_output *output, const checkpoint_reader *reader) {
   run_folder *folder = &output->folder;
-  TRY(checkpoint_list_check_later(&folder->checkpoints, &reader->choice, options));
-  TRY(series_reopen(output->setup, &folder->top, reader->record.header.series, &output->series));
-  TRY(checkpoint_list_drop_later(&folder->checkpoints, &reader->choice));
-  checkpoint_list_prune(&folder->checkpoints, options->checkpoints); /* in case the run was killed just before it did */
+  TRY(checkpoint_list_check_later(&folder->checkpoints, &output->choice, &output->options));
+  return series_reopen(output->setup, &folder->top, reader->record.header.series, &output->series);
+}
+
+/* Later checkpoints go before the rows and frames that they count on. A kill at any point therefore leaves a folder
+ * that can be resumed. */
+static spume_status continue_files(run_output *output) {
+  run_folder *folder = &output->folder;
   TRY(folder_tidy(folder));
+  TRY(checkpoint_list_drop_later(&folder->checkpoints, &output->choice));
   TRY(series_cut_back(&output->series));
   TRY(frame_list_cut_back(&output->frames, folder));
   return start_case_and_log(output);
+}
+
+spume_status output_begin(run_output *output) {
+  if (output->phase == BEGUN) return SPUME_OK;
+  if (output->phase == BROKEN) return SPUME_IO_FAILURE; /* whose message stands */
+  const spume_status status =
+      comm_agree(comm_rank() != 0 ? SPUME_OK : (output_continues(output) ? continue_files : start_files)(output));
+  output->phase = status == SPUME_OK ? BEGUN : BROKEN;
+  return status;
+}
+
+bool output_continues(const run_output *output) { return *output->choice.run_folder; }
+bool output_is_pending(const run_output *output) { return output->phase == PENDING; }
+bool output_holds_earlier_run(const run_output *output) {
+  return output_is_pending(output) && output->folder.holds_output;
 }
 
 /* Returns this rank's first failure, starting with `status`. */
@@ -83,15 +106,18 @@ static spume_status release_output(run_output *output, spume_status status) {
   frame_list_release(&output->frames);
   folder_release(&output->folder);
   free(output->case_text);
+  json_decref(output->earlier_warnings);
   free(output);
   return status;
 }
 
 /* `first_text` is the resolved case that the run has had so far. */
-static run_output *make_output(const simulation_case *setup, const char *first_text) {
+static run_output *make_output(const simulation_case *setup, const spume_options *options, const char *first_text) {
   run_output *output = heap_allocate(1, sizeof *output);
   output->case_text = case_text_continuing(setup, first_text);
   output->setup = output->frames.setup = setup;
+  output->options = *options;
+  output->options.keeps_packing = false;
   return output;
 }
 
@@ -100,36 +126,41 @@ static spume_status hand_over(run_output *opened, spume_status status, run_outpu
   return status == SPUME_OK ? SPUME_OK : release_output(opened, status);
 }
 
-static spume_status start_folder(run_output *opened, const spume_options *options, run_output **output) {
-  spume_status status = folder_claim(opened->setup, options, &opened->folder);
-  if (status == SPUME_OK) status = comm_agree(comm_rank() == 0 ? start_files(opened) : SPUME_OK);
-  return hand_over(opened, status, output);
-}
-
 spume_status output_open(const simulation_case *setup, const spume_options *options, run_output **output) {
-  return start_folder(make_output(setup, setup->resolved_text), options, output);
+  run_output *opened = make_output(setup, options, setup->resolved_text);
+  spume_status status = folder_claim(setup, options, NULL, &opened->folder);
+  if (status == SPUME_OK && !opened->folder.holds_output) status = output_begin(opened);
+  return hand_over(opened, status, output);
 }
 
 spume_status output_resume(const simulation_case *setup, const spume_options *options, const checkpoint_reader *reader,
                            run_output **output) {
-  run_output *opened = make_output(setup, reader->record.case_text);
-  if (!*reader->choice.run_folder) return start_folder(opened, options, output);
+  run_output *opened = make_output(setup, options, reader->record.case_text);
+  if (reader->record.warnings) opened->earlier_warnings = json_loads(reader->record.warnings, 0, NULL);
+  opened->choice = reader->choice;
+  if (!output_continues(opened))
+    return hand_over(opened, folder_claim(setup, options, reader->path, &opened->folder), output);
+  const run_progress *progress = &reader->record.header.progress;
+  opened->options.keeps_packing =
+      options->keeps_packing || (progress->step == 0 && progress->repack_step == progress->repack_steps);
   frame_list *frames = &opened->frames;
   frames->count = reader->record.header.frames;
   frames->times = heap_allocate(frames->count, sizeof *frames->times);
   memcpy(frames->times, reader->record.frame_times, frames->count * sizeof *frames->times);
   spume_status status = folder_reclaim(setup, reader->choice.run_folder, &opened->folder);
-  if (status == SPUME_OK) status = comm_agree(comm_rank() == 0 ? continue_files(opened, options, reader) : SPUME_OK);
+  if (status == SPUME_OK) status = comm_agree(comm_rank() == 0 ? check_files(opened, reader) : SPUME_OK);
   return hand_over(opened, status, output);
 }
 
 const char *output_directory(const run_output *output) { return output->folder.top.path; }
 
 spume_status output_write_sample(run_output *output, const series_sample *sample) {
+  TRY(output_begin(output));
   return comm_agree(comm_rank() == 0 ? series_append(&output->series, sample) : SPUME_OK);
 }
 
 spume_status output_write_frame(run_output *output, double time, const frame_source *source) {
+  TRY(output_begin(output));
   return frame_list_append(&output->frames, &output->folder, time, source);
 }
 
@@ -146,7 +177,8 @@ static spume_status make_durable(const run_output *output, csv_mark series[SERIE
 }
 
 spume_status output_write_checkpoint(run_output *output, const run_progress *progress, const run_forcing *forcing,
-                                     const cell_grid *grid, const particle_source *particles, int keep) {
+                                     const cell_grid *grid, const particle_source *particles) {
+  TRY(output_begin(output));
   const directory *place = &output->folder.checkpoints;
   checkpoint_record contents = {.header = {.progress = *progress, .grid = *grid, .frames = output->frames.count},
                                 .case_text = output->case_text,
@@ -157,17 +189,30 @@ spume_status output_write_checkpoint(run_output *output, const run_progress *pro
   contents.header.has_rates = output->setup->model.integrator == INTEGRATOR_VERLET;
   TRY(folder_open_checkpoints(&output->folder));
   TRY(comm_agree(comm_rank() == 0 ? make_durable(output, contents.header.series) : SPUME_OK));
-  TRY(checkpoint_file_write(place, numbered_name(NUMBERED_CHECKPOINT, progress->step).text, &contents, particles));
+  json_t *warnings = warnings_json(output->earlier_warnings);
+  contents.warnings = json_dumps(warnings, JSON_COMPACT);
+  json_decref(warnings);
+  const spume_status status =
+      checkpoint_file_write(place, numbered_name(NUMBERED_CHECKPOINT, progress->step).text, &contents, particles);
+  free(contents.warnings);
+  TRY(status);
   TRY(comm_agree(comm_rank() == 0 ? directory_sync(place) : SPUME_OK));
-  if (comm_rank() == 0) checkpoint_list_prune(place, keep);
+  if (comm_rank() == 0) checkpoint_list_prune(place, output->options.checkpoints, output->options.keeps_packing);
   return SPUME_OK;
 }
 
-spume_status output_close(run_output *output, const json_t *summary) {
-  spume_status status = SPUME_OK;
-  if (comm_rank() == 0) {
-    folder_free_spare_space(&output->folder);
-    if (summary) status = directory_write_json(&output->folder.top, SUMMARY_FILE, summary);
-  }
-  return comm_agree(release_output(output, status));
+static spume_status write_summary(run_output *output, json_t *summary) {
+  const directory *top = &output->folder.top;
+  folder_free_spare_space(&output->folder);
+  /* A gap in the log spoils no result, so it does not fail the run. */
+  if (output->log && ferror(output->log))
+    log_warning("folder", "some lines could not be written to %s/" LOG_FILE ".", top->path);
+  if (!summary) return SPUME_OK;
+  json_object_set_new(summary, "warnings", warnings_json(output->earlier_warnings));
+  return directory_write_json(top, SUMMARY_FILE, summary);
+}
+
+spume_status output_close(run_output *output, json_t *summary) {
+  const bool writes = comm_rank() == 0 && output->phase == BEGUN;
+  return comm_agree(release_output(output, writes ? write_summary(output, summary) : SPUME_OK));
 }

@@ -7,11 +7,20 @@
 
 typedef struct run_output run_output;
 
-/* Makes the folder, writes case.cfg and the CSV headers, and attaches log.txt. `setup` must outlive `output`, which
- * is NULL after a failure. A limit on file size is a status only while SIGXFSZ is ignored.
- * With `--resume auto`, it clears an earlier start of the same case that left no checkpoint. */
+/* Makes or locks the folder, and begins at once if no earlier run is in it. `setup` and `options` must outlive
+ * `output`, which is NULL after a failure. A limit on file size is a status only while SIGXFSZ is ignored.
+ * With `--resume auto`, an earlier start of the same case that left no checkpoint may be cleared. */
 spume_status output_open(const simulation_case *setup, const spume_options *options, run_output **output);
+
+/* The first change to the folder, which every write makes if need be: clears or cuts back an earlier run, writes
+ * case.cfg and the CSV headers, and attaches log.txt. */
+spume_status output_begin(run_output *output);
+
+/* These are not collective. */
 const char *output_directory(const run_output *output);
+bool output_continues(const run_output *output);         /* in the folder of its checkpoint */
+bool output_is_pending(const run_output *output);        /* it has not begun */
+bool output_holds_earlier_run(const run_output *output); /* which is still as it was */
 
 /* Whether the fluid's load on the shape is measured. */
 static inline bool output_has_load(const shape_spec *shape) { return shape->role == ROLE_WALL && shape->name; }
@@ -63,6 +72,6 @@ spume_status output_write_frame(run_output *output, double time, const frame_sou
 /* Whether the newest frame, which may be from before a checkpoint, is that of `time`. Not collective. */
 bool output_has_frame_at(const run_output *output, double time);
 
-/* Writes rank 0's `summary` as summary.json, closes everything and frees `output`, even if it fails. A NULL
- * `summary` writes none. Only a failure changes status_message(). */
-spume_status output_close(run_output *output, const json_t *summary);
+/* Adds the warnings to rank 0's `summary` and writes it as summary.json, unless it is NULL or the output has not begun.
+ * Closes everything and frees `output`, even if it fails. Only a failure changes status_message(). */
+spume_status output_close(run_output *output, json_t *summary);

@@ -16,11 +16,17 @@ json_t *json_any_text(const char *text) {
   return value;
 }
 
-json_t *warnings_json(void) {
-  json_t *list = json_array();
+json_t *warnings_json(const json_t *earlier) {
+  json_t *list = json_array(), *kinds = json_object();
   const logged_warning *warning;
+  for (size_t k = 0; (warning = log_warning_at(k)); k++) json_object_set_new(kinds, warning->kind, json_true());
+  for (size_t k = 0; k < json_array_size(earlier); k++) {
+    json_t *entry = json_array_get(earlier, k);
+    if (!json_object_get(kinds, json_string_value(json_object_get(entry, "kind")))) json_array_append(list, entry);
+  }
   for (size_t k = 0; (warning = log_warning_at(k)); k++)
     json_array_append_new(list,
                           json_pack("{ss so}", "kind", warning->kind, "message", json_any_text(warning->message)));
+  json_decref(kinds);
   return list;
 }

@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "base/heap.h"
 #include "case/sweep.h"
+#include "io/recall.h"
 #include "solver/handles.h"
 
 #include <langinfo.h>
@@ -21,12 +22,13 @@ spume_status api_check_locale(void) {
 
 static spume_status load(const char *path, const spume_options *options, spume_case **loaded) {
   if (loaded) *loaded = NULL;
-  if (!path || !loaded) return status_fail(SPUME_BAD_INPUT, "the case's path, or the place for its handle, is NULL");
+  if (!loaded) return status_fail(SPUME_BAD_INPUT, "the place for the case's handle is NULL");
   TRY(api_check_locale());
   const double start = clock_seconds();
   spume_case *made = heap_allocate(1, sizeof *made);
   *made = (spume_case){.holders = 1, .options = options_copy(options)};
-  const spume_status status = case_load(path, made->options, &made->setup);
+  spume_status status = recall_run(made->options, path != NULL);
+  if (status == SPUME_OK) status = case_load(path, made->options, &made->setup);
   made->callbacks.motions = heap_allocate(made->setup.body_count, sizeof *made->callbacks.motions);
   made->load_seconds = clock_seconds() - start;
   if (status == SPUME_OK)

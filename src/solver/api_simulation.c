@@ -79,7 +79,9 @@ static spume_status start(spume_case *loaded, const stop_watch *watch) {
   log_reset();
   const double began = clock_seconds();
   is_working = true;
+  stopping_enter_setup(&run->watch, loaded->load_seconds);
   const spume_status status = simulation_start(run);
+  stopping_leave_setup(&run->watch);
   is_working = false;
   run->seconds.setup = loaded->load_seconds + clock_seconds() - began;
   return status == SPUME_OK ? SPUME_OK : release(current, status);

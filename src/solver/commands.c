@@ -1,4 +1,5 @@
 /* The commands of spume/spume.h. */
+#include "io/recall.h"
 #include "solver/handles.h"
 
 #include <limits.h>
@@ -61,9 +62,9 @@ spume_status spume_devices(const spume_options *options) {
 spume_status spume_plan(const char *case_path, const spume_options *options) {
   TRY(api_check_none_open());
   TRY(api_check_locale());
-  if (!case_path) return status_fail(SPUME_BAD_INPUT, "the case's path is NULL");
   spume_options *copy = options_copy(options);
-  const spume_status status = comm_is_first_process() ? plan_command(case_path, copy) : SPUME_OK;
+  spume_status status = recall_run(copy, case_path != NULL);
+  if (status == SPUME_OK && comm_is_first_process()) status = plan_command(case_path, copy);
   spume_options_destroy(copy);
   return status;
 }

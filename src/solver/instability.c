@@ -5,9 +5,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* Past this share of the sound speed the fluid is no longer nearly incompressible. */
-static const double WARNING_MACH = 0.3;
-
 typedef struct {
   double badness;
   particle item;
@@ -56,7 +53,7 @@ spume_status instability_check(simulation *run) {
   const flow_health health = time_step_diagnose(model, &progress->flow);
   if (health == FLOW_STABLE) {
     const double sound_speed = model->fluids[model_wall_fluid(model)].sound_speed;
-    if (!run->warned_of_speed && progress->flow.speed > WARNING_MACH * sound_speed) {
+    if (!run->warned_of_speed && progress->flow.speed > MAX_MACH * sound_speed) {
       log_warning("fast_flow",
                   "at t = %.6g s a particle moves at %.3g m/s, against a sound speed of %.3g m/s. If more than spray "
                   "is that fast, raise the fluid's sound_speed.",

@@ -4,7 +4,6 @@
 #include "base/clock.h"
 #include "base/heap.h"
 #include "base/log.h"
-#include "base/text.h"
 #include "setup/preview.h"
 
 #include <math.h>
@@ -17,8 +16,6 @@ static bool passed_multiple(const run_progress *progress, double interval) {
   return floor(reached(progress->time) / interval) > floor(reached(progress->last_time) / interval);
 }
 
-static bool writes_particles(const simulation *run) { return !(run->options->debug & DEBUG_NO_OUTPUT); }
-
 static bool frame_is_due(const simulation *run) {
   if (run->options->last_frame_only) return false;
   return run->progress.step == 0 ||
@@ -30,21 +27,8 @@ static spume_status record_step(simulation *run) {
   if (progress->is_recorded) return SPUME_OK;
   if (progress->step == 0 || run->setup.series_every == 0 || passed_multiple(progress, run->setup.series_every))
     TRY(sampling_write_row(run));
-  if (frame_is_due(run) && writes_particles(run)) TRY(frames_write(run));
+  if (frame_is_due(run) && simulation_writes_particles(run)) TRY(frames_write(run));
   progress->is_recorded = true;
-  return SPUME_OK;
-}
-
-static spume_status write_checkpoint(simulation *run) {
-  const double start = clock_seconds();
-  const particle_source particles =
-      run->has_particles ? subdomain_particles(&run->part) : particle_array_source(&run->stranded);
-  run->progress.lost = run->part.lost;
-  TRY(output_write_checkpoint(run->output, &run->progress, &run->forcing, &run->survey.grid, &particles,
-                              run->options->checkpoints));
-  stopping_note_checkpoint(&run->watch, start);
-  log_to_file("Checkpoint at step %s, t = %.9g s, in %.3g s", text_count(run->progress.step).text, run->progress.time,
-              run->watch.checkpoint_seconds);
   return SPUME_OK;
 }
 
@@ -52,34 +36,59 @@ static bool is_finished(const simulation *run) {
   return run->progress.step >= run->options->last_step || reached(run->progress.time) >= run->setup.end_time;
 }
 
+/* Whether a resumed run that takes no step leaves its folder alone. It does unless the earlier run broke off at its
+ * very end, and its last frame or summary is still to be written. */
+static bool has_nothing_to_add(const simulation *run) {
+  const earlier_run *earlier = &run->options->earlier;
+  if (!output_continues(run->output) || !output_is_pending(run->output) || run->progress.step > run->first_step)
+    return false;
+  if (earlier->has_finished) return true;
+  if (run->progress.step == 0 && !run->progress.is_recorded) return false; /* it has just finished a repacking */
+  const double end = earlier->text ? case_text_end_time(earlier->text) : run->setup.end_time;
+  return run->progress.step < earlier->last_step && reached(run->progress.time) < end;
+}
+
 /* The checkpoint comes first, so that a run that goes on from it drops a last frame that is off the schedule. */
 static spume_status finish(simulation *run) {
-  if (!writes_particles(run)) return SPUME_OK;
-  TRY(write_checkpoint(run));
+  if (has_nothing_to_add(run)) return SPUME_OK;
+  TRY(output_begin(run->output));
+  if (!simulation_writes_particles(run)) return SPUME_OK;
+  TRY(saving_write_checkpoint(run));
   return output_has_frame_at(run->output, run->progress.time) ? SPUME_OK : frames_write(run);
 }
 
 static spume_status answer(simulation *run, stop_request request) {
   const bool is_due = run->options->checkpoint_clock == CHECKPOINT_SIMULATED && run->progress.step > run->first_step &&
                       passed_multiple(&run->progress, run->options->checkpoint_every);
-  if (request == REQUEST_NONE && !is_due) return SPUME_OK;
-  if (request < REQUEST_STOP_FOR_TIME && !writes_particles(run)) return SPUME_OK;
-  TRY(write_checkpoint(run));
-  if (request < REQUEST_STOP_FOR_TIME) return SPUME_OK;
-  return status_fail(SPUME_STOPPED, "stopped %s at step %s, t = %.6g s, with a checkpoint. To go on, add --resume %s",
-                     request == REQUEST_STOP_FOR_TIME ? "before the wall-time limit" : "by a signal",
-                     text_count(run->progress.step).text, run->progress.time, output_directory(run->output));
+  return saving_answer(run, is_due && request == REQUEST_NONE ? REQUEST_CHECKPOINT : request);
+}
+
+/* Until its first step, a run that fails has nothing that is worth an earlier run's files. */
+static bool spares_earlier_run(const simulation *run) {
+  return run->progress.step == run->first_step && output_holds_earlier_run(run->output);
+}
+
+/* As if the run ended here, so that the last frame shows what went wrong and a resume may go on. */
+static spume_status stop_if_spoiled(simulation *run) {
+  if (spoilage_check(run) == SPUME_OK) return SPUME_OK;
+  if (spares_earlier_run(run)) return SPUME_UNSTABLE;
+  TRY(record_step(run));
+  TRY(finish(run));
+  const spume_status status = spoilage_check(run);
+  if (!simulation_writes_particles(run)) return status;
+  return status_fail(status, "%s, and go on from the checkpoint with --resume %s", status_message(),
+                     output_directory(run->output));
 }
 
 /* A full rank or a failed callback leaves a checkpoint, and an unstable run a frame, unless particles have gone with a
  * device's buffers. */
 static spume_status salvage(simulation *run, spume_status failure) {
   const bool can_go_on = failure == SPUME_DOES_NOT_FIT || run->callback_has_failed;
-  if (!can_go_on && failure != SPUME_UNSTABLE) return failure;
+  if ((!can_go_on && failure != SPUME_UNSTABLE) || spares_earlier_run(run)) return failure;
   char *message = heap_copy_text(status_message());
   if (!loading_is_whole(run))
     status_fail(failure, "%s", message);
-  else if ((can_go_on ? write_checkpoint(run) : frames_write(run)) != SPUME_OK)
+  else if ((can_go_on ? saving_write_checkpoint(run) : frames_write(run)) != SPUME_OK)
     status_fail(failure, "%s The %s failed too: %s", message, can_go_on ? "checkpoint" : "last frame",
                 status_message());
   else
@@ -101,7 +110,8 @@ static spume_status conclude(simulation *run, loop_state *loop, spume_status sta
     status = salvage(run, status);
   } else {
     const double start = clock_seconds();
-    status = record_step(run);
+    status = stop_if_spoiled(run);
+    if (status == SPUME_OK) status = record_step(run);
     if (status == SPUME_OK) status = is_finished(run) ? finish(run) : answer(run, request);
     run->seconds.output += clock_seconds() - start;
   }
@@ -113,6 +123,10 @@ static spume_status begin(simulation *run, loop_state *loop) {
   if (loop->phase != LOOP_NEW) return SPUME_OK;
   if (run->first_step > 0 && is_finished(run))
     log_info("Note: the checkpoint is already at the end. To go further, give a later --tend or --maxiter.");
+  if (is_finished(run) && has_nothing_to_add(run)) {
+    loop->phase = LOOP_OVER;
+    return spoilage_check(run);
+  }
   stopping_log(&run->watch);
   *loop = (loop_state){LOOP_STEPPING, progress_line_start(run)};
   return conclude(run, loop, instability_check(run), REQUEST_NONE);
@@ -126,8 +140,10 @@ spume_status loop_step(simulation *run, loop_state *loop) {
   TRY(begin(run, loop));
   stop_request request = REQUEST_NONE;
   const double start = clock_seconds();
-  const spume_status status = step_advance(run, &request);
+  spume_status status = step_advance(run, &request);
+  if (status == SPUME_OK) status = spoilage_measure(run);
   run->seconds.stepping += clock_seconds() - start;
+  if (status == SPUME_OK) status = output_begin(run->output);
   progress_line_update(&loop->line, run);
   return conclude(run, loop, status, request);
 }

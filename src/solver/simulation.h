@@ -12,6 +12,9 @@
 #include "solver/callbacks.h"
 #include "solver/stopping.h"
 
+/* Past this share of the sound speed the fluid is no longer nearly incompressible. */
+static const double MAX_MACH = 0.3;
+
 typedef struct {
   size_t count;
   carried_sensor *sensors;
@@ -41,6 +44,7 @@ typedef struct {
   json_t *first_plan; /* on rank 0 */
   uint64_t first_bytes, first_step;
   bool is_prepared; /* the lists are valid */
+  bool has_started; /* the set-up is whole, but for any repacking */
   bool has_particles, warned_of_speed, warned_of_crushing;
   double particle_steps;
   double imbalance;      /* at the last step */
@@ -67,6 +71,10 @@ static inline const char *simulation_shape_name(const simulation *run, uint64_t 
   const scene_geometry *geometry = &run->setup.geometry;
   const uint32_t shape = id_shape(id);
   return shape < geometry->shape_count && geometry->shapes[shape].name ? geometry->shapes[shape].name : "";
+}
+
+static inline bool simulation_writes_particles(const simulation *run) {
+  return !(run->options->debug & DEBUG_NO_OUTPUT);
 }
 
 /* Millions of particle steps a second. */
@@ -143,13 +151,21 @@ spume_status callback_step_motions(simulation *run, double dt);
 /* Rebuilds the lists if the next step needs it, and prepares its forces. */
 spume_status step_prepare(simulation *run);
 spume_status step_advance(simulation *run, stop_request *request);
-spume_status step_settle(simulation *run, double dt); /* with the clock stopped */
+spume_status step_settle(simulation *run, double dt, stop_request *request); /* with the clock stopped */
 
-/* repack.c */
+/* repack.c: takes the steps that are left of a repacking. */
 spume_status repack_run(simulation *run);
 
 /* instability.c: SPUME_UNSTABLE, with the worst particle and advice, unless the flow is sound. */
 spume_status instability_check(simulation *run);
+
+/* spoilage.c */
+spume_status spoilage_measure(simulation *run);     /* once after each step */
+spume_status spoilage_check(const simulation *run); /* SPUME_UNSTABLE, with the remedy; not collective */
+
+/* saving.c */
+spume_status saving_write_checkpoint(simulation *run);
+spume_status saving_answer(simulation *run, stop_request request); /* SPUME_STOPPED if it asks for that */
 
 /* sampling.c */
 spume_status sampling_take(simulation *run, series_sample *sample); /* release it even after a failure */

@@ -1,5 +1,7 @@
 #include "base/heap.h"
 #include "base/log.h"
+#include "base/text.h"
+#include "exchange/pass.h"
 #include "setup/preview.h"
 #include "setup/sensor_points.h"
 #include "solver/simulation.h"
@@ -70,12 +72,16 @@ static spume_status check_roughly(simulation *run) {
   return status;
 }
 
+static spume_status check_for_stop(const simulation *run) { return comm_agree(stopping_check_setup(&run->watch)); }
+
 static spume_status bind_and_plan(simulation *run, checkpoint_reader *reader, particle_array *resumed) {
   TRY(binding_make(run->options, &run->binding));
   binding_log(&run->binding, run->options, RANKS_ON_SCREEN);
   note_arithmetic(run, reader);
   if (!reader) TRY(check_roughly(run)); /* a checkpoint may hold far fewer particles than the case starts with */
+  TRY(check_for_stop(run));
   TRY(survey_count(&run->setup, &run->survey));
+  TRY(check_for_stop(run));
   if (comm_rank() == 0) preview_warn(&run->setup);
   if (comm_rank() == 0 && !run->options->is_preview) preview_describe(&run->setup, &run->survey, log_to_file);
   prepare_subdomain(run);
@@ -96,7 +102,7 @@ static spume_status bind_and_plan(simulation *run, checkpoint_reader *reader, pa
   return comm_agree(speaks ? plan_explain_misfit(&run->setup, run->options, &run->plan, &outlook) : SPUME_OK);
 }
 
-/* Bad input leaves no folder behind. Any other failure leaves one, for its log and summary. */
+/* Bad input leaves no folder behind. Any other failure leaves its log and summary, unless an earlier run is there. */
 static spume_status open_folder(simulation *run, const checkpoint_reader *reader, spume_status so_far) {
   if (so_far == SPUME_BAD_INPUT) return so_far;
   TRY(reader ? output_resume(&run->setup, run->options, reader, &run->output)
@@ -109,7 +115,25 @@ static spume_status load_particles(simulation *run, checkpoint_reader *reader, p
   TRY(start_survey(run, reader));
   TRY(open_folder(run, reader, bind_and_plan(run, reader, resumed)));
   log_info("Writing to %s", output_directory(run->output));
-  return reader ? loading_deliver(run, resumed) : loading_generate(run);
+  TRY(check_for_stop(run));
+  TRY(reader ? loading_deliver(run, resumed) : loading_generate(run));
+  return check_for_stop(run);
+}
+
+static spume_status explain_stop(const simulation *run, bool resumes) {
+  if (resumes || output_is_pending(run->output))
+    return status_fail(SPUME_STOPPED, "%s, and nothing has changed. To go on, repeat the command", status_message());
+  return status_fail(SPUME_STOPPED, "%s, with nothing to save yet. To start again, add --resume %s", status_message(),
+                     output_directory(run->output));
+}
+
+static void log_remembered(const simulation *run) {
+  const spume_options *options = run->options;
+  if (!options->earlier.text) return;
+  log_info("Going on to t = %.9g s%s%s, and keeping %s checkpoints", run->setup.end_time,
+           options->last_step == UINT64_MAX ? "" : " or step ",
+           options->last_step == UINT64_MAX ? "" : text_count(options->last_step).text,
+           options->checkpoints ? text_count((uint64_t)options->checkpoints).text : "all");
 }
 
 spume_status simulation_start(simulation *run) {
@@ -119,11 +143,13 @@ spume_status simulation_start(simulation *run) {
   TRY(checkpoint_open(&run->setup, run->options, &reader, &run->progress));
   run->forcing = forcing_make(&run->setup, reader);
   const bool resumes = reader;
+  if (!resumes) run->progress.repack_steps = (uint64_t)run->setup.repack_steps;
+  log_remembered(run);
   particle_array resumed = {0};
   const spume_status status = load_particles(run, reader, &resumed);
   free(resumed.items);
   checkpoint_close(reader);
-  TRY(status);
+  TRY(status == SPUME_STOPPED ? explain_stop(run, resumes) : status);
 
   run->gauge_beds = heap_allocate(run->setup.gauge_count, sizeof *run->gauge_beds);
   for (size_t g = 0; g < run->setup.gauge_count; g++)
@@ -132,7 +158,11 @@ spume_status simulation_start(simulation *run) {
   run->watch.checkpoint_seconds = CHECKPOINT_SECONDS_PER_PARTICLE * (double)(run->survey.fluid + run->survey.wall);
   /* A rank that became full while the cuts moved left its checkpoint before that step's rebuild. */
   TRY(step_prepare(run));
-  return resumes || run->setup.repack_steps == 0 ? SPUME_OK : repack_run(run);
+  run->has_started = true;
+  TRY(repack_run(run));
+  /* A device reports its failure only at a wait, and this is the last before the folder may change. */
+  pass_finish(&run->part);
+  return subdomain_agree(&run->part, workspace_read_counters(&run->part.space), &(comm_tally){0});
 }
 
 spume_status simulation_close_device(simulation *run) {

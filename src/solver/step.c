@@ -67,11 +67,11 @@ spume_status step_prepare(simulation *run) {
   return SPUME_OK;
 }
 
-spume_status step_settle(simulation *run, double dt) {
-  stop_request later; /* a signal stays pending until the first real step */
+spume_status step_settle(simulation *run, double dt, stop_request *request) {
   passes_integrate(run, dt);
-  TRY(take_stock(run, &later));
+  TRY(take_stock(run, request));
   run->progress.last_dt = dt;
+  run->progress.repack_step++;
   TRY(instability_check(run));
   return step_prepare(run);
 }

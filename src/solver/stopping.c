@@ -15,7 +15,10 @@
 
 static const double DEFAULT_CHECKPOINT_SECONDS = 3600;
 
-static const int SIGNALS[] = {SIGUSR1, SIGUSR2, SIGINT, SIGTERM};
+/* A set-up this short is finished whatever is asked, as the checkpoint after one step is worth the wait. */
+static const double BRIEF_SETUP_SECONDS = 1;
+
+static const int SIGNALS[] = {SIGUSR1, SIGUSR2, SIGINT, SIGTERM, SIGHUP, SIGXCPU, SIGPIPE};
 static struct sigaction former_actions[COUNT_OF(SIGNALS)];
 static volatile sig_atomic_t stop_signalled, checkpoint_signalled;
 static int catchers; /* spume_run() may be called by a program that has asked too */
@@ -68,7 +71,10 @@ void spume_catch_signals(void) {
     /* A second Ctrl-C ends the process at once. */
     const struct sigaction action = {.sa_handler = note_signal,
                                      .sa_flags = SA_RESTART | (SIGNALS[k] == SIGINT ? SA_RESETHAND : 0)};
-    sigaction(SIGNALS[k], &action, &former_actions[k]);
+    sigaction(SIGNALS[k], NULL, &former_actions[k]);
+    /* As under nohup, whose run is to outlive its terminal. */
+    const bool is_ignored = (SIGNALS[k] == SIGHUP || SIGNALS[k] == SIGPIPE) && former_actions[k].sa_handler == SIG_IGN;
+    if (!is_ignored) sigaction(SIGNALS[k], &action, NULL);
   }
 }
 
@@ -105,16 +111,35 @@ void spume_release_signals(void) {
   }
 }
 
+void stopping_enter_setup(stop_watch *watch, double spent) {
+  watch->deaf_until = clock_seconds() - spent + BRIEF_SETUP_SECONDS;
+}
+
+void stopping_leave_setup(stop_watch *watch) { watch->deaf_until = watch->last_asked = 0; }
+
+/* `work` is the time that the run still needs after its answer. */
+static stop_request ask_to_stop(const stop_watch *watch, double now, double work) {
+  if (now < watch->deaf_until) return REQUEST_NONE;
+  if (catchers && stop_signalled) return REQUEST_STOP_FOR_SIGNAL;
+  const double allowed = watch->deadline - watch->started;
+  const double for_launcher = fmin(0.1 * allowed + 0.5, 60); /* which is slow to start and to end */
+  const bool is_late = watch->deadline > 0 && now + for_launcher + fmin(work, allowed / 2) >= watch->deadline;
+  return is_late ? REQUEST_STOP_FOR_TIME : REQUEST_NONE;
+}
+
+spume_status stopping_check_setup(const stop_watch *watch) {
+  const stop_request request = ask_to_stop(watch, clock_seconds(), 0);
+  return request == REQUEST_NONE ? SPUME_OK
+                                 : status_fail(SPUME_STOPPED, "stopped %s during the set-up", stopping_cause(request));
+}
+
 stop_request stopping_ask(stop_watch *watch) {
   const double now = clock_seconds();
   if (watch->last_asked > 0) watch->longest_gap = fmax(watch->longest_gap, now - watch->last_asked);
   watch->last_asked = now;
-  if (catchers && stop_signalled) return REQUEST_STOP_FOR_SIGNAL;
-  /* Room for another step, the checkpoint, and a launcher that is slow to start and to end. */
-  const double allowed = watch->deadline - watch->started;
-  const double slack = fmin(0.1 * allowed + 0.5, 60);
-  const double reserve = slack + fmin(2 * watch->longest_gap + 2 * watch->checkpoint_seconds, allowed / 2);
-  if (watch->deadline > 0 && now + reserve >= watch->deadline) return REQUEST_STOP_FOR_TIME;
+  /* Room for another step and the checkpoint. */
+  const stop_request request = ask_to_stop(watch, now, 2 * watch->longest_gap + 2 * watch->checkpoint_seconds);
+  if (request != REQUEST_NONE || now < watch->deaf_until) return request;
   const bool is_due = watch->checkpoint_every > 0 && now - watch->last_checkpoint >= watch->checkpoint_every;
   return is_due || (catchers && checkpoint_signalled) ? REQUEST_CHECKPOINT : REQUEST_NONE;
 }

@@ -11,6 +11,7 @@ typedef struct {
   double checkpoint_every, last_checkpoint;
   double last_asked, longest_gap; /* between two questions: a step with its output */
   double checkpoint_seconds;      /* measured, or at first estimated */
+  double deaf_until;              /* early in the set-up, requests wait */
   bool asked_slurm_in_vain;
 } stop_watch;
 
@@ -21,7 +22,19 @@ stop_watch stopping_start(const spume_options *options, double spent);
 /* Says what the deadline is, once there is a log. */
 void stopping_log(const stop_watch *watch);
 
+/* Around the set-up and any repacking. Loading the case has `spent` seconds. */
+void stopping_enter_setup(stop_watch *watch, double spent);
+void stopping_leave_setup(stop_watch *watch);
+
+/* SPUME_STOPPED if a run that has no state to save yet is to stop. */
+spume_status stopping_check_setup(const stop_watch *watch);
+
+/* After a step. */
 stop_request stopping_ask(stop_watch *watch);
+
+static inline const char *stopping_cause(stop_request request) {
+  return request == REQUEST_STOP_FOR_TIME ? "before the wall-time limit" : "by a signal";
+}
 
 /* Tells that a checkpoint, begun at `start`, has just been written. */
 void stopping_note_checkpoint(stop_watch *watch, double start);

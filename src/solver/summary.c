@@ -112,6 +112,10 @@ static void add_figures(const simulation *run, json_t *summary) {
 }
 
 static void log_outcome(const simulation *run, spume_status outcome) {
+  if (output_holds_earlier_run(run->output)) {
+    log_info("%s is left as it was.", output_directory(run->output));
+    return;
+  }
   if (run->part.lost)
     (run->part.logs_losses_quietly ? log_quiet_warning : log_warning)("lost_particles", "%s particles left the domain.",
                                                                       text_count(run->part.lost).text);
@@ -139,24 +143,30 @@ static void keep_first(first_failure *first, spume_status status) {
   }
 }
 
+/* A failure is on record in a folder that has not begun only if that costs no earlier run its files. */
+static bool tells_of_failure(const simulation *run, spume_status outcome) {
+  if (outcome == SPUME_OK || outcome == SPUME_STOPPED || !output_is_pending(run->output)) return false;
+  return !output_holds_earlier_run(run->output);
+}
+
 spume_status summary_close(simulation *run, spume_status outcome) {
   first_failure first = {SPUME_OK, ""};
   keep_first(&first, outcome);
   json_t *summary = json_pack("{sn}", "status");
   if (run->first_plan) json_object_update(summary, run->first_plan);
   add_figures(run, summary);
-  if (outcome == SPUME_OK || outcome == SPUME_STOPPED) {
+  if (run->has_started && (outcome == SPUME_OK || outcome == SPUME_STOPPED)) {
     keep_first(&first, add_state(run, summary));
     add_gauge_beds(run, summary);
   }
   add_ranks(run, summary);
   keep_first(&first, simulation_close_device(run));
   if (run->output) {
+    if (tells_of_failure(run, first.status)) keep_first(&first, output_begin(run->output));
     const char *failed = first.status == SPUME_STOPPED ? "stopped" : "failed";
     json_object_set_new(summary, "status", json_string(first.status == SPUME_OK ? "finished" : failed));
     if (first.status != SPUME_OK) json_object_set_new(summary, "message", json_any_text(first.message));
     log_outcome(run, first.status);
-    json_object_set_new(summary, "warnings", warnings_json());
     keep_first(&first, output_close(run->output, summary));
   }
   json_decref(summary);

@@ -10,6 +10,7 @@
 static bool is_first = true;
 
 static spume_status report(const char *name, const char *path, const spume_options *options) {
+  if (!path) path = "no case";
   printf("%s(%s) threads=%d overrides=%zu ", name, path, options->threads, options->override_count);
   if (strcmp(path, "long.cfg") == 0) return status_fail(SPUME_STOPPED, "stopped at step 5");
   return strcmp(path, "huge.cfg") == 0 ? status_fail(SPUME_DOES_NOT_FIT, "too large") : SPUME_OK;
@@ -23,6 +24,7 @@ const char *spume_version(void) { return "1.2.3"; }
 const char *spume_build_description(void) { return "commit: abc"; }
 const char *spume_message(void) { return status_message(); }
 bool spume_is_first_process(void) { return is_first; }
+void spume_catch_signals(void) {}
 void spume_finish(void) { printf("[finish]"); }
 
 /* Returns both streams as one new string, in the order written. */
@@ -64,7 +66,7 @@ static const struct {
     {"preview a.cfg --from-repack old", 0, "preview(a.cfg)"},
     {"", 2, "no command or case file"},
     {"run", 2, "no case file"},
-    {"run --resume old", 2, "repeat the run's case and options"},
+    {"run --resume old", 0, "run(no case)"},
     {"report old", 2, "Write spume-report"},
     {"run dam_brake", 2, "neither a file nor a stock problem"},
     {"new", 2, "no problem was named"},

@@ -115,7 +115,7 @@ START_TEST(a_flipped_byte_anywhere_is_detected_or_harmless) {
 }
 
 START_TEST(only_the_newest_are_kept) {
-  toy.keep = 2;
+  options.checkpoints = 2;
   run_output *output = open_output();
   const uint64_t steps[] = {1, 2, 999999999, 1000000000, 1000000000};
   for (size_t k = 0; k < COUNT_OF(steps); k++) EXPECT(SPUME_OK, toy_checkpoint(output, steps[k]));

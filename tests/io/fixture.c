@@ -46,7 +46,7 @@ static void reset_case(void) {
                             .probe_count = COUNT_OF(probes),
                             .gauges = gauges,
                             .probes = probes,
-                            .resolved_text = "resolved\n"};
+                            .resolved_text = RESOLVED_HEADING};
   options = (spume_options){.directory = "out"};
 }
 

@@ -27,11 +27,12 @@ START_TEST(a_new_folder_gets_the_case_the_log_and_the_summary) {
   log_to_file("during");
   close_output(output);
   log_to_file("after");
-  ck_assert_str_eq(folder_listing("a/b/c"),
-                   ".spume.lock case.cfg energy.csv forces.csv gauges.csv log.txt particles probes.csv summary.json ");
-  ck_assert_str_eq(file_text("a/b/c/case.cfg"), "resolved\n");
+  ck_assert_str_eq(
+      folder_listing("a/b/c"),
+      ".spume.lock case.cfg energy.csv forces.csv gauges.csv log.txt particles probes.csv resume.json summary.json ");
+  ck_assert_str_eq(file_text("a/b/c/case.cfg"), RESOLVED_HEADING);
   ck_assert_str_eq(file_text("a/b/c/log.txt"), "before\nduring\n");
-  ck_assert_str_eq(file_text("a/b/c/summary.json"), "{\n  \"rank\": 0\n}\n");
+  ck_assert_str_eq(file_text("a/b/c/summary.json"), "{\n  \"rank\": 0,\n  \"warnings\": []\n}\n");
 }
 
 #define TEN_WAVES "波波波波波波波波波波"
@@ -70,13 +71,13 @@ START_TEST(runs_that_start_together_get_different_folders) {
 
 START_TEST(an_earlier_run_is_refused_and_kept) {
   close_output(open_output());
-  setup.resolved_text = "second\n";
+  setup.resolved_text = RESOLVED_HEADING "second";
   expect_refusal(SPUME_BAD_INPUT, "--overwrite");
-  ck_assert_str_eq(file_text("out/case.cfg"), "resolved\n");
+  ck_assert_str_eq(file_text("out/case.cfg"), RESOLVED_HEADING);
   ck_assert_str_ne(file_text("out/summary.json"), "");
 }
 
-static const char *const taken_paths[] = {"out/case.cfg", "out/log.txt", "out/gauges.csv", "out/summary.json",
+static const char *const taken_paths[] = {"out/resume.json", "out/log.txt", "out/gauges.csv", "out/summary.json",
                                           "out/particles/frame_00007.hdf"};
 
 START_TEST(a_users_file_with_one_of_our_names_is_refused_and_kept) {
@@ -126,28 +127,32 @@ START_TEST(overwriting_removes_only_what_spume_writes) {
   for (size_t k = 0; k < COUNT_OF(theirs); k++) file_put(theirs[k], "mine");
   ck_assert_int_eq(unlink("out/log.txt") | symlink("../linked.txt", "out/log.txt"), 0);
   options.overwrite = true;
-  setup.resolved_text = "second\n";
+  setup.resolved_text = RESOLVED_HEADING "second";
   run_output *output = open_output();
+  for (size_t k = 0; k < COUNT_OF(ours); k++) ck_assert_str_eq(file_text(ours[k]), "old");
+  EXPECT(SPUME_OK, output_begin(output));
   for (size_t k = 0; k < COUNT_OF(ours); k++) ck_assert_msg(access(ours[k], F_OK) != 0, "%s is left", ours[k]);
   log_to_file("a line");
   close_output(output);
   for (size_t k = 0; k < COUNT_OF(theirs); k++) ck_assert_str_eq(file_text(theirs[k]), "mine");
-  ck_assert_str_eq(file_text("out/case.cfg"), "second\n");
+  ck_assert_str_eq(file_text("out/case.cfg"), RESOLVED_HEADING "second");
 }
 
 START_TEST(the_input_case_is_never_replaced) {
   mkdir("out", 0777);
   file_put("out/case.cfg", "# with comments");
   ck_assert_int_eq(symlink("out/case.cfg", "link.cfg"), 0);
-  setup.path = _i ? "link.cfg" : "./out/../out/case.cfg";
+  char *inputs[] = {_i ? "link.cfg" : "./out/../out/case.cfg"};
+  setup.inputs = inputs;
+  setup.input_count = 1;
   close_output(open_output());
   expect_refusal(SPUME_BAD_INPUT, "--overwrite");
   options.overwrite = true;
   close_output(open_output());
-  setup.path = "out/case.resolved.cfg";
-  expect_refusal(SPUME_BAD_INPUT, "the case file");
+  inputs[0] = "out/case.resolved.cfg";
+  expect_refusal(SPUME_BAD_INPUT, "is an input");
   ck_assert_str_eq(file_text("out/case.cfg"), "# with comments");
-  ck_assert_str_eq(file_text("out/case.resolved.cfg"), "resolved\n");
+  ck_assert_str_eq(file_text("out/case.resolved.cfg"), RESOLVED_HEADING);
 }
 
 START_TEST(a_folder_is_locked_until_its_process_dies) {

@@ -183,7 +183,7 @@ START_TEST(only_the_first_rank_gives_samples_and_the_summary) {
   EXPECT_MESSAGE("gauges.csv");
   close_output(output);
   ck_assert_str_eq(file_text("out/gauges.csv"), "time,H1,H2\n1234.56789012,0.123456789,0\n");
-  ck_assert_str_eq(file_text("out/summary.json"), "{\n  \"rank\": 0\n}\n");
+  ck_assert_str_eq(file_text("out/summary.json"), "{\n  \"rank\": 0,\n  \"warnings\": []\n}\n");
 }
 
 START_TEST(all_ranks_share_a_folder_and_its_refusal) {

@@ -67,6 +67,7 @@ START_TEST(a_checkpoint_before_any_frame_leaves_none) {
   EXPECT(SPUME_OK, checkpoint_open(&setup, &options, &reader, &(run_progress){0}));
   EXPECT(SPUME_OK, output_resume(&setup, &options, reader, &output));
   checkpoint_close(reader);
+  EXPECT(SPUME_OK, output_begin(output));
   ck_assert_int_ne(access("out/summary.json", F_OK), 0);
   comm_agree(SPUME_OK);
   close_output(output);

@@ -85,7 +85,7 @@ spume_status toy_checkpoint(run_output *output, uint64_t step) {
   run_progress progress;
   fill_progress(step, &progress);
   const particle_source source = {first_row_of(comm_rank() + 1) - first_row_of(comm_rank()), read_particles, &step};
-  return output_write_checkpoint(output, &progress, &(run_forcing){0}, &toy_grid, &source, toy.keep);
+  return output_write_checkpoint(output, &progress, &(run_forcing){0}, &toy_grid, &source);
 }
 
 static spume_status take_step(run_output *output, uint64_t step) {
@@ -109,6 +109,7 @@ spume_status toy_run(uint64_t last_step) {
       reader ? output_resume(&setup, &options, reader, &output) : output_open(&setup, &options, &output);
   checkpoint_close(reader);
   TRY(status);
+  status = output_begin(output);
   for (; step <= last_step && status == SPUME_OK; step++) status = take_step(output, step);
   json_t *summary = json_pack("{s:i}", "steps", (int)last_step);
   const spume_status closed = output_close(output, summary);

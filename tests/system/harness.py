@@ -30,7 +30,7 @@ MPI_SETTINGS = dict(
 
 
 def environment(extra=None):
-    settings = {**os.environ, **MPI_SETTINGS, "OMP_NUM_THREADS": "1", "OMP_WAIT_POLICY": "passive"}
+    settings = {**os.environ, **MPI_SETTINGS, "OMP_NUM_THREADS": "1"}
     settings.pop("SLURM_JOB_ID", None)
     settings["ASAN_OPTIONS"] = "allocator_may_return_null=1:detect_leaks=0"  # see test_leaks.py
     return {**settings, **{name: str(value) for name, value in (extra or {}).items()}}
@@ -81,6 +81,10 @@ class Run:
     def hash(self):
         return self.summary["state_hash"]
 
+    @property
+    def warning_kinds(self):
+        return {warning["kind"] for warning in self.summary["warnings"]}
+
     def series(self, name):
         with (self.folder / f"{name}.csv").open(newline="") as file:
             header, *rows = csv.reader(file)
@@ -113,6 +117,12 @@ def by_id(arrays):
 
 def run(case, folder, *options, **settings):
     done = spume("run", case, "--dir", folder, *options, **settings)
+    return Run(Path(folder), done.returncode, done.stdout, done.stderr)
+
+
+def resume(folder, *options, **settings):
+    """With no case."""
+    done = spume("run", "--resume", folder, *options, **settings)
     return Run(Path(folder), done.returncode, done.stdout, done.stderr)
 
 

@@ -13,7 +13,7 @@ import pytest
 
 # Water is thrown over a step and out of the domain, so 200 steps hold rebuilds, migrations and losses.
 SPILL = """
-dimensions = 2; deltap = 0.02; time = { end = 1000; };
+dimensions = 2; deltap = 0.02; time = { end = 1000; }; allow = { water_loss = true; };
 domain = { min = [-0.1, -0.1]; max = [0.66, 0.5]; };
 fluids = ( { name = "water"; sound_speed = 25; kinematic_viscosity = 1e-4; } );
 geometry = (
@@ -48,6 +48,17 @@ geometry = (
 );
 gauges = ( { name = "level"; position = [0.1]; } );
 output = { frames_every = 1; series_every = 0.01; };
+"""
+
+# It ends after 1,000 steps or so.
+TINY = """
+dimensions = 2; deltap = 0.05; time = { end = 0.5; };
+geometry = (
+  { name = "tank"; role = "wall"; shape = "tank"; min = [0, 0]; max = [2.0, 2.0]; },
+  { name = "water"; role = "fluid"; shape = "box"; min = [0, 0]; max = [0.5, 1.0]; }
+);
+gauges = ( { name = "g"; position = [1.0]; } );
+output = { frames_every = 0.1; };
 """
 
 PATIENCE = 240  # seconds, against hangs

@@ -4,7 +4,7 @@ import harness
 
 # The water is thrown along an open trough, over a step and out of the domain.
 SPILL_2D = """
-dimensions = 2; deltap = 0.02; time = { end = 0.3; };
+dimensions = 2; deltap = 0.02; time = { end = 0.3; }; allow = { water_loss = true; };
 domain = { min = [-0.1, -0.1]; max = [1.1, 0.6]; };
 fluids = ( { name = "water"; sound_speed = 25; } );
 geometry = (
@@ -18,7 +18,7 @@ output = { frames_every = 0; series_every = 0.01; };
 """
 
 SPILL_3D = """
-deltap = 0.04; time = { end = 0.16; };
+deltap = 0.04; time = { end = 0.16; }; allow = { water_loss = true; };
 domain = { min = [-0.15, -0.15, -0.15]; max = [0.76, 0.65, 0.5]; };
 fluids = ( { name = "water"; sound_speed = 25; } );
 geometry = (
@@ -33,7 +33,7 @@ output = { frames_every = 0; series_every = 0.01; };
 
 # Its particles lie on 4 lines of cells, so of 7 ranks some own nothing.
 DROP_2D = """
-dimensions = 2; deltap = 0.02; time = { end = 0.2; };
+dimensions = 2; deltap = 0.02; time = { end = 0.2; }; allow = { water_loss = true; };
 fluids = ( { name = "water"; sound_speed = 25; } );
 geometry = (
   { name = "plate"; role = "wall"; shape = "box"; min = [0, -0.06]; max = [0.2, 0]; },

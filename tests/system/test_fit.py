@@ -101,7 +101,7 @@ def test_a_preview_shows_a_repacking_and_leaves_its_folder_alone(tmp_path):
     preview = ["preview", case, "--from-repack", packed.folder]
     harness.spume(*preview, "--dir", tmp_path / "look")
     assert json.loads((tmp_path / "look/summary.json").read_text())["state_hash"] == packed.hash
-    assert "Give another folder" in harness.spume(*preview, status=2).stderr
+    assert "Give another folder" in harness.spume(*preview, "--dir", packed.folder, status=2).stderr
     assert (packed.folder / "summary.json").read_bytes() == before
     harness.run(case, packed.folder, "--from-repack", packed.folder, "--maxiter=1")
     assert "is later" in harness.spume(*preview, "--dir", tmp_path / "late", status=2).stderr

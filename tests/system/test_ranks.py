@@ -57,6 +57,7 @@ def test_a_run_outlives_all_its_particles(tmp_path):
         tmp_path,
         """dimensions = 2; deltap = 0.02; time = { end = 0.2; }; domain = { min = [0, 0]; max = [0.5, 0.3]; };
         geometry = ( { role = "fluid"; shape = "box"; min = [0, 0.2]; max = [0.3, 0.3]; velocity = [4, 0]; } );""",
+        "--set=allow.water_loss=true",
     )
     alone = run()
     assert alone.summary["particles"] == {"fluid": 75, "wall": 0, "lost": 75}

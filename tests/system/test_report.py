@@ -9,6 +9,7 @@ import tracemalloc
 from html.parser import HTMLParser
 
 import h5py
+import harness
 import numpy as np
 import pytest
 from PIL import Image
@@ -193,3 +194,19 @@ def test_a_large_frame_is_sampled_evenly_in_little_memory(tmp_path, monkeypatch)
     for cloud, height in ((fluid, 51), (walls, 1)):
         assert len(cloud.points) == pytest.approx(5000, rel=0.03)
         np.testing.assert_allclose(cloud.points.mean(axis=0), [49.5, 49.5, height], atol=1.5)
+
+
+@pytest.mark.parametrize("left_out", [(), ("summary.json",)])
+def test_warnings_stand_first_and_stay_text(tmp_path, left_out):
+    """A killed run has them only in its log."""
+    text = """dimensions = 2; deltap = 0.05; time = { end = 0.01; };
+    geometry = (
+      { role = "wall"; shape = "tank"; min = [0, 0]; max = [1, 1]; },
+      { role = "fluid"; shape = "box"; min = [0, 0]; max = [0.5, 0.3]; },
+      { name = "<b>sheet"; role = "wall"; shape = "box"; min = [0.71, 0]; max = [0.74, 0.5]; }
+    );"""
+    run = harness.run(harness.write_case(tmp_path, text), tmp_path / "run")
+    page = report(copy_of(run, tmp_path / "copy", *left_out), "--frames=0")
+    tags = [element["tag"] for element in page.elements]
+    assert '"<b>sheet" is only 0.03 m thick' in page.elements[tags.index("p")]["text"]
+    assert tags.index("p") < tags.index("table")

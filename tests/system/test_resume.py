@@ -184,8 +184,9 @@ def test_a_rebuild_that_was_due_at_the_checkpoint_comes_first(case, folder):
     """As after a rank became full while the cuts moved."""
     with h5py.File(checkpoints(folder)[-1], "r+") as file:
         file["progress"].attrs.modify("greatest_drift", 0.01)
-    assert harness.run(case, folder, "--resume=auto", "--maxiter=100").summary["rebuilds"] == 1
-    with h5py.File(checkpoints(folder)[-1]) as file:
+    branch = harness.run(case, folder.parent / "branch", "--resume", folder, "--maxiter=100")
+    assert branch.summary["rebuilds"] == 1
+    with h5py.File(checkpoints(branch.folder)[-1]) as file:
         drift = (file["particles/position"][:] - file["particles/anchor"][:].astype("u4")).astype("i4")
         velocity = file["particles/velocity"][:]
     # A fresh anchor lies ahead of its particle, by the same time of travel for all.

@@ -110,7 +110,7 @@ def test_an_unstable_run_names_a_particle_and_leaves_a_frame(tmp_path, backend, 
 @pytest.mark.parametrize("ranks", [1, 2])
 def test_particles_that_leave_the_domain_are_counted_and_logged(tmp_path, ranks):
     text = """dimensions = 2; deltap = 0.05; time = { end = 0.4; }; domain = { min = [0, 0]; max = [1, 1]; };
-              fluids = ( { name = "water"; sound_speed = 30; } );
+              fluids = ( { name = "water"; sound_speed = 30; } ); allow = { water_loss = true; };
               geometry = ( { role = "fluid"; shape = "box"; min = [0.1, 0.1]; max = [0.9, 0.3]; } );"""
     result = run(write_case(tmp_path, text), tmp_path / "run", "--nosave", ranks=ranks)
     assert result.summary["particles"] == {"fluid": 64, "wall": 0, "lost": 64}
@@ -121,6 +121,7 @@ def test_particles_that_leave_the_domain_are_counted_and_logged(tmp_path, ranks)
         quiet = run(tmp_path / "case.cfg", tmp_path / "quiet", "--nosave", "--no_leak_warning", "--note", "100%s dry")
         log = (quiet.folder / "log.txt").read_text()
         assert "left the domain" not in quiet.stderr + quiet.stdout and "64 in all" in log and "Note: 100%s dry" in log
+        assert quiet.warning_kinds == result.warning_kinds == {"lost_particles", "uncontained_water"}
 
 
 def test_bad_input_is_told_once_and_leaves_no_folder(tmp_path):

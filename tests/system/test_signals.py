@@ -1,13 +1,26 @@
 """Signals, the wall clock, and ranks that are killed."""
 
+import fcntl
 import os
 import random
 import signal
+import subprocess
 import time
 
 import harness
 import pytest
-from long_runs import POOL, SPILL, Background, assert_as_unbroken, checkpoints, progress_of, row_count, text_of
+from long_runs import (
+    PATIENCE,
+    POOL,
+    SPILL,
+    Background,
+    assert_as_unbroken,
+    checkpoints,
+    command_through,
+    progress_of,
+    row_count,
+    text_of,
+)
 
 
 @pytest.fixture
@@ -31,7 +44,7 @@ def assert_goes_on(case, stopped):
 def test_each_stopping_signal_leaves_a_checkpoint(case, tmp_path):
     """SIGINT is what Ctrl-C sends."""
     folder = tmp_path / "run"
-    for number in (signal.SIGUSR1, signal.SIGINT, signal.SIGTERM):
+    for number in (signal.SIGUSR1, signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGXCPU):
         with Background(case, folder, "--resume=auto") as job:
             job.wait_for_rows(row_count(folder) + 2)
             job.process.send_signal(number)
@@ -52,6 +65,97 @@ def test_all_ranks_stop_at_the_same_step(case, tmp_path, target):
         run = job.result()
     assert_stopped(run, "by a signal")
     assert_goes_on(case, run)
+
+
+def test_a_run_under_nohup_outlives_its_terminal(case, tmp_path):
+    former = signal.signal(signal.SIGHUP, signal.SIG_IGN)
+    try:
+        job = Background(case, tmp_path / "run")
+    finally:
+        signal.signal(signal.SIGHUP, former)
+    with job:
+        job.wait_for_rows(2)
+        job.process.send_signal(signal.SIGHUP)
+        job.wait_for_rows(row_count(job.folder) + 5)
+
+
+def test_a_pipe_that_closes_stops_the_run_with_a_checkpoint(case, tmp_path):
+    """As after `spume run ... 2>&1 | head`."""
+    reader, writer = os.pipe()
+    os.close(reader)
+    line = harness.command("run", case, "--dir", tmp_path / "run")
+    status = subprocess.call(line, env=harness.environment(), stdout=writer, stderr=writer, timeout=PATIENCE)
+    os.close(writer)
+    assert status == 75
+    assert_goes_on(case, harness.Run(tmp_path / "run"))
+
+
+def test_a_run_with_no_standard_streams_keeps_its_files_clean(case, tmp_path):
+    harness.call(*command_through('exec "$@" <&- >&- 2>&-', "run", case, "--dir", tmp_path / "run", "--maxiter=50"))
+    assert_as_unbroken(harness.Run(tmp_path / "run"), harness.run(case, tmp_path / "plain", "--maxiter=50"))
+    assert text_of(tmp_path / "run/log.txt").count("Finished") == 1
+
+
+def run_with_a_slow_setup(case, folder, *options, number=None):
+    """Holds the run for over a second at the warning about its key, by a full pipe."""
+    reader, writer = os.pipe()
+    os.write(writer, b" " * fcntl.fcntl(writer, fcntl.F_GETPIPE_SZ))
+    line = harness.command("run", case, "--dir", folder, "--maxiter=20", *options)
+    with subprocess.Popen(line, env=harness.environment(), stdout=subprocess.PIPE, stderr=writer) as process:
+        os.close(writer)
+        with os.fdopen(reader) as errors:
+            process.stdout.readline()
+            time.sleep(1.1)
+            if number:
+                process.send_signal(number)
+            stderr = errors.read()
+        return harness.Run(folder, process.wait(PATIENCE), stderr=stderr)
+
+
+@pytest.fixture
+def warned_case(tmp_path):
+    return harness.write_case(tmp_path, POOL.replace("end = 1e6;", "end = 1e6; dt = 1e-4; cfl = 0.2;"))
+
+
+@pytest.mark.parametrize(("options", "number"), [([], signal.SIGTERM), (["--max-walltime=1s"], None)])
+def test_a_run_that_is_stopped_in_its_setup_starts_again(warned_case, tmp_path, options, number):
+    stopped = run_with_a_slow_setup(warned_case, tmp_path / "run", *options, number=number)
+    assert stopped.status == 75 and "during the set-up" in stopped.stderr, stopped.stderr
+    assert (stopped.summary["status"], stopped.summary["steps"]) == ("stopped", 0)
+    assert_as_unbroken(harness.resume(stopped.folder), harness.run(warned_case, tmp_path / "whole", "--maxiter=20"))
+
+
+@pytest.mark.parametrize("option", ["--overwrite", "--resume=auto"])
+def test_a_stop_in_the_setup_spares_an_earlier_run(warned_case, tmp_path, option):
+    earlier = harness.run(warned_case, tmp_path / "run", "--maxiter=10")
+    before = harness.contents(earlier.folder)
+    stopped = run_with_a_slow_setup(warned_case, earlier.folder, option, number=signal.SIGUSR1)
+    assert stopped.status == 75 and "nothing has changed" in stopped.stderr, stopped.stderr
+    assert harness.contents(earlier.folder) == before
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("backend", harness.BACKENDS)
+def test_the_walltime_stops_a_repacking(case, tmp_path, backend):
+    run = harness.run(case, tmp_path / "run", "--repack-maxiter=1e7", "--max-walltime=3s", backend=backend, status=75)
+    assert "of the repacking, with a checkpoint" in run.stderr
+    assert 0 < progress_of(checkpoints(run.folder)[-1])["repack_step"] < 1e7
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("options", [["--repack-only"], ["--maxiter=30", "--set=time.integrator=verlet"]])
+def test_a_repacking_that_is_stopped_goes_on_with_the_same_bits(warned_case, tmp_path, options):
+    options = ["--repack-maxiter=6000", *options]
+    with Background(warned_case, tmp_path / "run", *options) as job:
+        job.wait_for(lambda: "Writing to" in text_of(job.folder / "log.txt"), "the folder", pause=0)
+        time.sleep(0.1)
+        job.process.send_signal(signal.SIGSTOP)  # so that the set-up is not a brief one, on any machine
+        time.sleep(1.1)
+        job.process.send_signal(signal.SIGTERM)
+        job.process.send_signal(signal.SIGCONT)
+        assert job.result().status == 75
+    whole = harness.run(warned_case, tmp_path / "whole", *options)
+    assert_as_unbroken(harness.resume(job.folder, ranks=2), whole)
 
 
 def test_further_warnings_do_not_change_the_exit_status(case, tmp_path):

@@ -15,6 +15,7 @@ from .series import Curve, curve_thin
 from .series_section import lines_figure
 
 MOST_QUOTED = 60_000  # bytes of a case or a log
+MOST_SHOWN = 5  # warnings of one kind; the rest are folded
 NUMBER = r"(\d+\.?\d*(?:e[-+]\d+)?)"
 PROGRESS = re.compile(rf"Simulation time t={NUMBER}s, .* dt={NUMBER}s, .* parts \({NUMBER}, ")
 
@@ -64,15 +65,33 @@ def run_facts(run: Run) -> dict[str, str]:
     return {name: "" if value is None else form.format(value) for name, (value, form) in facts.items()}
 
 
+def run_warnings(run: Run) -> dict[str, list[str]]:
+    """By kind. A run that is still going, or was killed, has them only in its log."""
+    warnings: dict[str, list[str]] = {}
+    for warning in run.summary.get("warnings", []):
+        warnings.setdefault(warning["kind"], []).append(warning["message"])
+    if "warnings" not in run.summary and (path := run.folder / "log.txt").exists():
+        with path.open(encoding="utf-8", errors="replace") as file:
+            logged = [line.removeprefix("warning: ").rstrip() for line in file if line.startswith("warning: ")]
+        warnings["log"] = list(dict.fromkeys(logged))
+    return warnings
+
+
+def alerts(label: str, run: Run) -> list[Markup]:
+    parts = [tag("p", f"{label}: {run.summary['message']}", class_="note")] if "message" in run.summary else []
+    for messages in run_warnings(run).values():
+        notes = [tag("p", f"{label}: warning: {message}", class_="note") for message in messages]
+        parts += notes[:MOST_SHOWN]
+        if rest := notes[MOST_SHOWN:]:
+            parts.append(folded(f"{len(rest):,} more", *rest))
+    return parts
+
+
 def overview(runs: dict[str, Run]) -> list[Markup]:
     facts = [run_facts(run) for run in runs.values()]
     rows = [[name, *(own[name] for own in facts)] for name in facts[0] if any(own[name] for own in facts)]
-    messages = [
-        tag("p", f"{label}: {run.summary['message']}", class_="note")
-        for label, run in runs.items()
-        if "message" in run.summary
-    ]
-    return [table(["run", *map(swatch, runs, RUN_COLORS)], rows), *messages]
+    top = [part for label, run in runs.items() for part in alerts(label, run)]
+    return [*top, table(["run", *map(swatch, runs, RUN_COLORS)], rows)]
 
 
 def shares_table(headings: list[str], amounts: dict[str, float], text: Callable[[float], str]) -> Markup:

@@ -36,7 +36,7 @@ bool cell_read_number(text_span cell, cell_number *number) {
   if (has_mark) text[whole] = '.';
   if (length > digits) text[digits] = 'e';
   const bool could_group = whole >= 1 && whole <= 3 && *text != '0' && fraction == 3 && length == digits;
-  number->mark = !has_mark ? 0 : !has_comma ? MARK_POINT : could_group ? MARK_DOUBTFUL_COMMA : MARK_COMMA;
+  number->mark = has_mark ? (has_comma ? MARK_COMMA : MARK_POINT) << could_group : 0;
   number->value = (is_negative ? -1 : 1) * strtod(text, NULL) + 0.0;
   number->unit = span_skip((text_span){cell.start + length, cell.end}, " ");
   const char next = span_at(number->unit, 0);
@@ -53,11 +53,13 @@ bool cell_is_error(text_span text) {
          ((length == 3 && text.start[1] == '/') || (length == 2 && char_is_in(text.start[1], "AV")));
 }
 
-/* 10:30, 1.3.2024 or 1 Mar 2024, and whatever follows. */
+/* 10:30, 1.3.2024 or 1 Mar 2024, and whatever follows, short of another cell. */
 static bool starts_as_clock(text_span cell) {
   const size_t first = count_digits(cell, 0), second = count_digits(cell, first + 1);
   const char joint = span_at(cell, first);
   if (first == 0) return false;
+  for (size_t index = 0; index < span_length(cell); index++)
+    if (char_is_in(cell.start[index], ",;|") && !char_is_digit(span_at(cell, index + 1))) return false;
   if (joint == ':') return second > 0;
   size_t month = second;
   while (second == 0 && char_is_letter(span_at(cell, first + 1 + month))) month++;

@@ -3,8 +3,8 @@
 
 #include "base/span.h"
 
-/* How a number's decimals were marked. 1,000 could also be a thousand. */
-enum { MARK_POINT = 1, MARK_COMMA = 2, MARK_DOUBTFUL_COMMA = 4 };
+/* How a number's decimals were marked. A doubtful mark, as in 1,000 and 1.000, could also group thousands. */
+enum { MARK_POINT = 1, MARK_DOUBTFUL_POINT = 2, MARK_COMMA = 4, MARK_DOUBTFUL_COMMA = 8 };
 
 typedef struct {
   double value; /* finite */

@@ -152,9 +152,10 @@ spume_status delimited_start_column(const delimited_reader *reader, delimited_co
   const delimited_head *head = &reader->head;
   const text_span heading = delimited_heading(reader, column->index);
   column->stated = heading_read(heading, column->quantity);
-  /* A comment such as "# Flume (repeat)" can have a word for each column by chance. */
-  if (column->stated.verdict == UNIT_UNKNOWN && head->header.is_comment && !head->is_header_sure && !head->units.number)
-    column->stated.verdict = UNIT_UNSTATED;
+  /* A comment such as "# Second flume (repeat)" can have a word for each column by chance. */
+  const bool may_be_remark = head->header.is_comment && !head->is_header_sure && !head->units.number &&
+                             head->separator == ' ' && column->index + 1 == head->width;
+  if (column->stated.verdict == UNIT_UNKNOWN && may_be_remark) column->stated.verdict = UNIT_UNSTATED;
   return check_unit(reader, head->units.number ? &head->units : &head->header, column, heading);
 }
 
@@ -202,14 +203,17 @@ spume_status delimited_number(delimited_reader *reader, delimited_column *column
   *value = column->is_scaled ? number.value : unit_convert(column->stated.size, number.value);
   if (!isfinite(*value)) return REFUSE("\"%.*s\" is too large. Correct it, or %s", EXCERPT(cell), remedy);
   reader->marks |= number.mark;
-  if (!(reader->marks & MARK_POINT) || reader->marks == MARK_POINT) return SPUME_OK;
+  column->has_point |= number.mark == MARK_DOUBTFUL_POINT;
+  column->has_hundreds |= !number.mark && fabs(number.value) >= 100 && fabs(number.value) < 1000;
+  const unsigned points = reader->marks & (MARK_POINT | MARK_DOUBTFUL_POINT);
+  if (!points || reader->marks == points) return SPUME_OK;
   return REFUSE(
       "with \"%.*s\", the numbers hold both points and commas. Use one for decimals, and no thousands separator",
       EXCERPT(cell));
 }
 
-/* Any column may show that commas mark decimals. */
-static spume_status check_commas(const delimited_reader *reader) {
+/* Any column may show, by a `sure` one, that the doubtful marks are those of decimals. */
+static spume_status check_marks(const delimited_reader *reader, unsigned sure) {
   text_line line = reader->head.rows, doubtful = line;
   text_span example = {NULL, NULL};
   do {
@@ -218,15 +222,14 @@ static spume_status check_commas(const delimited_reader *reader) {
     for (size_t column = 0; column < row_kept(&row) && !line.is_comment; column++) {
       cell_number number;
       if (!cell_read_number(row.cells[column], &number)) continue;
-      if (number.mark == MARK_COMMA) return SPUME_OK;
-      if (number.mark == MARK_DOUBTFUL_COMMA && !example.start) example = row.cells[column], doubtful = line;
+      if (number.mark == sure) return SPUME_OK;
+      if (number.mark == reader->marks && !example.start) example = row.cells[column], doubtful = line;
     }
   } while (line_next(&line));
   if (!example.start) example = doubtful.text;
   return delimited_fail(reader, &doubtful,
-                        "the comma in \"%.*s\" may mark decimals or thousands. Write decimals with a point, and no "
-                        "thousands separator",
-                        EXCERPT(example));
+                        "the %s in \"%.*s\" may mark decimals or thousands. Remove it, or add a 0 to its decimals",
+                        sure == MARK_COMMA ? "comma" : "point", EXCERPT(example));
 }
 
 /* A unit that is stated elsewhere may be meant for a column that states none. */
@@ -253,7 +256,12 @@ static spume_status check_unstated(const delimited_reader *reader, const delimit
 }
 
 spume_status delimited_finish(const delimited_reader *reader, const delimited_column *columns, size_t count) {
-  if (reader->marks == MARK_DOUBTFUL_COMMA) TRY(check_commas(reader));
+  if (reader->marks == MARK_DOUBTFUL_COMMA) TRY(check_marks(reader, MARK_COMMA));
+  /* Where semicolons are usual, so are points between thousands. With tabs, it takes a 950 beside a 1.250. */
+  bool may_group = reader->head.separator == ';';
+  for (const delimited_column *column = columns; column < columns + count; column++)
+    may_group |= reader->head.separator == '\t' && column->has_point && column->has_hundreds;
+  if (reader->marks == MARK_DOUBTFUL_POINT && may_group) TRY(check_marks(reader, MARK_POINT));
   for (const delimited_column *column = columns; column < columns + count; column++)
     if (column->has_bare_number && !column->is_scaled && column->stated.verdict == UNIT_UNSTATED)
       TRY(check_unstated(reader, column, columns, count));

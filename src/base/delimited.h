@@ -31,7 +31,8 @@ typedef struct {
   const char *scale_key; /* by which the case could do that; NULL if there is none */
   heading_parts stated;  /* by the heading, or else the cells */
   bool has_unit_in_cells;
-  bool has_bare_number; /* other than 0 */
+  bool has_bare_number;         /* other than 0 */
+  bool has_point, has_hundreds; /* numbers such as 1.250, and such as 950 */
 } delimited_column;
 
 /* Leaves the reader on the first row. The bytes must outlive it. Close it whether or not this succeeds. */

@@ -12,9 +12,6 @@ enum { MOST_SAMPLES = 100 };
 
 static const char SEPARATORS[] = ";|\t, ";
 
-/* A line with one of these, and no bracket or underscore, is a sentence, however many words it has. */
-static const char PROSE[] = "against and for from history of over record series the versus vs with";
-
 static size_t count_filled(const text_row *row) { return row_count(row, CELL_TEXT, CELL_NUMBER); }
 static size_t count_values(const text_row *row) { return row_count(row, CELL_CLOCK, CELL_NUMBER); }
 
@@ -107,6 +104,17 @@ static text_span without_label(text_span line) {
   return has_label ? (text_span){rest.start + 1, line.end} : line;
 }
 
+/* Whether the line reads as a sentence or a caption, and so not as a heading for each word. */
+static bool is_sentence(text_span line) {
+  const plain_text plain = text_plain(line);
+  if (strpbrk(plain.text, "([_")) return false;
+  const char *time = strcasestr(plain.text, " time");
+  return span_has_word(line, "against and for from history of over record series the versus vs with") ||
+         strstr(plain.text, " = ") || strstr(plain.text, ": ") ||
+         (time && !time[strlen(" time")] &&
+          span_has_word((text_span){plain.text, time}, "elapsed lab local model real run simulation test"));
+}
+
 static bool fits_sample(const head_reader *reader, const text_row *row) {
   const delimited_head *head = reader->head;
   return row->count >= GREATER(reader->least_width, 2) && row->count <= head->sample.count &&
@@ -144,10 +152,10 @@ static bool split_at_blanks(const head_reader *reader, text_span text, bool is_p
  * the rows under it are refused. */
 static bool split_headings(const head_reader *reader, const text_line *line, text_row *row) {
   const text_span text = without_label(line->text);
-  const bool is_prose = span_has_word(text, PROSE) && !memchr(text.start, '(', span_length(text)) &&
-                        !memchr(text.start, '[', span_length(text)) && !memchr(text.start, '_', span_length(text));
-  if (is_prose && line->is_comment) return false;
-  if (split_at_separator(reader, text, row) || split_at_blanks(reader, text, is_prose, row)) return true;
+  const bool is_prose = is_sentence(text);
+  if (split_at_separator(reader, text, row))
+    return !line->is_comment || (row->count >= reader->least_width && (!is_prose || reader->is_header(row)));
+  if (split_at_blanks(reader, text, is_prose, row)) return true;
   if (is_prose || line->is_comment || reader->head->separator != ' ') return false;
   row_split_headings(text, PART_BEFORE_NAMES, row);
   return row->count >= 2 && count_values(row) == 0 && reader->is_header(row);
@@ -162,7 +170,7 @@ static bool is_caption(const text_row *row, char separator) {
   return separator == ' ' && span_length(label) >= 3 && (row->count > 2 || ends_in_count);
 }
 
-static bool is_data(const head_reader *reader, const text_row *row) {
+static bool is_data(const head_reader *reader, text_span line, const text_row *row) {
   const delimited_head *head = reader->head;
   const text_row *sample = &head->sample;
   size_t numbers = 0, shared = 0;
@@ -173,7 +181,9 @@ static bool is_data(const head_reader *reader, const text_row *row) {
   }
   if (numbers == 0) return false;
   if (head->is_header_sure && !head->header.is_comment) return true;
-  if (row->count < 2) return false;
+  if (row->count < 2) /* a number with no separator after it may be a count */
+    return shared > 0 && (cell_kind_of(row->cells[0]) == CELL_CLOCK ||
+                          (head->separator != ' ' && memchr(line.start, head->separator, span_length(line))));
   if (shared == count_values(sample) || 2 * numbers > count_filled(row)) return true;
   if (head->separator != ' ' && cell_kind_of(row_cell(row, row->first)) == CELL_NUMBER) return true;
   return row->count == sample->count && !is_caption(row, head->separator);
@@ -204,9 +214,9 @@ static bool take_headings(head_reader *reader, const text_line *line) {
   const size_t units = count_units(&row), filled = count_filled(&row);
   if (count_values(&row) > 0 || (units == 0 && 2 * row_count(&row, CELL_DAMAGED, CELL_DAMAGED) >= filled)) return false;
   /* Whatever stands right under a sure header is taken for units, so that unknown ones are refused. */
-  const bool is_units =
-      is_under_header ? 2 * units >= filled || (head->is_header_sure && !head->header.is_comment && !line->is_comment)
-                      : units == filled;
+  const bool must_be_units =
+      head->is_header_sure && !head->header.is_comment && !line->is_comment && row.count <= reader->names.count;
+  const bool is_units = is_under_header ? 2 * units >= filled || must_be_units : units == filled;
   if (is_units && !reader->first_row.number) {
     if (!head->units.number) head->units = *line, reader->units = row;
   } else if (!gives_way && !(is_under_header && head->is_header_sure && line->is_comment)) {
@@ -229,7 +239,7 @@ static spume_status take_line(head_reader *reader, const char *origin, const tex
   if (take_headings(reader, line) || line->is_comment) return SPUME_OK;
   text_row row;
   row_split(line->text, head->separator, &row);
-  if (is_data(reader, &row)) {
+  if (is_data(reader, line->text, &row)) {
     if (!reader->first_row.number) reader->first_row = *line;
     reader->is_row_certain =
         row.count > 1 && count_values(&row) > 1 && cell_kind_of(row_cell(&row, row.first)) == CELL_NUMBER;

@@ -183,7 +183,7 @@ plain_text title_unit(text_span title, quantity wanted, bool is_all_units) {
     const bool is_bracketed = at > text.start && char_is_in(at[-1], "([");
     const bool is_marked = (at > text.start && char_is_in(at[-1], "_/")) ||
                            (span_length(before) > 3 && span_starts((text_span){at - 4, at}, " in "));
-    const bool has_own_value = char_is_digit(span_at(span_skip((text_span){unit.end, text.end}, ")]:=,; \"-"), 0));
+    const bool has_own_value = char_is_digit(span_at(span_skip((text_span){unit.end, text.end}, ".)]:=,; \"-"), 0));
     unit_size size;
     if (!(is_bracketed || ((is_marked || lists_units) && !span_is_in(unit, "in"))) || has_own_value) continue;
     if (unit_read(unit, wanted, &size) != UNIT_FITS) continue;

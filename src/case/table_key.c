@@ -28,12 +28,15 @@ static void warn_if_outside(const table_key *use, const numeric_table *table) {
   const double first = table->values[0], last = table->values[(table->rows - 1) * table->columns];
   const bool is_late = first > 0 && use->start + first >= use->setup->end_time;
   if (table->rows == 1 || !(is_late || last <= 0)) return;
+  /* A spreadsheet's dates are days from 1900, and these are the years 1955 to 2064. */
+  const bool may_be_dates = isnan(use->time_shift) && first > 20000 && last < 60000;
   case_warn(
       use->document, use->setup, use->group, use->key,
       "%.1000s: this record runs from %.15g to %.15g s, outside the run's 0 to %.15g s, so only its %s row counts. "
-      "Set time_shift = %.15g; beside this key to move its first row to the start",
+      "Set time_shift = %.15g; beside this key to move its first row to the start%s",
       use->path, use->start + first, use->start + last, use->setup->end_time, is_late ? "first" : "last",
-      table_key_shift_to_start(use, table));
+      table_key_shift_to_start(use, table),
+      may_be_dates ? ". If its times are a spreadsheet's dates, first head them \"time (d)\"" : "");
 }
 
 static spume_status read_file(table_key *use, column_chooser *choose, const void *context, table_file *file,

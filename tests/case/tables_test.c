@@ -120,6 +120,7 @@ static const char *const WARNINGS[][3] = {
      "runs from 22 to 23.5 s, outside the run's 0 to 2 s, so only its first row counts. Set time_shift = -22;"},
     {"1 0\n2 0.1\n", PADDLE("x = 2; start = 1;"), "runs from 2 to 3 s"},
     {"t (h),Q\n1,0.1\n2,0.2\n", DISCHARGE("time_shift = 60;"), "Set time_shift = -3600;"},
+    {"45352.5 0.2\n45353 0.3\n", LEVEL(""), "a spreadsheet's dates, first head them \"time (d)\""},
     {"-5 0.2\n-1 0.3\n", LEVEL(""), "only its last row counts. Set time_shift = 5;"},
     {"t,gz\n10:00:00,-9\n10:00:01,-8\n", GRAVITY, "Set time_shift = -36000;"},
     {"t,x (mm)\n0,0\n2,0.05\n", PADDLE("x = 2; scale = 2;"),

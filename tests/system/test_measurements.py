@@ -69,3 +69,10 @@ def test_what_is_unclear_is_refused(tmp_path, monkeypatch, content, message):
     monkeypatch.setattr(sheet, "MOST_BYTES", 1000)
     with pytest.raises(InputError, match=message):
         read(tmp_path, content)
+
+
+def test_a_record_outside_the_runs_is_reported_and_can_be_shifted(tmp_path):
+    (path := tmp_path / "lab.csv").write_text("t (min),P1\n1,5\n1.5,6\n")
+    assert "Give --time-shift=-60 to" in measurements_read(path, [PRESSURE], end=40).notes[0]
+    shifted = measurements_read(path, [PRESSURE], shift=-60, end=40)
+    assert list(shifted.curves[PRESSURE].times) == [0, 30] and shifted.notes == []

@@ -33,3 +33,15 @@ def test_a_late_record_is_reported_and_its_advice_gives_the_run_of_a_plain_one(t
     assert shifted.hash == plain.hash != still.hash and shifted.summary["warnings"] == []
     travel = shifted.series("bodies")["piston.x"]
     assert travel[-1] - travel[0] == pytest.approx(0.04, rel=0.02)
+
+
+@pytest.mark.slow
+def test_the_report_shifts_each_file_of_measurements(tmp_path):
+    run = harness.run(flume(tmp_path / "plain", "t,stroke\n0,0\n0.25,0.05\n"), tmp_path / "run")
+    files = [tmp_path / "first.csv", tmp_path / "second.csv"]
+    for path in files:
+        path.write_text("t,piston.x (mm)\n22,-60\n22.1,-40\n")
+    words = ["spume-report", run.folder, "--frames=0", "--measured", *files, "--time-shift", "-22", "--time-shift=-2"]
+    notes = harness.script(*words).stderr
+    assert "second.csv: this record runs from 20 to 20.1 s" in notes and "first.csv" not in notes
+    assert "once for each" in harness.script(*words, "--time-shift=1", status=2).stderr

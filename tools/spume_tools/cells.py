@@ -14,7 +14,7 @@ ERROR = r"#(?:[A-Z/0]{2,}[!?]|N(?:/[A-Z]|[AV])(?![A-Z/0]))"  # a spreadsheet's, 
 COMMENT = re.compile(rf'[ \t]*("[ \t"]*)?(?:(?!{ERROR})[#%]|//)[#%/]*(?(1)[ \t"]*|[ \t]*)')
 EMPTY = re.compile(r'[ \t,;|"]*|```.*|[ \t|+:]*([-=_*~])\1\1[-=_*~ \t|+:]*')
 NUMBER = re.compile(r"([-+\u2212]?(?:\d+(?:\.\d*|,\d+)?|[.,]\d+)(?:[eEdD][-+]?\d+)?) *([A-Za-z\x80-\uffff].*)?", re.A)
-CLOCK_START = re.compile(r"\d+(?::\d|([-/.])\d\d?\1\d|([- ])[A-Za-z]{3,}\2\d)", re.ASCII)
+CLOCK_START = re.compile(r"(?!.*[,;|](?!\d))\d+(?::\d|([-/.])\d\d?\1\d|([- ])[A-Za-z]{3,}\2\d)", re.ASCII)
 DAMAGED = re.compile(rf"{ERROR}|[-+.,(<>~']*(?:[0-9]|(?i:nan|inf|infinity|n/?a|null|none)$)")
 DATE = re.compile(r"(\d{4})[-/](\d\d?)[-/](\d\d?)(?:[ Tt](.+?) *(?i:z|utc|gmt|([-+]\d\d):?(\d\d)?)?)?", re.ASCII)
 CLOCK = re.compile(r"(\d{1,3}):([0-5]\d)(?::([0-5]\d))?([.,]\d+)?", re.ASCII)

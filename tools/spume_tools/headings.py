@@ -129,7 +129,7 @@ def title_unit(title: str, quantity: Quantity, is_all_units: bool) -> str:
     for word in re.finditer(r'(?:^|(?<=[ (\[_/:=,;"]))(?=([A-Za-z][^ ,;:=)\]"]*)(.*))', text):
         before, unit = text[: word.start()], unit_read(word[1].rstrip("."), quantity)
         is_marked = (lists_units or re.search("(?i)([_/]| in )$", before)) and unit.text.lower() != "in"
-        has_own_value = re.search(NUMBER_AT_END, before) or re.match(r'[)\]:=,; "-]*\d', word[2])
+        has_own_value = re.search(NUMBER_AT_END, before) or re.match(r'[.)\]:=,; "-]*\d', word[2])
         if word.start() < skipped or has_own_value or not (is_marked or before.endswith(("(", "["))):
             continue
         if unit.verdict == Verdict.FITS and not unit.is_sized_as(1):

@@ -1,5 +1,6 @@
 """Matches the columns of a file of measurements with those of the runs, by name and unit."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -72,7 +73,8 @@ def column_find(heading: str, named: dict[str, list[Column]]) -> tuple[Column, U
     return "no series has this name"
 
 
-def measurements_read(path: Path, columns: Iterable[Column]) -> Measurements:
+def measurements_read(path: Path, columns: Iterable[Column], shift: float = 0, end: float = math.inf) -> Measurements:
+    """`shift` is added to the times, and the runs last until `end`."""
     sheet = Sheet(path)
     if time_rank(sheet.headings[sheet.time]) == TimeRank.NOT:
         raise InputError(f'{path} has no column headed "time" or "t". Add a header row, such as: time,gauge1')
@@ -94,10 +96,15 @@ def measurements_read(path: Path, columns: Iterable[Column]) -> Measurements:
     curves = {}
     for values, (column, taken) in zip(table.T[1:], matched.items(), strict=True):
         if (known := np.isfinite(values) & np.isfinite(table[:, 0])).any():
-            curves[column] = curve_thin(table[known, 0], values[known])
+            curves[column] = curve_thin(table[known, 0] + shift, values[known])
         else:
             unmatched.setdefault("it has no values", []).append(sheet.headings[taken.index])
     notes = [f"{path}: not plotted, as {reason}: {some_of(names)}." for reason, names in unmatched.items()]
+    if len(table) and not (table[0, 0] + shift <= end and table[-1, 0] + shift >= 0):
+        notes.append(
+            f"{path}: this record runs from {table[0, 0] + shift:.15g} to {table[-1, 0] + shift:.15g} s, outside the "
+            f"runs' 0 to {end:.6g} s. Give --time-shift={0 - table[0, 0]:.15g} to move its first row to the start."
+        )
     return Measurements(path, curves, notes + sheet.notes)
 
 

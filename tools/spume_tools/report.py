@@ -2,6 +2,7 @@
 
 import argparse
 import errno
+import itertools
 import math
 import os
 import sys
@@ -29,6 +30,7 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
     add("runs", nargs="+", type=Path, metavar="RUN", help=f"a run's folder; up to {len(RUN_COLORS)} are overlaid")
     add("-o", "--output", type=Path, metavar="FILE", help="default: report.html or picture.png in the first RUN")
     add("--measured", nargs="+", action="extend", default=[], type=Path, metavar="FILE", help="tables to overlay")
+    add("--time-shift", action="append", type=float, metavar="S", help="added to their times; once, or once for each")
     add("--plot", action="append", default=[], metavar="NAME", help="plot this series however many there are; * works")
     add("--frames", type=int, metavar="N", help=f"in each animation; 0 for none (default: {USUAL_FRAMES} in all)")
     add("--color", choices=list(QUANTITIES), help="what the fluid's colour shows (default: the first that frames have)")
@@ -39,6 +41,13 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
         parser.error(f"a page holds at most {len(RUN_COLORS)} runs")
     if not 0 <= (arguments.frames or 0) <= (most := MOST_FRAMES // len(arguments.runs)):
         parser.error(f"--frames must be from 0 to {most}")
+    shifts = arguments.time_shift or []
+    if not all(map(math.isfinite, shifts)) or len(shifts) not in (
+        0,
+        len(arguments.measured[:1]),
+        len(arguments.measured),
+    ):
+        parser.error("--time-shift takes seconds, once for all the files of --measured or once for each")
     if arguments.picture is not None:
         if not math.isfinite(arguments.picture):
             parser.error("--picture takes a time in seconds")
@@ -71,7 +80,9 @@ def report_make(runs: dict[str, Run], arguments: argparse.Namespace, notes: list
     for pattern in arguments.plot:
         if not any(name_matches(column, pattern) for column in columns):
             raise InputError(f'--plot {pattern}: no series has this name. Use a heading of a CSV file, as "pier.fx"')
-    measured = [measurements_read(path, columns) for path in arguments.measured]
+    end = max((curve.times[-1] for own in curves.values() for curve in own.values()), default=math.inf)
+    shifts = itertools.cycle(arguments.time_shift or [0])
+    measured = [measurements_read(path, columns, next(shifts), end) for path in arguments.measured]
     notes += [note for file in measured for note in file.notes]
     flat = {run.is_flat for run in runs.values()}
     if len(flat) > 1:

@@ -22,7 +22,7 @@ from .units import Quantity, Unit, Verdict, unit_is_known, unit_read
 
 MOST_BYTES = 64 << 20
 GAPS = {"", "-", "--", "\N{EN DASH}", "\N{EM DASH}", "na", "n/a", "#n/a", "nan", "null", "none"}
-THOUSANDS = re.compile(r"\D?[1-9]\d{0,2},\d{3}")
+THOUSANDS = re.compile(r"\D?[1-9]\d{0,2}[.,]\d{3}")
 TIME_UNITS = "s, ms, min, h or d"
 WESTERN = {0xDC00 + byte: byte for byte in range(0x80, 0x100)}  # what is not UTF-8 is from a Western code page
 
@@ -36,6 +36,13 @@ class Taken:
     unit: Unit  # by the heading, or else the cells
     has_unit_in_cells: bool = False
     has_bare_number: bool = False  # other than 0
+    has_point: bool = False  # as 1.250 has
+    has_hundreds: bool = False  # such as 950
+
+
+def mark_of(digits: str) -> str:
+    """A point, a comma or nothing, and then "?" if it could also group thousands."""
+    return ("." if "." in digits else "," if "," in digits else "") + ("?" if THOUSANDS.fullmatch(digits) else "")
 
 
 def text_read(path: Path) -> str:
@@ -62,7 +69,7 @@ class Sheet:
         self.head = Head(str(path), self.text)
         self.headings, self.line = self.head.headings, self.head.header
         self.time = self.time_find()
-        self.marks: set[str] = set()  # of decimals: a point, a comma, or "?" for one that could mark thousands
+        self.marks: set[str] = set()  # of the numbers read
         self.first_clock: tuple[bool, int, float] | None = None
 
     def refusal(self, cause: str, line: Line | None = None) -> InputError:
@@ -95,8 +102,12 @@ class Sheet:
 
     def column_start(self, index: int, quantity: Quantity) -> Taken:
         """With the unit of its heading, or a refusal of that."""
-        unit = heading_read(self.headings[index], quantity)[1]
-        self.unit_check(unit, self.headings[index], quantity, self.head.units or self.head.header)
+        head, unit = self.head, heading_read(self.headings[index], quantity)[1]
+        # A comment such as "# Second flume (repeat)" can have a word for each column by chance.
+        may_be_remark = head.header and head.header.is_comment and not (head.is_sure or head.units)
+        if unit.verdict == Verdict.UNKNOWN and may_be_remark and (head.separator, index + 1) == (" ", head.width):
+            unit = Unit()
+        self.unit_check(unit, self.headings[index], quantity, head.units or head.header)
         return Taken(index, quantity, unit)
 
     def row_check(self, row: list[str], unit_columns: list[int]) -> None:
@@ -166,9 +177,12 @@ class Sheet:
                     f'"{cell}" has no unit, but others in its column are in {column.unit.text}. State it in the heading'
                 )
             column.has_bare_number = True
-        if "." in digits or "," in digits:
-            self.marks.add("." if "." in digits else "?" if THOUSANDS.fullmatch(digits) else ",")
-            if "." in self.marks and len(self.marks) > 1:
+        mark = mark_of(digits)
+        column.has_point |= mark == ".?"
+        column.has_hundreds |= not mark and 100 <= abs(value) < 1000
+        if mark and mark not in self.marks:
+            self.marks.add(mark)
+            if len({each[0] for each in self.marks}) > 1:
                 raise self.refusal(
                     f'with "{cell}", the numbers hold both points and commas. Use one for decimals, and no thousands '
                     "separator"
@@ -201,15 +215,15 @@ class Sheet:
             )
         return times
 
-    def commas_check(self) -> None:
-        """Any column may show that commas mark decimals."""
-        doubtful = None
+    def marks_check(self, sure: str) -> None:
+        """Any column may show, by a `sure` one, that the doubtful marks are those of decimals."""
+        doubtful, name = None, "comma" if sure == "," else "point"
         for row in self.rows():
-            for digits in (parts[1] for cell in row if (parts := number_read(cell)) and "," in parts[1]):
-                if not THOUSANDS.fullmatch(digits):
+            for digits in (parts[1] for cell in row if (parts := number_read(cell)) and sure in parts[1]):
+                if mark_of(digits) == sure:
                     return
                 doubtful = doubtful or self.refusal(
-                    f'the comma in "{digits}" may mark decimals or thousands. Write decimals with a point'
+                    f'the {name} in "{digits}" may mark decimals or thousands. Remove it, or add a 0 to its decimals'
                 )
         if doubtful:
             raise doubtful
@@ -243,7 +257,10 @@ class Sheet:
         table = np.fromiter(values(), float).reshape(-1, 1 + len(columns))
         if timeless:
             self.notes.append(f"{self.path}: left out rows with no time ({len(timeless)}, from line {timeless[0]}).")
-        if self.marks == {"?"}:
-            self.commas_check()
-        self.titles_check([*columns, times] if times else columns)
+        taken, separator = [*columns, times] if times else columns, self.head.separator
+        # Where semicolons are usual, so are points between thousands. With tabs, it takes a 950 beside a 1.250.
+        may_group = separator == ";" or (separator == "\t" and any(c.has_point and c.has_hundreds for c in taken))
+        if self.marks == {",?"} or (self.marks == {".?"} and may_group):
+            self.marks_check(min(self.marks)[0])
+        self.titles_check(taken)
         return table

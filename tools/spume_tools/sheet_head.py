@@ -7,11 +7,10 @@ from collections.abc import Iterator
 from .cells import PARTINGS, Kind, Line, headings_split, kind_of, lines_read, row_split
 from .headings import TimeRank, has_word, time_rank
 from .program import InputError
-from .units import unit_is_known
+from .units import text_plain, unit_is_known
 
 MOST_TITLE_LINES, MOST_SAMPLES = 1000, 100
 SEPARATORS = ";|\t, "
-PROSE = "against and for from history of over record series the versus vs with"  # mark a sentence
 NO_VALUE, ONE_VALUE, SOME_VALUES, ALL_VALUES = range(4)
 
 
@@ -38,6 +37,15 @@ def count_units(row: list[str]) -> int:
 def is_all_units(line: Line) -> bool:
     words = headings_split(line.text, "every word")
     return count_units(words) == len(words)
+
+
+def is_sentence(line: str) -> bool:
+    """Whether the line reads as a sentence or a caption, and so not as a heading for each word."""
+    text = text_plain(line)
+    return not re.search(r"[(\[_]", text) and (
+        has_word(line, "against and for from history of over record series the versus vs with")
+        or bool(re.search(r"(?i) = |: |\b(elapsed|lab|local|model|real|run|simulation|test)\b.* time$", text))
+    )
 
 
 def line_grade(text: str, above: str) -> tuple[int, str]:
@@ -111,7 +119,7 @@ class Head:
             if self.headings_take(line) or line.is_comment:
                 continue
             row = row_split(line.text, self.separator)
-            if self.is_data(row):
+            if self.is_data(line.text, row):
                 self.first_row = self.first_row or line.number
                 if count(row, Kind.CLOCK) > 1 and kind_of(row[first_of(row)]) == Kind.NUMBER:
                     return  # otherwise a later header may show that it was a title, such as "Rate,100"
@@ -143,10 +151,11 @@ class Head:
     def headings_find(self, line: Line) -> list[str]:
         """A cell for each column. A sure header that fits in no way still counts, so that its rows are refused."""
         text = re.sub(r"(?i)^[ \t]*(variables|columns|fields)[ \t]*[=:]", "", line.text)
-        is_prose = has_word(text, PROSE) and not re.search(r"[(\[_]", text)
-        if is_prose and line.is_comment:
-            return []
-        if row := self.split_at_separator(text) or self.split_at_blanks(text, is_prose):
+        is_prose = is_sentence(text)
+        if row := self.split_at_separator(text):
+            is_heading = not line.is_comment or (len(row) >= self.least_width and (not is_prose or names_time(row)))
+            return row if is_heading else []
+        if row := self.split_at_blanks(text, is_prose):
             return row
         if is_prose or line.is_comment or self.separator != " ":
             return []
@@ -174,7 +183,7 @@ class Head:
         if values or (not units and 2 * count(row, Kind.DAMAGED, Kind.DAMAGED) >= filled):
             return False
         # Whatever stands right under a sure header is taken for units, so that unknown ones are refused.
-        must_be_units = self.is_sure and is_under_plain and not line.is_comment
+        must_be_units = self.is_sure and is_under_plain and not line.is_comment and len(row) <= len(self.names)
         if not self.first_row and (2 * units >= filled or must_be_units if above else units == filled):
             if not self.units:
                 self.units, self.unit_cells = line, row
@@ -188,13 +197,16 @@ class Head:
         is_counted = self.separator == " " and len(label) > 2 and (len(row) > 2 or re.fullmatch(r"[1-9]\d*", row[-1]))
         return kind_of(label) == Kind.TEXT and bool(label[-1] in ":=" or is_counted)
 
-    def is_data(self, row: list[str]) -> bool:
+    def is_data(self, text: str, row: list[str]) -> bool:
         pairs = list(itertools.zip_longest(map(kind_of, row), self.kinds, fillvalue=Kind.EMPTY))
         numbers = sum(kind >= Kind.DAMAGED and (kind != Kind.CLOCK or usual == Kind.CLOCK) for kind, usual in pairs)
         if numbers and self.is_sure and self.header and not self.header.is_comment:
             return True
-        if not numbers or len(row) < 2:
+        if not numbers:
             return False
+        if len(row) < 2:  # a number with no separator after it may be a count
+            is_cut = pairs[0][0] == Kind.CLOCK or (self.separator != " " and self.separator in text)
+            return is_cut and pairs[0][1] >= Kind.CLOCK
         return (
             all(kind >= Kind.DAMAGED for kind, usual in pairs if usual >= Kind.CLOCK)
             or 2 * numbers > count(row, Kind.TEXT)

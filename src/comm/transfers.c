@@ -5,6 +5,11 @@
 
 #include <stdlib.h>
 
+/* GCC takes MPI_STATUSES_IGNORE, which MPICH defines as the address 1, for an array that is too short. */
+#if defined(MPICH) && !defined(__clang__)
+#pragma GCC diagnostic ignored "-Wstringop-overflow"
+#endif
+
 static MPI_Request *next_request(comm_transfers *transfers) {
   if (transfers->count == transfers->capacity) {
     transfers->capacity = 2 * transfers->capacity + 16;

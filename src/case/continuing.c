@@ -3,6 +3,7 @@
 #include "base/heap.h"
 #include "case/words.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -38,4 +39,26 @@ spume_status continuing_end_time(case_document *document, const earlier_run *ear
   if (document_overrides_end(document) || stated == end || (earlier->has_finished && stated > end)) return SPUME_OK;
   short_text value = number_text(end);
   return document_override(document, &(case_override){"time.end", value.text, "the resumed run's --tend", false});
+}
+
+static void keep_entries(const key_spec *key, const entry_list *list, const entry_list *earlier) {
+  for (size_t index = 0; index < list->count && index < earlier->count; index++)
+    continuing_defaults(key->members, (char *)list->entries + index * key->entry_size,
+                        (const char *)earlier->entries + index * key->entry_size);
+}
+
+void continuing_defaults(const key_spec *keys, void *record, const void *earlier) {
+  for (const key_spec *key = keys; key->name; key++) {
+    if (word_find(WORDS("deltap", "output"), key->name) >= 0) continue;
+    if (!schema_applies(keys, key, record) || !schema_applies(keys, key, earlier)) continue;
+    void *field = (char *)record + key->offset;
+    const void *before = (const char *)earlier + key->offset;
+    if (key->type == KEY_LIST) keep_entries(key, field, before);
+    if (key->type == KEY_GROUP && !schema_lacks_group(key, record) && !schema_lacks_group(key, earlier))
+      continuing_defaults(key->members, record, earlier);
+    if (!isnan(key->fallback) || key->is_optional) continue;
+    if (key->type == KEY_NUMBER && isnan(*(double *)field)) memcpy(field, before, sizeof(double));
+    if (key->type == KEY_VECTOR && isnan(((double *)field)[2])) memcpy(field, before, sizeof(double[3]));
+    if (key->type == KEY_CHOICE && *(int *)field == UNDECIDED) memcpy(field, before, sizeof(int));
+  }
 }

@@ -107,10 +107,12 @@ static spume_status add_data_files(const case_document *document, const key_spec
   return SPUME_OK;
 }
 
-static spume_status read_and_resolve(case_document *document, const spume_options *options, case_draft *draft) {
+static spume_status read_and_resolve(case_document *document, const spume_options *options, const case_draft *earlier,
+                                     case_draft *draft) {
   simulation_case *setup = &draft->setup;
   TRY(continuing_end_time(document, &options->earlier, &setup->file_end));
   TRY(document_read(document, draft));
+  if (earlier) continuing_defaults(CASE_KEYS, draft, earlier);
   for (size_t file = 0; file < document->source.file_count; file++) add_input(setup, document->source.paths[file]);
   TRY(resolve(document, setup->path, options, draft));
   TRY(add_data_files(document, CASE_KEYS, draft, setup));
@@ -118,12 +120,13 @@ static spume_status read_and_resolve(case_document *document, const spume_option
   return status == SPUME_OK ? status : status_fail(status, "%s: %s", setup->path, status_message());
 }
 
-/* Release the draft even if this or the next fails. */
-static spume_status draft_load(const char *path, const spume_options *options, case_draft *draft) {
+/* `earlier` may be NULL. Release the draft even if this or the next fails. */
+static spume_status draft_load(const char *path, const spume_options *options, const case_draft *earlier,
+                               case_draft *draft) {
   case_document document = {0};
   draft->setup.path = heap_copy_text(path ? path : options->earlier.origin);
   spume_status status = document_open(draft->setup.path, path ? NULL : options->earlier.text, options, &document);
-  if (status == SPUME_OK) status = read_and_resolve(&document, options, draft);
+  if (status == SPUME_OK) status = read_and_resolve(&document, options, earlier, draft);
   document_release(&document);
   return status;
 }
@@ -143,9 +146,27 @@ static void draft_release(case_draft *draft) {
   schema_release(CASE_KEYS, draft);
 }
 
+/* A run keeps the defaults that it began with, although they may now work out otherwise, as they do for a table whose
+ * unit an older version ignored. A case that differs in more stays as it is, so that its refusal names the cause. */
+static void keep_earlier_defaults(const char *path, const spume_options *options, case_draft *draft) {
+  const earlier_run *earlier = &options->earlier;
+  if (!earlier->text || case_check_continues(&draft->setup, earlier->text, earlier->origin) == SPUME_OK) return;
+  case_draft before = {0}, kept = {0};
+  if (draft_read_resolved(earlier->origin, earlier->text, &before) == SPUME_OK &&
+      draft_load(path, options, &before, &kept) == SPUME_OK &&
+      case_check_continues(&kept.setup, earlier->text, earlier->origin) == SPUME_OK) {
+    const case_draft fresh = *draft;
+    *draft = kept;
+    kept = fresh;
+  }
+  draft_release(&before);
+  draft_release(&kept);
+}
+
 spume_status case_load(const char *path, const spume_options *options, simulation_case *loaded) {
   case_draft draft = {0};
-  const spume_status status = draft_load(path, options, &draft);
+  const spume_status status = draft_load(path, options, NULL, &draft);
+  if (status == SPUME_OK) keep_earlier_defaults(path, options, &draft);
   *loaded = (simulation_case){0};
   if (status == SPUME_OK) {
     *loaded = draft.setup;

@@ -186,6 +186,27 @@ START_TEST(a_resume_minds_the_shift_and_an_older_case_needs_none) {
 }
 END_TEST
 
+/* The older version read these litres as cubic metres, as a file with no unit is read. */
+START_TEST(a_resumed_run_gets_the_unit_and_keeps_its_defaults) {
+  simulation_case older = load("t,Q\n0,0.5\n", DISCHARGE("")), fresh = load("t,Q (l/s)\n0,0.5\n", DISCHARGE("")),
+                  resumed;
+  memcpy(strstr(older.resolved_text, "t.csv"), strstr(fresh.resolved_text, "t.csv"), strlen("t.csv\", \"") + 16);
+  ck_assert_int_eq(case_check_continues(&fresh, older.resolved_text, "old.h5"), SPUME_BAD_INPUT);
+  const spume_options options = {.earlier = {older.resolved_text, "old.h5", .file_end = -1}};
+  ck_assert_int_eq(case_load(fixture_write("b.cfg", DISCHARGE("")), &options, &resumed), SPUME_OK);
+  ck_assert_int_eq(case_check_continues(&resumed, older.resolved_text, "old.h5"), SPUME_OK);
+  ck_assert_double_eq(zone_setting_at(&resumed.zones->setting, 0), 0.0005);
+  case_release(&resumed);
+
+  ck_assert_int_eq(case_load(fixture_write("b.cfg", DISCHARGE("ramp = 1;")), &options, &resumed), SPUME_OK);
+  ck_assert_int_eq(case_check_continues(&resumed, older.resolved_text, "old.h5"), SPUME_BAD_INPUT);
+  fixture_expect_message("geometry.in.ramp is 1 here");
+  case_release(&resumed);
+  case_release(&older);
+  case_release(&fresh);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
   fixture_attach(tests);
   tcase_add_loop_test(tests, a_zone_gets_its_value_in_si, 0, COUNT_OF(ZONES));
@@ -195,5 +216,6 @@ void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, a_record_outside_the_run_or_a_scale_at_odds_is_reported, 0, COUNT_OF(WARNINGS));
   tcase_add_test(tests, two_tables_keep_their_dates_in_step);
   tcase_add_loop_test(tests, faults_are_named, 0, COUNT_OF(FAULTS));
+  tcase_add_test(tests, a_resumed_run_gets_the_unit_and_keeps_its_defaults);
   tcase_add_test(tests, a_resume_minds_the_shift_and_an_older_case_needs_none);
 }

@@ -73,14 +73,13 @@ static spume_status check_loose_units(const delimited_reader *reader) {
     const text_span cell = reader->row.cells[column];
     if (!(reader->unit_columns >> column & 1) || cell.start == cell.end || char_is_in(*cell.start, "0123456789+-."))
       continue;
-    bool is_foreign = span_length(delimited_heading(reader, column)) > 0 && !unit_is_known(cell);
+    const bool is_headed = span_length(delimited_heading(reader, column)) > 0;
+    if (!is_headed && (column == 0 || cell_kind_of(reader->row.cells[column - 1]) != CELL_NUMBER)) continue;
+    const size_t count = sizeof quantities / sizeof *quantities;
+    size_t index = 0;
     unit_size size;
-    for (size_t index = 0; index < sizeof quantities / sizeof *quantities && !is_foreign; index++) {
-      if (unit_read(cell, quantities[index], &size) != UNIT_FITS) continue;
-      if (unit_equal(size, UNIT_SI)) break;
-      is_foreign = true;
-    }
-    if (is_foreign)
+    while (index < count && unit_read(cell, quantities[index], &size) != UNIT_FITS) index++;
+    if (index < count ? !unit_equal(size, UNIT_SI) : is_headed)
       return REFUSE("the unit \"%.*s\" stands in a cell of its own. Move it to the heading of its column, in brackets",
                     EXCERPT(cell));
   }

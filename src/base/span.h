@@ -35,10 +35,15 @@ static inline text_span span_skip(text_span text, const char *set) {
   return text;
 }
 
-/* Whether the text is one of the `words`, which have a space between them. In any letter case. */
+/* Whether the text is one of the `words`, in any letter case. Those are in lower case, with a space between. */
 static inline bool span_is_in(text_span text, const char *words) {
-  for (size_t length; (length = strcspn(words, " ")); words += length + (words[length] == ' '))
-    if (length == span_length(text) && strncasecmp(text.start, words, length) == 0) return true;
+  const size_t length = span_length(text);
+  if (length == 0) return false;
+  /* Only where the first letter is, since a list of units is searched for each word of each heading. */
+  const char first = char_is_letter(*text.start) ? *text.start | ' ' : *text.start;
+  for (const char *at = words; first && (at = strchr(at, first)); at++)
+    if ((at == words || at[-1] == ' ') && strncasecmp(at, text.start, length) == 0 && strcspn(at, " ") == length)
+      return true;
   return false;
 }
 

@@ -132,7 +132,7 @@ plain_text text_plain(text_span text) {
 
 static const unit_row *find_symbol(text_span name) {
   for (const unit_row *row = CASED; row < CASED + COUNT_OF(CASED); row++)
-    if (span_is_in(name, row->names) && memcmp(name.start, row->names, span_length(name)) == 0) return row;
+    if (span_length(name) == strlen(row->names) && memcmp(name.start, row->names, span_length(name)) == 0) return row;
   for (const unit_row *row = UNITS; row < UNITS + COUNT_OF(UNITS); row++)
     if (span_is_in(name, row->names)) return row;
   return NULL;

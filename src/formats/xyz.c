@@ -28,8 +28,9 @@ static const struct {
 /* FIELD_COUNT if the heading names none. */
 static int field_named(text_span heading) {
   int field = 0;
-  for (; field < FIELD_COUNT; field++) {
-    const heading_parts parts = heading_read(heading, FIELDS[field].quantity);
+  for (heading_parts parts; field < FIELD_COUNT; field++) {
+    if (field == X || FIELDS[field].quantity != FIELDS[field - 1].quantity)
+      parts = heading_read(heading, FIELDS[field].quantity);
     if (heading_is(&parts, FIELDS[field].names)) break;
   }
   return field;
@@ -81,6 +82,8 @@ static spume_status choose_columns(const delimited_reader *reader, bool is_scale
     columns[X + *dimensions].index = found[X + axis];
     columns[VX + (*dimensions)++].index = found[VX + axis];
   }
+  if (*dimensions < 2)
+    return delimited_fail(reader, &reader->line, "this row has one coordinate. Give x, y and z, or x and z in 2D");
   columns[PRESSURE].index = found[PRESSURE];
   for (int field = 0; field < FIELD_COUNT; field++) TRY(delimited_start_column(reader, &columns[field]));
   return SPUME_OK;

@@ -71,6 +71,7 @@ static const refusal refusals[] = {
     {"1,000\t2\t3\n", "may mark decimals or thousands"},
     {",2,3\n1,2,3\n", "input:2: this row starts in an earlier column"},
     {"x y z u vx\n1 2 3 4 5\n", "names vx twice"},
+    {",5\n", "input:1: this row has one coordinate"},
     {"x z v\n1 2 3\n", "names vy, but not y"},
     {"id,a,b,c\n1,2,3,4\n", "which columns are x, y and z"},
     {"x y z (mm)\n1 2 3\n", "column 3 is in mm, but column 1 states no unit"},

@@ -121,11 +121,11 @@ class Sheet:
         if first_of(row) < head.first:
             raise self.refusal("this row starts in an earlier column than others do. Fill in the empty cells")
         for column in (*unit_columns, *range(head.width, len(row))):
-            cell = cell_at(row, column)
-            if cell[:1] in "0123456789+-.":
+            cell, is_headed = cell_at(row, column), cell_at(self.headings, column)
+            if cell[:1] in "0123456789+-." or not (is_headed or (column and kind_of(row[column - 1]) == Kind.NUMBER)):
                 continue
-            unit = unit_read(cell, tuple(units.DIMENSIONS))
-            if not unit.is_sized_as(1) or (cell_at(self.headings, column) and not unit_is_known(cell)):
+            unit = unit_read(cell, tuple(units.DIMENSIONS - {units.NO_SIZE}))
+            if not unit.is_sized_as(1) or (is_headed and unit.verdict != Verdict.FITS):
                 raise self.refusal(
                     f'the unit "{cell[:60]}" stands in a cell of its own. Move it to the heading of its column'
                 )

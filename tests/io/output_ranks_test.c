@@ -132,7 +132,7 @@ START_TEST(compressed_frames_are_smaller_and_hold_the_same) {
 static spume_status lose_device(void) { return status_fail(SPUME_DEVICE_FAILURE, "the device is lost"); }
 
 static spume_status fill_disk(void) {
-  limit_file_size(1 << 20);
+  limit_file_size(1 << 14);
   return SPUME_OK;
 }
 
@@ -150,6 +150,7 @@ static const struct {
     {0, true, NULL, SPUME_IO_FAILURE, "frame_00001.hdf: File too large", 0},
     {1, true, NULL, SPUME_IO_FAILURE, "frame_00001.hdf: File too large", 0},
     {2, false, fill_disk, SPUME_IO_FAILURE, "frame_00001.hdf: File too large", 0},
+    {2, false, fill_disk, SPUME_IO_FAILURE, "frame_00001.hdf: File too large", 1},
 };
 
 START_TEST(a_fault_on_one_rank_fails_all_and_spoils_nothing) {

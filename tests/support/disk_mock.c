@@ -19,6 +19,7 @@
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/vfs.h>
 #include <unistd.h>
@@ -87,7 +88,9 @@ int fallocate(int descriptor, int mode, off_t offset, off_t bytes) {
 }
 
 int ftruncate(int descriptor, off_t bytes) {
-  return is_over_quota(descriptor) ? fail_with(EDQUOT) : (int)syscall(SYS_ftruncate, descriptor, bytes);
+  struct stat about;
+  const bool grows = fstat(descriptor, &about) == 0 && bytes > about.st_size;
+  return grows && is_over_quota(descriptor) ? fail_with(EDQUOT) : (int)syscall(SYS_ftruncate, descriptor, bytes);
 }
 
 int fdatasync(int descriptor) {

@@ -137,8 +137,21 @@ def test_a_quota_that_one_rank_meets_in_the_middle_of_a_file(case, unbroken, tmp
         assert_whole_and_resumable(case, tmp_path / "run", output, unbroken)
         return message
 
-    for rank in {0, ranks - 1} if STRIDE else {0 if system == "fallocate" else ranks - 1}:
+    for rank in {0, ranks - 1}:
         sweep(lambda calls, rank=rank: fails_at(calls, rank), range(24), 1)
+
+
+@pytest.mark.slow
+@each_rank_count
+def test_a_quota_that_ends_all_writing(case, unbroken, tmp_path, ranks):
+    def fails_at(calls):
+        setup = f"{FALLOCATE['no_fallocate']} DISK_MOCK_FILE=/run/ DISK_MOCK_CALLS={calls}"
+        message = attempt(setup, case, tmp_path / "run", *LENGTH, *OUTPUTS["checkpoints"], ranks=ranks)
+        assert "Disk quota exceeded" in message
+        assert_whole_and_resumable(case, tmp_path / "run", "checkpoints", unbroken)
+        return message
+
+    sweep(fails_at, range(120), 100)
 
 
 @pytest.mark.slow

@@ -92,6 +92,14 @@ spume_status input_file_open(const char *path, uint64_t most_bytes, input_file *
                      path, text_bytes((uint64_t)about.st_size).text);
 }
 
+spume_status input_file_check_whole(const char *path, const input_file *file) {
+  if (!file->hole_bytes) return SPUME_OK;
+  return status_fail(SPUME_BAD_INPUT,
+                     "%.1000s: of this file's %s, %s are zero bytes that were never written, as after a copy or a "
+                     "download that did not finish. Copy it again",
+                     path, text_bytes(file->size).text, text_bytes(file->hole_bytes).text);
+}
+
 void input_file_pass(input_file *file, const char *at) {
   const size_t offset = (uintptr_t)at - (uintptr_t)file->bytes, end = offset / PASSED_AT_ONCE * PASSED_AT_ONCE;
   if (!file->is_mapped || offset > file->size || end <= file->passed) return;

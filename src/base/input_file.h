@@ -27,6 +27,9 @@ typedef struct {
 
 spume_status input_file_open(const char *path, uint64_t most_bytes, input_file *file);
 
+/* Fails if the file has holes, which no text has, without walking to them. */
+spume_status input_file_check_whole(const char *path, const input_file *file);
+
 /* Drops the pages before `at`, so that a file which is read once through never counts as memory in use. They can still
  * be read. */
 void input_file_pass(input_file *file, const char *at);

@@ -1,5 +1,6 @@
 /* Shapes that hold more sites than ids can number, or than could be visited. */
 #include "base/text.h"
+#include "case/particle_limit.h"
 #include "case/resolve.h"
 #include "case/shape_hints.h"
 #include "geometry/scene.h"
@@ -21,6 +22,28 @@ static spume_status check_shape(const case_document *document, const simulation_
                     shape_hint_for_case(setup).text);
 }
 
+spume_status case_refuse_particles(const simulation_case *setup, double particles) {
+  return status_fail(SPUME_BAD_INPUT,
+                     "%s: deltap = %g gives about %.3g particles, and the limit is %s. " COARSER_ADVICE, setup->path,
+                     setup->geometry.deltap, particles, text_count(MOST_PARTICLES).text);
+}
+
+/* Floating bodies and inlets are walked while the case loads, which is before the survey could refuse it. */
+static spume_status check_total(const case_draft *draft, scene_sites *scene) {
+  const shape_entry *entries = draft->shapes.entries;
+  bool is_walked = scene->has_floating;
+  for (size_t s = 0; s < scene->shape_count; s++) {
+    is_walked |= entries[s].shape.role == ROLE_INLET;
+    if (scene->shapes[s].kind == SHAPE_LAKE) scene->shapes[s].bounds = (site_box){0}; /* not filled yet */
+  }
+  if (!is_walked || site_box_sites(&scene->bounds) <= (double)MOST_PARTICLES) return SPUME_OK;
+  const scene_estimate estimate = scene_sites_estimate(scene);
+  if (estimate.sure_sites <= (double)MOST_PARTICLES) return SPUME_OK;
+  const spume_status status = case_refuse_particles(&draft->setup, estimate.sites);
+  const hint_text hint = shape_hint_for_case(&draft->setup);
+  return hint.text[0] ? status_fail(status, "%s%s.", status_message(), hint.text + 1) : status;
+}
+
 spume_status check_lattice(const case_document *document, const case_draft *draft) {
   const shape_entry *entries = draft->shapes.entries;
   const site_box window = case_site_window(&draft->setup);
@@ -28,6 +51,7 @@ spume_status check_lattice(const case_document *document, const case_draft *draf
   spume_status status = SPUME_OK;
   for (size_t shape = 0; shape < scene.shape_count && status == SPUME_OK; shape++)
     status = check_shape(document, &draft->setup, &entries[shape], &scene.shapes[shape]);
+  if (status == SPUME_OK) status = check_total(draft, &scene);
   scene_sites_release(&scene);
   return status;
 }

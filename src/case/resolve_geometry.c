@@ -153,8 +153,8 @@ static spume_status lay_shapes(const case_document *document, case_draft *draft,
     if (entries[s].file.path) TRY(shape_file_lay(document, &entries[s], geometry, &sources[s], &geometry->shapes[s]));
   for (size_t s = 0; s < count; s++)
     if (!isnan(entries[s].scale))
-      case_warn_of_scale(document, &draft->setup, entries[s].head.setting, "scale", entries[s].scale,
-                         sources[s].cloud.units, 3);
+      case_warn_of_scale(document, &draft->setup, entries[s].head.setting, "scale", entries[s].scale, sources[s].units,
+                         3);
   return SPUME_OK;
 }
 
@@ -165,8 +165,11 @@ spume_status resolve_geometry(const case_document *document, case_draft *draft) 
                                            .wall_layers = model_wall_layers(model),
                                            .shapes = heap_allocate(draft->shapes.count, sizeof(shape_spec))};
   shape_source *sources = heap_allocate(draft->shapes.count, sizeof *sources);
+  file_store store = {.use = &draft->setup.geometry.file_memory};
+  for (size_t s = 0; s < draft->shapes.count; s++) sources[s].store = &store;
   const spume_status status = lay_shapes(document, draft, sources);
-  for (size_t s = 0; s < draft->shapes.count; s++) shape_source_release(&sources[s]);
+  for (size_t s = 0; s < draft->shapes.count; s++) indexed_mesh_release(&sources[s].boundary);
   free(sources);
+  file_store_release(&store);
   return status;
 }

@@ -1,21 +1,37 @@
 #include "base/text.h"
 #include "base/vector.h"
+#include "case/lakes.h"
 #include "case/resolve.h"
 #include "case/shape_hints.h"
 #include "geometry/lake.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 static bool has_point(const shape_spec *lake) { return !isnan(lake->center[0]); }
 
-static spume_status bound_lake(const case_document *document, const scene_geometry *geometry, const shape_entry *entry,
-                               shape_spec *lake) {
-  bounds_clear(lake->min, lake->max);
+typedef struct {
+  double min[3], max[3];
+} bed_bounds;
+
+/* Any wall holds a lake that has a point, and only a terrain one that has none. */
+static bed_bounds bound_beds(const scene_geometry *geometry, bool of_all_walls) {
+  bed_bounds all;
+  bounds_clear(all.min, all.max);
   for (const shape_spec *bed = geometry->shapes; bed < geometry->shapes + geometry->shape_count; bed++) {
-    if (has_point(lake) ? bed->role != ROLE_WALL : bed->kind != SHAPE_TERRAIN) continue;
+    if (of_all_walls ? bed->role != ROLE_WALL : bed->kind != SHAPE_TERRAIN) continue;
     double min[3], max[3];
     shape_nominal_bounds(bed, geometry->dimensions, min, max);
-    bounds_add(lake->min, lake->max, min);
-    bounds_add(lake->min, lake->max, max);
+    bounds_add(all.min, all.max, min);
+    bounds_add(all.min, all.max, max);
   }
+  return all;
+}
+
+static spume_status bound_lake(const case_document *document, const scene_geometry *geometry, const shape_entry *entry,
+                               const bed_bounds *beds, shape_spec *lake) {
+  memcpy(lake->min, beds->min, sizeof lake->min);
+  memcpy(lake->max, beds->max, sizeof lake->max);
   if (isinf(lake->min[0]))
     return REFUSE_KEY(NULL, "nothing holds this lake. Add a terrain, or walls and a point among them to fill from");
   if (entry->level <= lake->min[2])
@@ -42,45 +58,74 @@ static spume_status bound_lake(const case_document *document, const scene_geomet
 spume_status resolve_lake_bounds(const case_document *document, case_draft *draft) {
   const scene_geometry *geometry = &draft->setup.geometry;
   const shape_entry *entries = draft->shapes.entries;
-  for (size_t s = 0; s < geometry->shape_count; s++)
-    if (geometry->shapes[s].kind == SHAPE_LAKE) TRY(bound_lake(document, geometry, &entries[s], &geometry->shapes[s]));
+  const bed_bounds beds[2] = {bound_beds(geometry, false), bound_beds(geometry, true)};
+  for (size_t s = 0; s < geometry->shape_count; s++) {
+    shape_spec *shape = &geometry->shapes[s];
+    if (shape->kind == SHAPE_LAKE) TRY(bound_lake(document, geometry, &entries[s], &beds[has_point(shape)], shape));
+  }
   return SPUME_OK;
 }
 
+static spume_status refuse_spill(const lake_report *report, const char *level_key, int dimensions) {
+  return status_fail(
+      SPUME_BAD_INPUT,
+      "%sthe lake would spill at %s and run off the ground at %s. The highest level that holds is %.7g%s. "
+      "Lower it, or hold the water with a wall, a terrain's rim, or the lake's min and max",
+      level_key, spot_text(report->place, dimensions).text, spot_text(report->exit, dimensions).text, report->place[2],
+      report->is_drained ? ", which leaves its point dry" : "");
+}
+
 static spume_status fill_lake(const case_document *document, const shape_entry *entry, const simulation_case *setup,
-                              shape_spec *lake) {
-  const site_box window = case_site_window(setup);
-  scene_sites scene = scene_sites_make_within(&setup->geometry, &window);
-  const lake_report report = lake_fill(&scene, lake);
-  scene_sites_release(&scene);
-  const int dimensions = setup->geometry.dimensions;
-  switch (report.outcome) {
-  case LAKE_HELD: break;
-  case LAKE_DRY:
+                              const scene_sites *scene, shape_spec *lake) {
+  const lake_report report = lake_fill(scene, lake, true);
+  if (report.outcome == LAKE_HELD) return SPUME_OK;
+  if (report.outcome == LAKE_DRY)
     return REFUSE_KEY(
         "point", "there is no bed under the level, %.10g, at this point. Move it to lower ground, or raise the level",
         entry->level);
-  case LAKE_TOO_WIDE:
-    return REFUSE_KEY("point",
-                      "the lake's bounds cover more than the limit of %s columns of sites. Narrow them with min and "
-                      "max, or remove point%s",
-                      text_count(MOST_LAKE_COLUMNS).text, shape_hint_for_case(setup).text);
-  case LAKE_SPILLS:
+  if (report.outcome == LAKE_TOO_WIDE)
     return REFUSE_KEY(
-        "level",
-        "the lake would spill at %s and run off the ground at %s. The highest level that holds is %.7g%s. "
-        "Lower it, or hold the water with a wall, a terrain's rim, or the lake's min and max",
-        spot_text(report.place, dimensions).text, spot_text(report.exit, dimensions).text, report.place[2],
-        report.is_drained ? ", which leaves its point dry" : "");
-  }
-  return SPUME_OK;
+        "point",
+        "at deltap = %g the lake's bounds cover more than the limit of %s columns of sites. Use a coarser "
+        "deltap, narrow them with min and max, or remove point%s",
+        setup->model.deltap, text_count(MOST_LAKE_COLUMNS).text, shape_hint_for_case(setup).text);
+  lake->level_key = document_message(document, config_setting_get_member(entry->head.setting, "level"), "");
+  return report.outcome == LAKE_PUT_OFF ? SPUME_OK : refuse_spill(&report, lake->level_key, setup->geometry.dimensions);
+}
+
+static scene_sites scene_of(const simulation_case *setup) {
+  const site_box window = case_site_window(setup);
+  return scene_sites_make_within(&setup->geometry, &window);
 }
 
 spume_status resolve_lakes(const case_document *document, case_draft *draft) {
   const scene_geometry *geometry = &draft->setup.geometry;
   const shape_entry *entries = draft->shapes.entries;
-  for (size_t s = 0; s < geometry->shape_count; s++)
+  scene_sites scene = scene_of(&draft->setup);
+  spume_status status = SPUME_OK;
+  for (size_t s = 0; s < geometry->shape_count && status == SPUME_OK; s++)
     if (geometry->shapes[s].kind == SHAPE_LAKE && has_point(&geometry->shapes[s]))
-      TRY(fill_lake(document, &entries[s], &draft->setup, &geometry->shapes[s]));
-  return SPUME_OK;
+      status = fill_lake(document, &entries[s], &draft->setup, &scene, &geometry->shapes[s]);
+  scene_sites_release(&scene);
+  return status;
+}
+
+spume_status case_fill_lakes(const simulation_case *setup) {
+  const scene_geometry *geometry = &setup->geometry;
+  scene_sites scene = {0};
+  spume_status status = SPUME_OK;
+  for (shape_spec *lake = geometry->shapes; lake < geometry->shapes + geometry->shape_count && status == SPUME_OK;
+       lake++) {
+    if (!lake->level_key) continue;
+    if (!scene.shapes) scene = scene_of(setup);
+    const lake_report report = lake_fill(&scene, lake, false);
+    if (report.outcome == LAKE_SPILLS) {
+      status = refuse_spill(&report, lake->level_key, geometry->dimensions);
+    } else {
+      free(lake->level_key);
+      lake->level_key = NULL;
+    }
+  }
+  scene_sites_release(&scene);
+  return status;
 }

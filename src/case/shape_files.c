@@ -1,5 +1,6 @@
 #include "case/shape_files.h"
 
+#include "base/heap.h"
 #include "geometry/cloud.h"
 #include "geometry/mesh.h"
 
@@ -10,9 +11,9 @@ static const double SHEET_HOLE_SHARE = 0.4;                    /* a hemisphere h
 static const double LEAST_SPACING = 0.4, GREATEST_SPACING = 2; /* of a file's particles, in deltap */
 
 static spume_status bound_mesh(const case_document *document, const shape_entry *entry, int dimensions,
-                               const shape_source *source, shape_spec *shape) {
-  if (!mesh_bounds(&source->mesh, &source->transform, dimensions, shape->min, shape->max)) {
-    mesh_bounds(&source->mesh, &source->transform, 3, shape->min, shape->max);
+                               const indexed_mesh *mesh, const shape_transform *transform, shape_spec *shape) {
+  if (!mesh_bounds(mesh, transform, dimensions, shape->min, shape->max)) {
+    mesh_bounds(mesh, transform, 3, shape->min, shape->max);
     return REFUSE_KEY("file",
                       "a 2D case takes the section at y = 0, but this mesh spans y = %.10g to %.10g. Move it across "
                       "y = 0 in its file",
@@ -23,20 +24,18 @@ static spume_status bound_mesh(const case_document *document, const shape_entry 
   return SPUME_OK;
 }
 
-static spume_status read_terrain(const case_document *document, const shape_entry *entry, int dimensions,
-                                 const shape_transform *transform, shape_spec *shape) {
-  if (transform->turn[2][2] != 1)
-    return REFUSE_KEY("rotate",
-                      "a terrain has one height at each x and y, so it turns only about z. To tilt it, tilt gravity");
-  height_grid grid;
-  if (height_grid_read(entry->file.path, &grid) != SPUME_OK) return REFUSE_KEY("file", "%s", status_message());
+static spume_status place_terrain(const case_document *document, const shape_entry *entry, int dimensions,
+                                  const shape_source *source, shape_spec *shape) {
   terrain_options options = entry->terrain;
   if (isnan(options.rim)) options.rim = -INFINITY;
   for (int a = 0; a < 2; a++) {
     if (isnan(entry->shape.min[0])) shape->min[a] = -INFINITY;
     if (isnan(entry->shape.max[0])) shape->max[a] = INFINITY;
   }
-  if (!terrain_place(&grid, &options, transform, dimensions, shape)) {
+  const bool has_heights = terrain_place(&source->file->grid, &options, &source->transform, dimensions, shape);
+  shape->terrain->owns_heights = !source->file->has_terrain;
+  source->file->has_terrain = true;
+  if (!has_heights) {
     double min[3], max[3];
     terrain_footprint(shape->terrain, min, max);
     return REFUSE_KEY(
@@ -50,38 +49,36 @@ static spume_status read_terrain(const case_document *document, const shape_entr
                     shape->min[2]);
 }
 
-/* Moves the boundary, or the patch of it that was asked for, from the cloud to the mesh. */
+/* Copies the boundary, or the patch of it that was asked for. */
 static spume_status take_boundary(const case_document *document, const shape_entry *entry, shape_source *source) {
-  particle_cloud *cloud = &source->cloud;
-  triangle_mesh *mesh = &source->mesh;
-  *mesh = cloud->segments;
-  cloud->segments = (triangle_mesh){0};
-  if (!mesh->count)
+  const particle_cloud *cloud = &source->file->cloud;
+  if (!cloud->segments.count)
     return REFUSE_KEY(
         "file",
         "this file has no boundary segments (ParticleType 3) to build a wall behind. Give a mesh or xyz points");
-  if (isnan(entry->kent)) return SPUME_OK;
-  size_t kept = 0;
-  for (size_t p = 0, segment = 0; p < cloud->count && cloud->patches; p++) {
+  triangle_mesh patch = cloud->segments;
+  patch.corners = heap_allocate(patch.count, sizeof *patch.corners);
+  patch.count = 0;
+  for (size_t p = 0, segment = 0; p < cloud->count; p++) {
     if (cloud->types[p] != CLOUD_SEGMENT) continue;
-    if (cloud->patches[p] == entry->kent) memmove(mesh->corners[kept++], mesh->corners[segment], sizeof *mesh->corners);
+    if (isnan(entry->kent) || (cloud->patches && cloud->patches[p] == entry->kent))
+      memcpy(patch.corners[patch.count++], cloud->segments.corners[segment], sizeof *patch.corners);
     segment++;
   }
-  mesh->count = kept;
-  return kept ? SPUME_OK
-              : REFUSE_KEY("kent",
-                           "no boundary segment of the file has KENT = %g. Correct it, or remove it to take them all",
-                           entry->kent);
+  source->boundary = mesh_index(&patch, source->store->use);
+  if (source->boundary.facet_count) return SPUME_OK;
+  return REFUSE_KEY("kent", "no boundary segment of the file has KENT = %g. Correct it, or remove it to take them all",
+                    entry->kent);
 }
 
-static spume_status read_particles(const case_document *document, const shape_entry *entry,
-                                   const scene_geometry *geometry, shape_source *source, shape_spec *shape) {
-  const particle_cloud *cloud = &source->cloud;
-  if (particle_cloud_read(entry->file.path, !isnan(entry->scale), &source->cloud) != SPUME_OK)
-    return REFUSE_KEY("file", "%s", status_message());
+static spume_status place_particles(const case_document *document, const shape_entry *entry,
+                                    const scene_geometry *geometry, shape_source *source, shape_spec *shape) {
+  const particle_cloud *cloud = &source->file->cloud;
+  source->file->cloud_users++;
+  memcpy(source->units, cloud->units, sizeof source->units);
   if (cloud->types && shape->role == ROLE_WALL) {
     TRY(take_boundary(document, entry, source));
-    return bound_mesh(document, entry, geometry->dimensions, source, shape);
+    return bound_mesh(document, entry, geometry->dimensions, &source->boundary, &source->transform, shape);
   }
   if (!isnan(entry->kent)) return REFUSE_KEY("kent", "only a wall from an h5sph file has patches. Remove it");
   if (cloud->dimensions < geometry->dimensions)
@@ -99,11 +96,15 @@ static spume_status read_particles(const case_document *document, const shape_en
 
 spume_status shape_file_read(const case_document *document, const shape_entry *entry, const scene_geometry *geometry,
                              shape_source *source, shape_spec *shape) {
-  if (shape->kind == SHAPE_TERRAIN)
-    return read_terrain(document, entry, geometry->dimensions, &source->transform, shape);
-  if (shape->kind == SHAPE_PARTICLES) return read_particles(document, entry, geometry, source, shape);
-  if (mesh_read(entry->file.path, &source->mesh) != SPUME_OK) return REFUSE_KEY("file", "%s", status_message());
-  return bound_mesh(document, entry, geometry->dimensions, source, shape);
+  if (shape->kind == SHAPE_TERRAIN && source->transform.turn[2][2] != 1)
+    return REFUSE_KEY("rotate",
+                      "a terrain has one height at each x and y, so it turns only about z. To tilt it, tilt gravity");
+  if (file_store_read(source->store, entry->file.path, shape->kind, !isnan(entry->scale), &source->file) != SPUME_OK)
+    return REFUSE_KEY("file", "%s", status_message());
+  if (shape->kind == SHAPE_TERRAIN) return place_terrain(document, entry, geometry->dimensions, source, shape);
+  if (shape->kind == SHAPE_PARTICLES) return place_particles(document, entry, geometry, source, shape);
+  source->file->mesh_users[isnan(entry->thickness)]++;
+  return bound_mesh(document, entry, geometry->dimensions, &source->file->meshes[0], &source->transform, shape);
 }
 
 static spume_status check_cloud(const case_document *document, const shape_entry *entry, double deltap,
@@ -125,24 +126,28 @@ static spume_status check_cloud(const case_document *document, const shape_entry
   return SPUME_OK;
 }
 
-spume_status shape_file_lay(const case_document *document, const shape_entry *entry, const scene_geometry *geometry,
-                            const shape_source *source, shape_spec *shape) {
+static spume_status lay_particles(const case_document *document, const shape_entry *entry, scene_geometry *geometry,
+                                  shape_source *source, shape_spec *shape) {
+  if (!source->boundary.facet_count)
+    shape->cloud = lattice_cloud_make(&source->file->cloud, &source->transform, geometry);
+  file_store_leave_cloud(source->store, source->file);
+  if (shape->cloud) return check_cloud(document, entry, geometry->deltap, shape->cloud);
+  shape->mesh = lattice_mesh_make(source->boundary, &source->transform, geometry, MESH_BACKING, geometry->wall_layers);
+  source->boundary = (indexed_mesh){0};
+  return SPUME_OK;
+}
+
+spume_status shape_file_lay(const case_document *document, const shape_entry *entry, scene_geometry *geometry,
+                            shape_source *source, shape_spec *shape) {
   if (shape->kind == SHAPE_TERRAIN) return SPUME_OK;
-  if (!source->mesh.count) {
-    shape->cloud = lattice_cloud_make(&source->cloud, &source->transform, geometry);
-    return check_cloud(document, entry, geometry->deltap, shape->cloud);
-  }
-  const mesh_form form = shape->kind == SHAPE_PARTICLES ? MESH_BACKING : shape->thickness > 0 ? MESH_SHEET : MESH_SOLID;
-  const double depth = form == MESH_BACKING ? geometry->wall_layers : shape->thickness / 2 / geometry->deltap;
-  shape->mesh = lattice_mesh_make(&source->mesh, &source->transform, geometry, form, depth);
+  if (shape->kind == SHAPE_PARTICLES) return lay_particles(document, entry, geometry, source, shape);
+  const bool is_solid = isnan(entry->thickness);
+  shape->mesh =
+      lattice_mesh_make(file_store_take_mesh(source->store, source->file, is_solid), &source->transform, geometry,
+                        is_solid ? MESH_SOLID : MESH_SHEET, shape->thickness / 2 / geometry->deltap);
   if (shape->mesh->hole_share < SHEET_HOLE_SHARE) return SPUME_OK;
   return REFUSE_KEY("file",
                     "this mesh is an open sheet, and encloses nothing. Close it, or give it a thickness, such as "
                     "thickness = %.4g; for a wall of %d layers",
                     geometry->wall_layers * geometry->deltap, geometry->wall_layers);
-}
-
-void shape_source_release(shape_source *source) {
-  mesh_release(&source->mesh);
-  particle_cloud_release(&source->cloud);
 }

@@ -2,19 +2,19 @@
 #pragma once
 
 #include "case/document.h"
-#include "formats/particle_cloud.h"
+#include "case/file_store.h"
 
 typedef struct {
   shape_transform transform;
-  triangle_mesh mesh; /* also the boundary that a wall takes from h5sph */
-  particle_cloud cloud;
+  file_store *store;
+  stored_file *file;
+  double units[3];       /* that a particle file states, as in particle_cloud */
+  indexed_mesh boundary; /* what a wall takes from h5sph, until it is laid */
 } shape_source;
 
-/* Reads the entry's file into a source that has its transform, and sets the shape's bounds. */
+/* Reads the entry's file into a source that has its transform and its store, and sets the shape's bounds. */
 spume_status shape_file_read(const case_document *document, const shape_entry *entry, const scene_geometry *geometry,
                              shape_source *source, shape_spec *shape);
 
-spume_status shape_file_lay(const case_document *document, const shape_entry *entry, const scene_geometry *geometry,
-                            const shape_source *source, shape_spec *shape);
-
-void shape_source_release(shape_source *source);
+spume_status shape_file_lay(const case_document *document, const shape_entry *entry, scene_geometry *geometry,
+                            shape_source *source, shape_spec *shape);

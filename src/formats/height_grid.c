@@ -1,8 +1,8 @@
 #include "formats/height_grid.h"
 
 #include "base/heap.h"
-#include "base/input_file.h"
 #include "base/text.h"
+#include "formats/foreign_file.h"
 #include "formats/scanner.h"
 
 #include <ctype.h>
@@ -182,6 +182,7 @@ static spume_status heights_take(scanner *text, const grid_header *header, heigh
       float *height = &grid->heights[row * grid->columns + column];
       TRY(height_take(text, header, height));
       has_data |= !isnan(*height);
+      scanner_pass(text);
     }
   for (scanner_word word; (word = scanner_next(text)).length > 0; scanner_skip_line(text))
     if (*word.text != '#')
@@ -197,26 +198,33 @@ static spume_status grid_take(scanner *text, height_grid *grid) {
   TRY(header_take(text, &header));
   for (header_key key = KEY_WEST; key <= KEY_NORTH; key++) header.is_grass |= header.has[key];
   TRY(grid_place(text, &header, grid));
+  TRY(input_file_check_whole(text->name, text->file));
   return heights_take(text, &header, grid);
 }
 
-spume_status height_grid_parse(const char *name, const char *bytes, size_t size, height_grid *grid) {
+static spume_status parse_file(const char *name, input_file *file, height_grid *grid) {
   *grid = (height_grid){0};
   scanner text;
-  spume_status status = scanner_open(name, bytes, size, &text);
+  spume_status status = scanner_open_file(name, file, &text);
   if (status == SPUME_OK) status = grid_take(&text, grid);
   scanner_close(&text);
   if (status != SPUME_OK) height_grid_release(grid);
   return status;
 }
 
+spume_status height_grid_parse(const char *name, const char *bytes, size_t size, height_grid *grid) {
+  return parse_file(name, &(input_file){.bytes = bytes, .size = size}, grid);
+}
+
 spume_status height_grid_read(const char *path, height_grid *grid) {
   *grid = (height_grid){0};
+  input_head head;
+  TRY(input_file_peek(path, UINT64_MAX, &head));
   input_file file;
-  TRY(input_file_open(path, UINT64_MAX, &file));
-  const spume_status status = height_grid_parse(path, file.bytes, file.size, grid);
+  if (input_file_open(path, UINT64_MAX, &file) != SPUME_OK) return foreign_file_explain(path, &head, WANTED_TERRAIN);
+  const spume_status status = parse_file(path, &file, grid);
   input_file_close(&file);
-  return status;
+  return status == SPUME_OK ? status : foreign_file_explain(path, &head, WANTED_TERRAIN);
 }
 
 void height_grid_stretch_to_edges(height_grid *grid) {

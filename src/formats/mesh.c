@@ -1,6 +1,6 @@
 #include "base/heap.h"
-#include "base/input_file.h"
 #include "base/text.h"
+#include "formats/foreign_file.h"
 #include "formats/mesh_parts.h"
 
 #include <math.h>
@@ -27,19 +27,20 @@ spume_status mesh_add(mesh_builder *builder, const double *first, const double *
 
 void mesh_trim(triangle_mesh *mesh) { mesh->corners = heap_resize(mesh->corners, mesh->count, sizeof *mesh->corners); }
 
-static spume_status mesh_parse_text(const char *bytes, size_t size, mesh_builder *builder) {
+static spume_status parse_text(input_file *file, mesh_builder *builder) {
+  TRY(input_file_check_whole(builder->name, file));
   scanner text;
-  spume_status status = scanner_open(builder->name, bytes, size, &text);
+  spume_status status = scanner_open_file(builder->name, file, &text);
   if (status == SPUME_OK) status = stl_find_start(&text) ? stl_parse_text(&text, builder) : obj_parse(&text, builder);
   scanner_close(&text);
   return status;
 }
 
-spume_status mesh_parse(const char *name, const char *bytes, size_t size, triangle_mesh *mesh) {
+static spume_status parse_file(const char *name, input_file *file, triangle_mesh *mesh) {
   *mesh = (triangle_mesh){0};
   mesh_builder builder = {.name = name, .mesh = mesh};
   spume_status status =
-      stl_is_binary(bytes, size) ? stl_parse_binary(bytes, size, &builder) : mesh_parse_text(bytes, size, &builder);
+      stl_is_binary(file->bytes, file->size) ? stl_parse_binary(file, &builder) : parse_text(file, &builder);
   if (status == SPUME_OK && mesh->count == 0)
     status = status_fail(SPUME_BAD_INPUT,
                          "%.1000s: there are no triangles in this file. Export the surface as STL or OBJ", name);
@@ -50,13 +51,24 @@ spume_status mesh_parse(const char *name, const char *bytes, size_t size, triang
   return status;
 }
 
-spume_status mesh_read(const char *path, triangle_mesh *mesh) {
-  *mesh = (triangle_mesh){0};
+spume_status mesh_parse(const char *name, const char *bytes, size_t size, triangle_mesh *mesh) {
+  return parse_file(name, &(input_file){.bytes = bytes, .size = size}, mesh);
+}
+
+static spume_status read_known(const char *path, const input_head *head, triangle_mesh *mesh) {
+  if (stl_is_binary(head->bytes, head->size)) TRY(stl_check_binary_size(path, head->bytes, head->size));
   input_file file;
   TRY(input_file_open(path, UINT64_MAX, &file));
-  const spume_status status = mesh_parse(path, file.bytes, file.size, mesh);
+  const spume_status status = parse_file(path, &file, mesh);
   input_file_close(&file);
   return status;
+}
+
+spume_status mesh_read(const char *path, triangle_mesh *mesh) {
+  *mesh = (triangle_mesh){0};
+  input_head head;
+  TRY(input_file_peek(path, UINT64_MAX, &head));
+  return read_known(path, &head, mesh) == SPUME_OK ? SPUME_OK : foreign_file_explain(path, &head, WANTED_MESH);
 }
 
 void mesh_release(triangle_mesh *mesh) {

@@ -21,7 +21,10 @@ void mesh_trim(triangle_mesh *mesh);
 spume_status mesh_add_face(mesh_builder *builder, const double *vertices, const size_t *indices, size_t count);
 
 bool stl_is_binary(const char *bytes, size_t size);
-spume_status stl_parse_binary(const char *bytes, size_t size, mesh_builder *builder);
+
+/* Refuses a binary STL whose header or size is past the limit. */
+spume_status stl_check_binary_size(const char *name, const char *header, size_t size);
+spume_status stl_parse_binary(input_file *file, mesh_builder *builder);
 
 /* Whether the text is an STL. If so, moves to where it starts. */
 bool stl_find_start(scanner *text);

@@ -5,6 +5,8 @@
 
 #include <stdlib.h>
 
+enum { MOST_VERTICES = 3 * MOST_TRIANGLES };
+
 typedef struct {
   size_t count, capacity;
   double *vertices;
@@ -21,6 +23,9 @@ static scanner_word value_next(scanner *text) {
 }
 
 static spume_status vertex_take(scanner *text, obj_reader *reader) {
+  if (reader->count == MOST_VERTICES)
+    return scanner_fail(text, "a mesh may have at most %s vertices. Export it more coarsely",
+                        text_count(MOST_VERTICES).text);
   reader->vertices = heap_reserve(reader->vertices, &reader->capacity, reader->count + 1, sizeof(double[3]));
   double *vertex = reader->vertices + 3 * reader->count++;
   for (int axis = 0; axis < 3; axis++)
@@ -78,6 +83,7 @@ static spume_status statements_take(scanner *text, obj_reader *reader, mesh_buil
         word_is(word, "parm"))
       while (value_next(text).length > 0) continue;
     scanner_skip_line(text);
+    scanner_pass(text);
   }
   return SPUME_OK;
 }

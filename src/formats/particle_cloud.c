@@ -1,20 +1,26 @@
 #include "formats/particle_cloud.h"
 
-#include "base/input_file.h"
+#include "formats/foreign_file.h"
 #include "formats/h5sph.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-spume_status particle_cloud_read(const char *path, bool is_scaled, particle_cloud *cloud) {
-  *cloud = (particle_cloud){0};
+static spume_status read_text(const char *path, bool is_scaled, particle_cloud *cloud) {
   input_file file;
   TRY(input_file_open(path, UINT64_MAX, &file));
-  const spume_status status = strncmp(file.bytes, "\x89HDF", 4) == 0
-                                  ? h5sph_read(path, file.size, cloud)
-                                  : particle_cloud_parse(path, file.bytes, file.size, is_scaled, cloud);
+  spume_status status = input_file_check_whole(path, &file);
+  if (status == SPUME_OK) status = particle_cloud_parse(path, file.bytes, file.size, is_scaled, cloud);
   input_file_close(&file);
   return status;
+}
+
+spume_status particle_cloud_read(const char *path, bool is_scaled, particle_cloud *cloud) {
+  *cloud = (particle_cloud){0};
+  input_head head;
+  TRY(input_file_peek(path, UINT64_MAX, &head));
+  if (strncmp(head.bytes, "\x89HDF", 4) == 0) return h5sph_read(path, head.size - head.hole_bytes, cloud);
+  return read_text(path, is_scaled, cloud) == SPUME_OK ? SPUME_OK : foreign_file_explain(path, &head, WANTED_PARTICLES);
 }
 
 void particle_cloud_release(particle_cloud *cloud) {

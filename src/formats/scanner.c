@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 enum { LONGEST_NUMBER = 400, EXCERPT_LENGTH = 40 };
+enum { LONGEST_WORD = 1 << 20 }; /* a longer one is cut, so that a wrong file is refused before it is walked */
 
 static bool is_line_end(char letter) { return letter == '\n' || letter == '\r'; }
 static bool is_blank(char letter) { return letter == ' ' || (letter >= '\t' && letter <= '\r'); }
@@ -15,8 +16,16 @@ static bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 spume_status scanner_open(const char *name, const char *bytes, size_t size, scanner *text) {
   input_text whole;
   const spume_status status = input_text_view(name, bytes, size, &whole);
-  *text = (scanner){name, whole.start, whole.start, whole.end, whole.decoded, false};
+  *text = (scanner){name, whole.start, whole.start, whole.end, whole.decoded, false, NULL};
   return size > 0 ? status : status_fail(SPUME_BAD_INPUT, "%.1000s: this file is empty. Export or copy it again", name);
+}
+
+spume_status scanner_open_file(const char *name, input_file *file, scanner *text) {
+  *text = (scanner){0};
+  if (bytes_are_utf16(file->bytes, file->size)) TRY(input_file_check_whole(name, file)); /* before it is decoded */
+  const spume_status status = scanner_open(name, file->bytes, file->size, text);
+  text->file = file;
+  return status;
 }
 
 void scanner_close(scanner *text) { free(text->decoded); }
@@ -36,8 +45,8 @@ scanner_word scanner_next_in_line(scanner *text) {
     if (!next_line) break;
     at = next_line;
   }
-  const char *first = at;
-  while (at < text->end && !is_blank(*at) && !continuation_end(text, at)) at++;
+  const char *first = at, *last = text->end - at > LONGEST_WORD ? at + LONGEST_WORD : text->end;
+  while (at < last && !is_blank(*at) && !continuation_end(text, at)) at++;
   text->at = at;
   return (scanner_word){first, (size_t)(at - first)};
 }

@@ -1,7 +1,7 @@
 /* The words and numbers of a text in memory, for the formats whose values are set apart by blanks. */
 #pragma once
 
-#include "base/input_text.h"
+#include "base/input_file.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -16,6 +16,7 @@ typedef struct {
   const char *start, *at, *end;
   char *decoded;        /* the text, if it came as UTF-16 */
   bool continues_lines; /* a backslash at the end of a line joins it to the next */
+  input_file *file;     /* NULL unless it was opened from one */
 } scanner;
 
 typedef struct {
@@ -25,7 +26,13 @@ typedef struct {
 
 /* A zero must follow the bytes. Close the scanner whether or not this succeeds. */
 spume_status scanner_open(const char *name, const char *bytes, size_t size, scanner *text);
+spume_status scanner_open_file(const char *name, input_file *file, scanner *text);
 void scanner_close(scanner *text);
+
+/* Gives back the memory of what has been read. Call it now and then. */
+static inline void scanner_pass(const scanner *text) {
+  if (text->file) input_file_pass(text->file, text->at);
+}
 
 scanner_word scanner_next(scanner *text);
 scanner_word scanner_next_in_line(scanner *text);

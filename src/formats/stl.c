@@ -8,6 +8,8 @@
 #include <stdint.h>
 
 enum { COUNT_OFFSET = 80, HEADER_BYTES = 84, RECORD_BYTES = 50, NORMAL_BYTES = 12 };
+enum { JOINING_BYTES = 1 << 20 };  /* for the headers of files that were joined, and a footer */
+enum { SAMPLED_FACETS = 1 << 16 }; /* of a text file, which tell how many its size holds */
 
 static uint32_t little_endian(const char *bytes) {
   uint32_t value;
@@ -28,15 +30,32 @@ bool stl_is_binary(const char *bytes, size_t size) {
          memchr(bytes, 0, size < HEAD_BYTES ? size : HEAD_BYTES);
 }
 
-static spume_status solid_take(const char *bytes, mesh_builder *builder) {
+static spume_status check_count(const char *name, size_t triangles) {
+  if (triangles <= MOST_TRIANGLES) return SPUME_OK;
+  return status_fail(SPUME_BAD_INPUT,
+                     "%.1000s: it has %s triangles, and a mesh may have at most %s. Export it more coarsely", name,
+                     text_count(triangles).text, text_count(MOST_TRIANGLES).text);
+}
+
+spume_status stl_check_binary_size(const char *name, const char *header, size_t size) {
+  if (solid_bytes(header, size) > size) return SPUME_OK; /* it is refused as cut short */
+  TRY(check_count(name, little_endian(header + COUNT_OFFSET)));
+  if (size <= (size_t)MOST_TRIANGLES * RECORD_BYTES + JOINING_BYTES) return SPUME_OK;
+  return status_fail(
+      SPUME_BAD_INPUT,
+      "%.1000s: as a binary STL its %s hold %s triangles, and a mesh may have at most %s. Export it more "
+      "coarsely",
+      name, text_bytes(size).text, text_count((size - HEADER_BYTES) / RECORD_BYTES).text,
+      text_count(MOST_TRIANGLES).text);
+}
+
+static spume_status solid_take(input_file *file, const char *bytes, mesh_builder *builder) {
   triangle_mesh *mesh = builder->mesh;
   const size_t total = mesh->count + little_endian(bytes + COUNT_OFFSET);
-  if (total > MOST_TRIANGLES)
-    return status_fail(SPUME_BAD_INPUT,
-                       "%.1000s: it has %s triangles, and a mesh may have at most %s. Export it more coarsely",
-                       builder->name, text_count(total).text, text_count(MOST_TRIANGLES).text);
+  TRY(check_count(builder->name, total));
   mesh->corners = heap_reserve(mesh->corners, &builder->capacity, total, sizeof *mesh->corners);
-  for (bytes += HEADER_BYTES; mesh->count < total; mesh->count++, bytes += RECORD_BYTES)
+  for (bytes += HEADER_BYTES; mesh->count < total; mesh->count++, bytes += RECORD_BYTES) {
+    input_file_pass(file, bytes);
     for (size_t index = 0; index < 9; index++) {
       const uint32_t bits = little_endian(bytes + NORMAL_BYTES + index * sizeof bits);
       float *value = &mesh->corners[mesh->count][index / 3][index % 3];
@@ -47,21 +66,25 @@ static spume_status solid_take(const char *bytes, mesh_builder *builder) {
             "%.1000s: triangle %s has a coordinate of %g. The file is damaged, or is not an STL. Export it again",
             builder->name, text_count(mesh->count + 1).text, *value);
     }
+  }
   return SPUME_OK;
 }
 
 static bool is_all_zero(const char *bytes, size_t size) { return !*bytes && memcmp(bytes, bytes + 1, size - 1) == 0; }
 
-spume_status stl_parse_binary(const char *bytes, size_t size, mesh_builder *builder) {
-  size_t taken = solid_bytes(bytes, size);
+spume_status stl_parse_binary(input_file *file, mesh_builder *builder) {
+  const char *bytes = file->bytes;
+  size_t size = file->size, taken = solid_bytes(bytes, size);
   if (taken > size)
     return status_fail(SPUME_BAD_INPUT,
                        "%.1000s: as a binary STL it declares %s triangles, but has room for %s. It is cut short, or is "
                        "in another format. Export it again as STL or OBJ",
                        builder->name, text_count(little_endian(bytes + COUNT_OFFSET)).text,
                        text_count((size - HEADER_BYTES) / RECORD_BYTES).text);
+  /* A few blank triangles do no harm, and nor do zeros after the last. */
+  if (taken / 2 > file->size - file->hole_bytes) TRY(input_file_check_whole(builder->name, file));
   do { /* files that were joined end to end */
-    TRY(solid_take(bytes, builder));
+    TRY(solid_take(file, bytes, builder));
     bytes += taken;
     size -= taken;
     taken = solid_bytes(bytes, size);
@@ -121,6 +144,16 @@ static void name_skip(scanner *text) {
     }
 }
 
+/* Allows for later facets that are twice as long as the first ones. */
+static spume_status check_likely_count(const scanner *text, size_t so_far) {
+  const double likely = (double)so_far * (double)(text->end - text->start) / (double)(text->at - text->start);
+  if (likely <= 2.0 * MOST_TRIANGLES) return SPUME_OK;
+  return status_fail(SPUME_BAD_INPUT,
+                     "%.1000s: by its size it has about %.0f million triangles, and a mesh may have at most %s. Export "
+                     "it more coarsely",
+                     text->name, likely / 1e6, text_count(MOST_TRIANGLES).text);
+}
+
 spume_status stl_parse_text(scanner *text, mesh_builder *builder) {
   bool is_closed = false; /* only endsolid shows that no facet was lost */
   for (;;) {
@@ -128,6 +161,8 @@ spume_status stl_parse_text(scanner *text, mesh_builder *builder) {
     if (word.length == 0 && is_closed) return SPUME_OK;
     if (word_is(word, "facet")) {
       TRY(facet_take(text, builder));
+      if (builder->mesh->count == SAMPLED_FACETS) TRY(check_likely_count(text, SAMPLED_FACETS));
+      scanner_pass(text);
       is_closed = false;
     } else if (word_starts(word, "solid") || word_starts(word, "endsolid") || word_is(word, "end")) {
       name_skip(text);

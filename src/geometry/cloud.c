@@ -103,13 +103,15 @@ static cloud_point point_of(const particle_cloud *file, size_t index, const shap
 }
 
 lattice_cloud *lattice_cloud_make(const particle_cloud *file, const shape_transform *transform,
-                                  const scene_geometry *geometry) {
+                                  scene_geometry *geometry) {
   lattice_cloud *cloud = heap_allocate(1, sizeof *cloud);
   cloud_point *points = heap_allocate(file->count, sizeof *points);
   *cloud = (lattice_cloud){.points = points, .has_pressures = file->pressures};
   for (size_t p = 0; p < file->count; p++)
     if (is_particle(file, p)) points[cloud->count++] = point_of(file, p, transform, geometry);
   qsort(points, cloud->count, sizeof *points, compare_points);
+  memory_take(&geometry->file_memory, cloud->count * sizeof *points);
+  memory_borrow(&geometry->file_memory, cloud->count * 2 * sizeof(void *)); /* qsort() sorts large items by pointer */
   double surface = 0;
   for (size_t p = cloud->count; p-- > 0;) {
     if (p + 1 == cloud->count || !is_close_above(&points[p], &points[p + 1], BREAK_IN_FLUID))

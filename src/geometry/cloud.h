@@ -24,7 +24,7 @@ typedef struct lattice_cloud {
 bool cloud_bounds(const particle_cloud *file, const shape_transform *transform, double min[3], double max[3]);
 
 lattice_cloud *lattice_cloud_make(const particle_cloud *file, const shape_transform *transform,
-                                  const scene_geometry *geometry);
+                                  scene_geometry *geometry);
 void lattice_cloud_release(lattice_cloud *cloud);
 
 /* Finds two points at the same place, and gives their indices in the file. */

@@ -13,6 +13,8 @@
 
 enum { KNOWN_SIDE = 32, SHORT_RUN = 8 /* is quicker to test site by site than to halve */ };
 
+static const double FIELD_TEST = 0.03, FORMULA_TEST = 0.1, SHEET_TEST = 1; /* for shape_column.tests */
+
 typedef struct known_solid {
   const shape_sites *shape;
   int64_t i, j;
@@ -43,9 +45,11 @@ int64_t shape_column_ground(const shape_sites *terrain, int64_t i, int64_t j) {
   return kind == GROUND_BARRIER ? FAR_SITE : site;
 }
 
-/* The field tells how many sites can be passed over. */
-static void add_field_runs(const shape_sites *shape, int64_t i, int64_t j, site_run heights, run_list *runs) {
+/* The field tells how many sites can be passed over. This and the next four return the work of their tests. */
+static double add_field_runs(const shape_sites *shape, int64_t i, int64_t j, site_run heights, run_list *runs) {
+  double tests = 0;
   for (int64_t k = heights.first; k < heights.end;) {
+    tests += FIELD_TEST;
     double at[3];
     field_test_point(shape, i, j, k, at);
     const double field = field_at(shape, at), clear = LESSER(fabs(field), (double)(heights.end - k));
@@ -53,38 +57,42 @@ static void add_field_runs(const shape_sites *shape, int64_t i, int64_t j, site_
     if (field < 0) run_list_add(runs, (site_run){k, end});
     k = end;
   }
+  return tests;
 }
 
 /* Adds the sites of `run` that pass to `kept`. */
-typedef void run_filter(const shape_sites *shape, int64_t i, int64_t j, site_run run, run_list *kept);
+typedef double run_filter(const shape_sites *shape, int64_t i, int64_t j, site_run run, run_list *kept);
 
-static void filter_by_sheet(const shape_sites *shape, int64_t i, int64_t j, site_run run, run_list *kept) {
+static double filter_by_sheet(const shape_sites *shape, int64_t i, int64_t j, site_run run, run_list *kept) {
   for (int64_t k = run.first; k < run.end; k++) {
     double at[3];
     field_test_point(shape, i, j, k, at);
     if (sheet_field(shape->spec->mesh, at) < 0) run_list_add(kept, (site_run){k, k + 1});
   }
+  return SHEET_TEST * (double)(run.end - run.first);
 }
 
-static void filter_by_formula(const shape_sites *shape, int64_t i, int64_t j, site_run run, run_list *kept) {
+static double filter_by_formula(const shape_sites *shape, int64_t i, int64_t j, site_run run, run_list *kept) {
   if (run.end - run.first <= SHORT_RUN) {
     for (int64_t k = run.first; k < run.end; k++)
       if (allows_site(shape, i, j, k)) run_list_add(kept, (site_run){k, k + 1});
-    return;
+    return FORMULA_TEST * (double)(run.end - run.first);
   }
   const int truth = field_allows_run(shape, i, j, run);
   if (truth > 0) run_list_add(kept, run);
-  if (truth >= 0) return;
+  if (truth >= 0) return FORMULA_TEST;
   const int64_t middle = run.first + (run.end - run.first) / 2;
-  filter_by_formula(shape, i, j, (site_run){run.first, middle}, kept);
-  filter_by_formula(shape, i, j, (site_run){middle, run.end}, kept);
+  const double tests = FORMULA_TEST + filter_by_formula(shape, i, j, (site_run){run.first, middle}, kept);
+  return tests + filter_by_formula(shape, i, j, (site_run){middle, run.end}, kept);
 }
 
-static void keep_sites(const shape_sites *shape, int64_t i, int64_t j, run_filter *filter, run_list *runs) {
+static double keep_sites(const shape_sites *shape, int64_t i, int64_t j, run_filter *filter, run_list *runs) {
   run_list kept = {0};
-  for (size_t r = 0; r < runs->count; r++) filter(shape, i, j, runs->items[r], &kept);
+  double tests = 0;
+  for (size_t r = 0; r < runs->count; r++) tests += filter(shape, i, j, runs->items[r], &kept);
   free(runs->items);
   *runs = kept;
+  return tests;
 }
 
 static bool is_hollow(const shape_sites *shape) {
@@ -93,7 +101,7 @@ static bool is_hollow(const shape_sites *shape) {
 }
 
 /* In any column, and whatever the bounds or a period cut off, so that such a cut gets no layers. */
-static void find_solid(const shape_sites *shape, int64_t i, int64_t j, run_list *runs) {
+static void find_solid(shape_column *column, const shape_sites *shape, int64_t i, int64_t j, run_list *runs) {
   const shape_spec *spec = shape->spec;
   const int layers = shape->geometry->wall_layers;
   const site_run heights = {shape->bounds.first[2] - layers, shape->bounds.end[2] + layers};
@@ -107,7 +115,7 @@ static void find_solid(const shape_sites *shape, int64_t i, int64_t j, run_list 
   } else if (spec->mesh) {
     sheet_add_candidates(spec->mesh, i, j, runs);
     run_list_clip(runs, heights);
-    keep_sites(shape, i, j, filter_by_sheet, runs);
+    column->tests += keep_sites(shape, i, j, filter_by_sheet, runs);
   } else if (spec->cloud) {
     cloud_add_runs(spec->cloud, i, j, runs);
   } else if (spec->lake) {
@@ -117,11 +125,11 @@ static void find_solid(const shape_sites *shape, int64_t i, int64_t j, run_list 
     const int count = shape_sites_runs(shape, i, j, direct);
     for (int r = 0; r < count; r++) run_list_add(runs, direct[r]);
   } else {
-    add_field_runs(shape, i, j, heights, runs);
+    column->tests += add_field_runs(shape, i, j, heights, runs);
   }
   if (!spec->where || !is_hollow(shape) || spec->terrain) return;
   run_list_clip(runs, heights);
-  keep_sites(shape, i, j, filter_by_formula, runs); /* so that the layers close over the cut */
+  column->tests += keep_sites(shape, i, j, filter_by_formula, runs); /* so that the layers close over the cut */
 }
 
 /* Lasts until the next call. */
@@ -131,7 +139,7 @@ static const run_list *solid_at(shape_column *column, const shape_sites *shape, 
   known_solid *known = &column->known[((uint64_t)i + stagger) % KNOWN_SIDE * KNOWN_SIDE + (uint64_t)j % KNOWN_SIDE];
   if (known->shape != shape || known->i != i || known->j != j) {
     known->shape = shape, known->i = i, known->j = j;
-    find_solid(shape, i, j, &known->runs);
+    find_solid(column, shape, i, j, &known->runs);
   }
   return &known->runs;
 }
@@ -169,10 +177,10 @@ void shape_column_find_space(shape_column *column, const shape_sites *shape, int
   } else if (is_hollow(shape)) {
     run_list_add_all(space, solid_at(column, shape, i, j));
   } else {
-    find_solid(shape, i, j, space);
+    find_solid(column, shape, i, j, space);
   }
   run_list_clip(space, heights_of(&shape->bounds));
-  if (shape->spec->where) keep_sites(shape, i, j, filter_by_formula, space);
+  if (shape->spec->where) column->tests += keep_sites(shape, i, j, filter_by_formula, space);
   if (shape->kind == SHAPE_TERRAIN && shape_column_ground(shape, i, j) > -FAR_SITE)
     run_list_add(space, (site_run){-FAR_SITE, shape->bounds.first[2]});
 }

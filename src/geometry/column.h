@@ -9,6 +9,7 @@ typedef struct {
   run_list taken;  /* the sites that earlier shapes lose even if they get none, as in the core of a shell */
   run_list scratch;
   struct known_solid *known;
+  double tests; /* the work so far of testing sites one by one, in the time that a plain column takes */
 } shape_column;
 
 /* Sets `filled` and `taken`, in a column within the shape's bounds. A lake's runs still hold those of walls. */

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/formula.h"
+#include "base/memory_use.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -62,6 +63,7 @@ typedef struct {
   struct lattice_mesh *mesh;    /* a mesh, or the boundary in a particle file */
   struct terrain_map *terrain;
   struct lake_water *lake;     /* a lake that is filled from a point */
+  char *level_key;             /* while that is put off: the file, line and key of its level, for a message */
   struct lattice_cloud *cloud; /* particles that keep their file's positions */
 } shape_spec;
 
@@ -85,6 +87,7 @@ typedef struct {
   double origin[3]; /* the first shape's nominal minimum */
   size_t shape_count;
   shape_spec *shapes;
+  memory_use file_memory; /* what the shapes hold of their files, and the most that reading those took */
 } scene_geometry;
 
 /* The place along an axis, in metres, of the lattice coordinate `at`, which for a site is its index. */

@@ -12,8 +12,12 @@ static size_t slot_of(const group_key *key, size_t size) {
   return (hash_add(hash_add(0, (uint64_t)key->words[0] << 32 | key->words[1]), key->words[2]) >> 32) * size >> 32;
 }
 
-uint32_t *groups_number(group_key *keys, size_t count, size_t *groups) {
-  const size_t size = count + count / 2 + 1;
+static size_t slots_for(size_t count) { return count + count / 2 + 1; }
+
+size_t groups_bytes(size_t count) { return count * sizeof(group_key) + (count + slots_for(count)) * sizeof(uint32_t); }
+
+uint32_t *groups_number_keeping_keys(group_key *keys, size_t count, size_t *groups) {
+  const size_t size = slots_for(count);
   uint32_t *numbers = heap_allocate(count, sizeof *numbers);
   uint32_t *slots = heap_allocate(size, sizeof *slots); /* 1 + a group, whose key has moved to keys[group] */
   for (size_t k = 0; k < count; k++) numbers[k] = (uint32_t)slot_of(&keys[k], size);
@@ -35,6 +39,11 @@ uint32_t *groups_number(group_key *keys, size_t count, size_t *groups) {
     numbers[k] = slots[slot] - 1;
   }
   free(slots);
+  return numbers;
+}
+
+uint32_t *groups_number(group_key *keys, size_t count, size_t *groups) {
+  uint32_t *numbers = groups_number_keeping_keys(keys, count, groups);
   free(keys);
   return numbers;
 }

@@ -16,12 +16,21 @@ typedef struct {
 /* The bounds can be far wider than the water, so only the pages of columns that it reaches are allocated. */
 enum { PAGE_COLUMNS = 4096 };
 
+/* Wet runs. Each takes a few microseconds. */
+enum { QUICK_RUNS = 100000, LEAST_SAMPLED_RUNS = 100000, MOST_SAMPLED_RUNS = 1000000 };
+
+/* A sample flows only along the rows of columns, in x and in y, that lie a multiple of `grain` from its point. So all
+ * that it wets is truly wet, whatever thin walls lie between the rows. */
 struct lake_water {
   site_box bounds, extent;
+  int64_t grain, seed[2];
   size_t page_count;
   uint32_t **pages; /* by column: its first run, or 0 */
   size_t count, capacity;
   wet_run *runs;
+  lake_size along[2]; /* what is wet on the rows along x and along y */
+  lake_size estimate;
+  memory_use memory;
 };
 
 /* Free space in a column, which the water reaches once it covers the site `sill`. */
@@ -35,13 +44,30 @@ typedef struct {
   const shape_spec *lake;
   column_stack stack;
   run_list free;
+  size_t most_runs;
   size_t count, capacity;
   opening *heap;
 } flood;
 
+static int64_t side_of(const lake_water *water, int axis) {
+  return water->bounds.end[axis] - water->bounds.first[axis];
+}
+
+/* Whether water flows along the axis in this column. */
+static bool is_on_row(const lake_water *water, const int64_t column[2], int axis) {
+  return water->grain == 1 || (column[!axis] - water->seed[!axis]) % water->grain == 0;
+}
+
+static int64_t columns_on_rows(const lake_water *water, int axis) {
+  return (side_of(water, !axis) + water->grain - 1) / water->grain * side_of(water, axis);
+}
+
+/* The rows along y come first, and hold every column unless this is a sample. */
 static size_t column_number(const lake_water *water, int64_t i, int64_t j) {
-  const site_box *bounds = &water->bounds;
-  return (size_t)((i - bounds->first[0]) * (bounds->end[1] - bounds->first[1]) + j - bounds->first[1]);
+  const int64_t x = i - water->bounds.first[0], y = j - water->bounds.first[1];
+  if (water->grain == 1) return (size_t)(x * side_of(water, 1) + y);
+  if (is_on_row(water, (int64_t[]){i, j}, 1)) return (size_t)(x / water->grain * side_of(water, 1) + y);
+  return (size_t)(columns_on_rows(water, 1) + y / water->grain * side_of(water, 0) + x);
 }
 
 static uint32_t head_of(const lake_water *water, int64_t i, int64_t j) {
@@ -52,8 +78,12 @@ static uint32_t head_of(const lake_water *water, int64_t i, int64_t j) {
 
 const site_box *lake_extent(const lake_water *water) { return &water->extent; }
 
+lake_size lake_estimate(const lake_water *water) { return water->estimate; }
+
+memory_use lake_memory(const lake_water *water) { return water->memory; }
+
 void lake_add_runs(const lake_water *water, int64_t i, int64_t j, run_list *runs) {
-  if (!site_box_holds_column(&water->bounds, i, j)) return;
+  if (!site_box_holds_column(&water->extent, i, j)) return;
   for (size_t r = head_of(water, i, j); r; r = water->runs[r].next) run_list_add(runs, water->runs[r].run);
 }
 
@@ -69,6 +99,7 @@ static void wet(lake_water *water, const opening *place) {
   water->runs = heap_reserve(water->runs, &water->capacity, water->count + 1, sizeof *water->runs);
   const size_t column = column_number(water, place->column[0], place->column[1]);
   uint32_t **page = &water->pages[column / PAGE_COLUMNS];
+  memory_take(&water->memory, sizeof *water->runs + (*page ? 0 : PAGE_COLUMNS * sizeof **page));
   if (!*page) *page = heap_allocate(PAGE_COLUMNS, sizeof **page);
   uint32_t *head = *page + column % PAGE_COLUMNS;
   water->runs[water->count] = (wet_run){place->run, *head};
@@ -76,6 +107,11 @@ static void wet(lake_water *water, const opening *place) {
   site_box wetted = site_box_around_column(place->column[0], place->column[1], 0);
   wetted.first[2] = water->bounds.first[2], wetted.end[2] = water->bounds.end[2];
   site_box_add(&water->extent, &wetted);
+  for (int axis = 0; axis < 2; axis++) {
+    if (!is_on_row(water, place->column, axis)) continue;
+    water->along[axis].sites += (double)(place->run.end - place->run.first);
+    water->along[axis].columns++;
+  }
 }
 
 static void push(flood *rising, opening place) {
@@ -142,7 +178,8 @@ static lake_report rise(flood *rising, const scene_geometry *geometry) {
   const site_box *bounds = &rising->water->bounds;
   for (int a = 0; a < geometry->dimensions - 1; a++) {
     const int64_t nearest = site_at_or_past(geometry, a, rising->lake->center[a] - geometry->deltap / 2);
-    place.column[a] = place.sill[a] = LESSER(GREATER(nearest, bounds->first[a]), bounds->end[a] - 1);
+    rising->water->seed[a] = place.column[a] = place.sill[a] =
+        LESSER(GREATER(nearest, bounds->first[a]), bounds->end[a] - 1);
   }
   find_free_space(rising, place.column);
   if (!rising->free.count) return (lake_report){.outcome = LAKE_DRY};
@@ -154,25 +191,61 @@ static lake_report rise(flood *rising, const scene_geometry *geometry) {
     if (place.run.first == -FAR_SITE || !site_box_holds_column(bounds, place.column[0], place.column[1]))
       return spill_at(geometry, &place, bed);
     if (is_wet(rising->water, &place)) continue;
+    if (rising->water->count == rising->most_runs) return (lake_report){.outcome = LAKE_PUT_OFF};
     wet(rising->water, &place);
-    for (int way = 0; way < 2 * (geometry->dimensions - 1); way++) flow(rising, &place, way / 2, way % 2);
+    for (int way = 0; way < 2 * (geometry->dimensions - 1); way++)
+      if (is_on_row(rising->water, place.column, way / 2)) flow(rising, &place, way / 2, way % 2);
   }
   return (lake_report){.outcome = LAKE_HELD};
 }
 
-lake_report lake_fill(const scene_sites *scene, shape_spec *lake) {
-  const scene_geometry *geometry = scene->shapes[0].geometry;
-  const site_box *bounds = &scene->shapes[lake - geometry->shapes].bounds;
-  if (site_box_columns(bounds) > MOST_LAKE_COLUMNS) return (lake_report){.outcome = LAKE_TOO_WIDE};
-  if (site_box_columns(bounds) == 0) return (lake_report){.outcome = LAKE_DRY};
-  lake->lake = heap_allocate(1, sizeof *lake->lake);
-  const size_t pages = (size_t)site_box_columns(bounds) / PAGE_COLUMNS + 1;
-  *lake->lake = (lake_water){.bounds = *bounds, .page_count = pages, .pages = heap_allocate(pages, sizeof(uint32_t *))};
-  flood rising = {.water = lake->lake, .lake = lake, .stack.scene = scene};
-  const lake_report report = rise(&rising, geometry);
+static lake_water *water_make(const site_box *bounds, int64_t grain) {
+  lake_water *water = heap_allocate(1, sizeof *water);
+  *water = (lake_water){.bounds = *bounds, .grain = grain};
+  const int64_t columns = columns_on_rows(water, 1) + (grain > 1 ? columns_on_rows(water, 0) : 0);
+  water->page_count = (size_t)columns / PAGE_COLUMNS + 1;
+  water->pages = heap_allocate(water->page_count, sizeof(uint32_t *));
+  return water;
+}
+
+static lake_report fill_water(const scene_sites *scene, const shape_spec *lake, lake_water *water, size_t most_runs) {
+  flood rising = {.water = water, .lake = lake, .stack.scene = scene, .most_runs = most_runs};
+  const lake_report report = rise(&rising, scene->shapes[0].geometry);
+  memory_borrow(&water->memory, rising.capacity * sizeof *rising.heap);
   stack_release(&rising.stack);
   free(rising.free.items);
   free(rising.heap);
+  return report;
+}
+
+/* A row that runs along a narrow channel stands for far more than the channel holds, so the lesser way counts. */
+static lake_size measure(const scene_sites *scene, const shape_spec *lake, const lake_water *begun) {
+  int64_t grain = LESSER(side_of(begun, 0), side_of(begun, 1));
+  lake_water *sample = NULL;
+  do {
+    lake_release(sample);
+    grain = (grain + 1) / 2;
+    sample = water_make(&begun->bounds, grain);
+    fill_water(scene, lake, sample, MOST_SAMPLED_RUNS);
+  } while (sample->count < LEAST_SAMPLED_RUNS && grain > 1);
+  const lake_size rows = sample->along[sample->along[1].sites < sample->along[0].sites];
+  lake_release(sample);
+  const lake_size whole = {rows.sites * (double)grain, rows.columns * (double)grain};
+  return whole.sites > begun->along[0].sites ? whole : begun->along[0];
+}
+
+lake_report lake_fill(const scene_sites *scene, shape_spec *lake, bool may_put_off) {
+  const site_box *bounds = &scene->shapes[lake - scene->shapes[0].geometry->shapes].bounds;
+  if (site_box_columns(bounds) > MOST_LAKE_COLUMNS) return (lake_report){.outcome = LAKE_TOO_WIDE};
+  if (site_box_columns(bounds) == 0) return (lake_report){.outcome = LAKE_DRY};
+  lake_release(lake->lake);
+  lake->lake = water_make(bounds, 1);
+  const lake_report report = fill_water(scene, lake, lake->lake, may_put_off ? QUICK_RUNS : SIZE_MAX);
+  if (report.outcome != LAKE_PUT_OFF) return report;
+  const lake_size estimate = measure(scene, lake, lake->lake);
+  lake_release(lake->lake);
+  lake->lake = water_make(bounds, 1);
+  lake->lake->estimate = estimate;
   return report;
 }
 

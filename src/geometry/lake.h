@@ -8,7 +8,7 @@ enum { MOST_LAKE_COLUMNS = 250000000 }; /* under its bounds */
 
 typedef struct lake_water lake_water;
 
-typedef enum { LAKE_HELD, LAKE_DRY, LAKE_SPILLS, LAKE_TOO_WIDE } lake_outcome;
+typedef enum { LAKE_HELD, LAKE_DRY, LAKE_SPILLS, LAKE_TOO_WIDE, LAKE_PUT_OFF } lake_outcome;
 
 typedef struct {
   lake_outcome outcome;
@@ -19,9 +19,21 @@ typedef struct {
 
 /* Fills `lake`, a shape of the scene, from the x and y of its centre. The water stops at walls and at its dammed sides,
  * and passes round along an axis that the scene's window limits. It spills where it reaches any other side, or a
- * place with nothing under it. */
-lake_report lake_fill(const scene_sites *scene, shape_spec *lake);
+ * place with nothing under it.
+ *
+ * With `may_put_off`, a lake that would be slow to fill is only measured, and has no site until it is filled again.
+ * The scene's trees know nothing of the water, so make a new one to walk it. */
+lake_report lake_fill(const scene_sites *scene, shape_spec *lake, bool may_put_off);
 void lake_release(lake_water *water);
+
+/* Of a lake that was put off: about how many sites and columns it has, and more likely too few than too many. Else 0.
+ */
+typedef struct {
+  double sites, columns;
+} lake_size;
+lake_size lake_estimate(const lake_water *water);
+
+memory_use lake_memory(const lake_water *water);
 
 /* The wet columns, over the whole height of the lake's bounds. */
 const site_box *lake_extent(const lake_water *water);

@@ -14,13 +14,13 @@ static double snapped(double coordinate) {
   return round(fmax(fmin(coordinate, FARTHEST_VERTEX), -FARTHEST_VERTEX) * STEPS_PER_SPACING) / STEPS_PER_SPACING;
 }
 
-bool mesh_bounds(const triangle_mesh *file, const shape_transform *transform, int dimensions, double min[3],
+bool mesh_bounds(const indexed_mesh *file, const shape_transform *transform, int dimensions, double min[3],
                  double max[3]) {
   bounds_clear(min, max);
-  for (size_t t = 0; t < file->count; t++) {
+  for (size_t t = 0; t < file->facet_count; t++) {
     double corners[3][3];
     for (int c = 0; c < 3; c++) {
-      for (int a = 0; a < 3; a++) corners[c][a] = file->origin[a] + file->corners[t][c][a];
+      for (int a = 0; a < 3; a++) corners[c][a] = file->origin[a] + file->vertices[file->facets[t].corners[c]][a];
       transform_point(transform, corners[c]);
       if (dimensions == 3) bounds_add(min, max, corners[c]);
     }
@@ -126,26 +126,24 @@ static void weigh_bodies(lattice_mesh *mesh) {
   mesh->weights = weights;
 }
 
-lattice_mesh *lattice_mesh_make(const triangle_mesh *file, const shape_transform *transform,
-                                const scene_geometry *geometry, mesh_form form, double depth) {
+lattice_mesh *lattice_mesh_make(indexed_mesh file, const shape_transform *transform, scene_geometry *geometry,
+                                mesh_form form, double depth) {
   lattice_mesh *mesh = heap_allocate(1, sizeof *mesh);
   indexed_mesh *surface = &mesh->surface;
-  *mesh =
-      (lattice_mesh){.form = form, .depth = depth, .surface = (form == MESH_SOLID ? mesh_repair : mesh_index)(file)};
+  *mesh = (lattice_mesh){.form = form, .depth = depth, .surface = file};
   if (form == MESH_SOLID) mesh->hole_share = surface->area > 0 ? surface->hole_area / surface->area : 1;
   for (size_t v = 0; v < surface->vertex_count; v++) {
-    transform_to_lattice(transform, geometry, file->origin, surface->vertices[v]);
+    transform_to_lattice(transform, geometry, file.origin, surface->vertices[v]);
     for (int a = 0; a < 3; a++) surface->vertices[v][a] = snapped(surface->vertices[v][a]);
   }
-  mesh->tree = mesh_tree_make(surface);
+  mesh->tree = mesh_tree_make(surface, &geometry->file_memory);
   weigh_bodies(mesh);
   return mesh;
 }
 
 void lattice_mesh_release(lattice_mesh *mesh) {
   if (!mesh) return;
-  free(mesh->surface.vertices);
-  free(mesh->surface.facets);
+  indexed_mesh_release(&mesh->surface);
   free(mesh->tree);
   free(mesh->weights);
   free(mesh);

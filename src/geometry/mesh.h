@@ -11,17 +11,18 @@ typedef struct lattice_mesh {
   mesh_form form;
   double depth; /* how far a sheet or backing reaches from the surface, in spacings */
   indexed_mesh surface;
-  tree_box *tree;
+  tree_node *tree;
   int8_t *weights;   /* by body: what its facets count for in a winding number */
   double hole_share; /* a solid's: the area of the holes that were closed, over that of the file's facets */
 } lattice_mesh;
 
 /* The bounds of the moved mesh in metres; in 2D, of its section. False if it has no section. */
-bool mesh_bounds(const triangle_mesh *file, const shape_transform *transform, int dimensions, double min[3],
+bool mesh_bounds(const indexed_mesh *file, const shape_transform *transform, int dimensions, double min[3],
                  double max[3]);
 
-lattice_mesh *lattice_mesh_make(const triangle_mesh *file, const shape_transform *transform,
-                                const scene_geometry *geometry, mesh_form form, double depth);
+/* Takes over `file`, which for a solid has been repaired. */
+lattice_mesh *lattice_mesh_make(indexed_mesh file, const shape_transform *transform, scene_geometry *geometry,
+                                mesh_form form, double depth);
 void lattice_mesh_release(lattice_mesh *mesh);
 
 typedef struct {

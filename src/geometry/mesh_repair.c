@@ -6,8 +6,10 @@
 #include "base/vector.h"
 #include "geometry/groups.h"
 
+#include <malloc.h>
 #include <stdlib.h>
 
+enum { LARGE_FACETS = 100000 };
 static const double CRACK_WIDTH = 1e-3; /* as a share of the mesh's size: rims this near are closed together */
 
 static void facet_normal(const indexed_mesh *mesh, const mesh_facet *facet, double normal[3]) {
@@ -19,21 +21,58 @@ static void flip(mesh_facet *facet) {
   *facet = (mesh_facet){{facet->corners[0], facet->corners[2], facet->corners[1]}, facet->body};
 }
 
-indexed_mesh mesh_index(const triangle_mesh *file) {
-  const size_t corners = 3 * file->count;
-  group_key *keys = heap_allocate(corners, sizeof *keys);
-  for (size_t c = 0; c < corners; c++)
-    for (int a = 0; a < 3; a++) keys[c].words[a] = float_bits(file->corners[c / 3][c % 3][a] + 0.0F); /* -0 is 0 */
-  indexed_mesh mesh = {.facet_count = file->count, .body_count = 1};
-  uint32_t *vertex = groups_number(keys, corners, &mesh.vertex_count);
-  mesh.vertices = heap_allocate(mesh.vertex_count, sizeof *mesh.vertices);
-  mesh.facets = heap_allocate(mesh.facet_count, sizeof *mesh.facets);
-  for (size_t c = 0; c < corners; c++) {
-    mesh.facets[c / 3].corners[c % 3] = vertex[c];
-    for (int a = 0; a < 3; a++) mesh.vertices[vertex[c]][a] = file->corners[c / 3][c % 3][a];
+static size_t bytes_of(const indexed_mesh *mesh) {
+  return mesh->vertex_count * sizeof *mesh->vertices + mesh->facet_count * sizeof *mesh->facets;
+}
+
+/* The corners become their own keys, where they lie. */
+static group_key *take_corners(triangle_mesh *file) {
+  _Static_assert(sizeof(group_key) == sizeof(float[3]), "a key takes the place of a corner");
+  group_key *keys = (void *)file->corners;
+  for (size_t c = 0; c < 3 * file->count; c++) {
+    float corner[3];
+    memcpy(corner, &keys[c], sizeof corner);
+    for (int a = 0; a < 3; a++) corner[a] += 0.0F; /* -0 is 0 */
+    memcpy(&keys[c], corner, sizeof corner);
   }
+  *file = (triangle_mesh){0};
+  return keys;
+}
+
+indexed_mesh mesh_index(triangle_mesh *file, memory_use *use) {
+  const size_t corners = 3 * file->count;
+  indexed_mesh mesh = {.facet_count = file->count, .body_count = 1};
+  memcpy(mesh.origin, file->origin, sizeof mesh.origin);
+  group_key *keys = take_corners(file);
+  uint32_t *vertex = groups_number_keeping_keys(keys, corners, &mesh.vertex_count);
+  keys = heap_resize(keys, mesh.vertex_count, sizeof *keys);
+  mesh.facets = heap_allocate(mesh.facet_count, sizeof *mesh.facets);
+  for (size_t c = 0; c < corners; c++) mesh.facets[c / 3].corners[c % 3] = vertex[c];
   free(vertex);
+  mesh.vertices = heap_allocate(mesh.vertex_count, sizeof *mesh.vertices);
+  for (size_t v = 0; v < mesh.vertex_count; v++)
+    for (int a = 0; a < 3; a++) mesh.vertices[v][a] = bits_float(keys[v].words[a]);
+  free(keys);
+  memory_borrow(use, groups_bytes(corners));
+  memory_take(use, bytes_of(&mesh));
+  memory_borrow(use, mesh.vertex_count * sizeof *keys);
   return mesh;
+}
+
+indexed_mesh indexed_mesh_copy(const indexed_mesh *mesh, memory_use *use) {
+  indexed_mesh copy = *mesh;
+  copy.vertices = heap_allocate(mesh->vertex_count, sizeof *copy.vertices);
+  copy.facets = heap_allocate(mesh->facet_count, sizeof *copy.facets);
+  memcpy(copy.vertices, mesh->vertices, mesh->vertex_count * sizeof *copy.vertices);
+  memcpy(copy.facets, mesh->facets, mesh->facet_count * sizeof *copy.facets);
+  memory_take(use, bytes_of(mesh));
+  return copy;
+}
+
+void indexed_mesh_release(indexed_mesh *mesh) {
+  free(mesh->vertices);
+  free(mesh->facets);
+  *mesh = (indexed_mesh){0};
 }
 
 /* Keeps one of each facet. Returns which of those were given as often one way round as the other. */
@@ -78,6 +117,7 @@ static int side_sense(const indexed_mesh *mesh, size_t side) {
 }
 
 static uint32_t *number_edges(const indexed_mesh *mesh, size_t *count) {
+  if (mesh->facet_count > LARGE_FACETS) malloc_trim(0); /* or earlier scratch would stay resident through this peak */
   group_key *keys = heap_allocate(3 * mesh->facet_count, sizeof *keys);
   for (size_t s = 0; s < 3 * mesh->facet_count; s++) {
     const uint32_t from = side_end(mesh, s, 0), to = side_end(mesh, s, 1);
@@ -204,7 +244,8 @@ static uint32_t *number_holes(const indexed_mesh *mesh, const mesh_facet *rim, s
   return hole;
 }
 
-static void close_holes(indexed_mesh *mesh, double size) {
+/* Returns the bytes of scratch that it took. */
+static size_t close_holes(indexed_mesh *mesh, double size) {
   const size_t first = mesh->facet_count;
   add_rim_facets(mesh);
   mesh_facet *rim = mesh->facets + first;
@@ -232,14 +273,20 @@ static void close_holes(indexed_mesh *mesh, double size) {
     mesh->hole_area += vector_length(sums[h].normal) / 2;
   }
   free(hole), free(sums);
+  return GREATER(groups_bytes(2 * count), count * sizeof *hole + holes * sizeof *sums);
 }
 
-indexed_mesh mesh_repair(const triangle_mesh *file) {
-  indexed_mesh mesh = mesh_index(file);
+void mesh_repair(indexed_mesh *mesh, memory_use *use) {
   double low[3], high[3], diagonal[3], middle[3];
   bounds_clear(low, high);
-  for (size_t v = 0; v < mesh.vertex_count; v++) bounds_add(low, high, mesh.vertices[v]);
+  for (size_t v = 0; v < mesh->vertex_count; v++) bounds_add(low, high, mesh->vertices[v]);
   for (int a = 0; a < 3; a++) diagonal[a] = high[a] - low[a], middle[a] = (low[a] + high[a]) / 2;
-  if (orient(&mesh, middle)) close_holes(&mesh, vector_length(diagonal));
-  return mesh;
+  const size_t bytes_before = bytes_of(mesh);
+  const bool has_holes = orient(mesh, middle);
+  memory_borrow(use, groups_bytes(3 * mesh->facet_count)); /* numbering the edges takes the most */
+  const size_t scratch = has_holes ? close_holes(mesh, vector_length(diagonal)) : 0;
+  mesh->facets = heap_resize(mesh->facets, mesh->facet_count, sizeof *mesh->facets);
+  memory_give(use, bytes_before);
+  memory_take(use, bytes_of(mesh));
+  memory_borrow(use, scratch);
 }

@@ -4,6 +4,7 @@
  * turned to agree with most of their area, and each hole is closed by a fan from its middle. */
 #pragma once
 
+#include "base/memory_use.h"
 #include "formats/mesh.h"
 
 #include <stdint.h>
@@ -17,9 +18,16 @@ typedef struct {
   size_t vertex_count, facet_count, body_count;
   double (*vertices)[3];
   mesh_facet *facets;
+  double origin[3];       /* of the vertices, as the file has it */
   double area, hole_area; /* of the file's facets; of its holes, each seen along its mean normal */
 } indexed_mesh;
 
-/* Both leave the vertices in the file's units, from its origin. Release the two arrays with free(). */
-indexed_mesh mesh_repair(const triangle_mesh *file);
-indexed_mesh mesh_index(const triangle_mesh *file); /* with the facets as they are */
+/* `use` counts what these take and free. */
+
+/* Takes over the file's triangles, which `use` does not count yet. Keeps the facets as they are, in the file's units.
+ */
+indexed_mesh mesh_index(triangle_mesh *file, memory_use *use);
+void mesh_repair(indexed_mesh *mesh, memory_use *use);
+
+indexed_mesh indexed_mesh_copy(const indexed_mesh *mesh, memory_use *use);
+void indexed_mesh_release(indexed_mesh *mesh);

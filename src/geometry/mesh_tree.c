@@ -10,6 +10,11 @@
 
 enum { LEAF_FACETS = 8 };
 
+/* Rounded outwards. */
+struct tree_node {
+  float low[3], high[3];
+};
+
 typedef struct {
   float middle[3];
   mesh_facet facet;
@@ -46,24 +51,27 @@ static int widest_axis(const placed_facet *items, size_t count) {
   return widest;
 }
 
-static void build(const indexed_mesh *mesh, tree_box *tree, size_t node, placed_facet *items, size_t count) {
-  tree_box *box = &tree[node];
-  bounds_clear(box->low, box->high);
+static tree_box build(const indexed_mesh *mesh, tree_node *tree, size_t node, placed_facet *items, size_t count) {
+  tree_box box;
+  bounds_clear(box.low, box.high);
   if (count <= LEAF_FACETS) {
     for (size_t c = 0; c < 3 * count; c++)
-      bounds_add(box->low, box->high, mesh->vertices[items[c / 3].facet.corners[c % 3]]);
-    return;
+      bounds_add(box.low, box.high, mesh->vertices[items[c / 3].facet.corners[c % 3]]);
+  } else {
+    split_in_half(items, count, widest_axis(items, count));
+    box = build(mesh, tree, 2 * node, items, count / 2);
+    const tree_box second = build(mesh, tree, 2 * node + 1, items + count / 2, count - count / 2);
+    bounds_add(box.low, box.high, second.low);
+    bounds_add(box.low, box.high, second.high);
   }
-  split_in_half(items, count, widest_axis(items, count));
-  build(mesh, tree, 2 * node, items, count / 2);
-  build(mesh, tree, 2 * node + 1, items + count / 2, count - count / 2);
-  for (size_t child = 2 * node; child <= 2 * node + 1; child++) {
-    bounds_add(box->low, box->high, tree[child].low);
-    bounds_add(box->low, box->high, tree[child].high);
+  for (int a = 0; a < 3; a++) {
+    tree[node].low[a] = nextafterf((float)box.low[a], -INFINITY);
+    tree[node].high[a] = nextafterf((float)box.high[a], INFINITY);
   }
+  return box;
 }
 
-tree_box *mesh_tree_make(indexed_mesh *mesh) {
+tree_node *mesh_tree_make(indexed_mesh *mesh, memory_use *use) {
   placed_facet *items = heap_allocate(mesh->facet_count, sizeof *items);
   for (size_t f = 0; f < mesh->facet_count; f++) {
     const uint32_t *at = mesh->facets[f].corners;
@@ -73,16 +81,19 @@ tree_box *mesh_tree_make(indexed_mesh *mesh) {
   }
   size_t leaves = 1;
   while (leaves * LEAF_FACETS < mesh->facet_count) leaves *= 2;
-  tree_box *tree = heap_allocate(2 * leaves, sizeof *tree);
+  tree_node *tree = heap_allocate(2 * leaves, sizeof *tree);
   build(mesh, tree, 1, items, mesh->facet_count);
   for (size_t f = 0; f < mesh->facet_count; f++) mesh->facets[f] = items[f].facet;
   free(items);
+  memory_take(use, 2 * leaves * sizeof *tree);
+  memory_borrow(use, mesh->facet_count * sizeof *items);
   return tree;
 }
 
 typedef struct {
   const indexed_mesh *mesh;
-  const tree_box *tree, *box;
+  const tree_node *tree;
+  const tree_box *box;
   facet_visitor *visit;
   void *context;
 } tree_search;
@@ -94,7 +105,9 @@ static bool touch(const tree_box *one, const tree_box *other) {
 }
 
 static void descend(const tree_search *search, size_t node, const mesh_facet *facets, size_t count) {
-  if (!touch(&search->tree[node], search->box)) return;
+  const tree_node *own = &search->tree[node];
+  for (int a = 0; a < 3; a++)
+    if (own->low[a] > search->box->high[a] || own->high[a] < search->box->low[a]) return;
   if (count > LEAF_FACETS) {
     descend(search, 2 * node, facets, count / 2);
     descend(search, 2 * node + 1, facets + count / 2, count - count / 2);
@@ -110,7 +123,7 @@ static void descend(const tree_search *search, size_t node, const mesh_facet *fa
   }
 }
 
-void mesh_tree_visit(const indexed_mesh *mesh, const tree_box *tree, const tree_box *box, facet_visitor *visit,
+void mesh_tree_visit(const indexed_mesh *mesh, const tree_node *tree, const tree_box *box, facet_visitor *visit,
                      void *context) {
   descend(&(tree_search){mesh, tree, box, visit, context}, 1, mesh->facets, mesh->facet_count);
 }

@@ -7,6 +7,7 @@
 
 void shape_release(shape_spec *shape) {
   free(shape->name);
+  free(shape->level_key);
   for (int a = 0; a < 3; a++) free(shape->varying_velocity[a]);
   free(shape->pressure);
   free(shape->where);

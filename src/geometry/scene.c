@@ -2,6 +2,7 @@
  * or few. Each part keeps only the shapes over it, so a column's cost does not grow with the shapes elsewhere. */
 #include "geometry/scene.h"
 
+#include "base/hash.h"
 #include "base/heap.h"
 #include "base/portable.h"
 #include "geometry/stack.h"
@@ -10,7 +11,8 @@
 #include <stdlib.h>
 
 enum { LEAF_SIDE = 16 }; /* in grains: below this, cutting costs more than it saves */
-static const double ESTIMATE_SAMPLES = 3e5;
+enum { FIRST_SAMPLES = 400, SAMPLES_GROWTH = 16, MOST_SAMPLES = FIRST_SAMPLES * SAMPLES_GROWTH * SAMPLES_GROWTH };
+static const double MOST_SAMPLING_TESTS = 1e6, SURE_DEVIATIONS = 5;
 
 typedef struct {
   const scene_sites *scene;
@@ -18,6 +20,8 @@ typedef struct {
   patch_visitor *visit;
   void *context;
   column_stack stack;
+  bool is_uneven;     /* the block that is being visited */
+  double work, tests; /* of a whole walk, as in scene_estimate; of this one, as in shape_column */
 } column_walk;
 
 typedef struct {
@@ -31,11 +35,13 @@ static bool takes_sites(const shape_sites *shape) {
 }
 
 static bool is_terrain(const shape_sites *shape) { return shape->kind == SHAPE_TERRAIN; }
+static bool is_lake(const shape_sites *shape) { return shape->kind == SHAPE_LAKE; }
 static bool is_wall(const shape_sites *shape) { return shape->role == ROLE_WALL && !is_terrain(shape); }
-static bool is_other(const shape_sites *shape) { return shape->role != ROLE_WALL && !is_terrain(shape); }
+static bool is_other(const shape_sites *shape) { return shape->role != ROLE_WALL && !is_lake(shape); }
 
 static void index_shapes(scene_sites *scene) {
   scene->terrains = shape_tree_make(scene->shapes, scene->shape_count, is_terrain);
+  scene->lakes = shape_tree_make(scene->shapes, scene->shape_count, is_lake);
   scene->walls = shape_tree_make(scene->shapes, scene->shape_count, is_wall);
   scene->others = shape_tree_make(scene->shapes, scene->shape_count, is_other);
 }
@@ -70,6 +76,7 @@ scene_sites scene_sites_make_alone(const scene_sites *scene, size_t shape) {
 void scene_sites_release(scene_sites *scene) {
   free(scene->shapes);
   shape_tree_release(&scene->terrains);
+  shape_tree_release(&scene->lakes);
   shape_tree_release(&scene->walls);
   shape_tree_release(&scene->others);
   *scene = (scene_sites){0};
@@ -78,6 +85,7 @@ void scene_sites_release(scene_sites *scene) {
 void scene_shapes_in(const scene_sites *scene, const site_box *box, shape_list *found) {
   found->count = 0;
   shape_tree_find(&scene->terrains, box, found);
+  shape_tree_find(&scene->lakes, box, found);
   shape_tree_find(&scene->walls, box, found);
   shape_tree_find(&scene->others, box, found);
   shape_list_sort(found);
@@ -92,6 +100,7 @@ static shape_list shapes_bearing_on(const scene_sites *scene, site_box region) {
   shape_list found = {0};
   shape_tree_find(&scene->walls, &region, &found);
   region.end[2] = INT64_MAX;
+  shape_tree_find(&scene->lakes, &region, &found);
   shape_tree_find(&scene->others, &region, &found);
   region.first[2] = INT64_MIN;
   shape_tree_find(&scene->terrains, &region, &found);
@@ -148,10 +157,23 @@ static bool keep_covering(const scene_sites *scene, const site_box *block, shape
   return alike;
 }
 
+static double columns_of(const column_patch *patch) {
+  return (double)(patch->end[0] - patch->first[0]) * (double)(patch->end[1] - patch->first[1]);
+}
+
 static void visit_patch(column_walk *walk, column_patch patch, site_run heights, shape_list shapes) {
-  const int64_t i = (patch.first[0] + patch.end[0] - 1) / 2, j = (patch.first[1] + patch.end[1] - 1) / 2;
+  int64_t column[2] = {patch.first[0], patch.first[1]};
+  /* A sample lies anywhere in its square, or a thin wall could line up with all of them. */
+  for (int a = 0; a < 2 && walk->grain > 1; a++) {
+    const uint64_t hash =
+        hash_add(hash_add(hash_add(0, (uint64_t)a), (uint64_t)patch.first[0]), (uint64_t)patch.first[1]);
+    column[a] += (int64_t)(hash % (uint64_t)(patch.end[a] - patch.first[a]));
+  }
   column_stack *stack = &walk->stack;
-  stack_lay(stack, shapes, i, j);
+  stack->column.tests = 0;
+  stack_lay(stack, shapes, column[0], column[1]);
+  walk->tests += stack->column.tests;
+  if (walk->is_uneven) walk->work += columns_of(&patch) * (1 + stack->column.tests);
   span_list_clip(&stack->spans, heights);
   if (!stack->spans.count) return;
   span_list_set_surfaces(&stack->spans, &stack->pools);
@@ -177,7 +199,8 @@ static void walk_block(column_walk *walk, const site_box *block, shape_list amon
   if (isinf(cut.off_center)) {
     const int longer = block->end[1] - block->first[1] > block->end[0] - block->first[0];
     const int64_t side = block->end[longer] - block->first[longer];
-    if (keep_covering(walk->scene, block, &shapes))
+    walk->is_uneven = !keep_covering(walk->scene, block, &shapes);
+    if (!walk->is_uneven)
       visit_squares(walk, block, side, shapes);
     else if (side <= LEAF_SIDE * walk->grain)
       visit_squares(walk, block, walk->grain, shapes);
@@ -193,16 +216,16 @@ static void walk_block(column_walk *walk, const site_box *block, shape_list amon
   free(shapes.numbers);
 }
 
-static void walk_region(column_walk walk, const site_box *region) {
-  const shape_list all = shapes_bearing_on(walk.scene, *region);
-  walk.stack.scene = walk.scene;
-  walk_block(&walk, region, all);
+static void walk_region(column_walk *walk, const site_box *region) {
+  const shape_list all = shapes_bearing_on(walk->scene, *region);
+  walk->stack.scene = walk->scene;
+  walk_block(walk, region, all);
   free(all.numbers);
-  stack_release(&walk.stack);
+  stack_release(&walk->stack);
 }
 
 void scene_sites_visit(const scene_sites *scene, const site_box *region, patch_visitor *visit, void *context) {
-  walk_region((column_walk){.scene = scene, .grain = 1, .visit = visit, .context = context}, region);
+  walk_region(&(column_walk){.scene = scene, .grain = 1, .visit = visit, .context = context}, region);
 }
 
 double scene_sites_most_columns(const scene_sites *scene) {
@@ -212,20 +235,36 @@ double scene_sites_most_columns(const scene_sites *scene) {
   return fmin(columns, site_box_columns(&scene->bounds));
 }
 
-static void add_sites(void *total, const column_patch *patch) {
-  const double columns = (double)(patch->end[0] - patch->first[0]) * (double)(patch->end[1] - patch->first[1]);
+typedef struct {
+  column_walk walk;
+  double sites, variance;
+} sampling;
+
+static void add_sites(void *context, const column_patch *patch) {
+  sampling *sample = context;
+  double sites = 0;
   for (size_t s = 0; s < patch->span_count; s++)
-    *(double *)total += columns * (double)(patch->spans[s].end - patch->spans[s].first);
+    sites += columns_of(patch) * (double)(patch->spans[s].end - patch->spans[s].first);
+  sample->sites += sites;
+  if (sample->walk.is_uneven && sample->walk.grain > 1) sample->variance += sites * sites;
 }
 
-double scene_sites_estimate(const scene_sites *scene) {
-  const double per_sample = fmax(scene_sites_most_columns(scene) / ESTIMATE_SAMPLES, 1);
+static int64_t grain_for(const scene_sites *scene, int samples) {
+  const double per_sample = fmax(scene_sites_most_columns(scene) / samples, 1);
   const site_box *bounds = &scene->bounds;
   const int64_t narrowest = LESSER(bounds->end[0] - bounds->first[0], bounds->end[1] - bounds->first[1]);
   /* In 2D, or in a narrow channel, a square is cut to the width and must be that much longer. */
-  const double grain = fmax(sqrt(per_sample), per_sample / (double)GREATER(narrowest, 1));
-  double total = 0;
-  walk_region((column_walk){.scene = scene, .grain = (int64_t)ceil(grain), .visit = add_sites, .context = &total},
-              bounds);
-  return total;
+  return (int64_t)ceil(fmax(sqrt(per_sample), per_sample / (double)GREATER(narrowest, 1)));
+}
+
+/* Tall columns whose sites are tested one by one get fewer samples. */
+scene_estimate scene_sites_estimate(const scene_sites *scene) {
+  for (int samples = FIRST_SAMPLES;; samples *= SAMPLES_GROWTH) {
+    sampling sample = {
+        .walk = {.scene = scene, .grain = grain_for(scene, samples), .visit = add_sites, .context = &sample}};
+    walk_region(&sample.walk, &scene->bounds);
+    if (samples == MOST_SAMPLES || sample.walk.grain == 1 || SAMPLES_GROWTH * sample.walk.tests > MOST_SAMPLING_TESTS)
+      return (scene_estimate){sample.sites, fmax(sample.sites - SURE_DEVIATIONS * sqrt(sample.variance), 0),
+                              sample.walk.work};
+  }
 }

@@ -9,7 +9,7 @@ typedef struct {
   shape_sites *shapes;
   site_box bounds; /* of the fluid and wall shapes; empty if they have no site */
   site_box window;
-  shape_tree terrains, walls, others; /* each shape is in the first of these that suits it */
+  shape_tree terrains, lakes, walls, others; /* each shape is in the first of these that suits it */
   bool has_lake, has_floating;
 } scene_sites;
 
@@ -51,6 +51,12 @@ void scene_sites_visit(const scene_sites *scene, const site_box *region, patch_v
 /* No fewer than the columns that hold a site. */
 double scene_sites_most_columns(const scene_sites *scene);
 
-/* The number of sites, in a time that does not grow with it: exact for boxes and tanks, and sampled where other shapes
- * cover more than a few hundred thousand columns. */
-double scene_sites_estimate(const scene_sites *scene);
+typedef struct {
+  double sites;
+  double sure_sites; /* less what the sampling could have added */
+  double work;       /* of a whole walk, in the time that a plain column takes: about a microsecond */
+} scene_estimate;
+
+/* In a time that does not grow with the scene: exact for boxes and tanks, and sampled where other shapes cover more
+ * than a hundred thousand columns. */
+scene_estimate scene_sites_estimate(const scene_sites *scene);

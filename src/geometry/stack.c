@@ -91,10 +91,14 @@ void stack_find_walls(column_stack *stack, int64_t i, int64_t j) {
   const int64_t ground = stack_ground(scene, i, j);
   stack->walls.count = 0;
   const site_box column = site_box_around_column(i, j, 0);
-  scene_shapes_in(scene, &column, &stack->over);
+  stack->over.count = 0;
+  shape_tree_find(&scene->terrains, &column, &stack->over);
+  shape_tree_find(&scene->walls, &column, &stack->over);
+  if (stack->over.count) shape_tree_find(&scene->others, &column, &stack->over);
+  shape_list_sort(&stack->over);
   for (size_t n = 0; n < stack->over.count; n++) {
     const shape_sites *shape = &scene->shapes[stack->over.numbers[n]];
-    if (shape->kind == SHAPE_LAKE || (shape->role != ROLE_WALL && !stack->walls.count)) continue;
+    if (shape->role != ROLE_WALL && !stack->walls.count) continue;
     shape_column_find_space(&stack->column, shape, i, j);
     track_walls(stack, shape, ground, &stack->column.taken);
   }

@@ -58,12 +58,12 @@ static void bound_heights(const terrain_map *terrain, shape_spec *shape) {
   shape->max[2] = terrain->corner[2] + terrain->transform.scale * highest;
 }
 
-bool terrain_place(height_grid *grid, const terrain_options *options, const shape_transform *transform, int dimensions,
-                   shape_spec *shape) {
-  if (options->nodes == NODES_AT_EDGES) height_grid_stretch_to_edges(grid);
+bool terrain_place(const height_grid *grid, const terrain_options *options, const shape_transform *transform,
+                   int dimensions, shape_spec *shape) {
   terrain_map *terrain = shape->terrain = heap_allocate(1, sizeof *terrain);
-  *terrain = (terrain_map){*grid, *options, *transform, .corner = {grid->origin[0], grid->origin[1]}};
-  *grid = (height_grid){0};
+  *terrain = (terrain_map){.grid = *grid, .options = *options, .transform = *transform};
+  if (options->nodes == NODES_AT_EDGES) height_grid_stretch_to_edges(&terrain->grid);
+  for (int a = 0; a < 2; a++) terrain->corner[a] = terrain->grid.origin[a];
   transform_point(transform, terrain->corner);
   double min[3], max[3];
   terrain_footprint(terrain, min, max);
@@ -80,7 +80,7 @@ bool terrain_place(height_grid *grid, const terrain_options *options, const shap
 }
 
 void terrain_release(terrain_map *terrain) {
-  if (terrain) height_grid_release(&terrain->grid);
+  if (terrain && terrain->owns_heights) height_grid_release(&terrain->grid);
   free(terrain);
 }
 

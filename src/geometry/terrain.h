@@ -15,16 +15,17 @@ typedef struct {
 
 typedef struct terrain_map {
   height_grid grid;
+  bool owns_heights; /* the terrains from one file share them */
   terrain_options options;
   shape_transform transform; /* turns about z only */
   double corner[3];          /* where the first node lies at a height of zero */
   double top;                /* of the walls that stand in for missing data */
 } terrain_map;
 
-/* Takes over `grid`, and gives `shape` its terrain. Its min and max crop x and y, and may be infinite; they become its
- * bounds. False if no data lies within them. */
-bool terrain_place(height_grid *grid, const terrain_options *options, const shape_transform *transform, int dimensions,
-                   shape_spec *shape);
+/* Gives `shape` its terrain, which does not own the heights. Its min and max crop x and y, and may be infinite; they
+ * become its bounds. False if no data lies within them. */
+bool terrain_place(const height_grid *grid, const terrain_options *options, const shape_transform *transform,
+                   int dimensions, shape_spec *shape);
 void terrain_release(terrain_map *terrain);
 
 /* The bounds in x and y of the whole grid. */

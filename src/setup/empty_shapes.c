@@ -6,7 +6,7 @@
 
 static bool has_sites_alone(const scene_sites *scene, size_t shape) {
   scene_sites alone = scene_sites_make_alone(scene, shape);
-  const bool has_sites = scene_sites_estimate(&alone) > 0;
+  const bool has_sites = scene_sites_estimate(&alone).sites > 0;
   scene_sites_release(&alone);
   return has_sites;
 }

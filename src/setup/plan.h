@@ -30,6 +30,7 @@ typedef struct {
   int ranks;
   rank_plan *per_rank;
   bool fits;
+  bool is_on_host;     /* set by a run that has found no GPU, whatever --backend says */
   double inflow_share; /* the room for what inlets bring, over the particles that there are */
   split_choice split;  /* the chosen candidate's figures are those of `cuts` */
   bool streams_lists;  /* as in every rank's extents */

@@ -6,6 +6,7 @@
 
 #include <stdlib.h>
 
+enum { NOTABLE_BYTES = 1000000 };
 enum { OWNED, HALO, CELLS, ALLOCABLE, BURSTS, MEMORY, COLUMNS };
 
 typedef struct {
@@ -74,6 +75,16 @@ static void print_lists(const run_plan *plan, const plan_outlook *outlook) {
   log_info("%s", "");
 }
 
+static void print_host(const simulation_case *setup, const spume_options *options, const case_survey *survey,
+                       const run_plan *plan) {
+  log_info("Host memory per rank: up to about %s, and what CUDA takes for itself",
+           text_bytes(plan_host_bytes(setup, options, survey, plan)).text);
+  const memory_use geometry = plan_geometry_memory(&setup->geometry);
+  if (geometry.peak >= NOTABLE_BYTES)
+    log_info("  of which the shapes' files and lakes take %s while the case loads, and %s after that",
+             text_bytes(geometry.peak).text, text_bytes(geometry.held).text);
+}
+
 static void print_disk(const simulation_case *setup, const spume_options *options, const case_survey *survey) {
   const run_length length = plan_length(setup, options, survey);
   const uint64_t frame = plan_frame_bytes(setup, survey);
@@ -95,8 +106,7 @@ static void print_table(const simulation_case *setup, const spume_options *optio
     plan_log_candidates(survey, plan);
     log_info("%s", "");
   }
-  log_info("Host memory per rank: up to about %s while it resumes, rebalances or grows, and what the libraries take",
-           text_bytes(plan_host_bytes(options, survey, plan)).text);
+  print_host(setup, options, survey, plan);
   print_disk(setup, options, survey);
   print_lists(plan, outlook);
   const int fewest = outlook->fewest_ranks;
@@ -105,13 +115,27 @@ static void print_table(const simulation_case *setup, const spume_options *optio
   log_info("Fits: %s", plan->fits ? "yes" : "no");
 }
 
-static void print_json(const simulation_case *setup, const spume_options *options, const case_survey *survey,
-                       const run_plan *plan, const plan_outlook *outlook) {
-  json_t *object = plan_to_json(setup, options, survey, plan, outlook);
+static void print_object(json_t *object) {
   char *text = json_dumps(object, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
   log_info("%s", text);
   free(text);
   json_decref(object);
+}
+
+static void print_json(const simulation_case *setup, const spume_options *options, const case_survey *survey,
+                       const run_plan *plan, const plan_outlook *outlook) {
+  print_object(plan_to_json(setup, options, survey, plan, outlook));
+}
+
+/* A case that is quick to count gets its exact plan, however far it is from fitting. */
+static spume_status check_roughly(const simulation_case *setup, const spume_options *options,
+                                  const case_survey *survey) {
+  const int ranks = GREATER(options->ranks, 1);
+  if (!survey->is_slow_to_count) return SPUME_OK;
+  const spume_status status = plan_check_roughly(setup, options, survey, ranks, options->device_memory);
+  if (status != SPUME_OK && options->json)
+    print_object(plan_rough_json(setup, options, survey, ranks, options->device_memory));
+  return status;
 }
 
 static spume_status print_plan(const simulation_case *setup, const spume_options *options, const case_survey *survey) {
@@ -134,11 +158,11 @@ spume_status plan_command(const char *case_path, const spume_options *options) {
   simulation_case setup;
   TRY(case_load(case_path, options, &setup));
   case_survey survey;
-  spume_status status = survey_make(&setup, options, &survey);
-  if (status == SPUME_OK) {
-    status = print_plan(&setup, options, &survey);
-    survey_release(&survey);
-  }
+  spume_status status = survey_start(&setup, options, &survey);
+  if (status == SPUME_OK) status = check_roughly(&setup, options, &survey);
+  if (status == SPUME_OK) status = survey_count(&setup, &survey);
+  if (status == SPUME_OK) status = print_plan(&setup, options, &survey);
+  survey_release(&survey);
   case_release(&setup);
   return status;
 }

@@ -30,13 +30,21 @@ double plan_rank_load(const rank_plan *rank);
 int plan_tightest_rank(const run_plan *plan);
 double plan_load(const run_plan *plan);
 
+/* A new object: what little is known of a case that plan_check_roughly() has refused. */
+json_t *plan_rough_json(const simulation_case *setup, const spume_options *options, const case_survey *survey,
+                        int ranks, uint64_t free_bytes);
+
 /* Adds a line to the last message. */
 #define ADD_REMEDY(format, ...) status_fail(SPUME_DOES_NOT_FIT, "%s\n  - " format, status_message(), __VA_ARGS__)
 
 static inline const char *plan_lists_name(bool streams) { return streams ? "streamed" : "stored"; }
 
-/* An estimate of the greatest rank's host memory at its peak, less what MPI, HDF5 and CUDA take for themselves. */
-uint64_t plan_host_bytes(const spume_options *options, const case_survey *survey, const run_plan *plan);
+/* What every rank holds of meshes, terrain, particle files and lakes, and the most that making them takes. */
+memory_use plan_geometry_memory(const scene_geometry *geometry);
+
+/* An estimate of the greatest rank's host memory at its peak, less what CUDA takes for itself. */
+uint64_t plan_host_bytes(const simulation_case *setup, const spume_options *options, const case_survey *survey,
+                         const run_plan *plan);
 
 uint64_t plan_frame_bytes(const simulation_case *setup, const case_survey *survey);
 

@@ -3,12 +3,13 @@
 #include "setup/plan_parts.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 /* With fewer lines, and too few sites to be estimated, the exact plan is quick and its advice better. */
 static const int64_t SLOW_LINES = 500000;
 
-/* Sampling may meet a thin shape more often than its share, so only this much of the estimate is relied on. */
-static const double SURE_SHARE = 0.25;
+/* Where counting is quick, the exact plan's advice is worth having for a case of up to 4 times what fits. */
+static const double QUICK_SHARE = 0.25;
 
 /* With no halo, no inflow and the leanest lists allowed. Some rank of any real plan needs at least this. */
 static rank_plan mean_rank(const simulation_case *setup, const spume_options *options, const cell_grid *grid,
@@ -49,15 +50,27 @@ spume_status plan_check_roughly(const simulation_case *setup, const spume_option
                                 int ranks, uint64_t free_bytes) {
   const cell_grid *grid = &survey->grid;
   if (survey->estimate == 0 && grid_line_count(grid) < SLOW_LINES) return SPUME_OK;
-  if (mean_rank(setup, options, grid, SURE_SHARE * survey->estimate, ranks, free_bytes).fits) return SPUME_OK;
+  const double particles = survey->is_slow_to_count ? survey->sure_estimate : QUICK_SHARE * survey->estimate;
+  if (mean_rank(setup, options, grid, particles, ranks, free_bytes).fits) return SPUME_OK;
   const rank_plan mean = mean_rank(setup, options, grid, survey->estimate, ranks, free_bytes);
   const int least = least_ranks(setup, options, survey, ranks, free_bytes);
   state_shortage(survey, &mean, ranks);
   status_fail(SPUME_DOES_NOT_FIT, "%s\nRemedies:", status_message());
   if (least) ADD_REMEDY("run on at least %d ranks, each with this much memory; halos will need more", least);
-  ADD_REMEDY("use a far coarser deltap than %g%s, and check that lengths are in metres", setup->model.deltap,
+  const double spacing = setup->model.deltap * pow(plan_rank_load(&mean), 1.0 / setup->model.dimensions);
+  ADD_REMEDY("use a coarser deltap than %g (about %.2g or more)%s, and check that lengths are in metres",
+             setup->model.deltap, spacing,
              mean.costs.cell_bytes > mean.bytes_planned / 2 ? " or a smaller domain" : "");
+  if (survey->is_slow_to_count) return SPUME_DOES_NOT_FIT;
   return ADD_REMEDY(
       "for exact figures, give the same case and options to spume plan --ranks %d --device-memory %" PRIu64, ranks,
       free_bytes);
+}
+
+json_t *plan_rough_json(const simulation_case *setup, const spume_options *options, const case_survey *survey,
+                        int ranks, uint64_t free_bytes) {
+  const int least = least_ranks(setup, options, survey, ranks, free_bytes);
+  return json_pack("{sf si sb sI so}", "deltap", setup->model.deltap, "ranks", ranks, "fits", false,
+                   "estimated_particles", (json_int_t)survey->estimate, "estimated_min_ranks",
+                   least ? json_integer(least) : json_null());
 }

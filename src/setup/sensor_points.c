@@ -55,13 +55,6 @@ double sensor_bed_in(const simulation_case *setup, const scene_sites *scene, con
   return setup->geometry.origin[2] + bed_offset(setup, scene, position);
 }
 
-double sensor_gauge_bed(const simulation_case *setup, const sensor_spec *gauge) {
-  scene_sites scene = period_scene_make(setup);
-  const double bed = sensor_bed_in(setup, &scene, gauge->position);
-  scene_sites_release(&scene);
-  return bed;
-}
-
 double *sensor_gauge_beds(const simulation_case *setup) {
   scene_sites scene = period_scene_make(setup);
   double *beds = heap_allocate(setup->gauge_count, sizeof *beds);

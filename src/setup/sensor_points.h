@@ -16,11 +16,10 @@ sum_starts sensor_sum_starts(const simulation_case *setup);
 /* A gauge is a wire of points from its bed to the top of the domain, each standing for this many deltap. */
 #define GAUGE_POINT_SPACING 0.5
 
-/* The z of the top of the lowest wall under a gauge; where fluid or nothing comes first, of the bottom of that. */
-double sensor_gauge_bed(const simulation_case *setup, const sensor_spec *gauge);
-
-/* The same under any point, and for all gauges as a new array. */
+/* The z of the top of the lowest wall under a point; where fluid or nothing comes first, of the bottom of that. */
 double sensor_bed_in(const simulation_case *setup, const scene_sites *scene, const double position[3]);
+
+/* The same for every gauge, as a new array. */
 double *sensor_gauge_beds(const simulation_case *setup);
 
 /* `point` lacks only its cell, which is given by FAST, MIDDLE, SLOW. */

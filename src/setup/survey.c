@@ -2,8 +2,11 @@
 
 #include "base/heap.h"
 #include "base/text.h"
+#include "case/lakes.h"
+#include "case/particle_limit.h"
 #include "case/shape_hints.h"
 #include "comm/comm.h"
+#include "geometry/lake.h"
 #include "setup/body_log.h"
 #include "setup/containment.h"
 #include "setup/count.h"
@@ -17,15 +20,13 @@
 #include <math.h>
 #include <stdlib.h>
 
-static const uint64_t MOST_PARTICLES = UINT64_C(1) << 34; /* the terms that an exact sum holds */
 static const uint64_t MOST_COLUMNS = 2000000000;
 static const uint64_t MOST_SENSOR_POINTS = 100000000;
 static const double ESTIMATED_FROM_SITES = 1e9;
-static const double ESTIMATE_ALLOWANCE = 1.01; /* nearer the limit than this, the exact count decides */
+static const double SLOW_COLUMNS = 5e6;
+static const double SURE_SHARE_OF_LAKE = 0.75; /* nearer a limit, the exact count decides */
 
 _Static_assert((int)SHAPE_SITE_BITS <= (int)ID_INDEX_BITS, "an id must number the sites of any shape that loads");
-
-#define COARSER_ADVICE "Use a coarser deltap or a smaller geometry, and check that lengths are in metres."
 
 static void choose_linearization(int dimensions, const site_box *bounds, const spume_options *options, int axis[3]) {
   const int longer = bounds->end[1] - bounds->first[1] > bounds->end[0] - bounds->first[0];
@@ -41,14 +42,22 @@ static void choose_linearization(int dimensions, const site_box *bounds, const s
   }
 }
 
-static spume_status refuse_particles(const simulation_case *setup, double particles) {
-  return status_fail(SPUME_BAD_INPUT,
-                     "%s: deltap = %g gives about %.3g particles, and the limit is %s. " COARSER_ADVICE, setup->path,
-                     setup->geometry.deltap, particles, text_count(MOST_PARTICLES).text);
+/* Lakes that are not filled yet may lie in the same place as each other, or as other fluid. */
+static void estimate_particles(const scene_sites *scene, case_survey *survey) {
+  const scene_estimate rest = scene_sites_estimate(scene);
+  double lakes = 0, largest_lake = 0, work = rest.work;
+  for (const shape_sites *shape = scene->shapes; shape < scene->shapes + scene->shape_count; shape++) {
+    const lake_size lake = shape->spec->lake ? lake_estimate(shape->spec->lake) : (lake_size){0};
+    lakes += lake.sites, largest_lake = fmax(largest_lake, lake.sites);
+    work += 2 * lake.columns; /* to fill, and to count */
+  }
+  survey->estimate = rest.sites + lakes;
+  survey->sure_estimate = fmax(rest.sure_sites, SURE_SHARE_OF_LAKE * largest_lake);
+  survey->is_slow_to_count = work > SLOW_COLUMNS;
 }
 
 /* Needs neither the grid nor a count, so that an absurd case is refused at once. */
-static spume_status check_size(const simulation_case *setup, const scene_sites *scene, double *estimate) {
+static spume_status check_size(const simulation_case *setup, const scene_sites *scene, case_survey *survey) {
   double most_particles = 0;
   for (const shape_sites *shape = scene->shapes; shape < scene->shapes + scene->shape_count; shape++)
     if (!shape->spec->cloud && shape->role != ROLE_VOID) most_particles += site_box_sites(&shape->bounds);
@@ -58,8 +67,8 @@ static spume_status check_size(const simulation_case *setup, const scene_sites *
                        "%s: at deltap = %g the shapes' bounds cover %.3g columns of lattice sites, and the limit is "
                        "%s. " COARSER_ADVICE,
                        setup->path, setup->geometry.deltap, columns, text_count(MOST_COLUMNS).text);
-  *estimate = most_particles > ESTIMATED_FROM_SITES ? scene_sites_estimate(scene) : 0;
-  return *estimate > ESTIMATE_ALLOWANCE * (double)MOST_PARTICLES ? refuse_particles(setup, *estimate) : SPUME_OK;
+  if (most_particles > ESTIMATED_FROM_SITES || columns > SLOW_COLUMNS) estimate_particles(scene, survey);
+  return survey->sure_estimate > (double)MOST_PARTICLES ? case_refuse_particles(setup, survey->estimate) : SPUME_OK;
 }
 
 /* A site on the domain's very edge could round to outside it, so that edge is moved out by a hair. A period
@@ -117,7 +126,7 @@ static void count_sensor_point(void *context, sensor_point point, const int32_t 
 static spume_status lay_grid(const simulation_case *setup, const spume_options *options, const scene_sites *scene,
                              case_survey *survey) {
   TRY(period_check(setup));
-  TRY(check_size(setup, scene, &survey->estimate));
+  TRY(check_size(setup, scene, survey));
   int axis[3];
   choose_linearization(setup->geometry.dimensions, &scene->bounds, options, axis);
   TRY(make_grid(setup, &scene->bounds, axis, &survey->grid));
@@ -131,7 +140,7 @@ static spume_status count_scene(const simulation_case *setup, const scene_sites 
   const cell_grid *grid = &survey->grid;
   count_particles(&setup->geometry, scene, !alone, survey);
   if (survey->fluid + survey->wall > MOST_PARTICLES)
-    return refuse_particles(setup, (double)(survey->fluid + survey->wall));
+    return case_refuse_particles(setup, (double)(survey->fluid + survey->wall));
   if (!survey->fluid) return empty_shapes_refuse(setup, scene);
   if (!alone) {
     case_log_warnings(setup);
@@ -153,7 +162,8 @@ static spume_status conclude(const simulation_case *setup, spume_status status, 
   if (status == SPUME_OK) return status;
   survey_release(survey);
   const hint_text hint = shape_hint_for_case(setup);
-  return hint.text[0] ? status_fail(status, "%s%s.", status_message(), hint.text + 1) : status;
+  if (hint.text[0]) status_fail(status, "%s%s.", status_message(), hint.text + 1);
+  return status;
 }
 
 spume_status survey_start(const simulation_case *setup, const spume_options *options, case_survey *survey) {
@@ -163,6 +173,11 @@ spume_status survey_start(const simulation_case *setup, const spume_options *opt
 }
 
 static spume_status count_case(const simulation_case *setup, bool alone, case_survey *survey) {
+  const spume_status filled = case_fill_lakes(setup);
+  if (filled != SPUME_OK) {
+    survey_release(survey);
+    return filled;
+  }
   scene_sites scene = period_scene_make(setup);
   return conclude(setup, count_scene(setup, &scene, alone, survey), &scene, survey);
 }

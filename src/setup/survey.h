@@ -6,7 +6,10 @@
 
 typedef struct {
   cell_grid grid;
-  double estimate; /* of the particles, by sampling; 0 unless the shapes' bounds hold over 1e9 sites */
+  /* Of the particles, by sampling: about how many, and how many for sure. Both are 0 where the shapes' bounds show that
+   * the case is small. */
+  double estimate, sure_estimate;
+  bool is_slow_to_count; /* it would take over ten seconds or so on one core */
   uint64_t fluid, wall;
   uint64_t *line_fluid, *line_wall; /* particles, per line of the grid */
   uint64_t *line_work;              /* counted in a running job; NULL if it is to be estimated */

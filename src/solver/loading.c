@@ -35,6 +35,7 @@ spume_status loading_plan(const simulation *run, run_plan *plan) {
   uint64_t *free_bytes = heap_allocate(comm_size(), sizeof *free_bytes);
   for (int rank = 0; rank < comm_size(); rank++) free_bytes[rank] = run->binding.ranks[rank].free_bytes;
   const spume_status status = plan_make(&run->setup, run->options, &run->survey, comm_size(), free_bytes, plan);
+  if (status == SPUME_OK) plan->is_on_host = run->binding.device->is_host;
   free(free_bytes);
   return status;
 }

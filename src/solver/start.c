@@ -1,4 +1,3 @@
-#include "base/heap.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "exchange/pass.h"
@@ -151,9 +150,7 @@ spume_status simulation_start(simulation *run) {
   checkpoint_close(reader);
   TRY(status == SPUME_STOPPED ? explain_stop(run, resumes) : status);
 
-  run->gauge_beds = heap_allocate(run->setup.gauge_count, sizeof *run->gauge_beds);
-  for (size_t g = 0; g < run->setup.gauge_count; g++)
-    run->gauge_beds[g] = sensor_gauge_bed(&run->setup, &run->setup.gauges[g]);
+  run->gauge_beds = sensor_gauge_beds(&run->setup);
   run->first_step = run->progress.step;
   run->watch.checkpoint_seconds = CHECKPOINT_SECONDS_PER_PARTICLE * (double)(run->survey.fluid + run->survey.wall);
   /* A rank that became full while the cuts moved left its checkpoint before that step's rebuild. */

@@ -1,5 +1,7 @@
+#include "case/lakes.h"
 #include "case/shape_cases.h"
 #include "case/shape_hints.h"
+#include "geometry/lake.h"
 #include "geometry/surface.h"
 
 #include <math.h>
@@ -162,6 +164,48 @@ START_TEST(a_building_that_misses_the_terrain_gets_a_hint) {
 }
 END_TEST
 
+/* A wall one site thick, which a coarse lattice would miss; a canal along the row of the point; two joined hollows. */
+static const char *const LARGE_LAKES[] = {
+    CASE_3D(GROUND("rim = 25;") ", { role = wall; shape = box; min = [13, -7, -1]; max = [13.02, 7, 21]; }, " LAKE(
+        "level = 19; point = [8, 0];")),
+    CASE_3D("{ role = wall; shape = box; min = [0, 0, -1]; max = [100, 100, 3]; }, { role = void; shape = box; min = "
+            "[1, 50, 0]; max = [99, 50.6, 4]; }, " LAKE("level = 2; point = [50, 50.3];")),
+    CASE_3D(GROUND("") "," LAKE("level = 8; point = [8, 0];"))};
+
+static void add_fluid(void *sites, const column_patch *patch) {
+  const site_span *top = &patch->spans[patch->span_count - 1];
+  if (top->surface == top->end)
+    *(double *)sites +=
+        (double)((top->end - top->first) * (patch->end[0] - patch->first[0]) * (patch->end[1] - patch->first[1]));
+}
+
+START_TEST(a_large_lake_is_measured_first_and_filled_later) {
+  write_valleys();
+  simulation_case setup = fixture_load(LARGE_LAKES[_i], WORDS("deltap", "0.02"));
+  const shape_spec *lake = &setup.geometry.shapes[setup.geometry.shape_count - 1];
+  const double estimate = lake_estimate(lake->lake).sites;
+  ck_assert_uint_eq(lake_memory(lake->lake).held, 0);
+  ck_assert_int_eq(case_fill_lakes(&setup), SPUME_OK);
+  ck_assert_uint_gt(lake_memory(lake->lake).held, 2000000);
+  scene_sites scene = scene_sites_make(&setup.geometry);
+  double sites = 0;
+  scene_sites_visit(&scene, lake_extent(lake->lake), add_fluid, &sites);
+  ck_assert_double_eq_tol(estimate / sites, 1, 0.05);
+  scene_sites_release(&scene);
+  case_release(&setup);
+}
+END_TEST
+
+START_TEST(a_large_lake_that_spills_is_refused_with_its_line) {
+  write_valleys();
+  simulation_case setup =
+      fixture_load(CASE_3D(GROUND("") "," LAKE("level = 12; point = [8, 0];")), WORDS("deltap", "0.02"));
+  ck_assert_int_eq(case_fill_lakes(&setup), SPUME_BAD_INPUT);
+  fixture_expect_message("a.cfg:3: geometry.lake.level: the lake would spill at");
+  case_release(&setup);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
   fixture_attach(tests);
   tcase_add_loop_test(tests, layers_are_watertight_at_cliffs_gaps_and_the_rim, 0, 2);
@@ -169,6 +213,8 @@ void add_tests(TCase *tests) {
   tcase_add_test(tests, fluid_is_never_under_the_ground);
   tcase_add_test(tests, level_ground_has_three_layers_and_can_be_cropped_or_replaced);
   tcase_add_test(tests, a_lake_from_a_point_fills_only_what_is_joined_to_it);
+  tcase_add_loop_test(tests, a_large_lake_is_measured_first_and_filled_later, 0, COUNT_OF(LARGE_LAKES));
+  tcase_add_test(tests, a_large_lake_that_spills_is_refused_with_its_line);
   tcase_add_test(tests, walls_alone_hold_a_lake_and_a_period_joins_its_ends);
   tcase_add_loop_test(tests, mistakes_and_spills_are_refused_with_the_place, 0, COUNT_OF(REFUSALS));
   tcase_add_loop_test(tests, a_building_that_misses_the_terrain_gets_a_hint, 0, COUNT_OF(HOUSES));

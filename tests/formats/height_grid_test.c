@@ -67,7 +67,10 @@ START_TEST(a_bad_grid_is_refused) {
 }
 
 START_TEST(a_geotiff_is_refused) {
-  EXPECT_REFUSED(height_grid_read(bytes_write("II*\0\10\0\0", 8), &grid), "input: this is not text");
+  EXPECT_REFUSED(height_grid_read(bytes_write("II*\0\10\0\0", 8), &grid), "input: this is a GeoTIFF");
+  ck_assert_ptr_nonnull(strstr(status_message(), "gdal_translate -of AAIGrid"));
+  EXPECT_REFUSED(height_grid_read(bytes_write("\1\0\2\0", 4), &grid),
+                 "If it is a binary grid, convert it with gdal_translate");
 }
 
 void add_tests(TCase *tests) {

@@ -5,6 +5,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -155,7 +156,8 @@ START_TEST(damaged_binary_is_refused) {
 static const refusal refusals[] = {
     {"", "input: this file is empty"},
     {"solid\nendsolid\n", "input: there are no triangles"},
-    {"ply\nformat ascii 1.0\nend_header\n0 0 0\n", "input: there are no triangles"},
+    {"ply\nformat ascii 1.0\nend_header\n0 0 0\n", "input: this is a PLY file"},
+    {"OFF\n3 1 0\n0 0 0\n", "input: there are no triangles"},
     {"solid\n" TRIANGLE, "input:8: expected facet or endsolid, but the file ends"},
     {"solid\r\nfacet normal 0 0 1\router loop\nvertex 1 2", "input:4: expected a finite coordinate, but the file ends"},
     {"solid\n" FACET("vertex 0 nan 0\n"), "input:4: expected a finite coordinate, but found \"nan\""},
@@ -191,8 +193,23 @@ START_TEST(only_files_are_read) {
   EXPECT_REFUSED(mesh_read("input", &mesh), "this is a pipe");
 }
 
+/* Only the facets at its start are in memory, and the rest would fault. */
+START_TEST(a_text_stl_is_refused_by_its_size_before_it_is_read) {
+  const size_t size = (size_t)60e9, length = strlen(TRIANGLE), facets = 70000;
+  char *text = mmap(NULL, size + 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  ck_assert(text != MAP_FAILED && mprotect(text, facets * length + 1, PROT_READ | PROT_WRITE) == 0);
+  const size_t page = (size_t)getpagesize();
+  ck_assert_int_eq(mprotect(text + (size - 1) / page * page, 1, PROT_READ), 0);
+  for (size_t facet = 0; facet < facets; facet++) memcpy(text + facet * length, TRIANGLE, length + 1);
+  triangle_mesh huge;
+  EXPECT_REFUSED(mesh_parse("huge", text, size, &huge), "million triangles, and a mesh may have at most 100,000,000");
+  munmap(text, size + 1);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
   scratch_add(tests);
+  tcase_add_test(tests, a_text_stl_is_refused_by_its_size_before_it_is_read);
   tcase_add_loop_test(tests, every_spelling_gives_the_same_triangle, 0, COUNT_OF(spellings));
   tcase_add_loop_test(tests, utf16_is_decoded, 0, 2);
   tcase_add_test(tests, a_file_may_end_with_its_page);

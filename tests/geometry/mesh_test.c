@@ -62,11 +62,16 @@ static void add_ball(double radius) {
 /* On a lattice that starts at zero. Empties the file. */
 static scene_geometry lay_file(int dimensions, double deltap, mesh_form form, double depth, shape_spec *shape) {
   const shape_transform same = transform_make(1, NONE, NONE, NONE);
-  const scene_geometry geometry = {dimensions, deltap, 3, {0}, 1, shape};
+  scene_geometry geometry = {dimensions, deltap, 3, {0}, 1, shape, {0}};
+  triangle_mesh copy = file;
+  copy.corners =
+      memcpy(heap_allocate(file.count, sizeof *file.corners), file.corners, file.count * sizeof *file.corners);
+  indexed_mesh mesh = mesh_index(&copy, &geometry.file_memory);
   *shape = (shape_spec){.role = ROLE_WALL, .kind = SHAPE_MESH};
-  ck_assert(mesh_bounds(&file, &same, dimensions, shape->min, shape->max));
+  ck_assert(mesh_bounds(&mesh, &same, dimensions, shape->min, shape->max));
   for (int a = 0; a < 3; a++) shape->min[a] -= depth * deltap, shape->max[a] += depth * deltap;
-  shape->mesh = lattice_mesh_make(&file, &same, &geometry, form, depth);
+  if (form == MESH_SOLID) mesh_repair(&mesh, &geometry.file_memory);
+  shape->mesh = lattice_mesh_make(mesh, &same, &geometry, form, depth);
   file.count = 0;
   return geometry;
 }
@@ -97,7 +102,7 @@ START_TEST(a_box_as_a_mesh_has_the_sites_of_the_box) {
   }
   add_box_in_parts(box, _i % 4, 1 + _i % 3, 1 + _i % 3);
   site_map *found = map_file(dimensions, 0.1, MESH_SOLID, 0);
-  site_map *expected = map_of(&(scene_geometry){dimensions, 0.1, 3, {0}, 1, &box});
+  site_map *expected = map_of(&(scene_geometry){dimensions, 0.1, 3, {0}, 1, &box, {0}});
   ck_assert_int_gt(sites_owned(expected, 0), 0);
   ck_assert(memcmp(found, expected, sizeof *found) == 0);
   free(found), free(expected);

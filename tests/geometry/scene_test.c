@@ -89,7 +89,7 @@ END_TEST
 static double sites_of(int dimensions, double deltap, shape_spec *shapes, size_t count) {
   const scene_geometry geometry = geometry_of(dimensions, deltap, shapes, count);
   scene_sites scene = scene_sites_make(&geometry);
-  const double sites = scene_sites_estimate(&scene);
+  const double sites = scene_sites_estimate(&scene).sites;
   scene_sites_release(&scene);
   return sites;
 }

@@ -1,6 +1,7 @@
 #include "base/log.h"
 #include "geometry/sites.h"
 #include "setup/generate.h"
+#include "setup/period.h"
 #include "setup/sensor_points.h"
 #include "setup/survey_cases.h"
 
@@ -186,7 +187,10 @@ START_TEST(fluid_starts_hydrostatic_under_its_own_surface) {
 END_TEST
 
 static double bed_at(const simulation_case *setup, double x) {
-  return sensor_gauge_bed(setup, &(sensor_spec){.position = {x, setup->geometry.dimensions == 3 ? 0.5 : 0}});
+  scene_sites scene = period_scene_make(setup);
+  const double bed = sensor_bed_in(setup, &scene, (double[]){x, setup->geometry.dimensions == 3 ? 0.5 : 0, 0});
+  scene_sites_release(&scene);
+  return bed;
 }
 
 START_TEST(a_gauge_stands_on_the_lowest_wall) {
@@ -226,7 +230,7 @@ static int64_t check_point(const simulation_case *setup, const cell_grid *grid, 
     else if (point.is_probe || a < 2)
       ck_assert_double_eq_tol(at, sensor->position[a], 1e-8);
     else
-      ck_assert(at > sensor_gauge_bed(setup, sensor) && fabs(remainder(at - 0.025, 0.05)) < 1e-8);
+      ck_assert(at > bed_at(setup, sensor->position[0]) && fabs(remainder(at - 0.025, 0.05)) < 1e-8);
   }
   return (int64_t)line->slow * grid->cells[MIDDLE] + line->middle;
 }

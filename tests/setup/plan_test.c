@@ -117,9 +117,9 @@ START_TEST(the_large_tank_fits_and_more_ranks_add_room) {
     ck_assert(plan.fits);
     ck_assert_uint_le(fullest->costs.bytes_per_particle, 300);
     ck_assert_uint_lt(fullest->bytes_planned, bytes);
-    ck_assert_uint_lt(plan_host_bytes(&counted.options, &counted.survey, &plan), host_bytes);
+    ck_assert_uint_lt(plan_host_bytes(&counted.setup, &counted.options, &counted.survey, &plan), host_bytes);
     bytes = fullest->bytes_planned;
-    host_bytes = plan_host_bytes(&counted.options, &counted.survey, &plan);
+    host_bytes = plan_host_bytes(&counted.setup, &counted.options, &counted.survey, &plan);
     const plan_outlook outlook = outlook_of(&counted, &plan);
     ck_assert(outlook.fewest_ranks == 2 && outlook.lists[0].fewest_ranks == 4);
     ck_assert_double_le(split->halo_share, ranks <= 16 ? 0.12 : 0.35);

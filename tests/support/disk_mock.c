@@ -108,4 +108,10 @@ int fstatfs(int descriptor, struct statfs *system) {
   if (result == 0 && is_mocked(descriptor, "DISK_MOCK_NFS")) system->f_type = NFS_SUPER_MAGIC;
   return result;
 }
+
+/* HDF5 2 has its users compiled for these names. */
+ssize_t pwrite64(int descriptor, const void *data, size_t bytes, off64_t offset) __attribute__((alias("pwrite")));
+int fallocate64(int descriptor, int mode, off64_t offset, off64_t bytes) __attribute__((alias("fallocate")));
+int ftruncate64(int descriptor, off64_t bytes) __attribute__((alias("ftruncate")));
+int fstatfs64(int descriptor, struct statfs64 *system) { return fstatfs(descriptor, (struct statfs *)system); }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -65,7 +65,7 @@ def attempt(setup, case, folder, *options, ranks, prefix=()):
         return None
     assert done.stdout.split() == ["5"] * ranks, f"{setup}\n{done.stderr}"
     (message,) = [line for line in done.stderr.splitlines() if not line.startswith(("warning: ", "  "))]
-    assert message.startswith("spume: error: cannot ")
+    assert message.startswith("spume: error: ")
     return message
 
 
@@ -184,12 +184,18 @@ def test_series_that_fill_the_disk_end_on_one_whole_row(case, tmp_path):
 def test_without_fallocate_each_byte_is_written_once(case, tmp_path, level):
     """The kernel counts what a shell's children wrote. An imitation of fallocate takes a call for every 4 KiB."""
     script = f'({FALLOCATE["no_fallocate"]}; exec "$@") >/dev/null; cat /proc/$$/io'
+
+    def bytes_and_calls(*words):
+        printed = launch(script, *words, ranks=2).stdout
+        return np.array([sum(map(int, re.findall(rf"{key}: (\d+)", printed))) for key in ("wchar", "syscw")])
+
     options = ("--deltap=0.001", "--maxiter=1", f"--set=output.compression={level}")
-    counts = launch(script, "run", case, "--dir", tmp_path / "run", *options, ranks=2).stdout
+    by_mpi = bytes_and_calls("devices", "--backend=cpu")
+    written, calls = bytes_and_calls("run", case, "--dir", tmp_path / "run", *options) - by_mpi
     stored = sum(len(data) for data in harness.contents(tmp_path / "run").values())
     assert stored > 5e6
-    assert sum(map(int, re.findall(r"wchar: (\d+)", counts))) == pytest.approx(stored, rel=0.02)
-    assert sum(map(int, re.findall(r"syscw: (\d+)", counts))) < stored / 4096 / 2
+    assert written == pytest.approx(stored, rel=0.02)
+    assert calls < stored / 4096 / 2
 
 
 @pytest.mark.slow

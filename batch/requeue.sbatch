@@ -14,8 +14,12 @@
 
 # Load your site's modules here.
 
+errors=$(mktemp)
+trap 'rm -f "$errors"' EXIT
+
 # A shell runs its traps only while it waits, so the launcher goes in the background.
-mpirun "${SPUME:-build/spume}" run --backend cuda --dir "runs/job_$SLURM_JOB_ID" --resume auto "$@" &
+mpirun "${SPUME:-build/spume}" run --backend cuda --dir "runs/job_$SLURM_JOB_ID" --resume auto "$@" \
+  2> >(tee "$errors" >&2) &
 launcher=$!
 trap 'kill -USR1 $launcher' USR1
 trap 'kill -USR2 $launcher' USR2
@@ -25,8 +29,9 @@ while kill -0 $launcher 2>/dev/null; do wait $launcher; done
 wait $launcher
 status=$?
 
-# 75 means stopped with a checkpoint. Any other failure would only happen again.
+# 75 means stopped. Any other failure would only happen again, as would a set-up that outlasts the job.
 ((status == 75)) || exit $status
+! grep -q 'during the set-up' "$errors" || exit $status
 
 # One task of an array has the array's own id, which would requeue them all.
 job=$SLURM_JOB_ID

@@ -1,3 +1,4 @@
+#include "base/interrupt.h"
 #include "base/text.h"
 #include "base/vector.h"
 #include "case/lakes.h"
@@ -121,6 +122,8 @@ spume_status case_fill_lakes(const simulation_case *setup) {
     const lake_report report = lake_fill(&scene, lake, false);
     if (report.outcome == LAKE_SPILLS) {
       status = refuse_spill(&report, lake->level_key, geometry->dimensions);
+    } else if (report.outcome == LAKE_PUT_OFF) {
+      status = interrupt_check();
     } else {
       free(lake->level_key);
       lake->level_key = NULL;

@@ -3,6 +3,7 @@
 #include "geometry/lake.h"
 
 #include "base/heap.h"
+#include "base/interrupt.h"
 #include "base/portable.h"
 #include "geometry/stack.h"
 
@@ -38,6 +39,8 @@ typedef struct {
   int64_t column[2], sill[3];
   site_run run;
 } opening;
+
+enum { RUNS_PER_POLL = 1 << 16 };
 
 typedef struct {
   lake_water *water;
@@ -191,7 +194,9 @@ static lake_report rise(flood *rising, const scene_geometry *geometry) {
     if (place.run.first == -FAR_SITE || !site_box_holds_column(bounds, place.column[0], place.column[1]))
       return spill_at(geometry, &place, bed);
     if (is_wet(rising->water, &place)) continue;
-    if (rising->water->count == rising->most_runs) return (lake_report){.outcome = LAKE_PUT_OFF};
+    const size_t wetted = rising->water->count;
+    if (wetted == rising->most_runs || (wetted % RUNS_PER_POLL == 0 && interrupt_check() != SPUME_OK))
+      return (lake_report){.outcome = LAKE_PUT_OFF};
     wet(rising->water, &place);
     for (int way = 0; way < 2 * (geometry->dimensions - 1); way++)
       if (is_on_row(rising->water, place.column, way / 2)) flow(rising, &place, way / 2, way % 2);
@@ -241,7 +246,7 @@ lake_report lake_fill(const scene_sites *scene, shape_spec *lake, bool may_put_o
   lake_release(lake->lake);
   lake->lake = water_make(bounds, 1);
   const lake_report report = fill_water(scene, lake, lake->lake, may_put_off ? QUICK_RUNS : SIZE_MAX);
-  if (report.outcome != LAKE_PUT_OFF) return report;
+  if (report.outcome != LAKE_PUT_OFF || !may_put_off) return report;
   const lake_size estimate = measure(scene, lake, lake->lake);
   lake_release(lake->lake);
   lake->lake = water_make(bounds, 1);

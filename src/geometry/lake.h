@@ -22,6 +22,7 @@ typedef struct {
  * place with nothing under it.
  *
  * With `may_put_off`, a lake that would be slow to fill is only measured, and has no site until it is filled again.
+ * Without it, only an interrupt puts the lake off.
  * The scene's trees know nothing of the water, so make a new one to walk it. */
 lake_report lake_fill(const scene_sites *scene, shape_spec *lake, bool may_put_off);
 void lake_release(lake_water *water);

@@ -4,6 +4,7 @@
 #include "setup/count.h"
 
 #include "base/heap.h"
+#include "base/interrupt.h"
 #include "comm/comm.h"
 #include "geometry/points.h"
 #include "setup/containment.h"
@@ -85,7 +86,7 @@ static void add_own_strips(counter *count) {
   const site_box *bounds = &count->scene->bounds;
   const int longer = bounds->end[1] - bounds->first[1] > bounds->end[0] - bounds->first[0];
   const int64_t strips = (int64_t)STRIPS_PER_RANK * count->ranks, side = bounds->end[longer] - bounds->first[longer];
-  for (int64_t s = count->rank; s < strips; s += count->ranks) {
+  for (int64_t s = count->rank; s < strips && interrupt_check() == SPUME_OK; s += count->ranks) {
     site_box strip = *bounds;
     strip.first[longer] = bounds->first[longer] + side * s / strips;
     strip.end[longer] = bounds->first[longer] + side * (s + 1) / strips;

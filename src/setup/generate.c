@@ -1,6 +1,7 @@
 #include "setup/generate.h"
 
 #include "base/heap.h"
+#include "base/interrupt.h"
 #include "base/vector.h"
 #include "geometry/fit.h"
 #include "geometry/points.h"
@@ -63,6 +64,7 @@ static void flush(generator *maker) {
   for (size_t k = 0; k < maker->batched && maker->setup->body_count; k++) join_body(maker, &maker->batch[k]);
   if (maker->batched) maker->sink(maker->context, maker->batch, maker->batched);
   maker->batched = 0;
+  if (maker->status == SPUME_OK) maker->status = interrupt_check();
 }
 
 static void place(const generator *maker, int axis, int64_t site, particle *item) {
@@ -104,7 +106,8 @@ static void fill_span(generator *maker, int64_t i, int64_t j, const column_patch
 }
 
 static void fill_patch(void *context, const column_patch *patch) {
-  for (int64_t i = patch->first[0]; i < patch->end[0]; i++)
+  const generator *maker = context;
+  for (int64_t i = patch->first[0]; i < patch->end[0] && maker->status == SPUME_OK; i++)
     for (int64_t j = patch->first[1]; j < patch->end[1]; j++)
       for (size_t s = 0; s < patch->span_count; s++) fill_span(context, i, j, patch, &patch->spans[s]);
 }

@@ -1,6 +1,7 @@
 #include "setup/survey.h"
 
 #include "base/heap.h"
+#include "base/interrupt.h"
 #include "base/text.h"
 #include "case/lakes.h"
 #include "case/particle_limit.h"
@@ -139,6 +140,7 @@ static spume_status count_scene(const simulation_case *setup, const scene_sites 
                                 case_survey *survey) {
   const cell_grid *grid = &survey->grid;
   count_particles(&setup->geometry, scene, !alone, survey);
+  if (!alone) TRY(comm_agree(interrupt_check()));
   if (survey->fluid + survey->wall > MOST_PARTICLES)
     return case_refuse_particles(setup, (double)(survey->fluid + survey->wall));
   if (!survey->fluid) return empty_shapes_refuse(setup, scene);
@@ -162,7 +164,7 @@ static spume_status conclude(const simulation_case *setup, spume_status status, 
   if (status == SPUME_OK) return status;
   survey_release(survey);
   const hint_text hint = shape_hint_for_case(setup);
-  if (hint.text[0]) status_fail(status, "%s%s.", status_message(), hint.text + 1);
+  if (hint.text[0] && status != SPUME_STOPPED) status_fail(status, "%s%s.", status_message(), hint.text + 1);
   return status;
 }
 
@@ -173,7 +175,7 @@ spume_status survey_start(const simulation_case *setup, const spume_options *opt
 }
 
 static spume_status count_case(const simulation_case *setup, bool alone, case_survey *survey) {
-  const spume_status filled = case_fill_lakes(setup);
+  const spume_status filled = alone ? case_fill_lakes(setup) : comm_agree(case_fill_lakes(setup));
   if (filled != SPUME_OK) {
     survey_release(survey);
     return filled;

@@ -1,3 +1,4 @@
+#include "base/interrupt.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "exchange/pass.h"
@@ -73,13 +74,24 @@ static spume_status check_roughly(simulation *run) {
 
 static spume_status check_for_stop(const simulation *run) { return comm_agree(stopping_check_setup(&run->watch)); }
 
+static spume_status poll_for_stop(const void *watch) { return stopping_check_setup(watch); }
+
+static spume_status count_case(simulation *run) { return survey_count(&run->setup, &run->survey); }
+
+/* For the two parts of the set-up that can take minutes. */
+static spume_status run_interruptibly(simulation *run, spume_status (*part)(simulation *)) {
+  interrupt_set(poll_for_stop, &run->watch);
+  const spume_status status = part(run);
+  interrupt_set(NULL, NULL);
+  return status;
+}
+
 static spume_status bind_and_plan(simulation *run, checkpoint_reader *reader, particle_array *resumed) {
   TRY(binding_make(run->options, &run->binding));
   binding_log(&run->binding, run->options, RANKS_ON_SCREEN);
   note_arithmetic(run, reader);
   if (!reader) TRY(check_roughly(run)); /* a checkpoint may hold far fewer particles than the case starts with */
-  TRY(check_for_stop(run));
-  TRY(survey_count(&run->setup, &run->survey));
+  TRY(run_interruptibly(run, count_case));
   TRY(check_for_stop(run));
   if (comm_rank() == 0) preview_warn(&run->setup);
   if (comm_rank() == 0 && !run->options->is_preview) preview_describe(&run->setup, &run->survey, log_to_file);
@@ -115,7 +127,7 @@ static spume_status load_particles(simulation *run, checkpoint_reader *reader, p
   TRY(open_folder(run, reader, bind_and_plan(run, reader, resumed)));
   log_info("Writing to %s", output_directory(run->output));
   TRY(check_for_stop(run));
-  TRY(reader ? loading_deliver(run, resumed) : loading_generate(run));
+  TRY(reader ? loading_deliver(run, resumed) : run_interruptibly(run, loading_generate));
   return check_for_stop(run);
 }
 

@@ -125,6 +125,13 @@ def test_a_run_that_is_stopped_in_its_setup_starts_again(warned_case, tmp_path, 
     assert_as_unbroken(harness.resume(stopped.folder), harness.run(warned_case, tmp_path / "whole", "--maxiter=20"))
 
 
+@pytest.mark.slow
+def test_the_walltime_cuts_the_filling_of_a_large_lake_short(tmp_path):
+    options = ("--deltap=0.1", "--device-memory=1TB", "--max-walltime=1s")
+    run = harness.run("flood", tmp_path / "run", *options, ranks=2, status=75)
+    assert run.stderr.count("during the set-up") == 1 and not checkpoints(run.folder)
+
+
 @pytest.mark.parametrize("option", ["--overwrite", "--resume=auto"])
 def test_a_stop_in_the_setup_spares_an_earlier_run(warned_case, tmp_path, option):
     earlier = harness.run(warned_case, tmp_path / "run", "--maxiter=10")

@@ -1,5 +1,6 @@
 """The scripts of batch/ under real Slurm, with only their resource lines overridden; and other ways to start."""
 
+import os
 import re
 import tempfile
 from pathlib import Path
@@ -182,3 +183,13 @@ def test_one_process_may_run_alone_in_a_job_of_many_tasks(cluster, shell, tmp_pa
     shell(line)
     wait_for(lambda: not cluster("squeue", "-h"), "the end", pause=0.1)
     assert [harness.Run(tmp_path / "run").summary[key] for key in ("status", "ranks")] == ["finished", 1]
+
+
+@pytest.mark.parametrize(("said", "requeues"), [("at step 9, with a checkpoint", True), ("during the set-up", False)])
+def test_a_job_that_saved_nothing_is_not_requeued(tmp_path, said, requeues):
+    for name, text in {"mpirun": f"echo 'spume: stopped {said}' >&2; sleep 1; exit 75", "scontrol": "echo $1"}.items():
+        (tmp_path / name).write_text(f"#!/bin/sh\n{text}\n")
+        (tmp_path / name).chmod(0o755)
+    settings = {"PATH": f"{tmp_path}:{os.environ['PATH']}", "SLURM_JOB_ID": 7}
+    done = harness.call("bash", harness.ROOT / "batch/requeue.sbatch", env=settings, status=0 if requeues else 75)
+    assert ("requeue" in done.stdout) == requeues and said in done.stderr

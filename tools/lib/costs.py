@@ -1,9 +1,11 @@
-"""What frames, shapes, large files and refusals cost. Each suite yields a table for docs/performance.md."""
+"""What frames, shapes, large files, refusals and a busy core cost, as tables for docs/performance.md."""
 
 import math
 import os
+import statistics
 import struct
 import subprocess
+import sys
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -42,7 +44,7 @@ def seconds_of(command: str, case: Path, folder: Path, *options: object) -> floa
 
 
 def ratio_row(label: str, few: float, many: float) -> list[str]:
-    return [label, f"{few:.3g}", f"{many:.3g}", f"{many / few:.1f}"]
+    return [label, f"{few:.3g}", f"{many:.3g}", f"{many / few:.3g}"]
 
 
 def frames(folder: Path) -> Table:
@@ -172,4 +174,28 @@ def refusals(folder: Path) -> Table:
         yield [label, *(f"{seconds_to_refuse(command, case, folder, *options):.2f}" for command in commands)]
 
 
-COST_SUITES: dict[str, Callable[[Path], Table]] = {suite.__name__: suite for suite in (frames, shapes, host, refusals)}
+def median_mipps(folder: Path, case: str, steps: int) -> list[float]:
+    """On one thread and by default, in turn."""
+    options = ("--backend=cpu", "--debug=no-output", f"--maxiter={steps}")
+    turns = [
+        [run(problem(case), folder / "run", *options, *threads).summary["mipps"] for threads in (["--threads=1"], [])]
+        for _ in range(5)
+    ]
+    return [statistics.median(figures) for figures in zip(*turns, strict=True)]
+
+
+def threads(folder: Path) -> Table:
+    yield ["case", "other programs", "one thread, MIPPS", "default threads, MIPPS", "ratio"]
+    for case, steps in (("dam_break_2d", 4000), ("benchmark", 50)):
+        yield [case, *ratio_row("none", *median_mipps(folder, case, steps))]
+        with subprocess.Popen([sys.executable, "-c", "while True: pass"]) as spinner:
+            try:
+                row = [case, *ratio_row("one busy core", *median_mipps(folder, case, steps))]
+            finally:
+                spinner.kill()
+        yield row
+
+
+COST_SUITES: dict[str, Callable[[Path], Table]] = {
+    suite.__name__: suite for suite in (frames, shapes, host, refusals, threads)
+}

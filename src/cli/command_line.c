@@ -94,14 +94,15 @@ static unsigned letters_of(const char *word) {
   return letters;
 }
 
-/* The commands are so unlike that the letters in a word tell which was meant. */
+/* The commands are so unlike that the letters in a word tell which was meant. NULL if none is near. */
 static const char *nearest_command(const char *word) {
-  const command *nearest = COMMANDS;
-  for (const command *each = COMMANDS; each->name; each++)
-    if (__builtin_popcount(letters_of(word) ^ letters_of(each->name)) <
-        __builtin_popcount(letters_of(word) ^ letters_of(nearest->name)))
-      nearest = each;
-  return nearest->name;
+  const char *nearest = NULL;
+  int fewest = 3; /* letters that only one of the two has */
+  for (const command *each = COMMANDS; each->name; each++) {
+    const int differing = __builtin_popcount(letters_of(word) ^ letters_of(each->name));
+    if (differing < fewest) nearest = each->name, fewest = differing;
+  }
+  return nearest;
 }
 
 static spume_status take_word(request *asked, const char *word) {
@@ -113,6 +114,8 @@ static spume_status take_word(request *asked, const char *word) {
     const bool is_case = strpbrk(word, "./") || access(word, F_OK) == 0 || stock_find(word).text[0];
     if (!is_case && (strcmp(word, "report") == 0 || strcmp(word, "export") == 0))
       return refuse(asked, "that is a program of its own. Write spume-%s", word);
+    if (!is_case && !nearest_command(word))
+      return refuse(asked, "\"%.200s\" is neither a command, a case file nor in spume list. See spume --help", word);
     if (!is_case)
       return refuse(asked, "\"%.200s\" is neither a command, a case file nor in spume list. Did you mean \"spume %s\"?",
                     word, nearest_command(word));

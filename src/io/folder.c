@@ -203,7 +203,7 @@ static spume_status take_as_it_is(claim *request, const char *path) {
 
 static spume_status seen_here(spume_status status) {
   if (status == SPUME_OK) return SPUME_OK;
-  return status_fail(SPUME_IO_FAILURE, "rank %d does not see what rank 0 made: %s", comm_rank(), status_message());
+  return status_fail(SPUME_IO_FAILURE, "rank %d cannot open what rank 0 made: %s", comm_rank(), status_message());
 }
 
 static spume_status join_folder(run_folder *folder, const char *path) {

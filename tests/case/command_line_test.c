@@ -66,6 +66,7 @@ static const struct {
     {"preview a.cfg --from-repack old", 0, "preview(a.cfg)"},
     {"", 2, "no command or case file"},
     {"run", 2, "no case file"},
+    {"simulate a.cfg", 2, "nor in spume list. See spume --help"},
     {"run --resume old", 0, "run(no case)"},
     {"report old", 2, "Write spume-report"},
     {"run dam_brake", 2, "neither a file nor a stock problem"},

@@ -208,7 +208,7 @@ START_TEST(a_folder_that_one_rank_cannot_see_is_a_failure) {
   if (comm_rank() == 2) ck_assert_int_eq(chdir(mkdtemp((char[]){"elsewhere_XXXXXX"})), 0);
   run_output *output;
   EXPECT(SPUME_IO_FAILURE, output_open(&setup, &options, &output));
-  EXPECT_MESSAGE("rank 2 does not see");
+  EXPECT_MESSAGE("rank 2 cannot open");
 }
 
 static void start_ranks(void) {

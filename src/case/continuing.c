@@ -1,6 +1,7 @@
 #include "case/continuing.h"
 
 #include "base/heap.h"
+#include "base/input_file.h"
 #include "case/words.h"
 
 #include <math.h>
@@ -26,15 +27,31 @@ double case_text_end_time(const char *text) {
   return is_read ? document.stated_end_time : 0;
 }
 
+static char *real_folder_of(const char *file) {
+  char *folder = input_file_locate(file, "."), *real = realpath(folder, NULL);
+  free(folder);
+  return real;
+}
+
+/* As against a file of the user's, which may have begun as a copy of it. */
+static bool is_own_case(const case_source *source, const earlier_run *earlier) {
+  if (source->file_count == 0) return true;
+  char *mine = real_folder_of(source->paths[0]), *runs = real_folder_of(earlier->origin);
+  const bool is_own = source->is_resolved[0] && mine && runs && strcmp(mine, runs) == 0;
+  free(mine);
+  free(runs);
+  return is_own;
+}
+
 spume_status continuing_end_time(case_document *document, const earlier_run *earlier, double *file_end) {
   const double stated = *file_end = document->stated_end_time;
   const double end = earlier->text ? case_text_end_time(earlier->text) : 0;
   if (end == 0) return SPUME_OK;
   /* A run's case.cfg says nothing of the user's file. Where that file's earlier end is no guide, an edit shows only if
    * it asks for more. */
-  const bool is_resolved = document_is_from_resolved_file(document, document_root(document));
-  if (is_resolved) *file_end = earlier->file_end;
-  if (is_resolved || earlier->file_end < 0 ? stated > end : stated != earlier->file_end) return SPUME_OK;
+  const bool is_own = is_own_case(&document->source, earlier);
+  if (is_own) *file_end = earlier->file_end;
+  if (is_own || earlier->file_end < 0 ? stated > end : stated != earlier->file_end) return SPUME_OK;
   /* A trial that has finished short of the case's end goes on to that. */
   if (document_overrides_end(document) || stated == end || (earlier->has_finished && stated > end)) return SPUME_OK;
   short_text value = number_text(end);

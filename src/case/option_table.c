@@ -82,10 +82,13 @@ static spume_status set_resume(spume_options *options, const option_spec *option
   return SPUME_OK;
 }
 
+/* Beside --resume auto, it only says how to start when there is no checkpoint. */
 static spume_status set_packing(spume_options *options, const option_spec *option, const char *value) {
+  const bool is_automatic = options->resume && strcmp(options->resume, "auto") == 0;
   TRY(set_resume(options, option, value));
+  TRY(set_text(options, option, value));
   options->resumes_packing = true;
-  return SPUME_OK;
+  return is_automatic ? set_resume(options, option, "auto") : SPUME_OK;
 }
 
 static spume_status set_checkpoint_count(spume_options *options, const option_spec *option, const char *value) {
@@ -190,7 +193,9 @@ static const option_spec OPTIONS[] = {
     {{"repack", NULL, "let the water settle against its walls before the start"}, .set = override_set_repack},
     {{"repack-only", NULL, "do that, write frame 0 and a checkpoint, and stop"}, .set = set_repack_only},
     {{"repack-maxiter", "N", "repack in N steps (default: 2000)"}, override_set_key, .key = "time.repack_steps"},
-    {{"from-repack", "PATH", "start from the folder of --repack-only, which stays as it is"}, .set = set_packing},
+    {{"from-repack", "PATH", "start from the folder of --repack-only, which stays as it is"},
+     set_packing,
+     FIELD(packing)},
     {{"set", "KEY=VALUE", "override a case key, such as sph.walls=dynamic; repeatable"}, .set = override_set_any_key},
     {{"dir", "PATH", "output folder (default: runs/NAME_DATE)"}, set_text, FIELD(directory)},
     {{"note", "TEXT", "a remark to put in the log"}, set_text, FIELD(note)},

@@ -28,6 +28,7 @@ spume_options *options_copy(const spume_options *options) {
   copy->directory = heap_copy_text(options->directory);
   copy->note = heap_copy_text(options->note);
   copy->resume = heap_copy_text(options->resume);
+  copy->packing = heap_copy_text(options->packing);
   copy->earlier.text = heap_copy_text(options->earlier.text);
   copy->earlier.origin = heap_copy_text(options->earlier.origin);
   if (!options->devices) return copy;
@@ -47,6 +48,7 @@ void spume_options_destroy(spume_options *options) {
   free(options->directory);
   free(options->note);
   free(options->resume);
+  free(options->packing);
   free(options->earlier.text);
   free(options->earlier.origin);
   free(options->devices);

@@ -66,7 +66,9 @@ struct spume_options {
   bool keeps_first_cuts, gpudirect;
 
   char *resume;         /* a checkpoint, a run's folder or "auto"; NULL if not given */
-  bool resumes_packing; /* by --from-repack */
+  char *packing;        /* of --from-repack; NULL if not given */
+  bool may_restart;     /* --resume auto has found no checkpoint, and `resume` is now the packing */
+  bool resumes_packing; /* `resume` is that packing */
   earlier_run earlier;  /* set by io/recall.h, not by a flag */
   enum { CHECKPOINT_DEFAULT, CHECKPOINT_OFF, CHECKPOINT_SIMULATED, CHECKPOINT_WALL_CLOCK } checkpoint_clock;
   double checkpoint_every; /* seconds on that clock */

@@ -84,7 +84,7 @@ static void print_help(void) {
        "SIZE is 11GB, 10.75GiB, 512MiB or plain bytes. N may be written 30000000, 3e7 or 30M.\n"
        "T is 90s, 30min, 2h, 1d, H:MM:SS or D-HH:MM:SS. A plain --max-walltime is seconds.\n"
        "Exit status: 0 finished, 2 bad command line or case, 3 does not fit in memory, 4 unstable or\n"
-       "spoiled, 5 input/output failure, 6 device failure, 75 stopped with a checkpoint, to be resumed.");
+       "spoiled, 5 input/output failure, 6 device failure, 75 stopped, to be resumed.");
 }
 
 static unsigned letters_of(const char *word) {

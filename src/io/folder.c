@@ -23,7 +23,7 @@ typedef struct {
   const char *checkpoint; /* one that the run starts from, unless it goes on in that one's folder */
   run_folder *folder;
   input_set inputs;
-  enum { REPLACES_NOTHING, REPLACES_ALL_BUT_CHECKPOINTS, REPLACES_ALL } right;
+  enum { REPLACES_NOTHING, REPLACES_DRAFTS, REPLACES_ALL_BUT_CHECKPOINTS, REPLACES_ALL } right;
 } claim;
 
 bool resume_is_automatic(const spume_options *options) {
@@ -73,14 +73,16 @@ static spume_status check_replaceable(const directory *place, const char *name, 
   request->folder->holds_output = true;
   const bool is_checkpoint = place == &request->folder->checkpoints && !is_draft(name);
   if (request->right >= (is_checkpoint ? REPLACES_ALL : REPLACES_ALL_BUT_CHECKPOINTS)) return SPUME_OK;
+  if (request->right == REPLACES_DRAFTS && is_draft(name)) return SPUME_OK;
   return status_fail(SPUME_BAD_INPUT,
                      "%s/%s exists, and this run would replace it. Choose another folder with --dir, or add "
                      "--overwrite%s.",
                      place->path, name, is_checkpoint ? ", or continue that run with --resume" : "");
 }
 
-static spume_status remove_output(const directory *place, const char *name, void *folder) {
-  return is_output(folder, place, name) ? directory_remove(place, name) : SPUME_OK;
+static spume_status remove_all_but_case(const directory *place, const char *name, void *folder) {
+  return is_output(folder, place, name) && strcmp(name, folder_case_file(folder)) != 0 ? directory_remove(place, name)
+                                                                                       : SPUME_OK;
 }
 
 static spume_status remove_draft(const directory *place, const char *name, void *folder) {
@@ -169,7 +171,7 @@ static spume_status allow_restart(claim *request) {
                        top->path, ending.kind == ENDING_FINISHED ? "finished" : "stopped");
   const char *name = folder_case_file(request->folder);
   if (!directory_has(top, name)) {
-    if (directory_has(top, LOCK_FILE)) request->right = REPLACES_ALL_BUT_CHECKPOINTS;
+    request->right = REPLACES_DRAFTS; /* the case is the first file to come and the last to go */
     return SPUME_OK;
   }
   char *stored;
@@ -189,7 +191,7 @@ static void reserve_spare_space(const run_folder *folder) {
 }
 
 static spume_status take_for_new_run(claim *request, const spume_options *options, char path[PATH_MAX]) {
-  const bool restarts = resume_is_automatic(options) && !options->overwrite;
+  const bool restarts = (resume_is_automatic(options) || options->may_restart) && !options->overwrite;
   TRY(folder_path_make(request->setup, options, path));
   TRY(open_top(request, path, restarts));
   if (restarts) TRY(allow_restart(request));
@@ -234,7 +236,8 @@ spume_status folder_reclaim(const simulation_case *setup, const char *path, run_
 /* The summary goes first, so that a folder which is half cleared does not pass for a finished run. */
 spume_status folder_clear(run_folder *folder) {
   TRY(directory_remove(&folder->top, SUMMARY_FILE));
-  TRY(visit_files(folder, remove_output, folder));
+  TRY(visit_files(folder, remove_all_but_case, folder));
+  TRY(directory_remove(&folder->top, folder_case_file(folder)));
   reserve_spare_space(folder);
   return SPUME_OK;
 }

@@ -87,22 +87,32 @@ static spume_status recall_folder(const char *path, size_t checkpoints, bool has
   return status;
 }
 
-static bool was_stopped_in_setup(const char *path) {
+/* Whether the run in a folder with no checkpoint goes on by starting again. One that was stopped in its set-up does.
+ * One that was killed, or failed, has output that this removes, and so needs `--resume auto`. */
+static bool starts_again(const char *path, const spume_options *options) {
   directory top;
   if (directory_open(path, &top) != SPUME_OK) return false;
   const run_ending ending = ending_read(&top);
   directory_close(&top);
-  return ending.kind == ENDING_STOPPED && ending.steps == 0;
+  if (ending.kind == ENDING_STOPPED) return ending.steps == 0;
+  return ending.kind != ENDING_FINISHED && resume_is_automatic(options) && !options->overwrite;
 }
 
-/* A run that was stopped before it had a state to save goes on by starting again. */
 static spume_status recall_start(spume_options *options, spume_status no_checkpoint, bool has_case) {
-  const bool is_automatic = resume_is_automatic(options);
-  const char *path = is_automatic ? options->directory : options->resume;
-  if (!path || options->resumes_packing || !was_stopped_in_setup(path)) return has_case ? SPUME_OK : no_checkpoint;
+  const char *path = resume_is_automatic(options) ? options->directory : options->resume;
+  if (!path || options->resumes_packing || !starts_again(path, options)) return has_case ? SPUME_OK : no_checkpoint;
   TRY(recall_folder(path, 0, has_case, options));
   if (!options->directory) TRY(spume_options_set(options, "dir", path));
   return spume_options_set(options, "resume", "auto");
+}
+
+static void choose_packing_or_checkpoint(spume_options *options) {
+  checkpoint_whereabouts found;
+  if (!options->packing || !resume_is_automatic(options)) return;
+  if (checkpoint_locate(options, &found) != SPUME_OK || *found.path) return;
+  free(options->resume);
+  options->resume = heap_copy_text(options->packing);
+  options->resumes_packing = options->may_restart = true;
 }
 
 static spume_status recall(spume_options *options, bool has_case) {
@@ -122,6 +132,7 @@ spume_status recall_run(spume_options *options, bool has_case) {
   options->earlier = (earlier_run){.file_end = -1, .last_step = UINT64_MAX};
   if (!options->resume)
     return has_case ? SPUME_OK : status_fail(SPUME_BAD_INPUT, "the case's path is NULL, and no run is to be resumed");
+  choose_packing_or_checkpoint(options);
   if (has_case && options->resumes_packing) return SPUME_OK;
   TRY(recall(options, has_case));
   if (has_case || options->earlier.text) return SPUME_OK;

@@ -20,11 +20,14 @@ static void report(const simulation *run, const flow_extremes *flow, double damp
                 "rest: a column that is free to collapse slumps in it.");
 }
 
-/* A preview has nothing to go on to, so it leaves no checkpoint. */
+/* A preview has nothing to go on to, and half a repacking is not worth the run that --overwrite would remove for it. */
 static spume_status answer(simulation *run, stop_request request) {
-  if (!run->options->is_preview) return saving_answer(run, request);
+  const bool would_replace =
+      run->options->overwrite && output_holds_earlier_run(run->output) && !output_continues(run->output);
+  if (!run->options->is_preview && !would_replace) return saving_answer(run, request);
   if (request < REQUEST_STOP_FOR_TIME) return SPUME_OK;
-  return status_fail(SPUME_STOPPED, "stopped %s during the repacking", stopping_cause(request));
+  return status_fail(SPUME_STOPPED, "stopped %s during the set-up, in its repacking, with nothing saved",
+                     stopping_cause(request));
 }
 
 spume_status repack_run(simulation *run) {

@@ -99,7 +99,7 @@ START_TEST(nothing_is_lost_when_all_are_damaged) {
 START_TEST(auto_starts_afresh_where_there_is_no_checkpoint) {
   options.resume = "auto";
   if (_i > 0) EXPECT(SPUME_OK, toy_run(2));
-  if (_i == 2) ON_FIRST_RANK(unlink("out/case.cfg"));
+  if (_i == 2) ON_FIRST_RANK(file_put("out/case.cfg.part", "cut short"));
   if (_i == 3) ON_FIRST_RANK(ck_assert_int_eq(truncate("out/case.cfg", 150), 0));
   if (_i == 4) toy_override("name", "renamed");
   expect_unbroken_end(1);
@@ -115,6 +115,7 @@ START_TEST(another_case_is_refused_with_or_without_a_checkpoint) {
 START_TEST(auto_keeps_files_that_no_run_wrote) {
   ON_FIRST_RANK(mkdir("out", 0777));
   ON_FIRST_RANK(file_put("out/gauges.csv", "measured"));
+  ON_FIRST_RANK(file_put("out/.spume.lock", "")); /* as a command that was refused leaves it */
   options.resume = "auto";
   expect_refusal(SPUME_BAD_INPUT, "out/gauges.csv");
 }

@@ -48,6 +48,33 @@ def test_the_newest_end_is_remembered_even_before_the_next_checkpoint(tmp_path):
     assert "to t = 500000 s or step 100, and keeping 7" in harness.resume(run.folder, "--maxiter=100").stdout
 
 
+def test_the_end_outlasts_resumes_through_the_runs_own_case(case, tmp_path):
+    run = harness.run(case, tmp_path / "run", "--tend=0.6", "--max-walltime=0.1s", status=75)
+    harness.resume(run.folder, run.folder / "case.cfg", "--tend=0.7", "--max-walltime=0.1s", status=75)
+    harness.resume(run.folder, run.folder / "case.cfg", "--max-walltime=0.1s", status=75)
+    assert harness.resume(run.folder, case).summary["time"] == pytest.approx(0.7, abs=0.001)
+
+
+def test_a_run_that_was_killed_before_any_checkpoint_starts_again_as_it_was_told(case, tmp_path):
+    whole = harness.run(case, tmp_path / "whole", "--tend=0.1", "--deltap=0.1")
+    run = harness.Run(shutil.copytree(whole.folder, tmp_path / "run"))
+    cut_short(run, 0)
+    assert "--resume auto" in harness.resume(run.folder, status=2).stderr
+    harness.resume("auto", "--dir", run.folder)
+    assert_as_unbroken(run, whole)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_resume_auto_starts_from_a_packing_and_then_goes_on(case, tmp_path, order):
+    packed = harness.run(case, tmp_path / "packed", "--repack-only", "--repack-maxiter=20")
+    options = ["--resume=auto", f"--from-repack={packed.folder}"][::order]
+    cut_short(harness.run(case, tmp_path / "run", *options, "--maxiter=5"), 0)
+    harness.run(case, tmp_path / "run", *options, "--maxiter=10")
+    run = harness.run(case, tmp_path / "run", *options, "--maxiter=20")
+    assert "at step 10 " in run.stdout
+    assert_as_unbroken(run, harness.run(case, tmp_path / "whole", "--repack-maxiter=20", "--maxiter=20"))
+
+
 def test_a_finished_trial_goes_on_to_the_end_of_its_case(case, tmp_path):
     run = harness.run(case, tmp_path / "run", "--tend=0.1")
     assert harness.resume(run.folder).summary["time"] == pytest.approx(0.1, abs=0.001)

@@ -149,6 +149,13 @@ def test_the_walltime_stops_a_repacking(case, tmp_path, backend):
     assert 0 < progress_of(checkpoints(run.folder)[-1])["repack_step"] < 1e7
 
 
+def test_a_stop_in_a_repacking_spares_the_run_that_it_was_to_replace(case, tmp_path):
+    earlier = harness.run(case, tmp_path / "run", "--maxiter=10")
+    before = harness.contents(earlier.folder)
+    harness.run(case, earlier.folder, "--overwrite", "--repack-maxiter=1e7", "--max-walltime=1s", status=75)
+    assert harness.contents(earlier.folder) == before
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("options", [["--repack-only"], ["--maxiter=30", "--set=time.integrator=verlet"]])
 def test_a_repacking_that_is_stopped_goes_on_with_the_same_bits(warned_case, tmp_path, options):

@@ -15,13 +15,22 @@ spume_status delimited_fail(const delimited_reader *reader, const text_line *lin
   va_end(arguments);
   for (char *at = cause; *at; at++)
     if ((unsigned char)*at < ' ') *at = ' ';
-  return status_fail(SPUME_BAD_INPUT, "%.1000s:%zu: %s", reader->origin, line->number, cause);
+  status_fail(SPUME_BAD_INPUT, "%.1000s:%zu: %s", reader->origin, line->number, cause);
+  const delimited_head *head = &reader->head;
+  if (line == &head->count || (line == &reader->line && reader->rows == 1 && line->number < head->sample_line))
+    return status_fail(SPUME_BAD_INPUT, "%s. To skip the line and keep the file as it is, set title_lines = %zu",
+                       status_message(), line->number);
+  const bool is_of_headings = line == &head->header || line->number < head->rows.number;
+  if (!is_of_headings || reader->layout.header) return SPUME_BAD_INPUT;
+  return status_fail(SPUME_BAD_INPUT, "%s" HEADER_ADVICE, status_message());
 }
 
 #define REFUSE(...) delimited_fail(reader, &reader->line, __VA_ARGS__)
 
 static text_line top_of(const delimited_reader *reader) {
-  return line_before((text_span){reader->text.start, reader->text.end});
+  text_line top = line_before((text_span){reader->text.start, reader->text.end});
+  while ((double)top.next_number <= reader->layout.title_lines) line_skip(&top);
+  return top;
 }
 
 static size_t number_of(const delimited_reader *reader, size_t column) { return column - reader->head.first + 1; }
@@ -52,8 +61,13 @@ static spume_status check_width(const delimited_reader *reader) {
   const delimited_head *head = &reader->head;
   const text_row *row = &reader->row;
   bool fits = !(head->separator == ' ' && head->header.number && row->count < head->width);
-  for (size_t column = head->width; column < row_kept(row); column++)
+  /* A header from the case may leave out the last columns, unless commas could have split a number. */
+  const bool may_be_wider = reader->layout.header && head->separator != ',';
+  for (size_t column = head->width; column < row_kept(row) && !may_be_wider; column++)
     fits &= cell_kind_of(row->cells[column]) < CELL_DAMAGED;
+  if (!fits && reader->layout.header)
+    return REFUSE("the row has %zu cells, but the key header has %zu. Give it a heading for each column",
+                  row->count - head->first, head->width - head->first);
   if (!fits && head->header.number)
     return REFUSE("the row has %zu cells, but the header on line %zu has %zu. Give each column a heading and a value, "
                   "with a decimal point; or start a line that is neither with #",
@@ -102,14 +116,17 @@ static spume_status take_row(delimited_reader *reader) {
   return check_loose_units(reader);
 }
 
-spume_status delimited_open(const char *origin, const char *bytes, size_t size, header_test *is_header,
-                            delimited_reader *reader) {
-  *reader = (delimited_reader){.origin = origin};
+spume_status delimited_open(const char *origin, const char *bytes, size_t size, const delimited_layout *layout,
+                            header_test *is_header, delimited_reader *reader) {
+  *reader = (delimited_reader){.origin = origin, .layout = layout ? *layout : (delimited_layout){0}};
+  if (reader->layout.decimal_mark)
+    reader->marks = reader->layout.decimal_mark == DECIMALS_POINT ? MARK_POINT : MARK_COMMA;
   if (size == 0) return status_fail(SPUME_BAD_INPUT, "%.1000s: this file is empty. Export or copy it again", origin);
   if (size >= 4 && (memcmp(bytes, "PK\3\4", 4) == 0 || memcmp(bytes, "\xD0\xCF\x11\xE0", 4) == 0))
     return status_fail(SPUME_BAD_INPUT, "%.1000s: this is a workbook or an archive. Save it as CSV", origin);
   TRY(input_text_view(origin, bytes, size, &reader->text));
-  TRY(delimited_head_read(origin, top_of(reader).rest, is_header, &reader->head));
+  TRY(delimited_head_read(origin, top_of(reader), is_header, &reader->head));
+  if (reader->layout.header) delimited_head_replace(&reader->head, reader->layout.header);
   for (size_t column = 0; column < MOST_COLUMNS; column++) {
     const text_span heading = delimited_heading(reader, column);
     const bool is_open = heading.start == heading.end && !delimited_is_numeric(reader, column);
@@ -206,6 +223,9 @@ spume_status delimited_number(delimited_reader *reader, delimited_column *column
   column->has_hundreds |= !number.mark && fabs(number.value) >= 100 && fabs(number.value) < 1000;
   const unsigned points = reader->marks & (MARK_POINT | MARK_DOUBTFUL_POINT);
   if (!points || reader->marks == points) return SPUME_OK;
+  if (reader->layout.decimal_mark)
+    return REFUSE("\"%.*s\" goes against the key decimal_mark. Correct either, and use no thousands separator",
+                  EXCERPT(cell));
   return REFUSE(
       "with \"%.*s\", the numbers hold both points and commas. Use one for decimals, and no thousands separator",
       EXCERPT(cell));
@@ -226,9 +246,10 @@ static spume_status check_marks(const delimited_reader *reader, unsigned sure) {
     }
   } while (line_next(&line));
   if (!example.start) example = doubtful.text;
+  const char *mark = sure == MARK_COMMA ? "comma" : "point";
   return delimited_fail(reader, &doubtful,
-                        "the %s in \"%.*s\" may mark decimals or thousands. Remove it, or add a 0 to its decimals",
-                        sure == MARK_COMMA ? "comma" : "point", EXCERPT(example));
+                        "the %s in \"%.*s\" may mark decimals or thousands. Remove it, or set decimal_mark = \"%s\"",
+                        mark, EXCERPT(example), mark);
 }
 
 /* A unit that is stated elsewhere may be meant for a column that states none. */

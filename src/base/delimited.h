@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/delimited_head.h"
+#include "base/delimited_layout.h"
 #include "base/heading.h"
 #include "base/input_text.h"
 
@@ -14,6 +15,7 @@
 typedef struct {
   const char *origin; /* names the text in messages */
   input_text text;
+  delimited_layout layout;
   delimited_head head;
   text_line line; /* of `row` */
   text_row row;
@@ -35,9 +37,10 @@ typedef struct {
   bool has_point, has_hundreds; /* numbers such as 1.250, and such as 950 */
 } delimited_column;
 
-/* Leaves the reader on the first row. The bytes must outlive it. Close it whether or not this succeeds. */
-spume_status delimited_open(const char *origin, const char *bytes, size_t size, header_test *is_header,
-                            delimited_reader *reader);
+/* Leaves the reader on the first row. The bytes must outlive it, and `layout` may be NULL. Close it whether or not
+ * this succeeds. */
+spume_status delimited_open(const char *origin, const char *bytes, size_t size, const delimited_layout *layout,
+                            header_test *is_header, delimited_reader *reader);
 void delimited_close(delimited_reader *reader);
 
 /* Moves to the next row, or sets `has_ended`. */
@@ -56,7 +59,10 @@ typedef struct {
 /* For messages: `column 1 is "t", 2 is "Q"`. Numbers count from the first column that is in use. */
 column_list delimited_list_columns(const delimited_reader *reader);
 
-/* Fails with "FILE:LINE: ..." and SPUME_BAD_INPUT. */
+/* Ends a message about the headings. A run that is resumed cannot have its file changed. */
+#define HEADER_ADVICE ". To keep the file as it is, give the columns' headings in the key header"
+
+/* Fails with "FILE:LINE: ..." and SPUME_BAD_INPUT. For a line at the top, it adds the key that would settle it. */
 spume_status delimited_fail(const delimited_reader *reader, const text_line *line, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 

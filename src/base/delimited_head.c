@@ -49,10 +49,9 @@ static sample_grade grade_line(text_span line, text_span above, char *separator)
 }
 
 /* The first row of values alone. Where each row has some text, it is a late one, as titles can hold numbers too. */
-static bool find_sample(text_span text, delimited_head *head) {
+static bool find_sample(text_line line, delimited_head *head) {
   sample_grade best = SAMPLE_NONE;
   text_span above = span_of("");
-  text_line line = line_before(text);
   for (int seen = 0; seen < MOST_SAMPLES && best < SAMPLE_ALL_VALUES && line_next(&line); above = line.text) {
     if (line.number > MOST_TITLE_LINES + 1) break;
     char separator = ' ';
@@ -62,6 +61,7 @@ static bool find_sample(text_span text, delimited_head *head) {
     best = grade;
     head->separator = separator;
     head->rows = line;
+    head->sample_line = line.number;
   }
   if (best > SAMPLE_NONE) row_split(head->rows.text, head->separator, &head->sample);
   return best > SAMPLE_NONE;
@@ -140,7 +140,7 @@ static bool split_at_blanks(const head_reader *reader, text_span text, bool is_p
     if (parting == PART_EVERY_WORD) {
       if (count_units(row) == row->count) return true;
     } else if (parting == PART_AFTER_FIRST) {
-      return reader->is_header(&(text_row){.count = 1, .cells = {row->cells[0]}});
+      return !span_starts(row->cells[1], "in ") && reader->is_header(&(text_row){.count = 1, .cells = {row->cells[0]}});
     } else if (reader->head->separator == ' ' || reader->is_header(row)) {
       return true;
     }
@@ -262,9 +262,9 @@ static void join_headings(const head_reader *reader) {
   }
 }
 
-spume_status delimited_head_read(const char *origin, text_span text, header_test *is_header, delimited_head *head) {
+spume_status delimited_head_read(const char *origin, text_line top, header_test *is_header, delimited_head *head) {
   *head = (delimited_head){0};
-  if (!find_sample(text, head))
+  if (!find_sample(top, head))
     return status_fail(SPUME_BAD_INPUT,
                        "%.1000s: found no row of two or more numbers in the first %d lines. Write a row to a line, "
                        "with commas, semicolons, tabs or spaces between its numbers",
@@ -272,14 +272,31 @@ spume_status delimited_head_read(const char *origin, text_span text, header_test
   head_reader reader = {.head = head, .is_header = is_header};
   for (size_t column = 0; column < row_kept(&head->sample); column++)
     if (cell_kind_of(head->sample.cells[column]) >= CELL_CLOCK) reader.least_width = column + 1;
-  for (text_line line = line_before(text);
-       !reader.is_row_certain && line_next(&line) && line.number < head->rows.number;)
+  for (text_line line = top; !reader.is_row_certain && line_next(&line) && line.number < head->rows.number;)
     TRY(take_line(&reader, origin, &line));
   if (reader.first_row.number) head->rows = reader.first_row;
   head->first = head->header.number ? LESSER(head->sample.first, reader.names.first) : head->sample.first;
   head->width = head->header.number && reader.names.count <= MOST_COLUMNS ? reader.names.count : head->sample.count;
   if (head->header.number || head->units.number) join_headings(&reader);
   return SPUME_OK;
+}
+
+void delimited_head_replace(delimited_head *head, const char *header) {
+  text_row row;
+  const char *separator = strpbrk(header, ",;");
+  if (separator)
+    row_split(span_of(header), *separator, &row);
+  else
+    row_split_headings(span_of(header), PART_BEFORE_NAMES, &row);
+  head_reader reader = {.head = head};
+  head->width = reader.names.count = LESSER(head->first + row.count, MOST_COLUMNS);
+  for (size_t column = 0; column < head->width; column++)
+    reader.names.cells[column] = column < head->first ? span_of("") : row.cells[column - head->first];
+  delimited_head_release(head);
+  join_headings(&reader);
+  head->header = head->rows;
+  head->is_header_sure = true;
+  head->units.number = 0;
 }
 
 void delimited_head_release(delimited_head *head) {

@@ -72,6 +72,11 @@ bool line_next(text_line *line) {
   return false;
 }
 
+void line_skip(text_line *line) {
+  line->rest.start = after_line_end(line_end(line->rest.start, line->rest.end), line->rest.end);
+  line->number = line->next_number++;
+}
+
 static text_span trim(text_span cell) {
   for (;;) {
     const size_t length = span_length(cell);

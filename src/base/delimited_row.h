@@ -17,6 +17,9 @@ static inline text_line line_before(text_span text) { return (text_line){.rest =
 /* Moves on to the next line that has more than blanks and separators, and is no rule of dashes. False at the end. */
 bool line_next(text_line *line);
 
+/* Steps over the next line, whatever it holds. */
+void line_skip(text_line *line);
+
 typedef struct {
   size_t first, count; /* the first cell that is not empty, and 1 past the last, which may be more than are kept */
   text_span cells[MOST_COLUMNS];

@@ -4,6 +4,13 @@
 
 static const char JOINTS[] = " _/,.:-";
 
+/* Units that are also words of a sentence, as in "Rainy day" and "level at dam foot". */
+static const char EVERYDAY_WORDS[] = "day second minute hour foot yard g";
+
+/* What brackets often hold in place of a unit. */
+static const char REMARKS[] = "t unit units upstream downstream inlet outlet inflow outflow measured observed recorded "
+                              "predicted computed simulated filtered smoothed mean gauge lab";
+
 static text_span trim(text_span text, const char *set) {
   text = span_skip(text, set);
   while (text.end > text.start && char_is_in(text.end[-1], set)) text.end--;
@@ -24,6 +31,12 @@ static void set_unit(heading_parts *parts, text_span unit, unit_verdict verdict,
   parts->size = verdict == UNIT_FITS ? size : UNIT_SI;
 }
 
+/* One of the remarks, or a place such as "x = 2 m". */
+static bool is_remark(text_span text) {
+  if (span_skip(text, "-").start == text.end || span_is_in(text, REMARKS)) return true;
+  return char_is_in(*text.start, "xyzXYZ") && span_at(span_skip((text_span){text.start + 1, text.end}, " "), 0) == '=';
+}
+
 /* Takes the likeliest unit among the brackets. Returns where the name ends: "(t)" is no part of it, but "(2)" is. */
 static const char *read_brackets(const char *text, quantity wanted, heading_parts *parts) {
   const char *name_end = NULL;
@@ -33,7 +46,7 @@ static const char *read_brackets(const char *text, quantity wanted, heading_part
     text_span unit = trim((text_span){open + 1, close}, " ");
     if (unit.start < unit.end && span_skip(unit, "0123456789").start == unit.end) continue;
     if (!name_end) name_end = open;
-    if (span_skip(unit, "-").start == unit.end || span_is_in(unit, "t unit units")) continue;
+    if (is_remark(unit)) continue;
     if (span_starts(unit, "in ")) unit.start += 3;
     unit_size size = UNIT_SI;
     const unit_verdict verdict = unit_read(unit, wanted, &size);
@@ -61,10 +74,11 @@ static const char *before_number(text_span text, const char *at) {
   return at > text.start && char_is_letter(at[-1]) ? NULL : at;
 }
 
-/* As "at 50 cm" and "x = 50 cm" are. */
+/* As "at 50 cm", "x = 50 cm" and "50 cm from the gate" are. */
 static bool is_place(text_span text, const char *at) {
   const char *end = before_number(text, at);
   if (!end) return false;
+  if (span_has_word((text_span){at, text.end}, "from after")) return true;
   const text_span before = trim((text_span){text.start, end}, " _");
   if (span_length(before) > 0 && char_is_in(before.end[-1], "=@")) return true;
   return span_length(before) > 2 && starts_word(text, before.end - 2) &&
@@ -78,6 +92,16 @@ static bool is_wordlike(text_span unit) {
          unit_read(unit, QUANTITY_TIME, &size) == UNIT_FITS;
 }
 
+/* Whether the unit at the end of a heading may belong to a phrase, as in "depth 40 cm" and "time of day". */
+static bool may_end_phrase(text_span text, text_span unit) {
+  if (unit.start == text.start) return false;
+  if (unit.start[-1] == ' ' && before_number(text, unit.start)) return true;
+  if (!span_is_in(unit, EVERYDAY_WORDS)) return false;
+  text_span word = {unit.start - 1, unit.start - 1};
+  while (word.start > text.start && char_is_letter(word.start[-1])) word.start--;
+  return span_is_in(word, "of") || (*word.end == ' ' && word.start < word.end && !span_is_in(word, "in t time"));
+}
+
 /* The longest end of the text that is a unit. */
 static void read_ending(text_span text, quantity wanted, heading_parts *parts) {
   for (text_span unit = text; unit.start < unit.end; unit.start++) {
@@ -86,11 +110,13 @@ static void read_ending(text_span text, quantity wanted, heading_parts *parts) {
     unit_verdict verdict = unit_read(unit, wanted, &size);
     const bool is_preposition =
         (span_starts(unit, "in ") || span_starts(unit, "in_")) && !(verdict == UNIT_FITS && wanted == QUANTITY_SPEED);
+    const bool is_phrase = may_end_phrase(text, unit);
     if (verdict == UNIT_UNKNOWN || is_preposition || (verdict == UNIT_UNSUITABLE && is_wordlike(unit))) continue;
+    if (is_phrase && span_is_in(unit, "second yr year years")) continue;
     const bool is_letter_alone = span_length(text) == 1,
                follows_in = unit.start - text.start > 3 && span_starts((text_span){unit.start - 3, unit.end}, "in ");
     if (is_letter_alone && verdict == UNIT_UNSUITABLE) return;
-    if ((is_letter_alone && !unit_equal(size, UNIT_SI)) || (span_is_in(unit, "in") && !follows_in))
+    if (((is_letter_alone || is_phrase) && !unit_equal(size, UNIT_SI)) || (span_is_in(unit, "in") && !follows_in))
       verdict = UNIT_DOUBTFUL;
     set_name(parts, (text_span){text.start, unit.start});
     set_unit(parts, unit, verdict, size);
@@ -107,7 +133,11 @@ static void read_middle(text_span text, quantity wanted, heading_parts *parts) {
       if (!char_is_in(*unit.end, " _,") || span_has_word(unit, "in") || (span_length(unit) == 1 && start == text.start))
         continue;
       if (unit_read(unit, wanted, &size) != UNIT_FITS) continue;
-      const bool is_sure = unit_equal(size, UNIT_SI) || (span_length(unit) > 1 && !span_is_in(unit, "bar us"));
+      const bool is_chainage = span_is_in(unit, "km") && char_is_digit(span_at((text_span){unit.end, text.end}, 1));
+      if (is_chainage || span_is_in(unit, "second")) continue;
+      const bool is_word = span_length(unit) == 1 || span_is_in(unit, "bar us") || span_is_in(unit, EVERYDAY_WORDS) ||
+                           (start == text.start && span_is_in(unit, "ft min"));
+      const bool is_sure = unit_equal(size, UNIT_SI) || !is_word;
       set_unit(parts, unit, is_sure ? UNIT_FITS : UNIT_DOUBTFUL, size);
       return;
     }
@@ -164,7 +194,7 @@ int heading_time_rank(text_span heading) {
     if (parts.verdict == UNIT_FITS || *name.start == 't') return TIME_AS_T;
     return parts.verdict == UNIT_UNSTATED ? TIME_IN_NAME : TIME_NOT;
   }
-  if (span_has_word(name, "time elapsed") && !span_has_word(name, "against history over series versus vs"))
+  if (span_has_word(name, "time elapsed") && !span_has_word(name, "against history index over series step versus vs"))
     return TIME_IN_NAME;
   if (parts.verdict == UNIT_FITS) return TIME_BY_UNIT;
   return span_has_word(name, "date datetime timestamp") ? TIME_HINTED : TIME_NOT;
@@ -181,7 +211,8 @@ plain_text title_unit(text_span title, quantity wanted, bool is_all_units) {
       continue;
     const text_span unit = trim((text_span){at, at + strcspn(at, " ,;:=)]\"")}, ".");
     const bool is_bracketed = at > text.start && char_is_in(at[-1], "([");
-    const bool is_marked = (at > text.start && char_is_in(at[-1], "_/")) ||
+    const bool is_marked = span_is_in(unit, "cm mm hours hrs minutes") ||
+                           (at > text.start && char_is_in(at[-1], "_/")) ||
                            (span_length(before) > 3 && span_starts((text_span){at - 4, at}, " in "));
     const bool has_own_value = char_is_digit(span_at(span_skip((text_span){unit.end, text.end}, ".)]:=,; \"-"), 0));
     unit_size size;

@@ -37,9 +37,10 @@ static spume_status find_time(table_file *file) {
                         EXCERPT(delimited_heading(reader, file->time)), EXCERPT(delimited_heading(reader, rival)));
 }
 
-static spume_status open_bytes(const char *origin, const char *bytes, size_t size, table_file *file) {
+static spume_status open_bytes(const char *origin, const char *bytes, size_t size, const delimited_layout *layout,
+                               table_file *file) {
   const delimited_reader *reader = &file->reader;
-  TRY(delimited_open(origin, bytes, size, names_time, &file->reader));
+  TRY(delimited_open(origin, bytes, size, layout, names_time, &file->reader));
   if (reader->head.width > MOST_COLUMNS)
     return REFUSE("this row has %zu columns, and the limit is %d. Remove those that are not needed", reader->head.width,
                   MOST_COLUMNS);
@@ -48,15 +49,15 @@ static spume_status open_bytes(const char *origin, const char *bytes, size_t siz
 
 spume_status table_file_open_bytes(const char *origin, const char *bytes, size_t size, table_file *file) {
   *file = (table_file){0};
-  return open_bytes(origin, bytes, size, file);
+  return open_bytes(origin, bytes, size, NULL, file);
 }
 
-spume_status table_file_open(const char *path, table_file *file) {
+spume_status table_file_open(const char *path, const delimited_layout *layout, table_file *file) {
   *file = (table_file){0};
   input_file opened;
   TRY(input_file_open(path, MOST_TABLE_BYTES, &opened));
   file->file = opened;
-  return open_bytes(path, opened.bytes, opened.size, file);
+  return open_bytes(path, opened.bytes, opened.size, layout, file);
 }
 
 void table_file_close(table_file *file) {

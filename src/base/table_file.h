@@ -14,8 +14,9 @@ typedef struct {
   double first_date; /* once it is taken: in seconds from 1970; NAN if its times are not dates */
 } table_file;
 
-/* Close the file whether or not these succeed. The second reads bytes that outlive it, and `origin` names them. */
-spume_status table_file_open(const char *path, table_file *file);
+/* Close the file whether or not these succeed. `layout` may be NULL.
+ * The second reads bytes that outlive it, and `origin` names them. */
+spume_status table_file_open(const char *path, const delimited_layout *layout, table_file *file);
 spume_status table_file_open_bytes(const char *origin, const char *bytes, size_t size, table_file *file);
 void table_file_close(table_file *file);
 

@@ -31,8 +31,8 @@ static const unit_row UNITS[] = {
     {"s sec secs second seconds", TIME, {1, 1}},
     {"ms msec millisecond milliseconds", TIME, {1, 1e3}},
     {"us usec microsecond microseconds", TIME, {1, 1e6}},
-    {"min mins minute minutes", TIME, {60, 1}},
-    {"h hr hrs hour hours", TIME, {3600, 1}},
+    {"min mins minute minutes minuten minutos", TIME, {60, 1}},
+    {"h hr hrs hour hours stunden heures horas", TIME, {3600, 1}},
     {"d day days", TIME, {86400, 1}},
     {"m metre metres meter meters", LENGTH, {1, 1}},
     {"dm", LENGTH, {1, 10}},
@@ -43,12 +43,17 @@ static const unit_row UNITS[] = {
     {"ft foot feet", LENGTH, {3048, 1e4}},
     {"in inch inches", LENGTH, {254, 1e4}},
     {"yd yard yards", LENGTH, {9144, 1e4}},
-    {"l litre litres liter liters", VOLUME, {1, 1e3}},
+    {"l lit ltr litre litres liter liters", VOLUME, {1, 1e3}},
     {"ml", VOLUME, {1, 1e6}},
     {"cms cumec cumecs", QUANTITY_DISCHARGE, {1, 1}},
     {"cfs cusec cusecs", QUANTITY_DISCHARGE, {28316846592, 1e12}},
     {"lps", QUANTITY_DISCHARGE, {1, 1e3}},
     {"lpm", QUANTITY_DISCHARGE, {1, 6e4}},
+    {"lph", QUANTITY_DISCHARGE, {1, 3.6e6}},
+    {"cmh", QUANTITY_DISCHARGE, {1, 3600}},
+    {"mld", QUANTITY_DISCHARGE, {1e3, 86400}},
+    {"cfm", QUANTITY_DISCHARGE, {28316846592, 6e13}},
+    {"kcfs", QUANTITY_DISCHARGE, {28316846592, 1e9}},
     {"mps", QUANTITY_SPEED, {1, 1}},
     {"fps", QUANTITY_SPEED, {3048, 1e4}},
     {"kph kmh", QUANTITY_SPEED, {1e3, 3600}},
@@ -80,7 +85,8 @@ static const unit_row UNITS[] = {
      {1, 1}}};
 
 /* After a length, these say what it is measured from. */
-static const char DATUMS[] = "above aod od odn cd acd asl msl amsl lat nap taw ahd ngf nn nhn navd ngvd mllw swl datum";
+static const char DATUMS[] = "above aod od odn cd acd asl msl amsl lat nap taw ahd ngf nn nhn navd ngvd mllw swl datum "
+                             "mwl mlw mhw mlws mhws chart rel relative";
 
 /* Those that some table or series holds. Any other product, such as the "min Pa" of "p_min_Pa", is no unit. */
 static const int DIMENSIONS[] = {LENGTH,
@@ -155,13 +161,14 @@ static bool multiply(unit_product *product, const unit_row *row, int power) {
   return true;
 }
 
-/* Steps over a power such as 3, ^-1, **2 or ^{-1}; 0 if it is too high. */
+/* Steps over a power such as 3, ^-1, **2 or ^{-1}; 0 if no unit has it. */
 static int take_power(const char **text) {
   const char *at = *text + strspn(*text, "^*{($");
   const int sign = *at == '-' ? -1 : 1;
   at += sign < 0;
   if (!char_is_digit(*at)) return 1;
   *text = at + 1;
+  if (*at == '1' && sign > 0) return 0; /* "g1" and "h1" are numbered columns */
   return *at <= '3' ? sign * (*at - '0') : 0;
 }
 
@@ -178,7 +185,9 @@ static unit_product read_product(const char *text, bool splits) {
       product.divides = true;
     } else if (span_is_in(name, "cubic cu")) {
       prefix = 3;
-    } else if (product.dimension == LENGTH && span_is_in(name, DATUMS)) {
+    } else if (span_is_in(name, product.dimension == LENGTH ? DATUMS
+                                : product.dimension == TIME ? "since after from"
+                                                            : "width")) {
       break;
     } else if (name.start == text && span_starts(name, "m") && span_is_in((text_span){text + 1, at}, DATUMS)) {
       return (unit_product){.dimension = LENGTH, .size = UNIT_SI};

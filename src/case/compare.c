@@ -14,7 +14,7 @@ typedef struct {
   const simulation_case *now, *before;
   FILE *stream; /* writes to `written` */
   value_text written;
-  bool is_of_derived_keys;
+  bool is_of_derived_keys, is_mending;
 } comparison;
 
 typedef struct {
@@ -120,7 +120,8 @@ static spume_status compare_value(const comparison *pair, const char *path, cons
 static spume_status compare_keys(const comparison *pair, const char *parent, const key_spec *keys, const void *now,
                                  const void *before) {
   for (const key_spec *key = keys; key->name; key++) {
-    if (key->is_applied || key->may_change || !schema_applies(keys, key, now)) continue;
+    if (key->is_applied || key->may_change || (key->may_mend && pair->is_mending) || !schema_applies(keys, key, now))
+      continue;
     if (key->type == KEY_GROUP && !schema_lacks_group(key, now) && !schema_lacks_group(key, before))
       TRY(compare_keys(pair, path_join(parent, key->name).text, key->members, now, before));
     else if (key->type == KEY_LIST)
@@ -132,8 +133,8 @@ static spume_status compare_keys(const comparison *pair, const char *parent, con
   return SPUME_OK;
 }
 
-spume_status draft_compare(const case_draft *now, const case_draft *before) {
-  comparison pair = {.now = &now->setup, .before = &before->setup};
+spume_status draft_compare(const case_draft *now, const case_draft *before, bool is_mending) {
+  comparison pair = {.now = &now->setup, .before = &before->setup, .is_mending = is_mending};
   pair.stream = fmemopen(pair.written.text, sizeof pair.written.text - 1, "w");
   if (!pair.stream) return status_fail(SPUME_DOES_NOT_FIT, "the host has no memory left to compare the cases");
   spume_status status = compare_keys(&pair, "", CASE_KEYS, now, before);

@@ -2,6 +2,7 @@
  * NAN or NULL. */
 #pragma once
 
+#include "base/delimited_layout.h"
 #include "case/case.h"
 #include "geometry/terrain.h"
 
@@ -55,6 +56,7 @@ typedef struct {
   case_file tables[2];
   char *column;
   double time_shift;
+  delimited_layout layout;
 } zone_entry;
 
 /* A wall's `motion`. */
@@ -68,6 +70,7 @@ typedef struct {
   double period, phase, angle_phase;
   char *columns[MOTION_PARTS];
   double scale, angle_scale, smoothing, time_shift;
+  delimited_layout layout;
   bool is_relative;
   wavemaker maker;
   int direction; /* twice its axis, and 1 more towards the high side */
@@ -86,6 +89,7 @@ typedef struct {
   formula *velocity[3], *pressure; /* a fluid's */
   formula *where;
   case_file file;
+  delimited_layout layout;
   terrain_options terrain;
   double thickness, level, kent;
   double scale, rotate[3], pivot[3], translate[3];
@@ -110,4 +114,5 @@ typedef struct {
   unsigned fields, extra_fields;
   case_file gravity_table;
   double gravity_time_shift;
+  delimited_layout gravity_layout;
 } case_draft;

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static int compare_identities(const void *one, const void *other) { return memcmp(one, other, sizeof(uint64_t[4])); }
+static int compare_identities(const void *one, const void *other) { return memcmp(one, other, sizeof(uint64_t[5])); }
 
 static size_t cloud_bytes(const particle_cloud *cloud) {
   const size_t vectors = 1 + !!cloud->velocities + !!cloud->normals, numbers = !!cloud->types + !!cloud->patches;
@@ -36,20 +36,22 @@ static spume_status read_grid(const char *path, const input_head *head, memory_u
 }
 
 /* An xyz file stays mapped while it is read. The segments of h5sph are joined through four indices a particle. */
-static spume_status read_cloud(const char *path, bool is_scaled, const input_head *head, memory_use *use,
-                               stored_file *file) {
+static spume_status read_cloud(const char *path, bool is_scaled, const delimited_layout *layout, const input_head *head,
+                               memory_use *use, stored_file *file) {
   const particle_cloud *cloud = &file->cloud;
-  TRY(particle_cloud_read(path, is_scaled, &file->cloud));
+  TRY(particle_cloud_read(path, is_scaled, layout, &file->cloud));
   memory_take(use, cloud_bytes(cloud));
   if (cloud->segments.count) memory_borrow(use, cloud->count * sizeof(int64_t[4]));
   if (!cloud->types) memory_borrow(use, decoding_bytes(head) ? decoding_bytes(head) : head->size);
   return SPUME_OK;
 }
 
-spume_status file_store_read(file_store *store, const char *path, shape_kind kind, bool is_scaled, stored_file **file) {
+spume_status file_store_read(file_store *store, const char *path, shape_kind kind, bool is_scaled,
+                             const delimited_layout *layout, stored_file **file) {
   input_head head;
   TRY(input_file_peek(path, UINT64_MAX, &head));
-  const stored_file sought = {.identity = {head.device, head.inode, kind, kind == SHAPE_PARTICLES && is_scaled}};
+  const stored_file sought = {
+      .identity = {head.device, head.inode, kind, kind == SHAPE_PARTICLES && is_scaled, (uintptr_t)layout}};
   stored_file *const *known = tfind(&sought, &store->tree, compare_identities);
   *file = known ? *known : memcpy(heap_allocate(1, sizeof sought), &sought, sizeof sought);
   if (known) return SPUME_OK;
@@ -57,7 +59,7 @@ spume_status file_store_read(file_store *store, const char *path, shape_kind kin
     free(*file);
     return status_fail(SPUME_DOES_NOT_FIT, "the host has no memory left to read %.1000s", path);
   }
-  if (kind == SHAPE_PARTICLES) return read_cloud(path, is_scaled, &head, store->use, *file);
+  if (kind == SHAPE_PARTICLES) return read_cloud(path, is_scaled, layout, &head, store->use, *file);
   return (kind == SHAPE_MESH ? read_mesh : read_grid)(path, &head, store->use, *file);
 }
 

@@ -8,7 +8,7 @@
 #include "geometry/mesh_repair.h"
 
 typedef struct {
-  uint64_t identity[4]; /* device, inode, and the `kind` and `is_scaled` that it was read with */
+  uint64_t identity[5]; /* device, inode, and the `kind`, `is_scaled` and `layout` that it was read with */
   height_grid grid;     /* whose heights the first terrain owns */
   bool has_terrain;
   particle_cloud cloud;
@@ -23,9 +23,10 @@ typedef struct {
   void *tree;
 } file_store;
 
-/* Reads the file for a mesh, a terrain or particles, unless the store has it. `is_scaled` is as for
+/* Reads the file for a mesh, a terrain or particles, unless the store has it. `is_scaled` and `layout` are as for
  * particle_cloud_read(). */
-spume_status file_store_read(file_store *store, const char *path, shape_kind kind, bool is_scaled, stored_file **file);
+spume_status file_store_read(file_store *store, const char *path, shape_kind kind, bool is_scaled,
+                             const delimited_layout *layout, stored_file **file);
 
 /* For each of the users that were counted in the file: a mesh of its own, and an end to its use of the cloud. */
 indexed_mesh file_store_take_mesh(file_store *store, stored_file *file, bool repaired);

@@ -176,6 +176,22 @@ spume_status case_load(const char *path, const spume_options *options, simulatio
   return status;
 }
 
+static bool stored_case_loads(const char *stored, const char *origin) {
+  case_draft draft = {0};
+  const spume_options options = {.earlier = {(char *)stored, (char *)origin}};
+  const spume_status status = draft_load(NULL, &options, NULL, &draft);
+  draft_release(&draft);
+  return status == SPUME_OK;
+}
+
+/* A run's data files cannot change, so one that is refused as unclear may be described on a resume. One that is read as
+ * it stands may not, since that could give the run other values. */
+static spume_status compare_drafts(const case_draft *now, const case_draft *before, const char *stored) {
+  TRY(draft_compare(now, before, true));
+  if (draft_compare(now, before, false) == SPUME_OK || !stored_case_loads(stored, before->setup.path)) return SPUME_OK;
+  return draft_compare(now, before, false);
+}
+
 spume_status case_check_continues(const simulation_case *setup, const char *stored, const char *origin) {
   if (strcmp(setup->resolved_text, stored) == 0) return SPUME_OK;
   case_draft now = {0}, before = {0};
@@ -184,7 +200,7 @@ spume_status case_check_continues(const simulation_case *setup, const char *stor
     status = status_fail(status, "cannot read the case of the run to resume: %s", status_message());
   if (status == SPUME_OK) status = draft_read_resolved(setup->path, setup->resolved_text, &now);
   now.setup.has_default_series_every = setup->has_default_series_every;
-  if (status == SPUME_OK) status = draft_compare(&now, &before);
+  if (status == SPUME_OK) status = compare_drafts(&now, &before, stored);
   draft_release(&now);
   draft_release(&before);
   return status;

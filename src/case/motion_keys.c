@@ -44,6 +44,7 @@ const key_spec MOTION_KEYS[] = {
     {"angle_scale", KEY_NUMBER, MOTION(angle_scale), "the degrees in a unit of the table", OPTIONAL, ANYWHERE,
      FOR_TYPES(TYPE(TABLE))},
     {TIME_SHIFT(MOTION(time_shift)), FOR_TYPES(TYPE(TABLE))},
+    LAYOUT_KEYS(MOTION(layout), FOR_TYPES(TYPE(TABLE))),
     {"relative", KEY_BOOLEAN, MOTION(is_relative), "whether values count from those at time 0", FOR_TYPES(TYPE(TABLE))},
     {"smoothing", KEY_NUMBER, MOTION(smoothing), "the time that rows are averaged over, s", DERIVED, RANGE(1e-15, 1e9),
      FOR_TYPES(TYPE(TABLE))},

@@ -7,7 +7,7 @@
 static int axis_of_heading(text_span heading) {
   static const char *const names[] = {"x gx ax xg accx accelx accelerationx gravityx",
                                       "y gy ay yg accy accely accelerationy gravityy",
-                                      "z gz az zg accz accelz accelerationz gravityz"};
+                                      "z gz az zg accz accelz accelerationz gravityz vertical"};
   const heading_parts parts = heading_read(heading, QUANTITY_ACCELERATION);
   for (int axis = 0; axis < 3; axis++)
     if (heading_is(&parts, names[axis]) ||
@@ -41,7 +41,7 @@ static spume_status choose_axes(table_key *use, const table_file *file, const vo
     has_others |= axis < 0 && table_file_has_values(file, column);
     if (axis < 0) continue;
     if (column == file->time || found[axis] != NO_COLUMN)
-      return REFUSE_TABLE("%s; %s. Head the columns time, %s",
+      return REFUSE_TABLE("%s; %s. Head the columns time, %s" HEADER_ADVICE,
                           column == file->time ? "no column is the time" : "an axis has two columns",
                           delimited_list_columns(reader).text, axes[2] ? "gx, gy and gz" : "gx and gz");
     found[axis] = column;
@@ -50,7 +50,7 @@ static spume_status choose_axes(table_key *use, const table_file *file, const vo
   if (!axes[2] && found[2] == NO_COLUMN) found[2] = found[1], found[1] = NO_COLUMN;
   const bool is_whole = found[0] != NO_COLUMN && found[2] != NO_COLUMN && (!axes[2] || found[1] != NO_COLUMN);
   if (!is_whole && has_others && !is_in_order(file, axes, found))
-    return REFUSE_TABLE("%s. A %zuD case needs time, %s, in that order or with those headings",
+    return REFUSE_TABLE("%s. A %zuD case needs time, %s, in that order or with those headings" HEADER_ADVICE,
                         delimited_list_columns(reader).text, strlen(axes), axes[2] ? "gx, gy, gz" : "gx, gz");
   if (found[2] == NO_COLUMN)
     return REFUSE_TABLE("no column is headed gz; %s. The table takes the place of all gravity, so add one, with -9.81 "
@@ -68,7 +68,12 @@ spume_status resolve_gravity(const case_document *document, case_draft *draft) {
                                 document_root(document),
                                 "gravity_table",
                                 draft->gravity_table.path,
-                                .time_shift = draft->gravity_time_shift};
+                                .time_shift = draft->gravity_time_shift,
+                                .layout = &draft->gravity_layout};
+  if (!use->path && layout_stated_key(use->layout))
+    return document_fail(
+        document, use->group, layout_stated_key(use->layout),
+        "at the top level this describes gravity_table, and there is none. Move it beside the key that names the file");
   if (!use->path)
     return isnan(use->time_shift)
                ? SPUME_OK

@@ -92,7 +92,8 @@ static spume_status resolve_part(const moving_wall *wall, const char *path, int 
 spume_status resolve_motion_table(const moving_wall *wall, const char *path) {
   motion_entry *entry = wall->entry;
   motion_spec *motion = &wall->body->motion;
-  table_key use = {wall->document, wall->setup, entry->setting, "file", path, entry->time_shift, .start = entry->start};
+  table_key use = {wall->document, wall->setup,       entry->setting,        "file",
+                   path,           entry->time_shift, .start = entry->start, .layout = &entry->layout};
   const numeric_table *table = &motion->table;
   TRY(table_key_read(&use, choose_parts, wall, &motion->table));
   TRY(resolve_scale(wall, &use, 0, 2));

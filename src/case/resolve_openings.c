@@ -26,8 +26,10 @@ static spume_status resolve_drive(const case_document *document, simulation_case
   if (given >= 2)
     return resolve_zone_table(document, setup, entry, &rows[given - 2], rows[given].name,
                               entry->tables[given - 2].path);
-  if (entry->column || !isnan(entry->time_shift))
-    return REFUSE_KEY(entry->column ? "column" : "time_shift", "this has no effect without a table. Remove it");
+  const char *idle = entry->column              ? "column"
+                     : isnan(entry->time_shift) ? layout_stated_key(&entry->layout)
+                                                : "time_shift";
+  if (idle) return REFUSE_KEY(idle, "this has no effect without a table. Remove it");
   zone->setting.value = entry->values[given];
   return SPUME_OK;
 }

@@ -41,7 +41,8 @@ static spume_status find_column(const table_key *use, const table_file *file, co
   }
   const heading_parts time = heading_read(delimited_heading(reader, file->time), wanted->quantity);
   if (heading_is(&time, wanted->drive->own_names))
-    return REFUSE_TABLE("no column is the time; %s. Head one \"time\"", delimited_list_columns(reader).text);
+    return REFUSE_TABLE("no column is the time; %s. Head one \"time\"" HEADER_ADVICE,
+                        delimited_list_columns(reader).text);
   if (best == 0)
     return REFUSE_TABLE("no column beside the time holds numbers; %s. Add one for the %s",
                         delimited_list_columns(reader).text, name);
@@ -53,8 +54,8 @@ static spume_status find_column(const table_key *use, const table_file *file, co
   const heading_parts parts = heading_read(heading, wanted->quantity);
   const struct drive *other = &DRIVES[(wanted->drive - DRIVES) ^ 1];
   if (parts.verdict != UNIT_UNSTATED || !heading_is(&parts, other->own_names)) return SPUME_OK;
-  return REFUSE_TABLE("its column is headed \"%.*s\". Use %s_table, or head it \"%s\"", EXCERPT(heading), other->name,
-                      name);
+  return REFUSE_TABLE("its column is headed \"%.*s\". Use %s_table, or head it \"%s\"" HEADER_ADVICE, EXCERPT(heading),
+                      other->name, name);
 }
 
 static spume_status choose_column(table_key *use, const table_file *file, const void *context) {
@@ -72,7 +73,8 @@ spume_status resolve_zone_table(const case_document *document, simulation_case *
   while (wanted.drive < DRIVES + COUNT_OF(DRIVES) - 1 && strcmp(wanted.drive->name, number->name) != 0) wanted.drive++;
   const bool is_per_width = wanted.drive->quantity == QUANTITY_DISCHARGE && setup->model.dimensions == 2;
   wanted.quantity = is_per_width ? QUANTITY_DISCHARGE_2D : wanted.drive->quantity;
-  table_key use = {document, setup, entry->head.setting, key, path, .time_shift = entry->time_shift};
+  table_key use = {
+      document, setup, entry->head.setting, key, path, .time_shift = entry->time_shift, .layout = &entry->layout};
   TRY(table_key_read(&use, choose_column, &wanted, &entry->zone.setting.table));
   return table_key_check_range(&use, &entry->zone.setting.table, number);
 }

@@ -25,6 +25,26 @@
   "time_shift", KEY_NUMBER, offset, "what is added to the table's times, s", OPTIONAL, RANGE(-1e12, 1e12)
 #define TABLE_COLUMN(offset)                                                                                           \
   "column", KEY_NAME, offset, "the heading or number of the table's column", .allows_number = true
+/* Three rows, for a delimited_layout. */
+#define LAYOUT_KEYS(offset, ...)                                                                                       \
+  {"title_lines",                                                                                                      \
+   KEY_NUMBER,                                                                                                         \
+   (offset) + offsetof(delimited_layout, title_lines),                                                                 \
+   "the lines to skip at the top of the file",                                                                         \
+   OPTIONAL,                                                                                                           \
+   RANGE(1, 999),                                                                                                      \
+   .may_mend = true,                                                                                                   \
+   __VA_ARGS__},                                                                                                       \
+      {"header",                                                                                                       \
+       KEY_NAME,                                                                                                       \
+       (offset) + offsetof(delimited_layout, header),                                                                  \
+       "the headings of the file's columns",                                                                           \
+       .may_mend = true,                                                                                               \
+       __VA_ARGS__},                                                                                                   \
+  {                                                                                                                    \
+    "decimal_mark", KEY_CHOICE, (offset) + offsetof(delimited_layout, decimal_mark), "that of the file's numbers",     \
+        .is_optional = true, .choices = WORDS("auto", "point", "comma"), .may_mend = true, __VA_ARGS__                 \
+  }
 #define FOR_ROLE(role) .only_if = "role", .is_one_of = 1U << (role)
 /* In the order of the VARIABLE_ numbers. */
 #define PLACE_VARIABLES "x", "y", "z", "g", "dp"

@@ -61,6 +61,7 @@ const key_spec CASE_KEYS[] = {
     {"reference_height", KEY_NUMBER, SETUP(reference_height), "the height that --ppH divides, m", RANGE(0, 1e9)},
     {"gravity_table", KEY_FILE, offsetof(case_draft, gravity_table), "gravity over time", .most = MOST_TABLE_BYTES},
     {TIME_SHIFT(offsetof(case_draft, gravity_time_shift))},
+    LAYOUT_KEYS(offsetof(case_draft, gravity_layout), ),
     {"gravity", KEY_VECTOR, MODEL(gravity), "the acceleration of gravity, m/s^2", .fallback = -9.81, RANGE(-1e6, 1e6),
      .unless = "gravity_table"},
     {"domain", KEY_GROUP, .members = DOMAIN_KEYS},

@@ -31,6 +31,7 @@ typedef struct key_spec {
   bool is_optional;   /* left out of the resolved text if a number or a vector's x is NAN, or a choice the first */
   bool is_applied;    /* folded into other fields at load, so left out of the resolved text */
   bool may_change;    /* between a run and its resumption */
+  bool may_mend;      /* may change only for a run whose own case no longer loads */
   double fallback;    /* a number, a choice, or a vector's z; NAN if it is worked out from the rest of the case */
   double least, most; /* of a number, each number of a vector, or a list's length; `most` also of a file's bytes */
   bool allows_zero;   /* besides the range */

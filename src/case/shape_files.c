@@ -99,8 +99,12 @@ spume_status shape_file_read(const case_document *document, const shape_entry *e
   if (shape->kind == SHAPE_TERRAIN && source->transform.turn[2][2] != 1)
     return REFUSE_KEY("rotate",
                       "a terrain has one height at each x and y, so it turns only about z. To tilt it, tilt gravity");
-  if (file_store_read(source->store, entry->file.path, shape->kind, !isnan(entry->scale), &source->file) != SPUME_OK)
+  const char *layout_key = layout_stated_key(&entry->layout);
+  if (file_store_read(source->store, entry->file.path, shape->kind, !isnan(entry->scale),
+                      layout_key ? &entry->layout : NULL, &source->file) != SPUME_OK)
     return REFUSE_KEY("file", "%s", status_message());
+  if (layout_key && source->file->cloud.types)
+    return REFUSE_KEY(layout_key, "this has no effect on an h5sph file. Remove it");
   if (shape->kind == SHAPE_TERRAIN) return place_terrain(document, entry, geometry->dimensions, source, shape);
   if (shape->kind == SHAPE_PARTICLES) return place_particles(document, entry, geometry, source, shape);
   source->file->mesh_users[isnan(entry->thickness)]++;

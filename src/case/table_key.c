@@ -41,7 +41,7 @@ static void warn_if_outside(const table_key *use, const numeric_table *table) {
 
 static spume_status read_file(table_key *use, column_chooser *choose, const void *context, table_file *file,
                               numeric_table *table) {
-  if (table_file_open(use->path, file) == SPUME_OK) {
+  if (table_file_open(use->path, use->layout, file) == SPUME_OK) {
     TRY(choose(use, file, context));
     if (table_file_take(file, shift_of(use), use->columns, use->count, table) == SPUME_OK)
       return check_date(use, file->first_date);

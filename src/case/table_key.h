@@ -11,6 +11,7 @@ typedef struct {
   const char *key, *path;
   double time_shift; /* NAN if the case gives none */
   double start;      /* the time of the run at which the table's clock reads 0 */
+  const delimited_layout *layout;
   size_t count;
   delimited_column columns[MOST_TAKEN_COLUMNS];
 } table_key;

@@ -16,6 +16,7 @@ const key_spec OUTLET_KEYS[] = {
     {"pressure_table", KEY_FILE, ZONE(tables[1]), "the pressure over time", .most = MOST_TABLE_BYTES},
     {TABLE_COLUMN(ZONE(column))},
     {TIME_SHIFT(ZONE(time_shift))},
+    LAYOUT_KEYS(ZONE(layout), ),
     {0}};
 
 const key_spec FLOW_SENSOR_KEYS[] = {{"name", KEY_NAME, NAME, "the column in flows.csv", REQUIRED}, CORNERS, {0}};

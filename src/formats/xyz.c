@@ -129,10 +129,10 @@ static spume_status take_particles(delimited_reader *reader, bool is_scaled, par
 }
 
 spume_status particle_cloud_parse(const char *name, const char *bytes, size_t size, bool is_scaled,
-                                  particle_cloud *cloud) {
+                                  const delimited_layout *layout, particle_cloud *cloud) {
   *cloud = (particle_cloud){0};
   delimited_reader reader;
-  spume_status status = delimited_open(name, bytes, size, names_coordinates, &reader);
+  spume_status status = delimited_open(name, bytes, size, layout, names_coordinates, &reader);
   if (status == SPUME_OK) status = take_particles(&reader, is_scaled, cloud);
   delimited_close(&reader);
   if (status != SPUME_OK) particle_cloud_release(cloud);

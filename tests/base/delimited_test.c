@@ -13,7 +13,7 @@
 static spume_status levels_read(const char *path, numeric_table *table) {
   table_file file;
   delimited_column column = {.quantity = QUANTITY_LENGTH};
-  spume_status status = table_file_open(path, &file);
+  spume_status status = table_file_open(path, NULL, &file);
   if (status == SPUME_OK && table_file_find(&file, "level", column.quantity, &column.index) != SPUME_OK)
     column.index = file.reader.head.first + 1;
   if (status == SPUME_OK) status = table_file_take(&file, 0, &column, 1, table);

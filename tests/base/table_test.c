@@ -51,7 +51,7 @@ START_TEST(wide_and_binary_files_are_refused) {
   expect_refusal(wide, sizeof wide, "65 columns");
   expect_refusal("0,1\0", 4, "zero bytes");
   table_file file;
-  ck_assert_int_eq(table_file_open(SPUME_SOURCE_DIR, &file), SPUME_BAD_INPUT);
+  ck_assert_int_eq(table_file_open(SPUME_SOURCE_DIR, NULL, &file), SPUME_BAD_INPUT);
   ck_assert_ptr_nonnull(strstr(status_message(), "directory"));
   table_file_close(&file);
 }

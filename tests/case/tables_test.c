@@ -37,19 +37,25 @@ typedef struct {
   double time, values[3];
 } reading;
 
-static const reading ZONES[] = {{"time (h),Q (m3/s)\n0,0\n0.5,0.1\n1,0\n", DISCHARGE(""), 900, {0.05}},
-                                {"time (minutes),Q\n0,0\n0.5,0.1\n1,0\n", DISCHARGE(""), 30, {0.1}},
-                                {"time (s),Q (l/s)\n0,0.5\n1,0.5\n", DISCHARGE(""), 1, {0.0005}},
-                                {"Q (m3/s),time (s)\n0,0\n0.05,0.5\n0.1,1\n", DISCHARGE(""), 0.5, {0.05}},
-                                {"row,level (m),Inflow,t,note\n1,2,0.1,0,a\n2,2,0.3,1,b\n", DISCHARGE(""), 0.5, {0.2}},
-                                {"t,weir (m),weir (l/s/m)\n0,2,100\n", DISCHARGE(""), 0, {0.1}},
-                                {"t,Q1 (cfs),Q2 (cfs)\n0,1,2\n", DISCHARGE("column = Q2;"), 0, {0.056633693184}},
-                                {"0,0.1,0.2\n", DISCHARGE("column = 3;"), 0, {0.2}},
-                                {"time_h,Q\n10,0\n11,0.2\n", DISCHARGE("time_shift = -36000;"), 900, {0.05}},
-                                {"t,u (cm/s)\n0,25\n", INLET("velocity_table = \"t.csv\";"), 0, {0.25}},
-                                {"time (s),level (cm)\n0,20\n1,5\n", LEVEL(""), 1, {0.05}},
-                                {"1709287200 0.2\n1709287202 0.3\n", LEVEL("time_shift = -1709287200;"), 1, {0.25}},
-                                {"t,p (kPa)\n0,1.5\n", OUTLET("pressure_table = \"t.csv\";"), 0, {1500}}};
+static const reading ZONES[] = {
+    {"time (h),Q (m3/s)\n0,0\n0.5,0.1\n1,0\n", DISCHARGE(""), 900, {0.05}},
+    {"time (minutes),Q\n0,0\n0.5,0.1\n1,0\n", DISCHARGE(""), 30, {0.1}},
+    {"time (s),Q (l/s)\n0,0.5\n1,0.5\n", DISCHARGE(""), 1, {0.0005}},
+    {"Q (m3/s),time (s)\n0,0\n0.05,0.5\n0.1,1\n", DISCHARGE(""), 0.5, {0.05}},
+    {"row,level (m),Inflow,t,note\n1,2,0.1,0,a\n2,2,0.3,1,b\n", DISCHARGE(""), 0.5, {0.2}},
+    {"t,weir (m),weir (l/s/m)\n0,2,100\n", DISCHARGE(""), 0, {0.1}},
+    {"t,Q1 (cfs),Q2 (cfs)\n0,1,2\n", DISCHARGE("column = Q2;"), 0, {0.056633693184}},
+    {"0,0.1,0.2\n", DISCHARGE("column = 3;"), 0, {0.2}},
+    {"time_h,Q\n10,0\n11,0.2\n", DISCHARGE("time_shift = -36000;"), 900, {0.05}},
+    {"t,u (cm/s)\n0,25\n", INLET("velocity_table = \"t.csv\";"), 0, {0.25}},
+    {"time (s),level (cm)\n0,20\n1,5\n", LEVEL(""), 1, {0.05}},
+    {"1709287200 0.2\n1709287202 0.3\n", LEVEL("time_shift = -1709287200;"), 1, {0.25}},
+    {"t,p (kPa)\n0,1.5\n", OUTLET("pressure_table = \"t.csv\";"), 0, {1500}},
+    {"t (h),level (north)\n0,20\n1,40\n", LEVEL("header = \"t (h), level (cm)\";"), 1800, {0.3}},
+    {"Depth 0.4\r\n\r\nin cm\r\n0 0.2\r\n2 0.4\r\n", LEVEL("title_lines = 3;"), 1, {0.3}},
+    {";20;0;7\n;40;2\n", DISCHARGE("header = \"Q (l/s) time\";"), 1, {0.03}},
+    {"0;1.250\n", DISCHARGE("decimal_mark = point;"), 0, {1.25}},
+    {"0\t1,250\n", DISCHARGE("decimal_mark = comma;"), 0, {1.25}}};
 
 START_TEST(a_zone_gets_its_value_in_si) {
   simulation_case setup = load(ZONES[_i].table, ZONES[_i].text);
@@ -163,6 +169,15 @@ static const char *const FAULTS[][3] = {
     {"", INLET("discharge = 0.1; time_shift = 1;"), "time_shift: this has no effect without a table"},
     {"", OUTLET("level = 0.1; column = 2;"), "column: this has no effect without a table"},
     {"", SMALL_CASE "time_shift = 1;", "this shifts gravity_table, and there is none"},
+    {"", OUTLET("level = 0.1; title_lines = 2;"), "title_lines: this has no effect without a table"},
+    {"", SMALL_CASE "header = \"t, gz\";", "this describes gravity_table, and there is none"},
+    {"t,level (north)\n0,1\n", LEVEL(""), "give the columns' headings in the key header"},
+    {"# tide\nDepth 0.4\n0 1\n", LEVEL(""), "set title_lines = 2"},
+    {"0;1.250\n", LEVEL(""), "set decimal_mark = \"point\""},
+    {"0;1.250\n", LEVEL("decimal_mark = comma;"), "goes against the key decimal_mark"},
+    {"0,1,5\n", LEVEL("header = \"t, level\";"), "the row has 3 cells, but the key header has 2"},
+    {"t (h),level (north)\n0,1\n1,2\n", LEVEL("header = \"t, level\";"), "t.csv:1: this line speaks of \"h\""},
+    {"0,1\n", LEVEL("title_lines = 5;"), "found no row"},
     {"t,gx\n0,1\n", GRAVITY, "no column is headed gz"},
     {"t,gx,gy,gz\n0,0,1,-9\n", GRAVITY, "gy is 1 at the time 0, but a 2D case has only x and z"},
     {"t,gz,sway\n0,-9,1\n", GRAVITY, "needs time, gx, gz, in that order or with those headings"},
@@ -183,6 +198,16 @@ START_TEST(a_resume_minds_the_shift_and_an_older_case_needs_none) {
   fixture_expect_message("outlets.o.time_shift is -22 here, but absent");
   case_release(&plain);
   case_release(&shifted);
+}
+END_TEST
+
+START_TEST(a_file_that_loads_cannot_be_described_anew_on_a_resume) {
+  simulation_case plain = load(LATE, LEVEL("")), other = load(LATE, LEVEL("header = \"t, level (cm)\";"));
+  ck_assert_int_eq(case_check_continues(&other, plain.resolved_text, "old.h5"), SPUME_BAD_INPUT);
+  fixture_expect_message("outlets.o.header is");
+  ck_assert_int_eq(case_check_continues(&plain, other.resolved_text, "old.h5"), SPUME_BAD_INPUT);
+  case_release(&plain);
+  case_release(&other);
 }
 END_TEST
 
@@ -216,6 +241,7 @@ void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, a_record_outside_the_run_or_a_scale_at_odds_is_reported, 0, COUNT_OF(WARNINGS));
   tcase_add_test(tests, two_tables_keep_their_dates_in_step);
   tcase_add_loop_test(tests, faults_are_named, 0, COUNT_OF(FAULTS));
+  tcase_add_test(tests, a_file_that_loads_cannot_be_described_anew_on_a_resume);
   tcase_add_test(tests, a_resumed_run_gets_the_unit_and_keeps_its_defaults);
   tcase_add_test(tests, a_resume_minds_the_shift_and_an_older_case_needs_none);
 }

@@ -55,7 +55,7 @@ START_TEST(widths_order_and_compression_change_nothing) {
   recipe.is_wide = _i & 1;
   recipe.is_reversed = _i & 2;
   recipe.is_compressed = _i == 3;
-  EXPECT_READ(particle_cloud_read(recipe_write(&recipe), false, &cloud));
+  EXPECT_READ(particle_cloud_read(recipe_write(&recipe), false, NULL, &cloud));
   ck_assert(cloud.count == 5 && cloud.dimensions == 3 && !cloud.velocities);
   for (size_t index = 0; index < cloud.count; index++) {
     const double *record = sound.records[index];
@@ -72,13 +72,13 @@ START_TEST(widths_order_and_compression_change_nothing) {
 START_TEST(only_some_fields_are_needed) {
   file_recipe recipe = sound;
   recipe.left_out = "KENT";
-  EXPECT_READ(particle_cloud_read(recipe_write(&recipe), false, &cloud));
+  EXPECT_READ(particle_cloud_read(recipe_write(&recipe), false, NULL, &cloud));
   ck_assert_ptr_null(cloud.patches);
   particle_cloud_release(&cloud);
   const int needed[] = {X, Z, NORMAL_Y, TYPE, INDEX, THIRD};
   for (size_t index = 0; index < COUNT_OF(needed); index++) {
     recipe.left_out = names[needed[index]];
-    EXPECT_REFUSED(particle_cloud_read(recipe_write(&recipe), false, &cloud), recipe.left_out);
+    EXPECT_REFUSED(particle_cloud_read(recipe_write(&recipe), false, NULL, &cloud), recipe.left_out);
   }
 }
 
@@ -97,21 +97,21 @@ static const struct {
 START_TEST(a_bad_value_is_refused) {
   file_recipe recipe = sound;
   recipe.records[faults[_i].record][faults[_i].field] = faults[_i].value;
-  EXPECT_REFUSED(particle_cloud_read(recipe_write(&recipe), false, &cloud), faults[_i].message);
+  EXPECT_REFUSED(particle_cloud_read(recipe_write(&recipe), false, NULL, &cloud), faults[_i].message);
   ck_assert(cloud.count == 0 && !cloud.positions);
 }
 
 START_TEST(a_bad_file_is_refused) {
   ck_assert_int_eq(truncate(recipe_write(&sound), 2000), 0);
-  EXPECT_REFUSED(particle_cloud_read("input", false, &cloud), "input: this HDF5 file is damaged or cut short");
+  EXPECT_REFUSED(particle_cloud_read("input", false, NULL, &cloud), "input: this HDF5 file is damaged or cut short");
   file_recipe recipe = sound;
   recipe.is_unwritten = true;
   recipe.count = MOST_CLOUD_PARTICLES;
-  EXPECT_REFUSED(particle_cloud_read(recipe_write(&recipe), false, &cloud), "damaged or cut short");
+  EXPECT_REFUSED(particle_cloud_read(recipe_write(&recipe), false, NULL, &cloud), "damaged or cut short");
   recipe.count++;
-  EXPECT_REFUSED(particle_cloud_read(recipe_write(&recipe), false, &cloud), "from 1 to 500,000,000");
+  EXPECT_REFUSED(particle_cloud_read(recipe_write(&recipe), false, NULL, &cloud), "from 1 to 500,000,000");
   recipe.name = "Other";
-  EXPECT_REFUSED(particle_cloud_read(recipe_write(&recipe), false, &cloud), "not h5sph");
+  EXPECT_REFUSED(particle_cloud_read(recipe_write(&recipe), false, NULL, &cloud), "not h5sph");
 }
 
 void add_tests(TCase *tests) {

@@ -80,7 +80,7 @@ START_TEST(the_box_from_crixus_matches) {
   const char *path = reference_path("0.box_blend.h5sph");
   if (!path) return;
   particle_cloud cloud;
-  EXPECT_READ(particle_cloud_read(path, false, &cloud));
+  EXPECT_READ(particle_cloud_read(path, false, NULL, &cloud));
   size_t counts[CLOUD_BOUNDARY + 1] = {0};
   for (size_t index = 0; index < cloud.count; index++) {
     const size_t earlier = counts[cloud.types[index]]++;

@@ -21,14 +21,14 @@ static const char *const spellings[] = {
 };
 
 START_TEST(every_spelling_gives_the_same_particles) {
-  EXPECT_READ(particle_cloud_read(text_write(spellings[_i]), false, &cloud));
+  EXPECT_READ(particle_cloud_read(text_write(spellings[_i]), false, NULL, &cloud));
   ck_assert(cloud.count == 2 && cloud.dimensions == 3 && !cloud.velocities && !cloud.pressures && !cloud.types);
   ck_assert(bytes_equal(cloud.positions, (double[]){0.5, 1, -2, 500000.001, 4, 5}, sizeof(double[6])));
   particle_cloud_release(&cloud);
 }
 
 START_TEST(velocity_and_pressure_go_by_name) {
-  EXPECT_READ(particle_cloud_read(text_write("P W x y z Vx\n9810 -1 1 2 3 0.25\n"), false, &cloud));
+  EXPECT_READ(particle_cloud_read(text_write("P W x y z Vx\n9810 -1 1 2 3 0.25\n"), false, NULL, &cloud));
   ck_assert(bytes_equal(cloud.velocities, (double[]){0.25, 0, -1}, sizeof(double[3])));
   ck_assert(cloud.pressures[0] == 9810 && cloud.positions[0][2] == 3);
   particle_cloud_release(&cloud);
@@ -36,7 +36,7 @@ START_TEST(velocity_and_pressure_go_by_name) {
 
 START_TEST(two_coordinates_come_first) {
   const char *const texts[] = {"1 2\n", "z,x,w,u\n2,1,4,3\n", "x y u v\n1 2 3 4\n"};
-  EXPECT_READ(particle_cloud_read(text_write(texts[_i]), false, &cloud));
+  EXPECT_READ(particle_cloud_read(text_write(texts[_i]), false, NULL, &cloud));
   ck_assert_int_eq(cloud.dimensions, 2);
   ck_assert(bytes_equal(cloud.positions, (double[]){1, 2, 0}, sizeof(double[3])));
   if (_i > 0) ck_assert(bytes_equal(cloud.velocities, (double[]){3, 4, 0}, sizeof(double[3])));
@@ -45,7 +45,8 @@ START_TEST(two_coordinates_come_first) {
 
 START_TEST(stated_units_are_converted_but_not_under_a_scale) {
   const bool is_scaled = _i;
-  EXPECT_READ(particle_cloud_read(text_write("x_mm,z (cm),u [ft/s],p in kPa\n50,15,10,1.25\n"), is_scaled, &cloud));
+  EXPECT_READ(
+      particle_cloud_read(text_write("x_mm,z (cm),u [ft/s],p in kPa\n50,15,10,1.25\n"), is_scaled, NULL, &cloud));
   ck_assert(bytes_equal(cloud.positions, is_scaled ? (double[]){50, 15} : (double[]){0.05, 0.15}, sizeof(double[2])));
   ck_assert(cloud.velocities[0][0] == 3.048 && cloud.pressures[0] == 1250);
   ck_assert(cloud.units[0] == 0.001 && cloud.units[1] == 0.01 && cloud.units[2] == 0);
@@ -81,7 +82,7 @@ static const refusal refusals[] = {
 };
 
 START_TEST(a_bad_file_is_refused) {
-  EXPECT_REFUSED(particle_cloud_read(text_write(refusals[_i].text), false, &cloud), refusals[_i].message);
+  EXPECT_REFUSED(particle_cloud_read(text_write(refusals[_i].text), false, NULL, &cloud), refusals[_i].message);
   ck_assert(cloud.count == 0 && !cloud.positions);
 }
 

@@ -49,7 +49,7 @@ static void terrain_try(const char *bytes, size_t size) {
 
 static void xyz_try(const char *bytes, size_t size) {
   particle_cloud cloud;
-  if (!is_accepted(particle_cloud_parse(NAME, bytes, size, size % 2, &cloud))) return;
+  if (!is_accepted(particle_cloud_parse(NAME, bytes, size, size % 2, NULL, &cloud))) return;
   assert(cloud.count > 0 && (cloud.dimensions == 2 || cloud.dimensions == 3));
   for (size_t index = 0; index < cloud.count; index++)
     for (int axis = 0; axis < 3; axis++) {

@@ -1,5 +1,7 @@
 """Tables with units and clocks of their own, through the program."""
 
+import shutil
+
 import harness
 import pytest
 
@@ -33,6 +35,33 @@ def test_a_late_record_is_reported_and_its_advice_gives_the_run_of_a_plain_one(t
     assert shifted.hash == plain.hash != still.hash and shifted.summary["warnings"] == []
     travel = shifted.series("bodies")["piston.x"]
     assert travel[-1] - travel[0] == pytest.approx(0.04, rel=0.02)
+
+
+# For each file of the stored run, in the order of loading: what its refusal advises, and the key that settles it.
+REMEDIES = [
+    ('set decimal_mark = "point"', "decimal_mark=point"),
+    ("set title_lines = 1", "geometry.drops.title_lines=1"),
+    ("in the key header", 'geometry.piston.motion.header="time, stroke"'),
+    ("set title_lines = 1", "geometry.in.title_lines=1"),
+    ("in the key header", 'outlets.sea.header="time (s), level (m)"'),
+]
+
+
+@pytest.mark.parametrize("names_case", [False, True])
+def test_a_stored_run_whose_files_are_unclear_goes_on_once_they_are_described(tmp_path, names_case):
+    """It was written elsewhere, by `spume run flume.cfg --dir run --maxiter 20 --nosave` at bd99045, and is never to be
+    written again. energy_40.csv is from that program's unbroken run of 40 steps."""
+    shutil.unpack_archive(harness.ROOT / "tests/io/fixtures/unclear_files.tar.gz", tmp_path)
+    folder, words = tmp_path / "flume/run", [tmp_path / "flume/flume.cfg"] * names_case
+    for advice, key in REMEDIES:
+        assert advice in harness.resume(folder, *words, "--maxiter=30", status=2).stderr
+        words.append(f"--set={key}")
+    harness.resume(folder, *words, "--maxiter=30")
+    run = harness.resume(folder, "--maxiter=40", ranks=2)
+    assert run.summary["steps"] == 40
+    kinetic = run.series("energy")["kinetic"]
+    shutil.copy(tmp_path / "flume/energy_40.csv", folder)
+    assert kinetic == pytest.approx(run.series("energy_40")["kinetic"], rel=1e-3)
 
 
 @pytest.mark.slow

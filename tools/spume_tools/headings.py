@@ -12,6 +12,11 @@ BRACKETS = re.compile(r"[(\[{]((?:[^()\[\]{}]|[(\[{][^()\[\]{}]*[)\]}])*)[)\]}]?
 WORD_START = re.compile(r"(?:^|(?<=[ _/,.:-]))[A-Za-z]|(?<=.[a-z]{3})[A-Z]")
 NUMBER_AT_END = r"(?<![A-Za-z\d.,:-])[\d.,:-]*\d[ _]*$"  # "G1" is no number
 PLACE_AT_END = re.compile(rf"(?:[=@]|.[ _/,.:-][Aa][Tt])[ _]*{NUMBER_AT_END}")  # "at 50" and "x = 50"
+EVERYDAY_WORDS = "day|second|minute|hour|foot|yard|g"  # units that are also words of a sentence
+REMARKS = (  # what brackets often hold in place of a unit
+    "-*|t|units?|upstream|downstream|inlet|outlet|inflow|outflow|measured|observed|recorded|predicted|computed|"
+    "simulated|filtered|smoothed|mean|gauge|lab|[xyz] *=.*"
+)
 
 
 def has_word(text: str, words: str) -> bool:
@@ -27,7 +32,7 @@ def brackets_read(text: str, quantity: Quantity) -> tuple[str, Unit]:
     groups = [group for group in BRACKETS.finditer(text) if not group[1].strip().isdecimal()]
     best = Unit()
     for group in groups:
-        if re.fullmatch("(?i)-*|t|units?", group[1].strip()):
+        if re.fullmatch(f"(?i){REMARKS}", group[1].strip()):
             continue
         unit = unit_read(re.sub("(?i)^in ", "", group[1].strip()), quantity)
         if unit.verdict == best.verdict == Verdict.FITS and not unit.is_sized_as(best.size):
@@ -42,6 +47,16 @@ def is_wordlike(text: str) -> bool:
     return bool(re.fullmatch("(?i)[^m]|in|bar", text)) or unit_read(text, (TIME,)).verdict == Verdict.FITS
 
 
+def may_end_phrase(before: str, text: str) -> bool:
+    """Whether the unit at the end of a heading may belong to a phrase, as in "depth 40 cm" and "time of day"."""
+    if before.endswith(" ") and re.search(NUMBER_AT_END, before):
+        return True
+    word = re.search("([a-z]+)(.)$", before.lower())
+    if not word or not re.fullmatch(EVERYDAY_WORDS, text.lower()):
+        return False
+    return word[1] == "of" or (word[2] == " " and word[1] not in ("in", "t", "time"))
+
+
 def ending_read(text: str, quantity: Quantity) -> tuple[str, Unit] | None:
     """The longest end of the text that is a unit."""
     for start in WORD_START.finditer(text):
@@ -50,8 +65,13 @@ def ending_read(text: str, quantity: Quantity) -> tuple[str, Unit] | None:
         is_other = unit.verdict == Verdict.UNSUITABLE and (len(text) == 1 or is_wordlike(unit.text))
         if unit.verdict == Verdict.UNKNOWN or is_preposition or is_other or PLACE_AT_END.search(before):
             continue
+        if re.search(NUMBER_AT_END, before) and has_word(unit.text, "from after"):  # "50 cm from the gate"
+            continue
+        is_phrase = may_end_phrase(before, unit.text)
+        if is_phrase and re.fullmatch("(?i)second|yr|years?", unit.text):
+            continue
         is_inch_or_inlet = unit.text.lower() == "in" and not re.search("(?i).in $", before)
-        if is_inch_or_inlet or (len(text) == 1 and not unit.is_sized_as(1)):
+        if is_inch_or_inlet or ((len(text) == 1 or is_phrase) and not unit.is_sized_as(1)):
             unit = Unit(unit.text, Verdict.DOUBTFUL)
         return name_trim(before) or name_trim(text), unit
     return None
@@ -62,9 +82,12 @@ def middle_read(text: str, quantity: Quantity) -> tuple[str, Unit] | None:
     ends = [joint.start() for joint in re.finditer("[ _,]", text)]
     for start in (word.start() for word in WORD_START.finditer(text)):
         for part in (text[start:end] for end in reversed(ends) if end > max(start, 1)):
+            if part.lower() == "second" or (part.lower() == "km" and re.match(r".\d", text[start + 2 :])):
+                continue
             unit = unit_read(part, quantity)
             if unit.verdict == Verdict.FITS and not has_word(part, "in") and not re.search(NUMBER_AT_END, text[:start]):
-                is_sure = unit.is_sized_as(1) or not re.fullmatch("(?i).|bar|us", part)
+                words = f"(?i).|bar|us|{EVERYDAY_WORDS}" + ("" if start else "|ft|min")
+                is_sure = unit.is_sized_as(1) or not re.fullmatch(words, part)
                 return name_trim(text), unit if is_sure else Unit(part, Verdict.DOUBTFUL)
     return None
 
@@ -112,7 +135,7 @@ def time_rank(heading: str) -> TimeRank:
         return TimeRank.AS_T
     if name == "T":  # or else a temperature
         return TimeRank.IN_NAME if unit.verdict == Verdict.UNSTATED else TimeRank.NOT
-    if has_word(name, "time elapsed") and not has_word(name, "against history over series versus vs"):
+    if has_word(name, "time elapsed") and not has_word(name, "against history index over series step versus vs"):
         return TimeRank.IN_NAME
     if unit.verdict == Verdict.FITS:
         return TimeRank.BY_UNIT
@@ -128,7 +151,8 @@ def title_unit(title: str, quantity: Quantity, is_all_units: bool) -> str:
     skipped = 0
     for word in re.finditer(r'(?:^|(?<=[ (\[_/:=,;"]))(?=([A-Za-z][^ ,;:=)\]"]*)(.*))', text):
         before, unit = text[: word.start()], unit_read(word[1].rstrip("."), quantity)
-        is_marked = (lists_units or re.search("(?i)([_/]| in )$", before)) and unit.text.lower() != "in"
+        is_plain = re.fullmatch("(?i)cm|mm|hours|hrs|minutes", unit.text)
+        is_marked = (is_plain or lists_units or re.search("(?i)([_/]| in )$", before)) and unit.text.lower() != "in"
         has_own_value = re.search(NUMBER_AT_END, before) or re.match(r'[.)\]:=,; "-]*\d', word[2])
         if word.start() < skipped or has_own_value or not (is_marked or before.endswith(("(", "["))):
             continue

@@ -143,7 +143,7 @@ class Head:
             if not self.fits_sample(row := headings_split(text, parting)):
                 continue
             if parting == "after first":
-                return row if names_time(row[:1]) else []
+                return row if names_time(row[:1]) and not row[1].lower().startswith("in ") else []
             if count_units(row) == len(row) if parting == "every word" else self.separator == " " or names_time(row):
                 return row
         return []

@@ -25,8 +25,8 @@ SIZES: dict[int, dict[str, float]] = {
         "s sec secs second seconds": 1,
         "ms msec millisecond milliseconds": 1e-3,
         "us usec microsecond microseconds": 1e-6,
-        "min mins minute minutes": 60,
-        "h hr hrs hour hours": 3600,
+        "min mins minute minutes minuten minutos": 60,
+        "h hr hrs hour hours stunden heures horas": 3600,
         "d day days": 86400,
     },
     LENGTH: {
@@ -41,8 +41,18 @@ SIZES: dict[int, dict[str, float]] = {
         "in inch inches": 0.0254,
         "yd yard yards": 0.9144,
     },
-    VOLUME: {"l litre litres liter liters": 1e-3, "ml": 1e-6, "ML Ml": 1e3},
-    DISCHARGE: {"cms cumec cumecs": 1, "cfs cusec cusecs": 0.3048**3, "lps": 1e-3, "lpm": 1e-3 / 60},
+    VOLUME: {"l lit ltr litre litres liter liters": 1e-3, "ml": 1e-6, "ML Ml": 1e3},
+    DISCHARGE: {
+        "cms cumec cumecs": 1,
+        "cfs cusec cusecs": 0.3048**3,
+        "lps": 1e-3,
+        "lpm": 1e-3 / 60,
+        "lph": 1e-3 / 3600,
+        "cmh": 1 / 3600,
+        "mld": 1e3 / 86400,
+        "cfm": 0.3048**3 / 60,
+        "kcfs": 1e3 * 0.3048**3,
+    },
     SPEED: {"mps": 1, "fps": 0.3048, "kph kmh": 1 / 3.6, "mph": 0.44704, "kt kts knot knots": 1852 / 3600},
     ACCELERATION: {"g": 9.80665},
     ANGLE: {"deg degs degree degrees": 1, "rad rads radian radians": 180 / math.pi, "mrad": 0.18 / math.pi},
@@ -71,7 +81,9 @@ SIZES: dict[int, dict[str, float]] = {
 # Letter case matters only for the names that have a capital.
 SYMBOLS = {name: (kind, size) for kind in SIZES for names, size in SIZES[kind].items() for name in names.split()}
 
-DATUM = "above|aod|odn?|a?cd|asl|a?msl|lat|nap|taw|ahd|ngf|nn|nhn|navd|ngvd|mllw|swl|datum"
+DATUM = (
+    "above|aod|odn?|a?cd|asl|a?msl|lat|nap|taw|ahd|ngf|nn|nhn|navd|ngvd|mllw|swl|datum|mwl|m[lh]ws?|chart|rel|relative"
+)
 FACTOR = re.compile(r"[ _.*+(){}$-]*(/|[a-z]+|.|$)(?:(?<=[a-z])[\^*{($]*(-?\d))?", re.IGNORECASE | re.ASCII)
 SPELLINGS = {
     "1": "\N{SUPERSCRIPT ONE}",
@@ -126,7 +138,7 @@ def product_read(text: str, splits: bool) -> tuple[int, float]:
         if word in ("", "/", "per", "cubic", "cu") and not digit:
             divides, prefix = divides or word in ("/", "per"), 3 if word.startswith("cu") else prefix
             continue
-        if dimension == LENGTH and re.fullmatch(DATUM, word):
+        if re.fullmatch({LENGTH: DATUM, TIME: "since|after|from"}.get(dimension, "width"), word):
             break
         if text.startswith(name) and re.fullmatch(f"m({DATUM})", word):
             return LENGTH, 1
@@ -135,7 +147,7 @@ def product_read(text: str, splits: bool) -> tuple[int, float]:
             factors = [(name[:-1], 1), ("s", factors[0][1])]
         for part, power in factors:
             count += 1
-            if not (symbol := symbol_find(part)) or count > 4 or not 0 < abs(int(digit or 1)) <= 3:
+            if not (symbol := symbol_find(part)) or count > 4 or digit not in ("", "2", "3", "-1", "-2", "-3"):
                 return 0, 1
             # No quantity is multiplied by a time, so the s of "m3 s" and "m_s" divides.
             divides = divides or (symbol[0] == TIME and count > 1 and power > 0)

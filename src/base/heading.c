@@ -40,9 +40,9 @@ static bool is_remark(text_span text) {
 /* Takes the likeliest unit among the brackets. Returns where the name ends: "(t)" is no part of it, but "(2)" is. */
 static const char *read_brackets(const char *text, quantity wanted, heading_parts *parts) {
   const char *name_end = NULL;
-  for (const char *open = text, *close; (open = strpbrk(open, "([{")); open = close) {
+  for (const char *open = text, *close; (open = strpbrk(open, "([{<")); open = close) {
     close = open + 1;
-    for (int depth = 1; *close && (depth += char_is_in(*close, "([{") - char_is_in(*close, ")]}")) > 0;) close++;
+    for (int depth = 1; *close && (depth += char_is_in(*close, "([{<") - char_is_in(*close, ")]}>")) > 0;) close++;
     text_span unit = trim((text_span){open + 1, close}, " ");
     if (unit.start < unit.end && span_skip(unit, "0123456789").start == unit.end) continue;
     if (!name_end) name_end = open;

@@ -64,6 +64,7 @@ typedef struct {
   size_t gauge_count, probe_count;
   sensor_spec *gauges, *probes;
   char *resolved_text; /* a case file that gives this same case, bit for bit, with no options */
+  bool converts_table; /* by a unit or a heading, to other values than its bare columns hold */
   size_t input_count;
   char **inputs; /* the path of each file that was read, with repeats */
   size_t warning_count;

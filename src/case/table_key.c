@@ -39,6 +39,14 @@ static void warn_if_outside(const table_key *use, const numeric_table *table) {
       may_be_dates ? ". If its times are a spreadsheet's dates, first head them \"time (d)\"" : "");
 }
 
+static bool is_converted(const table_key *use, const table_file *file) {
+  const heading_parts time = heading_read(delimited_heading(&file->reader, file->time), QUANTITY_TIME);
+  bool converts = file->time != file->reader.head.first || !unit_equal(time.size, UNIT_SI);
+  for (const delimited_column *column = use->columns; column < use->columns + use->count; column++)
+    converts |= !column->is_scaled && column->stated.verdict == UNIT_FITS && !unit_equal(column->stated.size, UNIT_SI);
+  return converts;
+}
+
 static spume_status read_file(table_key *use, column_chooser *choose, const void *context, table_file *file,
                               numeric_table *table) {
   if (table_file_open(use->path, use->layout, file) == SPUME_OK) {
@@ -52,6 +60,7 @@ static spume_status read_file(table_key *use, column_chooser *choose, const void
 spume_status table_key_read(table_key *use, column_chooser *choose, const void *context, numeric_table *table) {
   table_file file;
   const spume_status status = read_file(use, choose, context, &file, table);
+  if (status == SPUME_OK) use->setup->converts_table |= is_converted(use, &file);
   table_file_close(&file);
   if (status == SPUME_OK) warn_if_outside(use, table);
   return status;

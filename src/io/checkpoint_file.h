@@ -19,6 +19,7 @@ spume_status checkpoint_file_write(const directory *place, const char *name, che
 /* Each rank reads for itself, so that damage which only one of them meets cannot hang the others. */
 struct checkpoint_reader {
   char *path;
+  int32_t format;
   checkpoint_choice choice;
   checkpoint_record record;
   hid_t file, columns[COLUMN_COUNT];

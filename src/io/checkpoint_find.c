@@ -195,6 +195,12 @@ spume_status checkpoint_open(const simulation_case *setup, const spume_options *
     if (progress->step == 0 && !*(*reader)->choice.run_folder) progress->is_recorded = false;
     log_info("Resuming from %s, at step %s and t = %.6g s", (*reader)->path, text_count(progress->step).text,
              progress->time);
+    if ((*reader)->format < 3 && progress->step > 0 && setup->converts_table)
+      log_warning(
+          "table_units",
+          "%s is from a version that ignored the units and headings of tables. They count from t = %.6g s on, so "
+          "the run's forcing changes there, and what came before is wrong. Start the case again.",
+          (*reader)->path, progress->time);
   }
   return status;
 }

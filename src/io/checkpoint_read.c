@@ -110,9 +110,8 @@ static spume_status read_record(checkpoint_reader *reader) {
   checkpoint_record *stored = &reader->record;
   const checkpoint_header *header = &stored->header;
   TRY(open_contents(reader));
-  int32_t format = 0;
-  TRY(check_format(reader, &format));
-  for (const stored_item *item = HEADER_ITEMS; item < header_items_end(format); item++)
+  TRY(check_format(reader, &reader->format));
+  for (const stored_item *item = HEADER_ITEMS; item < header_items_end(reader->format); item++)
     TRY(read_attribute(reader, item, (char *)&stored->header + item->offset));
   for (int k = 0; k < checkpoint_column_count(header); k++)
     TRY(open_dataset(reader, &PARTICLE_COLUMNS[k], header->particles, &reader->columns[k]));

@@ -3,6 +3,7 @@
 import json
 import shutil
 
+import h5py
 import harness
 import pytest
 from harness import contents
@@ -170,3 +171,15 @@ def test_a_folder_of_the_first_release_goes_on(tmp_path, names_case):
     assert all(text.startswith(rows[name]) for name, text in run.series_texts().items())
     assert run.series("energy")["kinetic"] == pytest.approx(afresh.series("energy")["kinetic"], rel=1e-3)
     assert run.frame_times() == pytest.approx(afresh.frame_times())
+
+
+@pytest.mark.parametrize(("heading", "warns"), [("time (min)", True), ("time (s)", False)])
+def test_a_resume_warns_of_a_unit_that_the_first_release_ignored(tmp_path, heading, warns):
+    (tmp_path / "shake.csv").write_text(SHAKE.replace("time", heading))
+    run = harness.run(
+        harness.write_case(tmp_path, TINY + 'gravity_table = "shake.csv";'), tmp_path / "run", "--maxiter=5"
+    )
+    assert harness.resume(run.folder, "--maxiter=10").warning_kinds == set()
+    with h5py.File(checkpoints(run.folder)[-1], "r+") as file:
+        file.attrs.modify("spume_checkpoint_format", 2)
+    assert ("table_units" in harness.resume(run.folder, "--maxiter=15").warning_kinds) == warns

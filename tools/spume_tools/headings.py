@@ -8,7 +8,7 @@ from enum import IntEnum
 from .units import SPEED, TIME, Quantity, Unit, Verdict, text_plain, unit_read
 
 JOINTS = " _/,.:-"
-BRACKETS = re.compile(r"[(\[{]((?:[^()\[\]{}]|[(\[{][^()\[\]{}]*[)\]}])*)[)\]}]?")
+BRACKETS = re.compile(r"[(\[{<]((?:[^()\[\]{}<>]|[(\[{<][^()\[\]{}<>]*[)\]}>])*)[)\]}>]?")
 WORD_START = re.compile(r"(?:^|(?<=[ _/,.:-]))[A-Za-z]|(?<=.[a-z]{3})[A-Z]")
 NUMBER_AT_END = r"(?<![A-Za-z\d.,:-])[\d.,:-]*\d[ _]*$"  # "G1" is no number
 PLACE_AT_END = re.compile(rf"(?:[=@]|.[ _/,.:-][Aa][Tt])[ _]*{NUMBER_AT_END}")  # "at 50" and "x = 50"

@@ -5,7 +5,6 @@
 
 #include <pthread.h>
 #include <sched.h>
-#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdlib.h>
 
@@ -19,9 +18,10 @@ struct thread_team {
   const void *context;
   uint32_t pieces;
 
-  atomic_uint untaken, unfinished;
-  atomic_int sleepers;
-  atomic_bool caller_sleeps, is_stopping;
+  _Atomic int64_t untaken; /* under 0 if threads have raced for the last piece */
+  _Atomic uint32_t unfinished;
+  _Atomic int sleepers;
+  _Atomic bool caller_sleeps, is_stopping;
   pthread_mutex_t lock;
   pthread_cond_t has_work, is_done;
   int worker_count;
@@ -35,11 +35,9 @@ static void signal_under_lock(thread_team *team, pthread_cond_t *condition) {
 }
 
 static void take_pieces(thread_team *team) {
-  for (unsigned left = team->untaken; left > 0;) {
-    if (!atomic_compare_exchange_weak(&team->untaken, &left, left - 1)) continue;
-    team->job(team->context, team->pieces - left);
+  for (int64_t left; (left = team->untaken--) > 0;) {
+    team->job(team->context, team->pieces - (uint32_t)left);
     if (--team->unfinished == 0 && team->caller_sleeps) signal_under_lock(team, &team->is_done);
-    left = team->untaken;
   }
 }
 
@@ -49,7 +47,7 @@ static void wait_for_work(thread_team *team) {
     if (team->untaken > 0) return;
   pthread_mutex_lock(&team->lock);
   team->sleepers++;
-  while (team->untaken == 0 && !team->is_stopping) pthread_cond_wait(&team->has_work, &team->lock);
+  while (team->untaken <= 0 && !team->is_stopping) pthread_cond_wait(&team->has_work, &team->lock);
   team->sleepers--;
   pthread_mutex_unlock(&team->lock);
 }
@@ -74,7 +72,8 @@ static void wait_until_done(thread_team *team) {
 void team_run(thread_team *team, team_job *job, const void *context, uint32_t pieces) {
   team->job = job;
   team->context = context;
-  team->pieces = team->unfinished = pieces;
+  team->pieces = pieces;
+  team->unfinished = pieces;
   team->untaken = pieces;
   /* A small case leaves most of a large team asleep. */
   for (int awake = team->worker_count - team->sleepers; awake < team->worker_count && (uint32_t)awake + 1 < pieces;

@@ -8,6 +8,7 @@
 #include "io/names.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 static json_t *interval_json(const spume_options *options) {
   if (options->checkpoint_clock == CHECKPOINT_DEFAULT) return NULL;
@@ -91,7 +92,7 @@ static spume_status recall_folder(const char *path, size_t checkpoints, bool has
  * One that was killed, or failed, has output that this removes, and so needs `--resume auto`. */
 static bool starts_again(const char *path, const spume_options *options) {
   directory top;
-  if (directory_open(path, &top) != SPUME_OK) return false;
+  if (access(path, F_OK) != 0 || directory_open(path, &top) != SPUME_OK) return false;
   const run_ending ending = ending_read(&top);
   directory_close(&top);
   if (ending.kind == ENDING_STOPPED) return ending.steps == 0;

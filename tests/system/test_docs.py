@@ -26,6 +26,7 @@ NOT_RUN = {
     "^cmake -S . |^cmake --build build": "made the build that is under test",
     "^(cmake --install|cmake -S problems|mpicc|cpack)": "test_install.py does this, in folders of its own",
     "^sudo apt": "changes the host; test_install.py looks into the package instead",
+    "--resume runs/tide": "needs a run of the first release: test_tables.py",
     "tools/test": "is this suite",
     "tools/bench": "is a timing of 1000 steps, and cannot be shortened",
 }

@@ -152,7 +152,7 @@ def test_damaged_settings_are_named(project, text):
 
 
 def test_with_no_run_a_case_is_needed(tmp_path):
-    assert "No such file" in harness.resume(tmp_path / "none", status=2).stderr
+    assert "cannot resume from" in harness.resume(tmp_path / "none", status=2).stderr
     assert "give the case" in harness.resume("auto", "--dir", tmp_path / "none", status=2).stderr
     assert not list(tmp_path.iterdir())
 

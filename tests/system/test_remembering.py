@@ -23,6 +23,7 @@ def cut_short(run, kept):
         path.unlink()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("end", [0.2, 0.7])
 @pytest.mark.parametrize("names", ["nothing", "the case", "its case.cfg"])
 def test_a_run_goes_on_to_the_end_that_it_was_given(case, tmp_path, end, names):

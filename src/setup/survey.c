@@ -188,11 +188,6 @@ spume_status survey_count(const simulation_case *setup, case_survey *survey) {
   return count_case(setup, false, survey);
 }
 
-spume_status survey_make(const simulation_case *setup, const spume_options *options, case_survey *survey) {
-  TRY(survey_start(setup, options, survey));
-  return survey_count(setup, survey);
-}
-
 spume_status survey_make_alone(const simulation_case *setup, const spume_options *options, case_survey *survey) {
   TRY(survey_start(setup, options, survey));
   return count_case(setup, true, survey);

@@ -26,9 +26,8 @@ spume_status survey_start(const simulation_case *setup, const spume_options *opt
  * case with no fluid, or over 2^34 particles. */
 spume_status survey_count(const simulation_case *setup, case_survey *survey);
 
-/* Both. After a failure of any of these there is nothing to release. */
-spume_status survey_make(const simulation_case *setup, const spume_options *options, case_survey *survey);
+/* After a failure of any of these there is nothing to release. */
 void survey_release(case_survey *survey);
 
-/* The same result with no warning and no other rank, for trying another spacing or linearization. */
+/* Both steps, with no warning and no other rank, for trying another spacing or linearization. */
 spume_status survey_make_alone(const simulation_case *setup, const spume_options *options, case_survey *survey);

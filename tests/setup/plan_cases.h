@@ -3,6 +3,7 @@
 
 #include "base/heap.h"
 #include "setup/plan_parts.h"
+#include "setup/whole_survey.h"
 #include "support/suite.h"
 
 #include <math.h>

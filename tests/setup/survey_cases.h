@@ -3,7 +3,7 @@
 
 #include "base/heap.h"
 #include "geometry/scenes.h"
-#include "setup/survey.h"
+#include "setup/whole_survey.h"
 
 static const int LINEARIZATIONS[6][3] = {{0, 1, 2}, {0, 2, 1}, {1, 0, 2}, {1, 2, 0}, {2, 0, 1}, {2, 1, 0}};
 

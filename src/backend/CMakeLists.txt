@@ -1,11 +1,11 @@
 file(GLOB shared_sources CONFIGURE_DEPENDS *.c)
 add_library(spume_backend STATIC ${shared_sources} cpu/cpu.c cpu/team.c)
-target_link_libraries(spume_backend PUBLIC spume_stages Threads::Threads)
+target_link_libraries(spume_backend PUBLIC spume_kernels Threads::Threads)
 
 # The same loops once per instruction set; the program picks one as it starts.
 function(spume_cpu_loops name lanes)
   add_library(spume_loops_${name} OBJECT cpu/loops.c cpu/full_loops.c)
-  target_link_libraries(spume_loops_${name} PRIVATE spume_stages)
+  target_link_libraries(spume_loops_${name} PRIVATE spume_kernels)
   target_compile_definitions(spume_loops_${name} PRIVATE LANES=${lanes} CPU_LOOPS=cpu_loops_${name}
                                                            CPU_FULL_LOOP=cpu_full_loop_${name})
   target_compile_options(spume_loops_${name} PRIVATE -fopenmp-simd ${SPUME_LOOP_SANITIZERS} ${ARGN})
@@ -40,4 +40,4 @@ else()
   add_library(spume_cuda OBJECT cuda/absent.c)
   target_compile_definitions(spume_cuda PRIVATE SPUME_CUDA_ABSENCE="${SPUME_CUDA_ABSENCE}")
 endif()
-target_link_libraries(spume_cuda PUBLIC spume_stages)
+target_link_libraries(spume_cuda PUBLIC spume_kernels)

@@ -4,7 +4,7 @@
  * go on through the messages of a step, up to the next agreement, and no other rank is left waiting. */
 #pragma once
 
-#include "stages/stages.h"
+#include "kernels/stages.h"
 
 #include <stddef.h>
 

@@ -44,7 +44,7 @@ static bool take_buffers(workspace *space, const memory_extents *extents) {
   space->data.list_entries = space->limits.list_entries;
   space->data.list_rows = (uint32_t)extents->list_rows;
   space->bytes_allocated = space->layout.bytes;
-  space->bytes_peak = GREATER(space->bytes_peak, space->bytes_allocated);
+  space->bytes_peak = MAX(space->bytes_peak, space->bytes_allocated);
   return true;
 }
 
@@ -55,7 +55,7 @@ static spume_status take_first_of(workspace *space, const memory_extents *choice
   for (size_t k = 0; k < count; k++) {
     const uint64_t bytes = layout_make(&choices[k]).bytes;
     if (bytes < refused && take_buffers(space, &choices[k])) return SPUME_OK;
-    refused = LESSER(refused, bytes);
+    refused = MIN(refused, bytes);
   }
   const uint64_t free_now = device->free_memory(device);
   TRY(device->wait(device, QUEUE_MAIN));
@@ -68,9 +68,9 @@ static spume_status take_first_of(workspace *space, const memory_extents *choice
 
 static spume_status take_staging(workspace *space) {
   backend *device = space->device;
-  if (!space->transit) space->transit = device->allocate_staging(device, TRANSIT_PARTICLES * sizeof(particle));
+  if (!space->staging) space->staging = device->allocate_staging(device, STAGING_PARTICLES * sizeof(particle));
   if (!space->counters) space->counters = device->allocate_staging(device, sizeof(device_counters));
-  if (space->transit && space->counters) return SPUME_OK;
+  if (space->staging && space->counters) return SPUME_OK;
   TRY(device->wait(device, QUEUE_MAIN));
   return status_fail(SPUME_DOES_NOT_FIT, "the host has no memory left for transfers. Ask for more memory per task.");
 }
@@ -79,7 +79,7 @@ spume_status workspace_allocate(workspace *space, const memory_extents *planned,
   release_buffers(space);
   TRY(take_staging(space));
   space->free_before = space->device->free_memory(space->device);
-  memory_extents choices[1 + MOST_GROWTH_CHOICES] = {*planned};
+  memory_extents choices[1 + MAX_GROWTH_CHOICES] = {*planned};
   return take_first_of(space, choices, 1 + growth_choices(needs, &space->limits, choices + 1));
 }
 
@@ -110,7 +110,7 @@ static void discard_scratch(workspace *space) {
   }
 }
 
-static spume_status save_state(workspace *space, void *saved[MOST_BUFFERS]) {
+static spume_status save_state(workspace *space, void *saved[MAX_BUFFERS]) {
   if (space->device->is_host) discard_scratch(space);
   for (size_t k = 0; k < space->layout.count; k++) {
     const buffer_layout *buffer = &space->layout.buffers[k];
@@ -124,7 +124,7 @@ static spume_status save_state(workspace *space, void *saved[MOST_BUFFERS]) {
   return SPUME_OK;
 }
 
-static spume_status resize(workspace *space, const memory_extents *choices, size_t count, void *saved[MOST_BUFFERS]) {
+static spume_status resize(workspace *space, const memory_extents *choices, size_t count, void *saved[MAX_BUFFERS]) {
   backend *device = space->device;
   const memory_extents old_extents = space->extents;
   const memory_layout old = space->layout;
@@ -135,7 +135,7 @@ static spume_status resize(workspace *space, const memory_extents *choices, size
   for (size_t k = 0; k < old.count; k++)
     if (saved[k])
       device->upload(device, QUEUE_MAIN, buffer_address(space, k), saved[k],
-                     LESSER(old.buffers[k].bytes, space->layout.buffers[k].bytes));
+                     MIN(old.buffers[k].bytes, space->layout.buffers[k].bytes));
   workspace_clear_counters(space);
   space->resizes++;
   return status;
@@ -146,20 +146,20 @@ spume_status workspace_reserve(workspace *space, const memory_extents *needs) {
   if (needs->particles <= has->particles && needs->sent <= has->sent &&
       (has->streams_lists || needs->list_rows <= has->list_rows))
     return SPUME_OK;
-  memory_extents choices[MOST_GROWTH_CHOICES];
+  memory_extents choices[MAX_GROWTH_CHOICES];
   const size_t count = growth_choices(needs, &space->limits, choices);
   if (count == 0) return explain_full(space, needs);
-  void *saved[MOST_BUFFERS] = {0};
+  void *saved[MAX_BUFFERS] = {0};
   const spume_status status = resize(space, choices, count, saved);
-  for (size_t k = 0; k < MOST_BUFFERS; k++) free(saved[k]);
+  for (size_t k = 0; k < MAX_BUFFERS; k++) free(saved[k]);
   return status;
 }
 
 void workspace_free(workspace *space) {
   release_buffers(space);
-  space->device->release_staging(space->device, space->transit);
+  space->device->release_staging(space->device, space->staging);
   space->device->release_staging(space->device, space->counters);
-  space->transit = NULL;
+  space->staging = NULL;
   space->counters = NULL;
 }
 

@@ -16,7 +16,7 @@ typedef struct {
   unsigned resizes;
 
   /* Staging, on the host. */
-  particle *transit;
+  particle *staging;
   device_counters *counters;
 
   /* Gives each buffer its own block, full of NaN: an arena hides overruns and unset values from the sanitizers. */

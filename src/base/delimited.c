@@ -36,7 +36,7 @@ static text_line top_of(const delimited_reader *reader) {
 static size_t number_of(const delimited_reader *reader, size_t column) { return column - reader->head.first + 1; }
 
 text_span delimited_heading(const delimited_reader *reader, size_t column) {
-  return span_of(column < MOST_COLUMNS && reader->head.headings[column] ? reader->head.headings[column] : "");
+  return span_of(column < MAX_COLUMNS && reader->head.headings[column] ? reader->head.headings[column] : "");
 }
 
 bool delimited_is_numeric(const delimited_reader *reader, size_t column) {
@@ -48,7 +48,7 @@ column_list delimited_list_columns(const delimited_reader *reader) {
   column_list list = {""};
   if (!head->headings[0])
     snprintf(list.text, sizeof list.text, "it has %zu columns, with no headings", head->width - head->first);
-  for (size_t column = head->first; column < LESSER(head->width, MOST_COLUMNS) && head->headings[0]; column++) {
+  for (size_t column = head->first; column < MIN(head->width, MAX_COLUMNS) && head->headings[0]; column++) {
     const size_t used = strlen(list.text);
     snprintf(list.text + used, sizeof list.text - used, "%s%zu is \"%s\"", used ? ", " : "column ",
              number_of(reader, column), head->headings[column]);
@@ -127,7 +127,7 @@ spume_status delimited_open(const char *origin, const char *bytes, size_t size, 
   TRY(input_text_view(origin, bytes, size, &reader->text));
   TRY(delimited_head_read(origin, top_of(reader), is_header, &reader->head));
   if (reader->layout.header) delimited_head_replace(&reader->head, reader->layout.header);
-  for (size_t column = 0; column < MOST_COLUMNS; column++) {
+  for (size_t column = 0; column < MAX_COLUMNS; column++) {
     const text_span heading = delimited_heading(reader, column);
     const bool is_open = heading.start == heading.end && !delimited_is_numeric(reader, column);
     if (is_open || span_is_in(heading, "unit units uom")) reader->unit_columns |= UINT64_C(1) << column;

@@ -8,7 +8,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_SAMPLES = 100 };
+enum { MAX_SAMPLES = 100 };
 
 static const char SEPARATORS[] = ";|\t, ";
 
@@ -52,8 +52,8 @@ static sample_grade grade_line(text_span line, text_span above, char *separator)
 static bool find_sample(text_line line, delimited_head *head) {
   sample_grade best = SAMPLE_NONE;
   text_span above = span_of("");
-  for (int seen = 0; seen < MOST_SAMPLES && best < SAMPLE_ALL_VALUES && line_next(&line); above = line.text) {
-    if (line.number > MOST_TITLE_LINES + 1) break;
+  for (int seen = 0; seen < MAX_SAMPLES && best < SAMPLE_ALL_VALUES && line_next(&line); above = line.text) {
+    if (line.number > MAX_TITLE_LINES + 1) break;
     char separator = ' ';
     const sample_grade grade = line.is_comment ? SAMPLE_NONE : grade_line(line.text, above, &separator);
     seen += grade >= SAMPLE_SOME_VALUES;
@@ -117,7 +117,7 @@ static bool is_sentence(text_span line) {
 
 static bool fits_sample(const head_reader *reader, const text_row *row) {
   const delimited_head *head = reader->head;
-  return row->count >= GREATER(reader->least_width, 2) && row->count <= head->sample.count &&
+  return row->count >= MAX(reader->least_width, 2) && row->count <= head->sample.count &&
          (head->separator != ' ' || row->first == 0);
 }
 
@@ -251,10 +251,10 @@ static spume_status take_line(head_reader *reader, const char *origin, const tex
 
 static void join_headings(const head_reader *reader) {
   delimited_head *head = reader->head;
-  for (size_t column = 0; column < MOST_COLUMNS; column++) {
+  for (size_t column = 0; column < MAX_COLUMNS; column++) {
     const text_span name = row_cell(&reader->names, column), unit = row_cell(&reader->units, column);
     const bool is_bare = unit.start < unit.end && !char_is_in(*unit.start, "([");
-    const int name_length = (int)LESSER(span_length(name), 1000), unit_length = (int)LESSER(span_length(unit), 100);
+    const int name_length = (int)MIN(span_length(name), 1000), unit_length = (int)MIN(span_length(unit), 100);
     head->headings[column] =
         heap_format("%.*s%s%s%.*s%s", name_length, name.start, name_length && unit_length ? " " : "",
                     is_bare ? "[" : "", unit_length, unit.start, is_bare ? "]" : "");
@@ -268,15 +268,15 @@ spume_status delimited_head_read(const char *origin, text_line top, header_test 
     return status_fail(SPUME_BAD_INPUT,
                        "%.1000s: found no row of two or more numbers in the first %d lines. Write a row to a line, "
                        "with commas, semicolons, tabs or spaces between its numbers",
-                       origin, MOST_TITLE_LINES);
+                       origin, MAX_TITLE_LINES);
   head_reader reader = {.head = head, .is_header = is_header};
   for (size_t column = 0; column < row_kept(&head->sample); column++)
     if (cell_kind_of(head->sample.cells[column]) >= CELL_CLOCK) reader.least_width = column + 1;
   for (text_line line = top; !reader.is_row_certain && line_next(&line) && line.number < head->rows.number;)
     TRY(take_line(&reader, origin, &line));
   if (reader.first_row.number) head->rows = reader.first_row;
-  head->first = head->header.number ? LESSER(head->sample.first, reader.names.first) : head->sample.first;
-  head->width = head->header.number && reader.names.count <= MOST_COLUMNS ? reader.names.count : head->sample.count;
+  head->first = head->header.number ? MIN(head->sample.first, reader.names.first) : head->sample.first;
+  head->width = head->header.number && reader.names.count <= MAX_COLUMNS ? reader.names.count : head->sample.count;
   if (head->header.number || head->units.number) join_headings(&reader);
   return SPUME_OK;
 }
@@ -289,7 +289,7 @@ void delimited_head_replace(delimited_head *head, const char *header) {
   else
     row_split_headings(span_of(header), PART_BEFORE_NAMES, &row);
   head_reader reader = {.head = head};
-  head->width = reader.names.count = LESSER(head->first + row.count, MOST_COLUMNS);
+  head->width = reader.names.count = MIN(head->first + row.count, MAX_COLUMNS);
   for (size_t column = 0; column < head->width; column++)
     reader.names.cells[column] = column < head->first ? span_of("") : row.cells[column - head->first];
   delimited_head_release(head);
@@ -300,5 +300,5 @@ void delimited_head_replace(delimited_head *head, const char *header) {
 }
 
 void delimited_head_release(delimited_head *head) {
-  for (size_t column = 0; column < MOST_COLUMNS; column++) free(head->headings[column]);
+  for (size_t column = 0; column < MAX_COLUMNS; column++) free(head->headings[column]);
 }

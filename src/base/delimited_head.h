@@ -4,7 +4,7 @@
 #include "base/delimited_row.h"
 #include "base/status.h"
 
-enum { MOST_TITLE_LINES = 1000 };
+enum { MAX_TITLE_LINES = 1000 };
 
 /* Whether the cells name the columns that a format cannot do without, and so are surely its header. */
 typedef bool header_test(const text_row *row);
@@ -16,8 +16,8 @@ typedef struct {
   size_t sample_line;
   text_line header, units, rows; /* the first two have the number 0 if they are absent */
   bool is_header_sure;
-  char *headings[MOST_COLUMNS]; /* with any row of units added in brackets. All are NULL if there is neither */
-  text_line count;              /* the last line above the rows that is one whole number */
+  char *headings[MAX_COLUMNS]; /* with any row of units added in brackets. All are NULL if there is neither */
+  text_line count;             /* the last line above the rows that is one whole number */
 } delimited_head;
 
 /* Reads on from the line `top`. Release the head whether or not this succeeds. */

@@ -55,7 +55,7 @@ bool line_next(text_line *line) {
   for (const char *end = line->rest.end; line->rest.start < end;) {
     text_span text = {line->rest.start, line_end(line->rest.start, end)};
     line->number = line->next_number++;
-    for (int joined = 0; joined < MOST_COLUMNS && memchr(text.start, '"', span_length(text)); joined++) {
+    for (int joined = 0; joined < MAX_COLUMNS && memchr(text.start, '"', span_length(text)); joined++) {
       const char *start = after_line_end(text.end, end);
       const text_span next = {start, line_end(start, end)};
       if (!is_continued(text, next) && !lists_more_variables(text, next)) break;
@@ -105,7 +105,7 @@ static const char *cell_end(const char *at, const char *end, char separator) {
 }
 
 static void add_cell(text_row *row, size_t index, text_span cell) {
-  if (index < MOST_COLUMNS) row->cells[index] = cell;
+  if (index < MAX_COLUMNS) row->cells[index] = cell;
   if (cell.start == cell.end) return;
   if (row->count == 0) row->first = index;
   row->count = index + 1;
@@ -152,14 +152,14 @@ static bool is_parted(text_span before, text_span word, heading_parting parting,
 void row_split_headings(text_span line, heading_parting parting, text_row *row) {
   row->first = row->count = 0;
   text_span before = {line.start, line.start}, heading = before;
-  while (row->count <= MOST_COLUMNS) {
+  while (row->count <= MAX_COLUMNS) {
     while (char_is_blank(span_at(line, 0))) line.start++;
     if (line.start == line.end) break;
     const text_span word = {line.start, word_end(line.start, line.end)};
     const bool is_new = row->count == 0 || is_parted(before, word, parting, row->count);
     heading = (text_span){is_new ? word.start : heading.start, word.end};
     row->count += is_new;
-    if (row->count <= MOST_COLUMNS) row->cells[row->count - 1] = trim(heading);
+    if (row->count <= MAX_COLUMNS) row->cells[row->count - 1] = trim(heading);
     before = word;
     line.start = word.end;
   }

@@ -3,7 +3,7 @@
 
 #include "base/cell.h"
 
-enum { MOST_COLUMNS = 64 };
+enum { MAX_COLUMNS = 64 };
 
 typedef struct {
   text_span rest; /* of the text, after this line */
@@ -22,13 +22,13 @@ void line_skip(text_line *line);
 
 typedef struct {
   size_t first, count; /* the first cell that is not empty, and 1 past the last, which may be more than are kept */
-  text_span cells[MOST_COLUMNS];
+  text_span cells[MAX_COLUMNS];
 } text_row;
 
 /* Cells lose their blanks and quotes. The separator ' ' is any run of blanks. */
 void row_split(text_span line, char separator, text_row *row);
 
-static inline size_t row_kept(const text_row *row) { return row->count < MOST_COLUMNS ? row->count : MOST_COLUMNS; }
+static inline size_t row_kept(const text_row *row) { return row->count < MAX_COLUMNS ? row->count : MAX_COLUMNS; }
 
 /* Empty past the last. */
 static inline text_span row_cell(const text_row *row, size_t column) {

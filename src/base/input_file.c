@@ -46,7 +46,7 @@ static size_t count_hole_bytes(int descriptor, off_t size) {
     if (hole < at || hole >= size) break;
     at = lseek(descriptor, hole, SEEK_DATA);
     if (at <= hole) at = size;
-    total += LESSER(at, size) - hole;
+    total += MIN(at, size) - hole;
   }
   return (size_t)total;
 }

@@ -46,7 +46,7 @@ spume_status input_text_view(const char *name, const char *bytes, size_t size, i
   if (bytes_are_utf16(bytes, size)) TRY(decode_utf16(name, text));
   if (length_of(text) >= 3 && memcmp(text->start, "\xef\xbb\xbf", 3) == 0) text->start += 3;
   if (length_of(text) >= 1 && text->end[-1] == DOS_END_OF_FILE) text->end--;
-  return refuse_zeros(name, text->start, LESSER(length_of(text), HEAD_BYTES));
+  return refuse_zeros(name, text->start, MIN(length_of(text), HEAD_BYTES));
 }
 
 spume_status input_text_copy(const char *name, const char *bytes, size_t size, char **string) {

@@ -15,8 +15,8 @@
 #define NOT_UNROLLED _Pragma("GCC unroll 1")
 #endif
 
-#define LESSER(a, b) ((a) < (b) ? (a) : (b))
-#define GREATER(a, b) ((a) > (b) ? (a) : (b))
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
 
 SHARED_INLINE uint32_t bits_count(uint32_t bits) {
 #ifdef __CUDACC__

@@ -3,7 +3,7 @@
 
 #include "base/status.h"
 
-enum { MOST_TABLE_BYTES = 64 << 20, MOST_TABLE_ROWS = 1000000 };
+enum { MAX_TABLE_BYTES = 64 << 20, MAX_TABLE_ROWS = 1000000 };
 
 /* Column 0 is the time, which rises. A zeroed table has no rows, and can be released. */
 typedef struct {

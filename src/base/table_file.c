@@ -41,9 +41,9 @@ static spume_status open_bytes(const char *origin, const char *bytes, size_t siz
                                table_file *file) {
   const delimited_reader *reader = &file->reader;
   TRY(delimited_open(origin, bytes, size, layout, names_time, &file->reader));
-  if (reader->head.width > MOST_COLUMNS)
+  if (reader->head.width > MAX_COLUMNS)
     return REFUSE("this row has %zu columns, and the limit is %d. Remove those that are not needed", reader->head.width,
-                  MOST_COLUMNS);
+                  MAX_COLUMNS);
   return find_time(file);
 }
 
@@ -55,7 +55,7 @@ spume_status table_file_open_bytes(const char *origin, const char *bytes, size_t
 spume_status table_file_open(const char *path, const delimited_layout *layout, table_file *file) {
   *file = (table_file){0};
   input_file opened;
-  TRY(input_file_open(path, MOST_TABLE_BYTES, &opened));
+  TRY(input_file_open(path, MAX_TABLE_BYTES, &opened));
   file->file = opened;
   return open_bytes(path, opened.bytes, opened.size, layout, file);
 }
@@ -135,7 +135,7 @@ static spume_status read_clock(const delimited_reader *reader, time_reader *time
 
 static spume_status take_row(delimited_reader *reader, time_reader *times, double shift, numeric_table *table) {
   const delimited_head *head = &reader->head;
-  if (table->rows == MOST_TABLE_ROWS) return REFUSE("a table may have at most %d rows. Thin it out", MOST_TABLE_ROWS);
+  if (table->rows == MAX_TABLE_ROWS) return REFUSE("a table may have at most %d rows. Thin it out", MAX_TABLE_ROWS);
   if ((table->rows & (table->rows - 1)) == 0)
     table->values = heap_resize(table->values, (2 * table->rows + 1) * table->columns, sizeof(double));
   double *values = &table->values[table->rows * table->columns];
@@ -170,7 +170,7 @@ static spume_status take_rows(table_file *file, double shift, delimited_column *
 
 spume_status table_file_take(table_file *file, double shift, delimited_column *columns, size_t count,
                              numeric_table *table) {
-  delimited_column all[1 + MOST_TAKEN_COLUMNS] = {{.index = file->time, .quantity = QUANTITY_TIME}};
+  delimited_column all[1 + MAX_TAKEN_COLUMNS] = {{.index = file->time, .quantity = QUANTITY_TIME}};
   memcpy(all + 1, columns, count * sizeof *columns);
   *table = (numeric_table){.columns = 1 + count};
   const spume_status status = take_rows(file, shift, all, table);

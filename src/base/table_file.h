@@ -5,7 +5,7 @@
 #include "base/input_file.h"
 #include "base/table.h"
 
-enum { MOST_TAKEN_COLUMNS = 4 };
+enum { MAX_TAKEN_COLUMNS = 4 };
 
 typedef struct {
   input_file file;

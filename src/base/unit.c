@@ -11,7 +11,7 @@ enum {
   FORCE = QUANTITY_FORCE,
   PRESSURE = QUANTITY_PRESSURE,
   NO_SIZE = 1 << 24, /* a unit with no one size in SI */
-  MOST_FACTORS = 4
+  MAX_FACTORS = 4
 };
 
 typedef struct {
@@ -152,7 +152,7 @@ typedef struct {
 
 /* No quantity is multiplied by a time, so the s of "m3 s" and "m_s" divides. */
 static bool multiply(unit_product *product, const unit_row *row, int power) {
-  if (!row || power == 0 || ++product->factors > MOST_FACTORS) return false;
+  if (!row || power == 0 || ++product->factors > MAX_FACTORS) return false;
   product->divides |= row->dimension == TIME && product->factors > 1 && power > 0;
   if (product->divides) power = -power;
   product->dimension += power * row->dimension;

@@ -17,10 +17,10 @@ spume_status case_add_body(const case_document *document, case_draft *draft, siz
   simulation_case *setup = &draft->setup;
   const scene_geometry *geometry = &setup->geometry;
   const entry_head *head = &((const shape_entry *)draft->shapes.entries)[shape].head;
-  if (setup->body_count == MOST_BODIES)
+  if (setup->body_count == MAX_BODIES)
     return document_fail(document, head->setting, NULL,
                          "a case can have %d moving walls and floating bodies, and this is one more. Remove some",
-                         MOST_BODIES);
+                         MAX_BODIES);
   if (setup->body_count == 0) {
     setup->bodies = heap_allocate(geometry->shape_count, sizeof *setup->bodies);
     setup->shape_bodies = heap_allocate(geometry->shape_count, sizeof *setup->shape_bodies);

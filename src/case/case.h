@@ -9,27 +9,27 @@
 #include "physics/model.h"
 
 enum {
-  FIELD_PRESSURE = 1 << 0,
-  FIELD_VELOCITY = 1 << 1,
-  FIELD_DENSITY = 1 << 2,
-  FIELD_MASS = 1 << 3,
-  FIELD_TYPE = 1 << 4,
-  FIELD_ID = 1 << 5,
-  USUAL_FIELDS = (1 << 6) - 1,
-  FIELD_VORTICITY = 1 << 6,
-  FIELD_SURFACE = 1 << 7, /* the flag and the normals */
-  FIELD_FLUID = 1 << 8,
-  FIELD_RANK = 1 << 9,
-  FIELD_NEIGHBORS = 1 << 10, /* --debug neibs */
-  FIELD_FORCES = 1 << 11     /* --debug forces */
+  FRAME_PRESSURE = 1 << 0,
+  FRAME_VELOCITY = 1 << 1,
+  FRAME_DENSITY = 1 << 2,
+  FRAME_MASS = 1 << 3,
+  FRAME_TYPE = 1 << 4,
+  FRAME_ID = 1 << 5,
+  FRAME_DEFAULTS = (1 << 6) - 1,
+  FRAME_VORTICITY = 1 << 6,
+  FRAME_SURFACE = 1 << 7, /* the flag and the normals */
+  FRAME_FLUID = 1 << 8,
+  FRAME_RANK = 1 << 9,
+  FRAME_NEIGHBORS = 1 << 10, /* --debug neibs */
+  FRAME_FORCES = 1 << 11     /* --debug forces */
 };
 
 /* Walls in every frame, in none, or once in walls.hdf. */
 typedef enum { FRAME_WALLS_ALWAYS, FRAME_WALLS_NEVER, FRAME_WALLS_ONCE } frame_walls;
 
-enum { MOST_SPEED = 100000 }; /* m/s along each axis, at the start */
-enum { MOST_MOORINGS = 20000 };
-enum { MOST_SENSORS = 20000 }; /* gauges, and probes likewise */
+enum { MAX_SPEED = 100000 }; /* m/s along each axis, at the start */
+enum { MAX_MOORINGS = 20000 };
+enum { MAX_SENSORS = 20000 }; /* gauges, and probes likewise */
 
 typedef struct {
   char *name;
@@ -84,9 +84,9 @@ double case_text_end_time(const char *text);
 
 void case_log_warnings(const simulation_case *setup);
 
-/* The FIELD_ bits of the arrays that the run's frames hold. */
+/* The FRAME_ bits of the arrays that the run's frames hold. */
 static inline unsigned case_frame_fields(const simulation_case *setup) {
-  return (USUAL_FIELDS & ~setup->omitted_fields) | setup->added_fields;
+  return (FRAME_DEFAULTS & ~setup->omitted_fields) | setup->added_fields;
 }
 
 /* The body that the shape is part of; NULL if it is part of none. */

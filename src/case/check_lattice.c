@@ -5,14 +5,14 @@
 #include "case/shape_hints.h"
 #include "geometry/scene.h"
 
-static const uint64_t MOST_SHAPE_SITES = UINT64_C(1) << SHAPE_SITE_BITS;
-static const uint64_t MOST_TESTED_SITES = UINT64_C(1) << 35; /* some formulas of z must be asked about each one */
+static const uint64_t MAX_SHAPE_SITES = UINT64_C(1) << SHAPE_SITE_BITS;
+static const uint64_t MAX_TESTED_SITES = UINT64_C(1) << 35; /* some formulas of z must be asked about each one */
 
 static spume_status check_shape(const case_document *document, const simulation_case *setup, const shape_entry *entry,
                                 const shape_sites *sites) {
   const shape_spec *shape = sites->spec;
   const bool is_tested = shape->where && formula_uses(shape->where, VARIABLE_Z);
-  const uint64_t limit = is_tested ? MOST_TESTED_SITES : MOST_SHAPE_SITES;
+  const uint64_t limit = is_tested ? MAX_TESTED_SITES : MAX_SHAPE_SITES;
   if (shape->cloud || (shape->role == ROLE_VOID && !is_tested) || site_box_sites(&sites->bounds) <= (double)limit)
     return SPUME_OK;
   return REFUSE_KEY(NULL,
@@ -25,7 +25,7 @@ static spume_status check_shape(const case_document *document, const simulation_
 spume_status case_refuse_particles(const simulation_case *setup, double particles) {
   return status_fail(SPUME_BAD_INPUT,
                      "%s: deltap = %g gives about %.3g particles, and the limit is %s. " COARSER_ADVICE, setup->path,
-                     setup->geometry.deltap, particles, text_count(MOST_PARTICLES).text);
+                     setup->geometry.deltap, particles, text_count(MAX_PARTICLES).text);
 }
 
 /* Floating bodies and inlets are walked while the case loads, which is before the survey could refuse it. */
@@ -36,9 +36,9 @@ static spume_status check_total(const case_draft *draft, scene_sites *scene) {
     is_walked |= entries[s].shape.role == ROLE_INLET;
     if (scene->shapes[s].kind == SHAPE_LAKE) scene->shapes[s].bounds = (site_box){0}; /* not filled yet */
   }
-  if (!is_walked || site_box_sites(&scene->bounds) <= (double)MOST_PARTICLES) return SPUME_OK;
+  if (!is_walked || site_box_sites(&scene->bounds) <= (double)MAX_PARTICLES) return SPUME_OK;
   const scene_estimate estimate = scene_sites_estimate(scene);
-  if (estimate.sure_sites <= (double)MOST_PARTICLES) return SPUME_OK;
+  if (estimate.sure_sites <= (double)MAX_PARTICLES) return SPUME_OK;
   const spume_status status = case_refuse_particles(&draft->setup, estimate.sites);
   const hint_text hint = shape_hint_for_case(&draft->setup);
   return hint.text[0] ? status_fail(status, "%s%s.", status_message(), hint.text + 1) : status;

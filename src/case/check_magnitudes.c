@@ -8,7 +8,7 @@
 #include <string.h>
 
 static const double GREATEST_MACH = 100;
-static const double MOST_STEPS = 1e11;                        /* months at the fastest */
+static const double MAX_STEPS = 1e11;                         /* months at the fastest */
 static const double SHORTEST_STEP = 1e-6, LONGEST_STEP = 1e3; /* in the steps that the sound speed asks for */
 
 /* The model numbers only the fluids that a shape names. */
@@ -37,7 +37,7 @@ static spume_status check_step(const case_document *document, const case_draft *
   const physics_model *model = &draft->setup.model;
   const double step = time_step_choose(model, &(flow_extremes){0}), end = draft->setup.end_time;
   const double acoustic = time_step_cfl(model) * model->h_over_dp * model->deltap / model_sound_speed(model);
-  const bool never_ends = step < SHORTEST_STEP * acoustic && end > MOST_STEPS * step;
+  const bool never_ends = step < SHORTEST_STEP * acoustic && end > MAX_STEPS * step;
   if (!never_ends && (step <= end || step <= LONGEST_STEP * acoustic)) return SPUME_OK;
   if (model->fixed_dt > 0)
     return document_fail(document, config_setting_get_member(document_root(document), "time"), "dt",
@@ -64,7 +64,7 @@ static spume_status check_outlets(const case_document *document, const case_draf
     const double setting = zone_setting_greatest(&zone->setting), bottom = fmax(zone->min[2], setup->domain_min[2]);
     const double pressure =
         zone->has_level ? densest->density * vector_length(setup->model.gravity) * (setting - bottom) : setting;
-    if (pressure > 0 && model_excess_at(densest, pressure) > 1)
+    if (pressure > 0 && model_density_deviation_at(densest, pressure) > 1)
       return document_fail(document, entry->head.setting, zone->has_level ? "level" : "pressure",
                            "this asks for %.3g Pa, which would more than double the fluid's density. Check the units, "
                            "or raise sound_speed",

@@ -180,8 +180,8 @@ static double overhang(const simulation_case *setup) {
 void flow_default_domain(const simulation_case *setup, double until, double min[3], double max[3]) {
   const fall_scales scales = measure_fall(setup);
   const double size = bound_particles(setup, until, min, max), speed = speed_at_start(setup);
-  const double margin =
-      fmax(4 * model_reach(&setup->model), 0.1 * scales.fall) + overhang(setup) + (scales.gravity > 0 ? 0 : 2.5 * size);
+  const double margin = fmax(4 * model_list_cutoff(&setup->model), 0.1 * scales.fall) + overhang(setup) +
+                        (scales.gravity > 0 ? 0 : 2.5 * size);
   const double splash = scales.gravity > 0 ? 2 * scales.fall + speed * speed / (2 * scales.gravity) : 0;
   for (int axis = 0; axis < 3; axis++) {
     if (setup->model.periodic[axis]) continue;

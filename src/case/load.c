@@ -48,12 +48,12 @@ static void resolve_intervals(const case_document *document, simulation_case *se
 static void resolve_fields(const spume_options *options, case_draft *draft) {
   simulation_case *setup = &draft->setup;
   if (draft->fields == (unsigned)UNDECIDED)
-    draft->fields = USUAL_FIELDS | (setup->model.fluid_count > 1 ? FIELD_FLUID : 0);
+    draft->fields = FRAME_DEFAULTS | (setup->model.fluid_count > 1 ? FRAME_FLUID : 0);
   draft->fields |= draft->extra_fields;
-  setup->omitted_fields = USUAL_FIELDS & ~draft->fields;
-  setup->added_fields = draft->fields & ~USUAL_FIELDS;
-  if (options->debug & DEBUG_NEIGHBORS) setup->added_fields |= FIELD_NEIGHBORS;
-  if (options->debug & DEBUG_FORCES) setup->added_fields |= FIELD_FORCES;
+  setup->omitted_fields = FRAME_DEFAULTS & ~draft->fields;
+  setup->added_fields = draft->fields & ~FRAME_DEFAULTS;
+  if (options->debug & DEBUG_NEIGHBORS) setup->added_fields |= FRAME_NEIGHBORS;
+  if (options->debug & DEBUG_FORCES) setup->added_fields |= FRAME_FORCES;
 }
 
 static spume_status resolve(const case_document *document, const char *path, const spume_options *options,

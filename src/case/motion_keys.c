@@ -19,7 +19,7 @@ const key_spec MOTION_KEYS[] = {
     {"type", KEY_CHOICE, MOTION(type), "such as \"sinusoidal\", \"table\" or \"piston\"", REQUIRED,
      .choices = WORDS("constant", "sinusoidal", "table", "piston", "flap", "callback")},
 
-    {"velocity", KEY_VECTOR, MOTION(sizes), "the velocity, m/s", RANGE(-MOST_SPEED, MOST_SPEED),
+    {"velocity", KEY_VECTOR, MOTION(sizes), "the velocity, m/s", RANGE(-MAX_SPEED, MAX_SPEED),
      FOR_TYPES(TYPE(CONSTANT))},
     {"angular_velocity", KEY_NUMBER, MOTION(sizes[PART_ANGLE]), "the rate of turning, degrees/s", ANYWHERE,
      FOR_TYPES(TYPE(CONSTANT))},
@@ -33,7 +33,7 @@ const key_spec MOTION_KEYS[] = {
     {"angle_phase", KEY_NUMBER, MOTION(angle_phase), "the angle's own phase, degrees", OPTIONAL, RANGE(-360, 360),
      FOR_TYPES(TYPE(SINUSOIDAL))},
 
-    {"file", KEY_FILE, SHAPE(motion_file), "the table of times and displacements", REQUIRED, .most = MOST_TABLE_BYTES,
+    {"file", KEY_FILE, SHAPE(motion_file), "the table of times and displacements", REQUIRED, .most = MAX_TABLE_BYTES,
      FOR_TYPES(TYPE(TABLE))},
     COLUMN("x", 0),
     COLUMN("y", 1),

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_DEVICE = 1023 };
+enum { MAX_DEVICE = 1023 };
 
 static spume_status for_each_item(spume_options *options, const char *list,
                                   spume_status (*add)(spume_options *, char *)) {
@@ -26,10 +26,10 @@ static spume_status for_each_item(spume_options *options, const char *list,
 static spume_status add_devices(spume_options *options, char *item) {
   const char *start = strsep(&item, "-");
   uint64_t first, last;
-  if (quantity_count(start, 0, MOST_DEVICE, &first) != SPUME_OK ||
-      quantity_count(item ? item : start, first, MOST_DEVICE, &last) != SPUME_OK)
+  if (quantity_count(start, 0, MAX_DEVICE, &first) != SPUME_OK ||
+      quantity_count(item ? item : start, first, MAX_DEVICE, &last) != SPUME_OK)
     return status_fail(SPUME_BAD_INPUT, "expected GPU numbers from 0 to %d, or rising ranges of them, such as 0,2-4",
-                       MOST_DEVICE);
+                       MAX_DEVICE);
   options->devices = heap_resize(options->devices, options->device_count + last - first + 1, sizeof *options->devices);
   for (uint64_t device = first; device <= last; device++) options->devices[options->device_count++] = (int)device;
   return SPUME_OK;

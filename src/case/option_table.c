@@ -10,8 +10,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const uint64_t MOST_COUNT = 1000000000000000000;
-enum { MOST_THREADS = 4096, MOST_RANKS = 1000000, MOST_CHECKPOINTS = 1000000 };
+static const uint64_t MAX_COUNT = 1000000000000000000;
+enum { MAX_THREADS = 4096, MAX_RANKS = 1000000, MAX_CHECKPOINTS = 1000000 };
 
 static void *field_of(spume_options *options, const option_spec *option) { return (char *)options + option->offset; }
 
@@ -44,7 +44,7 @@ static spume_status set_particles_per_height(spume_options *options, const optio
   (void)option;
   double count;
   uint64_t whole;
-  if (quantity_count(value, 1, MOST_COUNT, &whole) == SPUME_OK)
+  if (quantity_count(value, 1, MAX_COUNT, &whole) == SPUME_OK)
     count = (double)whole;
   else
     TRY(quantity_number(value, &count));
@@ -56,7 +56,7 @@ static spume_status set_particles_per_height(spume_options *options, const optio
 
 static spume_status set_last_step(spume_options *options, const option_spec *option, const char *value) {
   (void)option;
-  return quantity_count(value, 0, MOST_COUNT, &options->last_step);
+  return quantity_count(value, 0, MAX_COUNT, &options->last_step);
 }
 
 static spume_status set_repack_only(spume_options *options, const option_spec *option, const char *value) {
@@ -144,7 +144,7 @@ static spume_status set_margin(spume_options *options, const option_spec *option
 
 static spume_status set_max_particles(spume_options *options, const option_spec *option, const char *value) {
   (void)option;
-  return quantity_count(value, 1, MOST_COUNT, &options->max_device_particles);
+  return quantity_count(value, 1, MAX_COUNT, &options->max_device_particles);
 }
 
 static spume_status set_linearization(spume_options *options, const option_spec *option, const char *value) {
@@ -167,7 +167,7 @@ static spume_status set_split(spume_options *options, const option_spec *option,
 
 static spume_status set_host_count(spume_options *options, const option_spec *option, const char *value) {
   uint64_t hosts;
-  TRY(quantity_count(value, 1, MOST_RANKS, &hosts));
+  TRY(quantity_count(value, 1, MAX_RANKS, &hosts));
   return set_switch(options, option, value);
 }
 
@@ -212,12 +212,12 @@ static const option_spec OPTIONS[] = {
     {{"checkpoints", "N", "how many to keep; 0 keeps all (default: 3)"},
      set_checkpoint_count,
      FIELD(checkpoints),
-     .most = MOST_CHECKPOINTS,
+     .most = MAX_CHECKPOINTS,
      .allows_zero = true},
     {{"max-walltime", "T", "checkpoint and stop before this much wall clock\n(default: what is left of the Slurm job)"},
      .set = set_walltime},
     {{"backend", "NAME", "auto, cuda or cpu"}, set_choice, FIELD(backend), .choices = WORDS("auto", "cuda", "cpu")},
-    {{"threads", "N", "CPU threads per rank"}, set_int, FIELD(threads), .most = MOST_THREADS},
+    {{"threads", "N", "CPU threads per rank"}, set_int, FIELD(threads), .most = MAX_THREADS},
     {{"simd", "NAME", "CPU instructions: auto, baseline, avx2 or avx512"},
      set_choice,
      FIELD(simd),
@@ -238,9 +238,9 @@ static const option_spec OPTIONS[] = {
     {{"split", "AXES", "the axes cut between ranks: auto, x, y, z, xy, xz or yz"},
      set_split,
      .choices = WORDS("auto", "x", "y", "z", "xy", "xz", "yz")},
-    {{"nobalance", NULL, "keep the first cuts between ranks"}, set_switch, FIELD(keeps_first_cuts)},
+    {{"nobalance", NULL, "keep the first cuts between ranks"}, set_switch, FIELD(never_balances)},
     {{"gpudirect", NULL, "pass device pointers to a CUDA-aware MPI"}, set_switch, FIELD(gpudirect)},
-    {{"ranks", "N", "plan: the number of ranks"}, set_int, FIELD(ranks), .most = MOST_RANKS},
+    {{"ranks", "N", "plan: the number of ranks"}, set_int, FIELD(ranks), .most = MAX_RANKS},
     {{"json", NULL, "plan: print JSON"}, set_switch, FIELD(json)},
     {{"debug", "A[,B...]", "diagnostics, any of:" DEBUG_TOPICS(TOPIC_HELP)}, .set = option_set_debug},
     {{"num-hosts", "N", "accepted for GPUSPH's scripts; not needed"}, set_host_count, FIELD(has_placement_flags)},

@@ -3,7 +3,7 @@
 
 #include "case/case.h"
 
-#define MOST_PARTICLES (UINT64_C(1) << 34) /* the terms that an exact sum holds */
+#define MAX_PARTICLES (UINT64_C(1) << 34) /* the terms that an exact sum holds */
 
 #define COARSER_ADVICE "Use a coarser deltap or a smaller geometry, and check that lengths are in metres."
 

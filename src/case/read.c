@@ -101,7 +101,7 @@ static spume_status read_fields(const case_reader *reader, const key_spec *key, 
                                 unsigned *chosen) {
   /* The other arrays of a frame differ from their fields only in letter case. */
   const char *const *arrays = WORDS("Part type", "Part id", "Free surface", "Normals", "Fluid number", "DeviceIndex");
-  const unsigned fields[] = {FIELD_TYPE, FIELD_ID, FIELD_SURFACE, FIELD_SURFACE, FIELD_FLUID, FIELD_RANK};
+  const unsigned fields[] = {FRAME_TYPE, FRAME_ID, FRAME_SURFACE, FRAME_SURFACE, FRAME_FLUID, FRAME_RANK};
   for (size_t index = 0; index < item_count(setting); index++) {
     const char *text = config_setting_get_string(item_at(setting, index));
     const int array = text ? word_find(arrays, text) : -1;

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-static const double MOST_LIGHTNESS = 2000; /* which makes the step 28 times shorter */
+static const double MAX_LIGHTNESS = 2000; /* which makes the step 28 times shorter */
 
 static spume_status resolve_freedoms(const case_document *document, shape_entry *entry, int dimensions,
                                      floating_spec *body) {
@@ -99,14 +99,14 @@ static spume_status check_period(const case_document *document, const shape_entr
 static spume_status shorten_step(const case_document *document, const shape_entry *entry, const floating_spec *body,
                                  physics_model *model) {
   const double density = model->fluids[model_wall_fluid(model)].density;
-  const double lightness = floating_lightness(body, model->deltap, model->dimensions, density);
-  if (lightness <= model->lightness) return SPUME_OK;
-  if (lightness > MOST_LIGHTNESS)
+  const double added_mass_ratio = floating_lightness(body, model->deltap, model->dimensions, density);
+  if (added_mass_ratio <= model->added_mass_ratio) return SPUME_OK;
+  if (added_mass_ratio > MAX_LIGHTNESS)
     return REFUSE_KEY(isnan(entry->floating.mass) ? "density" : "mass",
                       "the layer of fluid around this body has %.3g times its mass or inertia, and the limit is %g. "
                       "Check that these are in kg/m3, kg and kg m2, or lower deltap",
-                      lightness, MOST_LIGHTNESS);
-  model->lightness = lightness;
+                      added_mass_ratio, MAX_LIGHTNESS);
+  model->added_mass_ratio = added_mass_ratio;
   physics_model adaptive = *model;
   adaptive.fixed_dt = 0;
   const double dt = time_step_choose(&adaptive, &(flow_extremes){0});

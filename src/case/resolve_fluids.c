@@ -24,7 +24,7 @@ static spume_status find_fluid(const case_document *document, const entry_list *
 }
 
 /* Numbers the fluids that shapes use, in the order of the case. */
-static spume_status number_fluids(const case_document *document, case_draft *draft, size_t used[MOST_FLUIDS]) {
+static spume_status number_fluids(const case_document *document, case_draft *draft, size_t used[MAX_FLUIDS]) {
   fluid_entry *fluids = draft->fluids.entries;
   shape_entry *entries = draft->shapes.entries;
   shape_spec *shapes = draft->setup.geometry.shapes;
@@ -78,7 +78,7 @@ static spume_status resolve_law(const case_document *document, fluid_entry *entr
   return SPUME_OK;
 }
 
-static void fill_model(physics_model *model, const fluid_entry *fluids, const size_t used[MOST_FLUIDS]) {
+static void fill_model(physics_model *model, const fluid_entry *fluids, const size_t used[MAX_FLUIDS]) {
   for (int fluid = 0; fluid < model->fluid_count; fluid++) {
     fluid_properties *law = &model->fluids[fluid];
     *law = fluids[used[fluid]].properties;
@@ -108,7 +108,7 @@ static spume_status resolve_sound_speeds(const case_document *document, case_dra
 spume_status resolve_fluids(const case_document *document, case_draft *draft) {
   physics_model *model = &draft->setup.model;
   fluid_entry *fluids = draft->fluids.entries;
-  size_t used[MOST_FLUIDS] = {0};
+  size_t used[MAX_FLUIDS] = {0};
   TRY(number_fluids(document, draft, used));
   for (size_t index = 0; index < draft->fluids.count; index++) TRY(resolve_law(document, &fluids[index]));
   fill_model(model, fluids, used);

@@ -23,9 +23,9 @@ static spume_status resolve_velocity(const case_document *document, const physic
     }
     shape->velocity[axis] = formula_value(part, NULL);
     free(part);
-    if (!(fabs(shape->velocity[axis]) <= MOST_SPEED))
+    if (!(fabs(shape->velocity[axis]) <= MAX_SPEED))
       return REFUSE_KEY("velocity", "the formula for %c gives %g. It must give a number within %d m/s of zero",
-                        'x' + axis, shape->velocity[axis], MOST_SPEED);
+                        'x' + axis, shape->velocity[axis], MAX_SPEED);
   }
   return SPUME_OK;
 }

@@ -89,7 +89,7 @@ static spume_status fill_lake(const case_document *document, const shape_entry *
         "point",
         "at deltap = %g the lake's bounds cover more than the limit of %s columns of sites. Use a coarser "
         "deltap, narrow them with min and max, or remove point%s",
-        setup->model.deltap, text_count(MOST_LAKE_COLUMNS).text, shape_hint_for_case(setup).text);
+        setup->model.deltap, text_count(MAX_LAKE_COLUMNS).text, shape_hint_for_case(setup).text);
   lake->level_key = document_message(document, config_setting_get_member(entry->head.setting, "level"), "");
   return report.outcome == LAKE_PUT_OFF ? SPUME_OK : refuse_spill(&report, lake->level_key, setup->geometry.dimensions);
 }

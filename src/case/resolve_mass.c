@@ -3,7 +3,7 @@
 #include "case/resolve.h"
 #include "geometry/mass.h"
 
-static const double MOST_COLUMNS = 2e7; /* of one shape: a second or two to weigh */
+static const double MAX_COLUMNS = 2e7; /* of one shape: a second or two to weigh */
 
 /* Weighs each particle by its density, or by 1 if the body has a mass. */
 static spume_status spread_body(const case_document *document, const case_draft *draft, const scene_sites *scene,
@@ -16,11 +16,11 @@ static spume_status spread_body(const case_document *document, const case_draft 
     if (bodies[shape] != bodies[first]) continue;
     const shape_entry *entry = &entries[shape];
     const double columns = site_box_columns(&scene->shapes[shape].bounds), before = spread->count;
-    if (columns > MOST_COLUMNS)
+    if (columns > MAX_COLUMNS)
       return REFUSE_KEY(NULL,
                         "seen from above, this covers %.3g particles, and a floating shape may cover %g. Check its "
                         "units, or raise deltap",
-                        columns, MOST_COLUMNS);
+                        columns, MAX_COLUMNS);
     spread_add_shape(spread, scene, (uint32_t)shape, isnan(entry->floating.density) ? usual : entry->floating.density);
     if (spread->count == before)
       return REFUSE_KEY(NULL,
@@ -66,14 +66,14 @@ static spume_status place_center(const case_document *document, const shape_entr
 static spume_status take_inertia(const case_document *document, const shape_entry *entry,
                                  const scene_geometry *geometry, floating_spec *body) {
   const floating_entry *typed = &entry->floating;
-  const bool has_products = !isnan(typed->products[0]), is_flat = geometry->dimensions == 2;
-  if (has_products && (is_flat || isnan(typed->inertia[0])))
-    return REFUSE_KEY("inertia_products", "this has no effect %s. Remove it", is_flat ? "in 2D" : "without inertia");
+  const bool has_products = !isnan(typed->products[0]), is_2d = geometry->dimensions == 2;
+  if (has_products && (is_2d || isnan(typed->inertia[0])))
+    return REFUSE_KEY("inertia_products", "this has no effect %s. Remove it", is_2d ? "in 2D" : "without inertia");
   if (isnan(typed->inertia[0])) return SPUME_OK;
   const double greatest = body->mass * pow(body->radius + geometry->deltap, 2);
   for (int axis = 0; axis < 3; axis++) {
     const int next = (axis + 1) % 3, last = (axis + 2) % 3;
-    body->inertia.at[axis][axis] = typed->inertia[is_flat ? 1 : axis];
+    body->inertia.at[axis][axis] = typed->inertia[is_2d ? 1 : axis];
     body->inertia.at[next][last] = body->inertia.at[last][next] = has_products ? typed->products[axis] : 0;
     if (body->inertia.at[axis][axis] > greatest)
       return REFUSE_KEY("inertia",

@@ -6,7 +6,7 @@
 #include "physics/time_step.h"
 
 /* The greatest (angular frequency x step)^2 and rate of decay x step. Contact takes the rest of the stable range. */
-static const double MOST_RINGING = 0.25, MOST_DECAY = 0.25;
+static const double MAX_RINGING = 0.25, MAX_DECAY = 0.25;
 
 static spume_status add_mooring(const case_document *document, simulation_case *setup, mooring_entry *entry) {
   const config_setting_t *setting = entry->head.setting;
@@ -62,14 +62,14 @@ spume_status check_restraints(const case_document *document, const case_draft *d
     inertia_spin(&body->inertia, (bool[]){true, true, true}, (double[]){axis == 0, axis == 1, axis == 2}, spin);
     turning += spin[axis];
   }
-  TRY(check_share(document, head, "linear_damping", body->linear_damping, dt / body->mass, MOST_DECAY, &decay));
-  TRY(check_share(document, head, "angular_damping", body->angular_damping, dt * turning, MOST_DECAY, &decay));
+  TRY(check_share(document, head, "linear_damping", body->linear_damping, dt / body->mass, MAX_DECAY, &decay));
+  TRY(check_share(document, head, "angular_damping", body->angular_damping, dt * turning, MAX_DECAY, &decay));
   const mooring_entry *entry = draft->moorings.entries;
   for (const mooring_spec *line = body->moorings; line < body->moorings + body->mooring_count; line++, entry++) {
     while (entry->number != draft->setup.shape_bodies[shape]) entry++;
     const double rate = dt * floating_mobility(body, line->arm);
-    TRY(check_share(document, &entry->head, "stiffness", line->stiffness, dt * rate, MOST_RINGING, &ringing));
-    TRY(check_share(document, &entry->head, "damping", line->damping, rate, MOST_DECAY, &decay));
+    TRY(check_share(document, &entry->head, "stiffness", line->stiffness, dt * rate, MAX_RINGING, &ringing));
+    TRY(check_share(document, &entry->head, "damping", line->damping, rate, MAX_DECAY, &decay));
   }
   return SPUME_OK;
 }

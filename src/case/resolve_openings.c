@@ -3,7 +3,7 @@
 #include "case/rows.h"
 #include "geometry/scene.h"
 
-static const double MOST_INLET_SITES = 1e9;
+static const double MAX_INLET_SITES = 1e9;
 
 /* `rows` are those of two numbers and then of their tables, of which the entry must have one. */
 static spume_status resolve_drive(const case_document *document, simulation_case *setup, zone_entry *entry,
@@ -48,7 +48,7 @@ static spume_status check_depth(const case_document *document, const zone_entry 
 
 spume_status resolve_outlet(const case_document *document, simulation_case *setup, zone_entry *entry) {
   TRY(resolve_drive(document, setup, entry, schema_find(OUTLET_KEYS, "level"), &entry->zone.has_level));
-  return check_depth(document, entry, model_reach(&setup->model));
+  return check_depth(document, entry, model_list_cutoff(&setup->model));
 }
 
 typedef struct {
@@ -71,9 +71,9 @@ static spume_status find_sites(const case_document *document, zone_entry *entry,
                                const scene_sites *scene) {
   zone_spec *zone = &entry->zone;
   const site_box *bounds = &scene->shapes[zone->inlet.shape].bounds;
-  if (site_box_sites(bounds) > MOST_INLET_SITES)
+  if (site_box_sites(bounds) > MAX_INLET_SITES)
     return REFUSE_KEY(NULL, "this inlet's bounds hold over %g sites. Make it shorter, or use a coarser deltap",
-                      MOST_INLET_SITES);
+                      MAX_INLET_SITES);
   site_census whole = {.shape = zone->inlet.shape}, rear = whole;
   scene_sites_visit(scene, bounds, count_sites, &whole);
   if (whole.count == 0)
@@ -110,7 +110,7 @@ spume_status resolve_inlet(const case_document *document, simulation_case *setup
   scene_geometry *geometry = &setup->geometry;
   zone_spec *zone = &entry->zone;
   shape_spec *shape = &geometry->shapes[zone->inlet.shape];
-  const double deltap = geometry->deltap, reach = model_reach(&setup->model);
+  const double deltap = geometry->deltap, reach = model_list_cutoff(&setup->model);
   bool has_velocity = false;
   TRY(resolve_drive(document, setup, entry, schema_find(SHAPE_KEYS, "discharge") - 1, &has_velocity));
   TRY(check_form(document, entry, shape, deltap));
@@ -123,7 +123,7 @@ spume_status resolve_inlet(const case_document *document, simulation_case *setup
       has_velocity ? 1 : 1 / ((double)zone->inlet.layer_sites * pow(deltap, geometry->dimensions - 1));
   shape->velocity[zone->axis] = zone->sign * zone_inlet_speed(zone, 0) + 0.0;
   const double fastest = zone->inlet.to_speed * zone_setting_greatest(&zone->setting);
-  if (fastest <= MOST_SPEED) return SPUME_OK;
+  if (fastest <= MAX_SPEED) return SPUME_OK;
   return REFUSE_KEY("discharge", "this takes %g m/s through the inlet. Check that it is in m^3/s, or widen the inlet",
                     fastest);
 }

@@ -78,7 +78,7 @@ spume_status resolve_zones(const case_document *document, case_draft *draft) {
     zone_entry *entry = &shapes[index].inlet;
     entry->head = shapes[index].head;
     entry->zone.inlet.shape = index;
-    if (setup->zone_count == MOST_ZONES) return REFUSE_KEY("role", "a case may have %d inlets. Merge some", MOST_ZONES);
+    if (setup->zone_count == MAX_ZONES) return REFUSE_KEY("role", "a case may have %d inlets. Merge some", MAX_ZONES);
     TRY(add_zone(document, entry, ZONE_INLET, setup));
   }
   for (zone_kind kind = ZONE_OUTLET; kind < ZONE_KINDS; kind++)

@@ -43,8 +43,8 @@ static spume_status refuse_token(const case_rewriter *rewriter, const source_tok
 
 static spume_status take_key(case_rewriter *rewriter, const source_token *token) {
   open_bracket *group = &rewriter->brackets[rewriter->depth];
-  if (group->key_count == MOST_GROUP_KEYS)
-    return source_fail(token->place, "more than %d keys in one group. Is this a case file?", MOST_GROUP_KEYS);
+  if (group->key_count == MAX_GROUP_KEYS)
+    return source_fail(token->place, "more than %d keys in one group. Is this a case file?", MAX_GROUP_KEYS);
   if (memchr(token->text, '.', (size_t)token->length))
     return source_fail(token->place, "%.*s: a key has no dots here. Write group = { key = value; };",
                        TOKEN_EXCERPT(token));
@@ -70,8 +70,8 @@ static spume_status take_key(case_rewriter *rewriter, const source_token *token)
 }
 
 static spume_status enter_bracket(case_rewriter *rewriter, const source_token *token) {
-  if (rewriter->depth == MOST_DEPTH)
-    return source_fail(token->place, "brackets are nested more than %d deep", MOST_DEPTH);
+  if (rewriter->depth == MAX_DEPTH)
+    return source_fail(token->place, "brackets are nested more than %d deep", MAX_DEPTH);
   if (token->kind == '{' && is_in_list(rewriter)) start_line(rewriter, token->place);
   open_bracket *opened = &rewriter->brackets[++rewriter->depth];
   opened->opener = token->kind;
@@ -102,8 +102,8 @@ static spume_status leave_bracket(case_rewriter *rewriter, const source_token *t
 
 static spume_status take_value(case_rewriter *rewriter, const source_token *token) {
   if (rewriter->state != WANTS_VALUE) return refuse_token(rewriter, token);
-  if (++rewriter->values > MOST_VALUES)
-    return source_fail(token->place, "a case may hold at most %s values", text_count(MOST_VALUES).text);
+  if (++rewriter->values > MAX_VALUES)
+    return source_fail(token->place, "a case may hold at most %s values", text_count(MAX_VALUES).text);
   if (rewriter->owes_comma) fputc(',', rewriter->output);
   rewriter->owes_comma = false;
   rewriter->state = WANTS_SEPARATOR;

@@ -11,8 +11,8 @@ typedef struct {
   int opener;
   source_place place;
   int key_count;
-  char keys[MOST_GROUP_KEYS][LONGEST_KEY + 1];
-  source_place key_places[MOST_GROUP_KEYS];
+  char keys[MAX_GROUP_KEYS][LONGEST_KEY + 1];
+  source_place key_places[MAX_GROUP_KEYS];
 } open_bracket;
 
 typedef struct {
@@ -23,7 +23,7 @@ typedef struct {
   bool owes_comma; /* written late, so that a trailing comma is dropped */
   int previous_kind;
   int depth;
-  open_bracket brackets[MOST_DEPTH + 1]; /* the first is the file itself */
+  open_bracket brackets[MAX_DEPTH + 1]; /* the first is the file itself */
 } case_rewriter;
 
 /* The source has its text and its places once the rewriter is closed. NULL if the host has no memory left. */

@@ -7,8 +7,8 @@
 #include <math.h>
 #include <string.h>
 
-static const double SHEET_HOLE_SHARE = 0.4;                    /* a hemisphere has 0.5, and a box with no lid 0.2 */
-static const double LEAST_SPACING = 0.4, GREATEST_SPACING = 2; /* of a file's particles, in deltap */
+static const double SHEET_HOLE_SHARE = 0.4;                  /* a hemisphere has 0.5, and a box with no lid 0.2 */
+static const double MIN_SPACING = 0.4, GREATEST_SPACING = 2; /* of a file's particles, in deltap */
 
 static spume_status bound_mesh(const case_document *document, const shape_entry *entry, int dimensions,
                                const indexed_mesh *mesh, const shape_transform *transform, shape_spec *shape) {
@@ -113,7 +113,7 @@ spume_status shape_file_read(const case_document *document, const shape_entry *e
 
 static spume_status check_cloud(const case_document *document, const shape_entry *entry, double deltap,
                                 const lattice_cloud *cloud) {
-  if (cloud->spacing < LEAST_SPACING || cloud->spacing > GREATEST_SPACING)
+  if (cloud->spacing < MIN_SPACING || cloud->spacing > GREATEST_SPACING)
     return REFUSE_KEY(
         "file",
         "these particles are %.4g m apart, but deltap, which sets their mass, is %.4g m. Use --deltap %.4g, "
@@ -124,9 +124,9 @@ static spume_status check_cloud(const case_document *document, const shape_entry
     return REFUSE_KEY("file", "particles number %u and %u of this file are at the same place. Remove one", twins[0] + 1,
                       twins[1] + 1);
   for (const cloud_point *point = cloud->points; point < cloud->points + cloud->count; point++)
-    if (!(hypotf(hypotf(point->velocity[0], point->velocity[1]), point->velocity[2]) <= MOST_SPEED))
+    if (!(hypotf(hypotf(point->velocity[0], point->velocity[1]), point->velocity[2]) <= MAX_SPEED))
       return REFUSE_KEY("file", "particle number %u of this file is faster than %d m/s. Check its columns",
-                        point->index + 1, MOST_SPEED);
+                        point->index + 1, MAX_SPEED);
   return SPUME_OK;
 }
 

@@ -5,7 +5,7 @@
 #define FLOATING(field) SHAPE(floating.field)
 #define FOR_BODY FOR_ROLE(ROLE_FLOATING), .unless = "part_of"
 #define A_LENGTH RANGE(1e-9, 1e9)
-#define MOST_SHAPE_FILE_BYTES 64e9 /* the readers have closer limits of their own */
+#define MAX_SHAPE_FILE_BYTES 64e9 /* the readers have closer limits of their own */
 
 const char *const FREEDOMS[] = {"x", "y", "z", "roll", "pitch", "yaw", NULL};
 
@@ -16,7 +16,7 @@ const key_spec SHAPE_KEYS[] = {
     {"shape", KEY_CHOICE, SHAPE(shape.kind), "such as \"box\", \"tank\" or \"mesh\"", REQUIRED,
      .choices =
          WORDS("box", "tank", "sphere", "cylinder", "cone", "torus", "plane", "mesh", "terrain", "lake", "particles")},
-    {"file", KEY_FILE, SHAPE(file), "the shape's data file", REQUIRED, .most = MOST_SHAPE_FILE_BYTES,
+    {"file", KEY_FILE, SHAPE(file), "the shape's data file", REQUIRED, .most = MAX_SHAPE_FILE_BYTES,
      FOR_KINDS(KIND(MESH) | KIND(TERRAIN) | KIND(PARTICLES))},
     {"min", KEY_VECTOR, SHAPE(shape.min), "the lowest corner, m", REQUIRED, ANYWHERE,
      FOR_KINDS(KIND(BOX) | KIND(TANK))},
@@ -76,12 +76,12 @@ const key_spec SHAPE_KEYS[] = {
     {"stepped", KEY_BOOLEAN, SHAPE(shape.is_stepped), "keep a sloping surface on the lattice", .is_optional = true},
     {"fluid", KEY_NAME, SHAPE(fluid), "the fluid that fills the shape", .only_if = "role",
      .is_one_of = 1U << ROLE_FLUID | 1U << ROLE_INLET},
-    {"velocity", KEY_FORMULAS, SHAPE(velocity), "the initial velocity, m/s", RANGE(-MOST_SPEED, MOST_SPEED),
+    {"velocity", KEY_FORMULAS, SHAPE(velocity), "the initial velocity, m/s", RANGE(-MAX_SPEED, MAX_SPEED),
      .variables = WORDS(PLACE_VARIABLES), FOR_ROLE(ROLE_FLUID)},
     {"pressure", KEY_FORMULA, SHAPE(pressure), "the initial pressure, Pa", RANGE(-1e15, 1e15),
      .variables = WORDS(PLACE_VARIABLES, "hydrostatic"), FOR_ROLE(ROLE_FLUID)},
     {"velocity", KEY_VECTOR, SHAPE(shape.velocity), "the speed at which the surface slides, m/s",
-     RANGE(-MOST_SPEED, MOST_SPEED), FOR_ROLE(ROLE_WALL)},
+     RANGE(-MAX_SPEED, MAX_SPEED), FOR_ROLE(ROLE_WALL)},
     {"slip", KEY_CHOICE, SHAPE(slip), "how the wall holds the fluid", DERIVED,
      .choices = WORDS("partial", "no-slip", "free-slip"), .only_if = "role",
      .is_one_of = 1U << ROLE_WALL | 1U << ROLE_FLOATING},
@@ -90,13 +90,13 @@ const key_spec SHAPE_KEYS[] = {
     {"part_of", KEY_NAME, SHAPE(motion.leader), "the moving wall that this is joined to", FOR_ROLE(ROLE_WALL)},
     {"direction", KEY_CHOICE, SHAPE(inlet.direction), "that of the flow, such as \"x+\"", REQUIRED, .choices = FACES,
      FOR_ROLE(ROLE_INLET)},
-    {"velocity", KEY_NUMBER, SHAPE(inlet.values[0]), "the speed of the inflow, m/s", OPTIONAL, RANGE(0, MOST_SPEED),
+    {"velocity", KEY_NUMBER, SHAPE(inlet.values[0]), "the speed of the inflow, m/s", OPTIONAL, RANGE(0, MAX_SPEED),
      FOR_ROLE(ROLE_INLET)},
     {"discharge", KEY_NUMBER, SHAPE(inlet.values[1]), "the inflow, m^3/s", OPTIONAL, RANGE(0, 1e15),
      FOR_ROLE(ROLE_INLET)},
-    {"velocity_table", KEY_FILE, SHAPE(inlet.tables[0]), "the speed over time", .most = MOST_TABLE_BYTES,
+    {"velocity_table", KEY_FILE, SHAPE(inlet.tables[0]), "the speed over time", .most = MAX_TABLE_BYTES,
      FOR_ROLE(ROLE_INLET)},
-    {"discharge_table", KEY_FILE, SHAPE(inlet.tables[1]), "the inflow over time", .most = MOST_TABLE_BYTES,
+    {"discharge_table", KEY_FILE, SHAPE(inlet.tables[1]), "the inflow over time", .most = MAX_TABLE_BYTES,
      FOR_ROLE(ROLE_INLET)},
     {TABLE_COLUMN(SHAPE(inlet.column)), FOR_ROLE(ROLE_INLET)},
     {TIME_SHIFT(SHAPE(inlet.time_shift)), FOR_ROLE(ROLE_INLET)},
@@ -114,7 +114,7 @@ const key_spec SHAPE_KEYS[] = {
     {"inertia_products", KEY_VECTOR, FLOATING(products), "the tensor's yz, xz and xy entries, kg m2", OPTIONAL,
      RANGE(-1e50, 1e50), FOR_BODY},
     {"free", KEY_SUBSET, FLOATING(is_free), "the degrees of freedom", .choices = FREEDOMS, FOR_BODY},
-    {"velocity", KEY_VECTOR, FLOATING(velocity), "the initial velocity, m/s", RANGE(-MOST_SPEED, MOST_SPEED), FOR_BODY},
+    {"velocity", KEY_VECTOR, FLOATING(velocity), "the initial velocity, m/s", RANGE(-MAX_SPEED, MAX_SPEED), FOR_BODY},
     {"spin", KEY_ANGLES, FLOATING(spin), "the initial spin, degrees/s", RANGE(-1e9, 1e9), FOR_BODY},
     {"linear_damping", KEY_NUMBER, FLOATING(linear_damping), "a drag, N s/m", RANGE(0, 1e30), FOR_BODY},
     {"angular_damping", KEY_NUMBER, FLOATING(angular_damping), "a drag on spin, N m s/rad", RANGE(0, 1e30), FOR_BODY},

@@ -40,8 +40,8 @@ static spume_status take_include(case_rewriter *rewriter, token_reader *reader, 
   TRY(token_next(reader, &name));
   if (!includer) return source_fail(name.place, "@include works only in a file");
   if (name.kind != TOKEN_STRING) return source_fail(name.place, "@include needs a file name in quotes");
-  if (rewriter->source->file_count == MOST_FILES)
-    return source_fail(name.place, "a case may be made of at most %d files", MOST_FILES);
+  if (rewriter->source->file_count == MAX_FILES)
+    return source_fail(name.place, "a case may be made of at most %d files", MAX_FILES);
   char *unquoted = heap_format("%.*s", name.length - 2, name.text + 1);
   const spume_status status = take_file(rewriter, input_file_locate(name.place.origin, unquoted), includer);
   free(unquoted);
@@ -64,10 +64,10 @@ static spume_status read_text(const char *path, case_source *source, char **text
   TRY(input_file_open(path, UINT64_MAX, &file));
   source->typed_bytes += file.size;
   const spume_status status =
-      source->typed_bytes <= MOST_TEXT_BYTES
+      source->typed_bytes <= MAX_TEXT_BYTES
           ? input_text_copy(path, file.bytes, file.size, text)
           : source_fail((source_place){path, 0}, "a case may hold at most %d MiB of text. Is this a case file?",
-                        MOST_TEXT_BYTES >> 20);
+                        MAX_TEXT_BYTES >> 20);
   input_file_close(&file);
   return status;
 }

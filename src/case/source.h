@@ -9,7 +9,7 @@
 #include <libconfig.h>
 
 /* The first two keep libconfig's tree of any text under 200 MB, and admit the resolved text of any valid case. */
-enum { MOST_TEXT_BYTES = 16 << 20, MOST_VALUES = 350000, MOST_FILES = 256, MOST_DEPTH = 16, MOST_GROUP_KEYS = 64 };
+enum { MAX_TEXT_BYTES = 16 << 20, MAX_VALUES = 350000, MAX_FILES = 256, MAX_DEPTH = 16, MAX_GROUP_KEYS = 64 };
 
 #define RESOLVED_HEADING "# The case as it was run, with every default and override resolved."
 
@@ -23,8 +23,8 @@ typedef struct {
   size_t line_count;
   source_place *places; /* per line of `text`: where its key or group was typed */
   size_t file_count, typed_bytes;
-  char *paths[MOST_FILES];
-  bool is_resolved[MOST_FILES]; /* the file starts with RESOLVED_HEADING */
+  char *paths[MAX_FILES];
+  bool is_resolved[MAX_FILES]; /* the file starts with RESOLVED_HEADING */
 } case_source;
 
 /* Takes `text`, which `origin` then names in messages, or if that is NULL the file `origin`. Release the source whether

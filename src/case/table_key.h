@@ -13,7 +13,7 @@ typedef struct {
   double start;      /* the time of the run at which the table's clock reads 0 */
   const delimited_layout *layout;
   size_t count;
-  delimited_column columns[MOST_TAKEN_COLUMNS];
+  delimited_column columns[MAX_TAKEN_COLUMNS];
 } table_key;
 
 #define REFUSE_TABLE(format, ...)                                                                                      \

@@ -28,17 +28,17 @@ typedef struct {
 
 static int distance_between(const char *typed, const char *name, size_t name_length, edit_costs costs) {
   enum { LONGEST = 48 };
-  const size_t rows = strnlen(typed, LONGEST), columns = LESSER(name_length, LONGEST);
+  const size_t rows = strnlen(typed, LONGEST), columns = MIN(name_length, LONGEST);
   int cost[LONGEST + 1][LONGEST + 1];
   for (size_t i = 0; i <= rows; i++)
     for (size_t j = 0; j <= columns; j++) {
       int least = (int)i * costs.wrong + (int)j * costs.missing;
       if (i > 0 && j > 0) {
-        least = LESSER(cost[i - 1][j] + costs.wrong, cost[i][j - 1] + costs.missing);
-        least = LESSER(least, cost[i - 1][j - 1] + (fold(typed[i - 1]) == fold(name[j - 1]) ? 0 : costs.wrong));
+        least = MIN(cost[i - 1][j] + costs.wrong, cost[i][j - 1] + costs.missing);
+        least = MIN(least, cost[i - 1][j - 1] + (fold(typed[i - 1]) == fold(name[j - 1]) ? 0 : costs.wrong));
       }
       if (i > 1 && j > 1 && fold(typed[i - 1]) == fold(name[j - 2]) && fold(typed[i - 2]) == fold(name[j - 1]))
-        least = LESSER(least, cost[i - 2][j - 2] + costs.swapped);
+        least = MIN(least, cost[i - 2][j - 2] + costs.swapped);
       cost[i][j] = least;
     }
   return cost[rows][columns];
@@ -47,15 +47,14 @@ static int distance_between(const char *typed, const char *name, size_t name_len
 /* One slip, or one in every four letters of the longer word. */
 static bool is_typo(const char *typed, const char *name, size_t name_length) {
   const int slips = distance_between(typed, name, name_length, (edit_costs){1, 1, 1});
-  const size_t longer = GREATER(strlen(typed), name_length);
-  return (size_t)slips <= GREATER(longer / 4, longer > 1);
+  const size_t longer = MAX(strlen(typed), name_length);
+  return (size_t)slips <= MAX(longer / 4, longer > 1);
 }
 
 /* A typo of the name or of one of its words, a word that starts as the name does, or the name with a word more. */
 static bool is_near(const char *typed, const char *name) {
   const size_t length = strlen(typed), name_length = strlen(name);
-  if (is_typo(typed, name, name_length) || (length >= 3 && strncasecmp(typed, name, LESSER(length, 5)) == 0))
-    return true;
+  if (is_typo(typed, name, name_length) || (length >= 3 && strncasecmp(typed, name, MIN(length, 5)) == 0)) return true;
   for (const char *word = name; *word && length >= 3; word += strspn(word, "_-. ")) {
     const size_t letters = strcspn(word, "_-. ");
     if (is_typo(typed, word, letters)) return true;

@@ -7,7 +7,7 @@
 
 #include <stdbool.h>
 
-enum { MOST_ZONES = 256 }; /* of each kind */
+enum { MAX_ZONES = 256 }; /* of each kind */
 
 enum { SECTION_HALF_WIDTH = 2 }; /* in spacings: a whole number, so that a lattice reads the same wherever it is */
 

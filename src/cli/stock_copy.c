@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MOST_COPIES = 16 };
+enum { MAX_COPIES = 16 };
 
 typedef struct {
   char *bytes; /* followed by a zero; NULL if the file cannot be read */
@@ -18,7 +18,7 @@ typedef struct {
 
 typedef struct {
   size_t count;
-  stock_path written[MOST_COPIES];
+  stock_path written[MAX_COPIES];
   char *message;
 } copy_job;
 
@@ -59,7 +59,7 @@ static void make_folders(stock_path path) {
 static spume_status write_new(copy_job *job, const stock_path *path, const file_contents *contents) {
   make_folders(*path);
   errno = *path->text ? EMFILE : ENAMETOOLONG;
-  FILE *file = *path->text && job->count < MOST_COPIES ? fopen(path->text, "wbx") : NULL;
+  FILE *file = *path->text && job->count < MAX_COPIES ? fopen(path->text, "wbx") : NULL;
   if (file) {
     job->written[job->count++] = *path;
     const bool is_whole = fwrite(contents->bytes, 1, contents->size, file) == contents->size;

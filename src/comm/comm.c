@@ -17,7 +17,7 @@ static struct {
 } job = {.size = 1};
 
 typedef struct {
-  comm_tally tally;
+  comm_reduction tally;
   uint64_t failure; /* greatest for the lowest rank that failed; 0 if none did */
 } agreement;
 
@@ -121,7 +121,7 @@ bool comm_is_first_process(void) {
   return !launcher_rank() || strcmp(launcher_rank(), "0") == 0;
 }
 
-spume_status comm_agree_on(spume_status status, comm_tally *tally) {
+spume_status comm_allreduce(spume_status status, comm_reduction *tally) {
   if (job.size == 1) return status;
   agreement all = {*tally, status == SPUME_OK ? 0 : (uint64_t)(job.size - job.rank)};
   MPI_Allreduce(MPI_IN_PLACE, &all, 1, job.tally_type, job.tally_op, job.world);
@@ -136,11 +136,11 @@ spume_status comm_agree_on(spume_status status, comm_tally *tally) {
   return status_fail(failure.status, "%s", failure.message);
 }
 
-spume_status comm_agree(spume_status status) { return comm_agree_on(status, &(comm_tally){0}); }
+spume_status comm_reduce_status(spume_status status) { return comm_allreduce(status, &(comm_reduction){0}); }
 
-spume_status comm_agree_and_compare(spume_status status, uint64_t value, bool *is_alike) {
-  comm_tally tally = {.greatest = {value, ~value}};
-  status = comm_agree_on(status, &tally);
+spume_status comm_reduce_and_compare(spume_status status, uint64_t value, bool *is_alike) {
+  comm_reduction tally = {.greatest = {value, ~value}};
+  status = comm_allreduce(status, &tally);
   *is_alike = tally.greatest[0] == ~tally.greatest[1];
   return status;
 }

@@ -30,16 +30,16 @@ bool comm_is_first_process(void);
 bool comm_is_cuda_aware(void);
 
 /* Returns, on every rank, the status and message of the lowest rank that failed. */
-spume_status comm_agree(spume_status status);
+spume_status comm_reduce_status(spume_status status);
 
 /* One reduction that carries maxima, sums and an agreement. */
 typedef struct {
   uint64_t greatest[6], total[2];
-} comm_tally;
-spume_status comm_agree_on(spume_status status, comm_tally *tally);
+} comm_reduction;
+spume_status comm_allreduce(spume_status status, comm_reduction *tally);
 
 /* An agreement that also tells whether all ranks have the same `value`. */
-spume_status comm_agree_and_compare(spume_status status, uint64_t value, bool *is_alike);
+spume_status comm_reduce_and_compare(spume_status status, uint64_t value, bool *is_alike);
 
 void comm_sum(uint64_t *values, size_t count); /* modulo 2^64, so it serves signed values too */
 void comm_max(uint64_t *values, size_t count);

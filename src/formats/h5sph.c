@@ -74,9 +74,9 @@ static spume_status records_count(const h5sph_reader *reader, size_t file_bytes)
   const double compression = H5Pget_nfilters(creation) > 0 ? GREATEST_COMPRESSION : 1;
   H5Sclose(space);
   H5Pclose(creation);
-  if (count < 1 || count > MOST_CLOUD_PARTICLES)
+  if (count < 1 || count > MAX_CLOUD_PARTICLES)
     return status_fail(SPUME_BAD_INPUT, "%.1000s: it declares %lld particles, and a file may have from 1 to %s",
-                       reader->path, (long long)count, text_count(MOST_CLOUD_PARTICLES).text);
+                       reader->path, (long long)count, text_count(MAX_CLOUD_PARTICLES).text);
   const double stored = fmin((double)H5Dget_storage_size(reader->records), (double)file_bytes);
   if ((double)count * (double)H5Tget_size(reader->record_type) > stored * compression)
     return refuse_damaged(reader->path);

@@ -140,10 +140,10 @@ static spume_status grid_place(const scanner *text, const grid_header *header, h
     TRY(axis_place(text, header, axis, counts[axis], grid));
     grid->looks_like_degrees &= fabs(grid->origin[axis]) <= (axis == 0 ? 360 : 90) && grid->spacing[axis] < 0.005;
   }
-  if (counts[0] * counts[1] > MOST_GRID_NODES)
+  if (counts[0] * counts[1] > MAX_GRID_NODES)
     return scanner_fail(
         text, "the header declares %.15g by %.15g values, and a grid may have at most %s. Crop or resample it",
-        counts[0], counts[1], text_count(MOST_GRID_NODES).text);
+        counts[0], counts[1], text_count(MAX_GRID_NODES).text);
   grid->columns = (size_t)counts[0];
   grid->rows = (size_t)counts[1];
   if (grid->columns * grid->rows <= (size_t)(text->end - text->at) / 2) return SPUME_OK;

@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-enum { MOST_GRID_NODES = 1000000000 };
+enum { MAX_GRID_NODES = 1000000000 };
 
 /* Node (column, row) lies at origin + (column, row) * spacing. Both formats define a value as that of a cell, so the
  * nodes are the cells' centres, and the file's extent reaches half a spacing beyond the outer ones. */

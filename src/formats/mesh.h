@@ -5,7 +5,7 @@
 
 #include <stddef.h>
 
-enum { MOST_TRIANGLES = 100000000, MOST_FACE_CORNERS = 10000 };
+enum { MAX_TRIANGLES = 100000000, MAX_FACE_CORNERS = 10000 };
 
 /* The triangles are in the file's order and winding, with any that are doubled or have no area. Corners that are equal
  * in the file are equal here. */

@@ -10,7 +10,7 @@ typedef struct {
   size_t capacity;
 } mesh_builder;
 
-/* The corners are at most LARGEST_VALUE in size. Fails past MOST_TRIANGLES. */
+/* The corners are at most LARGEST_VALUE in size. Fails past MAX_TRIANGLES. */
 spume_status mesh_add(mesh_builder *builder, const double *first, const double *second, const double *third);
 
 /* Gives back the spare room. */

@@ -5,12 +5,12 @@
 
 #include <stdlib.h>
 
-enum { MOST_VERTICES = 3 * MOST_TRIANGLES };
+enum { MAX_VERTICES = 3 * MAX_TRIANGLES };
 
 typedef struct {
   size_t count, capacity;
   double *vertices;
-  size_t *face; /* room for MOST_FACE_CORNERS */
+  size_t *face; /* room for MAX_FACE_CORNERS */
 } obj_reader;
 
 /* A comment may follow a value with no blank between. */
@@ -23,9 +23,9 @@ static scanner_word value_next(scanner *text) {
 }
 
 static spume_status vertex_take(scanner *text, obj_reader *reader) {
-  if (reader->count == MOST_VERTICES)
+  if (reader->count == MAX_VERTICES)
     return scanner_fail(text, "a mesh may have at most %s vertices. Export it more coarsely",
-                        text_count(MOST_VERTICES).text);
+                        text_count(MAX_VERTICES).text);
   reader->vertices = heap_reserve(reader->vertices, &reader->capacity, reader->count + 1, sizeof(double[3]));
   double *vertex = reader->vertices + 3 * reader->count++;
   for (int axis = 0; axis < 3; axis++)
@@ -51,9 +51,9 @@ static spume_status face_take(scanner *text, obj_reader *reader, mesh_builder *b
   size_t count = 0;
   scanner_word word;
   while ((word = value_next(text)).length > 0) {
-    if (count == MOST_FACE_CORNERS)
+    if (count == MAX_FACE_CORNERS)
       return scanner_fail(text, "a face may have at most %s corners. Export the mesh as triangles",
-                          text_count(MOST_FACE_CORNERS).text);
+                          text_count(MAX_FACE_CORNERS).text);
     TRY(corner_take(text, word, reader->count, &reader->face[count++]));
   }
   if (count < 3) return scanner_refuse(text, word, "a face of at least three corners");
@@ -89,7 +89,7 @@ static spume_status statements_take(scanner *text, obj_reader *reader, mesh_buil
 }
 
 spume_status obj_parse(scanner *text, mesh_builder *builder) {
-  obj_reader reader = {.face = heap_resize(NULL, MOST_FACE_CORNERS, sizeof *reader.face)};
+  obj_reader reader = {.face = heap_resize(NULL, MAX_FACE_CORNERS, sizeof *reader.face)};
   text->continues_lines = true;
   const spume_status status = statements_take(text, &reader, builder);
   free(reader.vertices);

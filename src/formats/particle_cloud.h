@@ -4,7 +4,7 @@
 #include "base/delimited_layout.h"
 #include "formats/mesh.h"
 
-enum { MOST_CLOUD_PARTICLES = 500000000 };
+enum { MAX_CLOUD_PARTICLES = 500000000 };
 
 /* An h5sph file's ParticleType. */
 enum { CLOUD_FLUID = 1, CLOUD_VERTEX, CLOUD_SEGMENT, CLOUD_BOUNDARY };

@@ -26,27 +26,27 @@ static size_t solid_bytes(const char *bytes, size_t size) {
 bool stl_is_binary(const char *bytes, size_t size) {
   if (bytes_are_utf16(bytes, size)) return solid_bytes(bytes, size) == size;
   if (size < HEADER_BYTES) return false;
-  return little_endian(bytes + COUNT_OFFSET) <= MOST_TRIANGLES ||
+  return little_endian(bytes + COUNT_OFFSET) <= MAX_TRIANGLES ||
          memchr(bytes, 0, size < HEAD_BYTES ? size : HEAD_BYTES);
 }
 
 static spume_status check_count(const char *name, size_t triangles) {
-  if (triangles <= MOST_TRIANGLES) return SPUME_OK;
+  if (triangles <= MAX_TRIANGLES) return SPUME_OK;
   return status_fail(SPUME_BAD_INPUT,
                      "%.1000s: it has %s triangles, and a mesh may have at most %s. Export it more coarsely", name,
-                     text_count(triangles).text, text_count(MOST_TRIANGLES).text);
+                     text_count(triangles).text, text_count(MAX_TRIANGLES).text);
 }
 
 spume_status stl_check_binary_size(const char *name, const char *header, size_t size) {
   if (solid_bytes(header, size) > size) return SPUME_OK; /* it is refused as cut short */
   TRY(check_count(name, little_endian(header + COUNT_OFFSET)));
-  if (size <= (size_t)MOST_TRIANGLES * RECORD_BYTES + JOINING_BYTES) return SPUME_OK;
+  if (size <= (size_t)MAX_TRIANGLES * RECORD_BYTES + JOINING_BYTES) return SPUME_OK;
   return status_fail(
       SPUME_BAD_INPUT,
       "%.1000s: as a binary STL its %s hold %s triangles, and a mesh may have at most %s. Export it more "
       "coarsely",
       name, text_bytes(size).text, text_count((size - HEADER_BYTES) / RECORD_BYTES).text,
-      text_count(MOST_TRIANGLES).text);
+      text_count(MAX_TRIANGLES).text);
 }
 
 static spume_status solid_take(input_file *file, const char *bytes, mesh_builder *builder) {
@@ -147,11 +147,11 @@ static void name_skip(scanner *text) {
 /* Allows for later facets that are twice as long as the first ones. */
 static spume_status check_likely_count(const scanner *text, size_t so_far) {
   const double likely = (double)so_far * (double)(text->end - text->start) / (double)(text->at - text->start);
-  if (likely <= 2.0 * MOST_TRIANGLES) return SPUME_OK;
+  if (likely <= 2.0 * MAX_TRIANGLES) return SPUME_OK;
   return status_fail(SPUME_BAD_INPUT,
                      "%.1000s: by its size it has about %.0f million triangles, and a mesh may have at most %s. Export "
                      "it more coarsely",
-                     text->name, likely / 1e6, text_count(MOST_TRIANGLES).text);
+                     text->name, likely / 1e6, text_count(MAX_TRIANGLES).text);
 }
 
 spume_status stl_parse_text(scanner *text, mesh_builder *builder) {

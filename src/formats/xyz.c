@@ -43,7 +43,7 @@ static bool names_coordinates(const text_row *row) {
 }
 
 static spume_status find_by_heading(const delimited_reader *reader, size_t found[FIELD_COUNT]) {
-  for (size_t column = 0; column < MOST_COLUMNS; column++) {
+  for (size_t column = 0; column < MAX_COLUMNS; column++) {
     const int field = field_named(delimited_heading(reader, column));
     if (field == FIELD_COUNT) continue;
     if (found[field] != NO_COLUMN) return REFUSE_HEADER("this header names %.*s twice. Keep one", NAME_OF(field));
@@ -61,7 +61,7 @@ static spume_status find_by_place(const delimited_reader *reader, size_t found[F
   const size_t count = head->width - head->first;
   if (count > 3 && head->header.number && !head->header.is_comment && head->separator != ' ')
     return REFUSE_HEADER("this header does not say which columns are x, y and z. Name them so");
-  for (size_t axis = 0; axis < LESSER(count, 3); axis++) found[axis] = head->first + axis;
+  for (size_t axis = 0; axis < MIN(count, 3); axis++) found[axis] = head->first + axis;
   return SPUME_OK;
 }
 
@@ -98,9 +98,9 @@ static void cloud_grow(const delimited_column *columns, size_t capacity, particl
 }
 
 static spume_status take_particle(delimited_reader *reader, delimited_column *columns, particle_cloud *cloud) {
-  if (cloud->count == MOST_CLOUD_PARTICLES)
+  if (cloud->count == MAX_CLOUD_PARTICLES)
     return delimited_fail(reader, &reader->line, "a file may have at most %s particles",
-                          text_count(MOST_CLOUD_PARTICLES).text);
+                          text_count(MAX_CLOUD_PARTICLES).text);
   double values[FIELD_COUNT];
   for (int field = 0; field < FIELD_COUNT; field++) {
     TRY(delimited_number(reader, &columns[field], &values[field]));

@@ -48,8 +48,8 @@ int shape_outer_layers(const scene_geometry *geometry, const shape_spec *shape, 
   const bool is_ground = shape->kind == SHAPE_TERRAIN || (shape->kind == SHAPE_PLANE && shape->role != ROLE_FLUID);
   const bool has_layers = shape->kind == SHAPE_TANK || shape->fill == FILL_OUTSIDE || is_ground ||
                           (shape->kind == SHAPE_PARTICLES && shape->mesh);
-  const bool is_flat = geometry->dimensions == 2 && axis == 1;
-  return has_layers && !is_flat && !shape->open[axis][side] ? geometry->wall_layers : 0;
+  const bool is_2d = geometry->dimensions == 2 && axis == 1;
+  return has_layers && !is_2d && !shape->open[axis][side] ? geometry->wall_layers : 0;
 }
 
 void shape_bounds(const scene_geometry *geometry, const shape_spec *shape, double min[3], double max[3]) {

@@ -14,8 +14,8 @@ static bool is_particle(const particle_cloud *file, size_t index) {
 }
 
 static void copy_vector(const particle_cloud *file, const double from[3], double to[3]) {
-  const bool is_flat = file->dimensions == 2;
-  to[0] = from[0], to[1] = is_flat ? 0 : from[1], to[2] = from[is_flat ? 1 : 2];
+  const bool is_2d = file->dimensions == 2;
+  to[0] = from[0], to[1] = is_2d ? 0 : from[1], to[2] = from[is_2d ? 1 : 2];
 }
 
 bool cloud_bounds(const particle_cloud *file, const shape_transform *transform, double min[3], double max[3]) {

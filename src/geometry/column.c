@@ -52,8 +52,8 @@ static double add_field_runs(const shape_sites *shape, int64_t i, int64_t j, sit
     tests += FIELD_TEST;
     double at[3];
     field_test_point(shape, i, j, k, at);
-    const double field = field_at(shape, at), clear = LESSER(fabs(field), (double)(heights.end - k));
-    const int64_t end = k + GREATER((int64_t)clear, 1);
+    const double field = field_at(shape, at), clear = MIN(fabs(field), (double)(heights.end - k));
+    const int64_t end = k + MAX((int64_t)clear, 1);
     if (field < 0) run_list_add(runs, (site_run){k, end});
     k = end;
   }
@@ -121,7 +121,7 @@ static void find_solid(shape_column *column, const shape_sites *shape, int64_t i
   } else if (spec->lake) {
     lake_add_runs(spec->lake, i, j, runs);
   } else if (shape->has_direct_runs) {
-    site_run direct[MOST_SHAPE_RUNS];
+    site_run direct[MAX_SHAPE_RUNS];
     const int count = shape_sites_runs(shape, i, j, direct);
     for (int r = 0; r < count; r++) run_list_add(runs, direct[r]);
   } else {

@@ -13,11 +13,11 @@ static double box_field(const shape_sites *sites, const double at[3]) {
     for (int side = 0; side < 2; side++) {
       const double past = (side ? along : -along) - (box->max[a] - box->min[a]) / 2;
       const int layers = box->kind == SHAPE_TANK && !box->open[a][side] ? sites->geometry->wall_layers : 0;
-      outer = GREATER(outer, past - layers * sites->geometry->deltap);
-      if (layers) inner = GREATER(inner, past);
+      outer = MAX(outer, past - layers * sites->geometry->deltap);
+      if (layers) inner = MAX(inner, past);
     }
   }
-  return box->kind == SHAPE_TANK ? GREATER(outer, -inner) : outer;
+  return box->kind == SHAPE_TANK ? MAX(outer, -inner) : outer;
 }
 
 static double distance_from_axis(const shape_sites *sites, const double at[3]) {
@@ -31,8 +31,8 @@ static double cone_field(const shape_sites *sites, const double at[3]) {
   const double along = vector_dot(sites->direction, at);
   const double taper = cone->kind == SHAPE_CONE ? (cone->top_radius - cone->radius) / sites->axis_length : 0;
   const double side = (distance_from_axis(sites, at) - cone->radius - taper * along) / sqrt(1 + taper * taper);
-  const double caps = GREATER(-along, along - sites->axis_length);
-  return GREATER(side, caps);
+  const double caps = MAX(-along, along - sites->axis_length);
+  return MAX(side, caps);
 }
 
 static double torus_field(const shape_sites *sites, const double at[3]) {

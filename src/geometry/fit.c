@@ -14,7 +14,7 @@
 enum { SIDEWAYS_TAPER = 7, COLUMN_TILE = 32, REMEMBERED_FACES = 1 << 14 };
 enum { MEDIUM_NONE = -2, MEDIUM_WALL = -1 }; /* or else a fluid's number */
 
-static const double MOST_SQUEEZE = 0.08;
+static const double MAX_SQUEEZE = 0.08;
 
 /* To a spacing. Rounding to these hides that of the coordinates, so a case gives the same bits wherever it lies. */
 static const double SLIDE_STEPS = 1024;
@@ -62,7 +62,7 @@ site_fitter *fitter_make(const scene_sites *scene) {
   size_t first_wall = scene->shape_count;
   bool has_surface = false, has_loose_fluid = false;
   for (size_t s = 0; s < scene->shape_count; s++) {
-    if (scene->shapes[s].role == ROLE_WALL) first_wall = LESSER(first_wall, s);
+    if (scene->shapes[s].role == ROLE_WALL) first_wall = MIN(first_wall, s);
     has_loose_fluid |= scene->shapes[s].role == ROLE_FLUID && scene->shapes[s].spec->cloud;
     has_surface |= s >= first_wall && has_fitted_surface(&scene->shapes[s]);
   }
@@ -121,10 +121,10 @@ static double share_along(const shape_spec *shape, const double normal[3], int a
 /* The most that a face may move into the water. In a narrow gap a full slide would press particles into the walls. */
 static double room_before(site_fitter *fitter, const int64_t wall[3], int axis, int way) {
   int64_t site[3] = {wall[0], wall[1], wall[2]};
-  for (int gaps = 1; gaps * MOST_SQUEEZE < 1; gaps++) {
+  for (int gaps = 1; gaps * MAX_SQUEEZE < 1; gaps++) {
     site[axis] += way;
     const int medium = medium_of(fitter, span_at(fitter, site));
-    if (medium == MEDIUM_WALL) return gaps * MOST_SQUEEZE / 2;
+    if (medium == MEDIUM_WALL) return gaps * MAX_SQUEEZE / 2;
     if (medium == MEDIUM_NONE) break;
   }
   return 0.5;
@@ -224,7 +224,7 @@ static void keep_clear(site_fitter *fitter, const int64_t site[3], double shift[
   for (int turn = 0; turn < 4 * count; turn++) {
     double away[3];
     vector_between(walls[turn % count], shift, away);
-    const double distance = vector_length(away), lack = 1 - MOST_SQUEEZE - distance;
+    const double distance = vector_length(away), lack = 1 - MAX_SQUEEZE - distance;
     for (int axis = 0; axis < 3 && lack > 0 && distance > 0; axis++) shift[axis] += away[axis] * lack / distance;
   }
 }
@@ -233,7 +233,7 @@ static const column_surroundings *surroundings_of(site_fitter *fitter, int64_t i
   column_surroundings *column = &fitter->last;
   if (column->is_known && column->at[0] == i && column->at[1] == j) return column;
   *column = (column_surroundings){{i, j}, true, false, column->beside};
-  const int64_t margin = GREATER(SIDEWAYS_TAPER, fitter->scene->shapes->geometry->wall_layers + 1) + 1;
+  const int64_t margin = MAX(SIDEWAYS_TAPER, fitter->scene->shapes->geometry->wall_layers + 1) + 1;
   const site_box around = site_box_around_column(i, j, margin);
   column->beside.count = fitter->found.count = 0;
   shape_tree_find(&fitter->fitted, &around, &fitter->found);

@@ -29,7 +29,7 @@ typedef enum {
 typedef enum { FILL_SOLID, FILL_SHELL, FILL_OUTSIDE } shape_fill;
 typedef enum { SLIP_PARTIAL, SLIP_NONE, SLIP_FREE } wall_slip;
 
-enum { MOST_SHAPES = 4096, SHAPE_SITE_BITS = 40 /* of the number of a site within a shape's bounds */ };
+enum { MAX_SHAPES = 4096, SHAPE_SITE_BITS = 40 /* of the number of a site within a shape's bounds */ };
 
 /* Of a shape's formulas. The case binds g and dp, and only a pressure has the last. */
 enum { VARIABLE_X, VARIABLE_Y, VARIABLE_Z, VARIABLE_G, VARIABLE_DP, VARIABLE_HYDROSTATIC, VARIABLE_COUNT };

@@ -18,7 +18,7 @@ typedef struct {
 enum { PAGE_COLUMNS = 4096 };
 
 /* Wet runs. Each takes a few microseconds. */
-enum { QUICK_RUNS = 100000, LEAST_SAMPLED_RUNS = 100000, MOST_SAMPLED_RUNS = 1000000 };
+enum { QUICK_RUNS = 100000, MIN_SAMPLED_RUNS = 100000, MAX_SAMPLED_RUNS = 1000000 };
 
 /* A sample flows only along the rows of columns, in x and in y, that lie a multiple of `grain` from its point. So all
  * that it wets is truly wet, whatever thin walls lie between the rows. */
@@ -158,8 +158,8 @@ static void flow(flood *rising, const opening *from, int axis, int side) {
   find_free_space(rising, to.column);
   for (size_t r = 0; r < rising->free.count; r++) {
     to.run = rising->free.items[r];
-    const int64_t lowest = GREATER(to.run.first, from->run.first);
-    if (lowest >= LESSER(to.run.end, from->run.end) || is_wet(rising->water, &to)) continue;
+    const int64_t lowest = MAX(to.run.first, from->run.first);
+    if (lowest >= MIN(to.run.end, from->run.end) || is_wet(rising->water, &to)) continue;
     const int64_t own[3] = {to.column[0], to.column[1], lowest};
     memcpy(to.sill, lowest > from->sill[2] ? own : from->sill, sizeof own);
     push(rising, to);
@@ -181,8 +181,7 @@ static lake_report rise(flood *rising, const scene_geometry *geometry) {
   const site_box *bounds = &rising->water->bounds;
   for (int a = 0; a < geometry->dimensions - 1; a++) {
     const int64_t nearest = site_at_or_past(geometry, a, rising->lake->center[a] - geometry->deltap / 2);
-    rising->water->seed[a] = place.column[a] = place.sill[a] =
-        LESSER(GREATER(nearest, bounds->first[a]), bounds->end[a] - 1);
+    rising->water->seed[a] = place.column[a] = place.sill[a] = MIN(MAX(nearest, bounds->first[a]), bounds->end[a] - 1);
   }
   find_free_space(rising, place.column);
   if (!rising->free.count) return (lake_report){.outcome = LAKE_DRY};
@@ -225,14 +224,14 @@ static lake_report fill_water(const scene_sites *scene, const shape_spec *lake, 
 
 /* A row that runs along a narrow channel stands for far more than the channel holds, so the lesser way counts. */
 static lake_size measure(const scene_sites *scene, const shape_spec *lake, const lake_water *begun) {
-  int64_t grain = LESSER(side_of(begun, 0), side_of(begun, 1));
+  int64_t grain = MIN(side_of(begun, 0), side_of(begun, 1));
   lake_water *sample = NULL;
   do {
     lake_release(sample);
     grain = (grain + 1) / 2;
     sample = water_make(&begun->bounds, grain);
-    fill_water(scene, lake, sample, MOST_SAMPLED_RUNS);
-  } while (sample->count < LEAST_SAMPLED_RUNS && grain > 1);
+    fill_water(scene, lake, sample, MAX_SAMPLED_RUNS);
+  } while (sample->count < MIN_SAMPLED_RUNS && grain > 1);
   const lake_size rows = sample->along[sample->along[1].sites < sample->along[0].sites];
   lake_release(sample);
   const lake_size whole = {rows.sites * (double)grain, rows.columns * (double)grain};
@@ -241,7 +240,7 @@ static lake_size measure(const scene_sites *scene, const shape_spec *lake, const
 
 lake_report lake_fill(const scene_sites *scene, shape_spec *lake, bool may_put_off) {
   const site_box *bounds = &scene->shapes[lake - scene->shapes[0].geometry->shapes].bounds;
-  if (site_box_columns(bounds) > MOST_LAKE_COLUMNS) return (lake_report){.outcome = LAKE_TOO_WIDE};
+  if (site_box_columns(bounds) > MAX_LAKE_COLUMNS) return (lake_report){.outcome = LAKE_TOO_WIDE};
   if (site_box_columns(bounds) == 0) return (lake_report){.outcome = LAKE_DRY};
   lake_release(lake->lake);
   lake->lake = water_make(bounds, 1);

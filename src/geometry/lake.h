@@ -4,7 +4,7 @@
 #include "geometry/runs.h"
 #include "geometry/scene.h"
 
-enum { MOST_LAKE_COLUMNS = 250000000 }; /* under its bounds */
+enum { MAX_LAKE_COLUMNS = 250000000 }; /* under its bounds */
 
 typedef struct lake_water lake_water;
 

@@ -80,7 +80,7 @@ static bool *drop_doubles(indexed_mesh *mesh) {
   group_key *keys = heap_allocate(mesh->facet_count, sizeof *keys);
   for (size_t f = 0; f < mesh->facet_count; f++) {
     const uint32_t *at = mesh->facets[f].corners;
-    const uint32_t low = LESSER(at[0], LESSER(at[1], at[2])), high = GREATER(at[0], GREATER(at[1], at[2]));
+    const uint32_t low = MIN(at[0], MIN(at[1], at[2])), high = MAX(at[0], MAX(at[1], at[2]));
     keys[f] = (group_key){{low, at[0] ^ at[1] ^ at[2] ^ low ^ high, high}};
   }
   size_t distinct, kept = 0;
@@ -121,7 +121,7 @@ static uint32_t *number_edges(const indexed_mesh *mesh, size_t *count) {
   group_key *keys = heap_allocate(3 * mesh->facet_count, sizeof *keys);
   for (size_t s = 0; s < 3 * mesh->facet_count; s++) {
     const uint32_t from = side_end(mesh, s, 0), to = side_end(mesh, s, 1);
-    keys[s] = (group_key){{LESSER(from, to), GREATER(from, to)}};
+    keys[s] = (group_key){{MIN(from, to), MAX(from, to)}};
   }
   return groups_number(keys, 3 * mesh->facet_count, count);
 }
@@ -273,7 +273,7 @@ static size_t close_holes(indexed_mesh *mesh, double size) {
     mesh->hole_area += vector_length(sums[h].normal) / 2;
   }
   free(hole), free(sums);
-  return GREATER(groups_bytes(2 * count), count * sizeof *hole + holes * sizeof *sums);
+  return MAX(groups_bytes(2 * count), count * sizeof *hole + holes * sizeof *sums);
 }
 
 void mesh_repair(indexed_mesh *mesh, memory_use *use) {

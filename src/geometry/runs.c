@@ -27,7 +27,7 @@ void run_list_add(run_list *list, site_run run) {
   const size_t from = first_reaching(list, run.first - 1);
   size_t to = from;
   for (; to < list->count && list->items[to].first <= run.end; to++)
-    run = (site_run){LESSER(run.first, list->items[to].first), GREATER(run.end, list->items[to].end)};
+    run = (site_run){MIN(run.first, list->items[to].first), MAX(run.end, list->items[to].end)};
   splice(list, from, to, &run, 1);
 }
 
@@ -45,7 +45,7 @@ void run_list_remove(run_list *list, site_run run) {
 void run_list_clip(run_list *list, site_run kept) {
   size_t count = 0;
   for (size_t r = 0; r < list->count; r++) {
-    const site_run run = {GREATER(list->items[r].first, kept.first), LESSER(list->items[r].end, kept.end)};
+    const site_run run = {MAX(list->items[r].first, kept.first), MIN(list->items[r].end, kept.end)};
     if (run.first < run.end) list->items[count++] = run;
   }
   list->count = count;

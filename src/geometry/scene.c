@@ -11,8 +11,8 @@
 #include <stdlib.h>
 
 enum { LEAF_SIDE = 16 }; /* in grains: below this, cutting costs more than it saves */
-enum { FIRST_SAMPLES = 400, SAMPLES_GROWTH = 16, MOST_SAMPLES = FIRST_SAMPLES * SAMPLES_GROWTH * SAMPLES_GROWTH };
-static const double MOST_SAMPLING_TESTS = 1e6, SURE_DEVIATIONS = 5;
+enum { FIRST_SAMPLES = 400, SAMPLES_GROWTH = 16, MAX_SAMPLES = FIRST_SAMPLES * SAMPLES_GROWTH * SAMPLES_GROWTH };
+static const double MAX_SAMPLING_TESTS = 1e6, SURE_DEVIATIONS = 5;
 
 typedef struct {
   const scene_sites *scene;
@@ -92,7 +92,7 @@ void scene_shapes_in(const scene_sites *scene, const site_box *box, shape_list *
 }
 
 static bool overlap_along(const site_box *one, const site_box *other, int axis) {
-  return GREATER(one->first[axis], other->first[axis]) < LESSER(one->end[axis], other->end[axis]);
+  return MAX(one->first[axis], other->first[axis]) < MIN(one->end[axis], other->end[axis]);
 }
 
 /* Fluid and voids above the region still decide where its surface is, and a terrain takes all that lies below it. */
@@ -187,8 +187,7 @@ static void visit_patch(column_walk *walk, column_patch patch, site_run heights,
 static void visit_squares(column_walk *walk, const site_box *block, int64_t side, shape_list shapes) {
   for (int64_t i = block->first[0]; i < block->end[0]; i += side)
     for (int64_t j = block->first[1]; j < block->end[1]; j += side) {
-      const column_patch patch = {.first = {i, j},
-                                  .end = {LESSER(i + side, block->end[0]), LESSER(j + side, block->end[1])}};
+      const column_patch patch = {.first = {i, j}, .end = {MIN(i + side, block->end[0]), MIN(j + side, block->end[1])}};
       visit_patch(walk, patch, (site_run){block->first[2], block->end[2]}, shapes);
     }
 }
@@ -252,9 +251,9 @@ static void add_sites(void *context, const column_patch *patch) {
 static int64_t grain_for(const scene_sites *scene, int samples) {
   const double per_sample = fmax(scene_sites_most_columns(scene) / samples, 1);
   const site_box *bounds = &scene->bounds;
-  const int64_t narrowest = LESSER(bounds->end[0] - bounds->first[0], bounds->end[1] - bounds->first[1]);
+  const int64_t narrowest = MIN(bounds->end[0] - bounds->first[0], bounds->end[1] - bounds->first[1]);
   /* In 2D, or in a narrow channel, a square is cut to the width and must be that much longer. */
-  return (int64_t)ceil(fmax(sqrt(per_sample), per_sample / (double)GREATER(narrowest, 1)));
+  return (int64_t)ceil(fmax(sqrt(per_sample), per_sample / (double)MAX(narrowest, 1)));
 }
 
 /* Tall columns whose sites are tested one by one get fewer samples. */
@@ -263,7 +262,7 @@ scene_estimate scene_sites_estimate(const scene_sites *scene) {
     sampling sample = {
         .walk = {.scene = scene, .grain = grain_for(scene, samples), .visit = add_sites, .context = &sample}};
     walk_region(&sample.walk, &scene->bounds);
-    if (samples == MOST_SAMPLES || sample.walk.grain == 1 || SAMPLES_GROWTH * sample.walk.tests > MOST_SAMPLING_TESTS)
+    if (samples == MAX_SAMPLES || sample.walk.grain == 1 || SAMPLES_GROWTH * sample.walk.tests > MAX_SAMPLING_TESTS)
       return (scene_estimate){sample.sites, fmax(sample.sites - SURE_DEVIATIONS * sqrt(sample.variance), 0),
                               sample.walk.work};
   }

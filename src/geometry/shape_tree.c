@@ -44,9 +44,9 @@ static void build(site_box *nodes, size_t node, tree_shape *shapes, size_t count
   for (int a = 0; a < 3; a++) {
     int64_t low = INT64_MAX, high = INT64_MIN;
     for (const tree_shape *shape = shapes; shape < shapes + count; shape++) {
-      box->first[a] = LESSER(box->first[a], shape->extent.first[a]);
-      box->end[a] = GREATER(box->end[a], shape->extent.end[a]);
-      low = LESSER(low, twice_middle(shape, a)), high = GREATER(high, twice_middle(shape, a));
+      box->first[a] = MIN(box->first[a], shape->extent.first[a]);
+      box->end[a] = MAX(box->end[a], shape->extent.end[a]);
+      low = MIN(low, twice_middle(shape, a)), high = MAX(high, twice_middle(shape, a));
     }
     if (high - low > greatest_spread) widest = a, greatest_spread = high - low;
   }

@@ -78,7 +78,7 @@ static void add_near_facet(void *context, const double *corners[3], uint32_t bod
   double bottom = low[2] - search->reach, top = high[2] + search->reach;
   if (normal[2] != 0) {
     const double one = (-search->reach - height) / normal[2], other = (search->reach - height) / normal[2];
-    bottom = GREATER(bottom, LESSER(one, other)), top = LESSER(top, GREATER(one, other));
+    bottom = MAX(bottom, MIN(one, other)), top = MIN(top, MAX(one, other));
   } else if (fabs(height) > search->reach) {
     return;
   }

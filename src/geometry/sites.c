@@ -21,20 +21,20 @@ int64_t site_at_or_past(const scene_geometry *geometry, int axis, double coordin
 }
 
 double site_box_columns(const site_box *box) {
-  return site_box_sites(box) / (double)GREATER(box->end[2] - box->first[2], 1);
+  return site_box_sites(box) / (double)MAX(box->end[2] - box->first[2], 1);
 }
 
 double site_box_sites(const site_box *box) {
   double sites = 1;
-  for (int a = 0; a < 3; a++) sites *= (double)GREATER(box->end[a] - box->first[a], 0);
+  for (int a = 0; a < 3; a++) sites *= (double)MAX(box->end[a] - box->first[a], 0);
   return sites;
 }
 
 void site_box_add(site_box *box, const site_box *other) {
   if (site_box_sites(box) == 0) *box = *other;
   for (int a = 0; a < 3; a++) {
-    box->first[a] = LESSER(box->first[a], other->first[a]);
-    box->end[a] = GREATER(box->end[a], other->end[a]);
+    box->first[a] = MIN(box->first[a], other->first[a]);
+    box->end[a] = MAX(box->end[a], other->end[a]);
   }
 }
 
@@ -117,8 +117,8 @@ const site_box *shape_sites_extent(const shape_sites *shape) {
 void shape_sites_clip(shape_sites *shape, const site_box *window) {
   site_box *box = &shape->bounds;
   for (int a = 0; a < 3; a++) {
-    box->first[a] = LESSER(GREATER(box->first[a], window->first[a]), window->end[a]);
-    box->end[a] = LESSER(GREATER(box->end[a], window->first[a]), window->end[a]);
+    box->first[a] = MIN(MAX(box->first[a], window->first[a]), window->end[a]);
+    box->end[a] = MIN(MAX(box->end[a], window->first[a]), window->end[a]);
   }
 }
 
@@ -169,8 +169,8 @@ static void keep_between(height_range *range, double offset, double slope, doubl
     return;
   }
   const double at_low = (low - offset) / slope, at_high = (high - offset) / slope;
-  range->low = GREATER(range->low, LESSER(at_low, at_high));
-  range->high = LESSER(range->high, GREATER(at_low, at_high));
+  range->low = MAX(range->low, MIN(at_low, at_high));
+  range->high = MIN(range->high, MAX(at_low, at_high));
 }
 
 static site_run round_run(const shape_sites *shape, int64_t i, int64_t j) {
@@ -196,7 +196,7 @@ static int add_run(site_run *runs, int count, site_run run) {
   return count;
 }
 
-int shape_sites_runs(const shape_sites *shape, int64_t i, int64_t j, site_run runs[MOST_SHAPE_RUNS]) {
+int shape_sites_runs(const shape_sites *shape, int64_t i, int64_t j, site_run runs[MAX_SHAPE_RUNS]) {
   const site_box *bounds = &shape->whole, *hollow = &shape->hollow;
   if (!site_box_holds_column(bounds, i, j)) return 0;
   if (shape->kind == SHAPE_SPHERE || shape->kind == SHAPE_CYLINDER) return add_run(runs, 0, round_run(shape, i, j));

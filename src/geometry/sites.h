@@ -52,8 +52,8 @@ typedef enum { COVER_NONE, COVER_EVEN, COVER_UNEVEN } shape_cover;
 shape_cover shape_sites_cover(const shape_sites *shape, const site_box *block);
 
 /* The solid's runs along z, lowest first and none empty, and not cut to a window. Returns how many. */
-enum { MOST_SHAPE_RUNS = 2 };
-int shape_sites_runs(const shape_sites *shape, int64_t i, int64_t j, site_run runs[MOST_SHAPE_RUNS]);
+enum { MAX_SHAPE_RUNS = 2 };
+int shape_sites_runs(const shape_sites *shape, int64_t i, int64_t j, site_run runs[MAX_SHAPE_RUNS]);
 
 /* The first site at or above a lattice coordinate. Indices stop at 2^52, so that a shape of any size converts to
  * integers and can then be refused. */

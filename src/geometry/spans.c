@@ -47,8 +47,8 @@ void span_list_clip(span_list *list, site_run kept) {
   size_t count = 0;
   for (size_t s = 0; s < list->count; s++) {
     site_span span = list->items[s];
-    span.first = GREATER(span.first, kept.first);
-    span.end = LESSER(span.end, kept.end);
+    span.first = MAX(span.first, kept.first);
+    span.end = MIN(span.end, kept.end);
     if (span.first < span.end) list->items[count++] = span;
   }
   list->count = count;

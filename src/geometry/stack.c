@@ -12,7 +12,7 @@ typedef struct {
 static void raise_ground(void *context, uint32_t terrain) {
   ground_search *search = context;
   const int64_t own = shape_column_ground(&search->scene->shapes[terrain], search->i, search->j);
-  search->ground = GREATER(search->ground, own);
+  search->ground = MAX(search->ground, own);
 }
 
 int64_t stack_ground(const scene_sites *scene, int64_t i, int64_t j) {
@@ -39,7 +39,7 @@ static void lay_span(column_stack *stack, site_run run, uint32_t number, shape_r
 
 static void lay_run(column_stack *stack, site_run run, uint32_t number, int64_t ground) {
   const shape_sites *shape = &stack->scene->shapes[number];
-  if (shape->role == ROLE_FLUID) run.first = GREATER(run.first, ground);
+  if (shape->role == ROLE_FLUID) run.first = MAX(run.first, ground);
   if (run.first >= run.end) return;
   lay_span(stack, run, number, shape->role);
   if (shape->kind == SHAPE_LAKE) run.end = shape->bounds.end[2]; /* under a deck too, the pressure is the lake's */
@@ -49,7 +49,7 @@ static void lay_run(column_stack *stack, site_run run, uint32_t number, int64_t 
 static void track_walls(column_stack *stack, const shape_sites *shape, int64_t ground, const run_list *runs) {
   for (size_t r = 0; r < runs->count; r++) {
     site_run run = runs->items[r];
-    if (shape->role == ROLE_FLUID) run.first = GREATER(run.first, ground);
+    if (shape->role == ROLE_FLUID) run.first = MAX(run.first, ground);
     (shape->role == ROLE_WALL ? run_list_add : run_list_remove)(&stack->walls, run);
   }
 }
@@ -77,10 +77,10 @@ void stack_lay(column_stack *stack, shape_list shapes, int64_t i, int64_t j) {
       lay_shape(stack, shapes.numbers[n], i, j, ground);
       continue;
     }
-    site_run runs[MOST_SHAPE_RUNS];
+    site_run runs[MAX_SHAPE_RUNS];
     const int count = shape_sites_runs(shape, i, j, runs);
     for (int r = 0; r < count; r++) {
-      runs[r] = (site_run){GREATER(runs[r].first, shape->bounds.first[2]), LESSER(runs[r].end, shape->bounds.end[2])};
+      runs[r] = (site_run){MAX(runs[r].first, shape->bounds.first[2]), MIN(runs[r].end, shape->bounds.end[2])};
       lay_run(stack, runs[r], shapes.numbers[n], ground);
     }
   }

@@ -52,7 +52,7 @@ static void bound_heights(const terrain_map *terrain, shape_spec *shape) {
   for (size_t row = first[1]; row <= last[1]; row++)
     for (size_t column = first[0]; column <= last[0]; column++) {
       const float height = grid->heights[row * grid->columns + column];
-      lowest = LESSER(height, lowest), highest = GREATER(height, highest); /* in this order, they pass over NaN */
+      lowest = MIN(height, lowest), highest = MAX(height, highest); /* in this order, they pass over NaN */
     }
   shape->min[2] = terrain->corner[2] + terrain->transform.scale * lowest;
   shape->max[2] = terrain->corner[2] + terrain->transform.scale * highest;
@@ -89,8 +89,8 @@ static double height_among_nodes(const height_grid *grid, const double node[2]) 
   size_t cell[2];
   double share[2], sum = 0, weights = 0;
   for (int a = 0; a < 2; a++) {
-    const double most = (double)node_count(grid, a) - 1, within = GREATER(LESSER(node[a], most), 0);
-    cell[a] = (size_t)LESSER(within, most - 1);
+    const double most = (double)node_count(grid, a) - 1, within = MAX(MIN(node[a], most), 0);
+    cell[a] = (size_t)MIN(within, most - 1);
     share[a] = within - (double)cell[a];
   }
   const float *heights = grid->heights + cell[1] * grid->columns + cell[0];

@@ -3,14 +3,14 @@
 #include <math.h>
 
 /* Every rank counts particles per line while cutting the domain, so the lines bound its host memory. */
-static const double MOST_LINES = 3e7;
-static const double MOST_CELLS_PER_AXIS = 1e8;
+static const double MAX_LINES = 3e7;
+static const double MAX_CELLS_PER_AXIS = 1e8;
 
-static spume_status refuse_size(const double min[3], const double max[3], double reach) {
+static spume_status refuse_size(const double min[3], const double max[3], double cutoff) {
   return status_fail(SPUME_BAD_INPUT,
                      "the domain, %g x %g x %g m, is too large for cells of %g m: the limits are %g lines of cells "
                      "and %g cells along an axis. Use a coarser deltap or a smaller domain, and check the units.",
-                     max[0] - min[0], max[1] - min[1], max[2] - min[2], reach, MOST_LINES, MOST_CELLS_PER_AXIS);
+                     max[0] - min[0], max[1] - min[1], max[2] - min[2], cutoff, MAX_LINES, MAX_CELLS_PER_AXIS);
 }
 
 static void lay_open_axis(cell_grid *grid, int order, double min, double max, int32_t width) {
@@ -18,7 +18,7 @@ static void lay_open_axis(cell_grid *grid, int order, double min, double max, in
   grid->width[order] = width;
   grid->stretch[a] = 1;
   grid->datum_units[a] = (int64_t)ceil((grid->datum[a] - min) / (width * grid->unit)) * width;
-  grid->low[order] = GREATER(grid_units(grid, a, min - grid->datum[a]), 0);
+  grid->low[order] = MAX(grid_units(grid, a, min - grid->datum[a]), 0);
   grid->high[order] = grid_units(grid, a, max - grid->datum[a]) + 1;
   grid->cells[order] = (int32_t)((grid->high[order] + width - 1) / width);
 }
@@ -35,22 +35,22 @@ static void lay_periodic_axis(cell_grid *grid, int order, double min, double max
   grid->width[order] = (int32_t)(grid->high[order] / grid->cells[order] / 2 * 2);
 }
 
-spume_status grid_make(const double min[3], const double max[3], const double datum[3], double reach, const int axis[3],
-                       const bool periodic[3], cell_grid *grid) {
-  *grid = (cell_grid){.unit = reach / REACH_UNITS};
+spume_status grid_make(const double min[3], const double max[3], const double datum[3], double cutoff,
+                       const int axis[3], const bool periodic[3], cell_grid *grid) {
+  *grid = (cell_grid){.unit = cutoff / CUTOFF_UNITS};
   for (int order = FAST; order <= SLOW; order++) {
     const int a = axis[order];
-    const int32_t width = order == FAST ? REACH_UNITS / FAST_CELLS_PER_REACH : REACH_UNITS;
-    const double side = max[a] - min[a], longest = MOST_CELLS_PER_AXIS * width * grid->unit;
-    if (!(side < longest && fabs(datum[a] - min[a]) < longest)) return refuse_size(min, max, reach);
-    if (periodic[a] && side / reach < LEAST_PERIOD_REACHES)
+    const int32_t width = order == FAST ? CUTOFF_UNITS / FAST_CELLS_PER_CUTOFF : CUTOFF_UNITS;
+    const double side = max[a] - min[a], longest = MAX_CELLS_PER_AXIS * width * grid->unit;
+    if (!(side < longest && fabs(datum[a] - min[a]) < longest)) return refuse_size(min, max, cutoff);
+    if (periodic[a] && side / cutoff < MIN_PERIOD_CUTOFFS)
       return status_fail(SPUME_BAD_INPUT, "the period along %c, %g m, is under %d cells of %g m.", 'x' + a, side,
-                         LEAST_PERIOD_REACHES, reach);
+                         MIN_PERIOD_CUTOFFS, cutoff);
     grid->axis[order] = a;
     grid->datum[a] = datum[a];
     (periodic[a] ? lay_periodic_axis : lay_open_axis)(grid, order, min[a], max[a], width);
   }
-  return (double)grid_line_count(grid) <= MOST_LINES ? SPUME_OK : refuse_size(min, max, reach);
+  return (double)grid_line_count(grid) <= MAX_LINES ? SPUME_OK : refuse_size(min, max, cutoff);
 }
 
 int64_t grid_units(const cell_grid *grid, int axis, double offset) {
@@ -72,7 +72,7 @@ int64_t grid_wrap(const cell_grid *grid, int axis, int64_t units) {
 }
 
 int32_t grid_cell_at(const cell_grid *grid, int order, int64_t units) {
-  return (int32_t)LESSER(units / grid->width[order], grid->cells[order] - 1);
+  return (int32_t)MIN(units / grid->width[order], grid->cells[order] - 1);
 }
 
 int64_t grid_cell_start(const cell_grid *grid, int order, int64_t cell) {

@@ -1,6 +1,6 @@
 /* The global grid of cells. It follows from the case alone, never from the rank count.
  *
- * Positions are integers, with REACH_UNITS to the list radius (the reach). Cells are one reach wide, except along the
+ * Positions are integers, with CUTOFF_UNITS to the list radius (the reach). Cells are one reach wide, except along the
  * fastest axis, where they are thinner so that a search can trim its runs. A line is a row of cells along that axis.
  *
  * A periodic axis has its own unit, such that the period is a multiple of 2^32: the wrapped difference of two nearby
@@ -11,7 +11,7 @@
 #include "base/status.h"
 
 enum { FAST, MIDDLE, SLOW };
-enum { REACH_UNITS = 1 << 28, FAST_CELLS_PER_REACH = 4, LEAST_PERIOD_REACHES = 3 };
+enum { CUTOFF_UNITS = 1 << 28, FAST_CELLS_PER_CUTOFF = 4, MIN_PERIOD_CUTOFFS = 3 };
 
 typedef struct {
   int axis[3];             /* the linearization: x = 0, y = 1, z = 2, indexed by FAST, MIDDLE, SLOW */
@@ -27,9 +27,9 @@ typedef struct {
 
 /* A grid over [min, max] with a cell corner on `datum`, wrapping from `max` to `min` along each of x, y, z that is
  * `periodic`. In 2D y must be the middle axis, and gets one cell. Refuses, with advice, a domain whose lines could not
- * be counted or indexed, and a period under LEAST_PERIOD_REACHES, as the cells around one would not be distinct. */
-spume_status grid_make(const double min[3], const double max[3], const double datum[3], double reach, const int axis[3],
-                       const bool periodic[3], cell_grid *grid);
+ * be counted or indexed, and a period under MIN_PERIOD_CUTOFFS, as the cells around one would not be distinct. */
+spume_status grid_make(const double min[3], const double max[3], const double datum[3], double cutoff,
+                       const int axis[3], const bool periodic[3], cell_grid *grid);
 
 /* Which of FAST, MIDDLE, SLOW is the axis x, y or z. */
 SHARED_INLINE int grid_order_of(const cell_grid *grid, int axis) {

@@ -35,6 +35,6 @@ SHARED_INLINE int64_t zone_past_mark(const flow_zone *zone, const int64_t positi
 }
 
 /* Whether fluid with this anchor has gone out by the outlet. */
-SHARED_INLINE bool zone_lets_out(const flow_zone *outlet, const int64_t anchor[3]) {
-  return zone_holds(outlet, anchor) && zone_past_mark(outlet, anchor) >= 0;
+SHARED_INLINE bool zone_lets_out(const flow_zone *outlet, const int64_t reference[3]) {
+  return zone_holds(outlet, reference) && zone_past_mark(outlet, reference) >= 0;
 }

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "grid/grid.h"
-#include "grid/particle_source.h"
 #include "io/output.h"
+#include "particles/particle_source.h"
 #include "physics/time_step.h"
 
 /* What a run needs, beside its particles, to go on with the same bits. The same on every rank. */

@@ -25,7 +25,7 @@ struct checkpoint_reader {
   hid_t file, columns[COLUMN_COUNT];
   uint64_t first, count; /* this rank's rows */
   column_buffer buffer;
-  particle batch[TRANSIT_PARTICLES];
+  particle batch[STAGING_PARTICLES];
 };
 
 /* Collective. Opens the file, compares its case with `setup`, and verifies every checksum. After a failure `*reader` is

@@ -164,7 +164,7 @@ static spume_status check_packing(const checkpoint_reader *reader) {
 
 static spume_status choose(const simulation_case *setup, const spume_options *options, search *found,
                            checkpoint_reader **reader) {
-  TRY(comm_agree(comm_rank() == 0 ? search_disk(options, found) : SPUME_OK));
+  TRY(comm_reduce_status(comm_rank() == 0 ? search_disk(options, found) : SPUME_OK));
   /* A packing serves many runs, so each gets a folder of its own. */
   if (found->place.path && (options->directory || !options->resumes_packing))
     find_run_folder(options->directory, found);
@@ -175,7 +175,8 @@ static spume_status choose(const simulation_case *setup, const spume_options *op
   if (options->is_preview) TRY(check_preview(*reader));
   if (options->resumes_packing) TRY(check_packing(*reader));
   /* output_resume() checks this again under the lock; here it spares the user the wait for the set-up. */
-  return comm_agree(*found->run_folder ? checkpoint_list_check_later(&found->place, choice, options) : SPUME_OK);
+  return comm_reduce_status(*found->run_folder ? checkpoint_list_check_later(&found->place, choice, options)
+                                               : SPUME_OK);
 }
 
 spume_status checkpoint_open(const simulation_case *setup, const spume_options *options, checkpoint_reader **reader,

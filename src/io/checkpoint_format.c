@@ -20,8 +20,8 @@ const stored_item HEADER_ITEMS[] = {
     {"/progress", "last_dt", STORED_F64, HEADER(progress.last_dt)},
     {"/progress", "greatest_speed", STORED_F64, HEADER(progress.flow.speed)},
     {"/progress", "greatest_acceleration", STORED_F64, HEADER(progress.flow.acceleration)},
-    {"/progress", "greatest_drift", STORED_F64, HEADER(progress.flow.drift)},
-    {"/progress", "greatest_excess", STORED_F64, HEADER(progress.flow.excess)},
+    {"/progress", "greatest_drift", STORED_F64, HEADER(progress.flow.displacement)},
+    {"/progress", "greatest_excess", STORED_F64, HEADER(progress.flow.density_deviation)},
     {"/progress", "lost", STORED_U64, HEADER(progress.lost)},
     {"/progress", "imbalance_sum", STORED_F64, HEADER(progress.imbalance_sum)},
     {"/progress", "is_recorded", STORED_U8, HEADER(progress.is_recorded)},
@@ -73,10 +73,10 @@ const stored_item PASSED_ITEM = {"/zone_passed", NULL, STORED_U64, 0, sizeof(uin
 
 const stored_item PARTICLE_COLUMNS[COLUMN_COUNT] = {
     [COLUMN_ID] = {"/particles/id", NULL, STORED_U64, MEMBER(particle, id)},
-    [COLUMN_ANCHOR] = {"/particles/anchor", NULL, STORED_I64, MEMBER(particle, anchor)},
+    [COLUMN_REFERENCE] = {"/particles/anchor", NULL, STORED_I64, MEMBER(particle, reference)},
     [COLUMN_POSITION] = {"/particles/position", NULL, STORED_U32, MEMBER(particle, state.position)},
     [COLUMN_VELOCITY] = {"/particles/velocity", NULL, STORED_F32, MEMBER(particle, state.velocity)},
-    [COLUMN_EXCESS] = {"/particles/excess", NULL, STORED_F32, MEMBER(particle, state.excess)},
+    [COLUMN_DENSITY_DEVIATION] = {"/particles/excess", NULL, STORED_F32, MEMBER(particle, state.density_deviation)},
     [COLUMN_TAG] = {"/particles/tag", NULL, STORED_U8, offsetof(particle, state.pressure_term), 1},
     [COLUMN_RATES] = {"/particles/rates", NULL, STORED_F32, MEMBER(particle, rates)},
 };

@@ -52,10 +52,10 @@ const stored_item *header_items_end(int format);
 
 enum {
   COLUMN_ID,
-  COLUMN_ANCHOR,
+  COLUMN_REFERENCE,
   COLUMN_POSITION,
   COLUMN_VELOCITY,
-  COLUMN_EXCESS,
+  COLUMN_DENSITY_DEVIATION,
   COLUMN_TAG,
   COLUMN_RATES,
   COLUMN_COUNT
@@ -66,7 +66,7 @@ int checkpoint_column_count(const checkpoint_header *header); /* the first that 
 
 /* One column of a batch of particles. */
 typedef struct {
-  uint64_t words[3 * TRANSIT_PARTICLES];
+  uint64_t words[3 * STAGING_PARTICLES];
 } column_buffer;
 
 void column_gather(int column, const particle *batch, size_t count, column_buffer *buffer);

@@ -131,15 +131,15 @@ static spume_status read_record(checkpoint_reader *reader) {
 
 static void take_share(checkpoint_reader *reader) {
   const uint64_t total = reader->record.header.particles, rank = (uint64_t)comm_rank(), ranks = (uint64_t)comm_size();
-  reader->first = total / ranks * rank + LESSER(rank, total % ranks);
+  reader->first = total / ranks * rank + MIN(rank, total % ranks);
   reader->count = total / ranks + (rank < total % ranks);
 }
 
 static spume_status sum_share(checkpoint_reader *reader, int column, uint64_t *sum) {
   const stored_item *item = &PARTICLE_COLUMNS[column];
   const uint64_t end = reader->first + reader->count;
-  for (uint64_t row = reader->first; row < end; row += TRANSIT_PARTICLES) {
-    const size_t count = LESSER(end - row, TRANSIT_PARTICLES);
+  for (uint64_t row = reader->first; row < end; row += STAGING_PARTICLES) {
+    const size_t count = MIN(end - row, STAGING_PARTICLES);
     TRY(read_rows(reader, item, reader->columns[column], row, count, &reader->buffer));
     *sum += checksum_of_rows(item, row, count, &reader->buffer);
   }
@@ -150,9 +150,9 @@ static spume_status verify_particles(checkpoint_reader *reader) {
   take_share(reader);
   for (int column = 0; column < checkpoint_column_count(&reader->record.header); column++) {
     uint64_t sum = 0;
-    TRY(comm_agree(sum_share(reader, column, &sum)));
+    TRY(comm_reduce_status(sum_share(reader, column, &sum)));
     comm_sum(&sum, 1);
-    TRY(comm_agree(compare_checksum(reader, &PARTICLE_COLUMNS[column], sum)));
+    TRY(comm_reduce_status(compare_checksum(reader, &PARTICLE_COLUMNS[column], sum)));
   }
   return SPUME_OK;
 }
@@ -166,10 +166,11 @@ static spume_status reach_file(const checkpoint_reader *reader) {
 }
 
 static spume_status load(checkpoint_reader *reader, const simulation_case *setup, bool *is_damaged) {
-  TRY(comm_agree(reach_file(reader)));
-  spume_status status = comm_agree(read_record(reader));
+  TRY(comm_reduce_status(reach_file(reader)));
+  spume_status status = comm_reduce_status(read_record(reader));
   if (status == SPUME_OK) {
-    TRY(comm_agree(comm_rank() == 0 ? case_check_continues(setup, reader->record.case_text, reader->path) : SPUME_OK));
+    TRY(comm_reduce_status(comm_rank() == 0 ? case_check_continues(setup, reader->record.case_text, reader->path)
+                                            : SPUME_OK));
     status = verify_particles(reader);
   }
   *is_damaged = status == SPUME_IO_FAILURE;
@@ -221,9 +222,9 @@ run_forcing forcing_make(const simulation_case *setup, const checkpoint_reader *
   const run_forcing forcing = {heap_allocate(setup->body_count, sizeof(body_state)),
                                heap_allocate(setup->zone_count, sizeof(double)),
                                heap_allocate(setup->zone_count, sizeof(uint64_t))};
-  for (size_t k = 0; reader && k < LESSER(setup->body_count, reader->record.header.bodies); k++)
+  for (size_t k = 0; reader && k < MIN(setup->body_count, reader->record.header.bodies); k++)
     forcing.bodies[k] = reader->record.forcing.bodies[k];
-  for (size_t k = 0; reader && k < LESSER(setup->zone_count, reader->record.header.zones); k++) {
+  for (size_t k = 0; reader && k < MIN(setup->zone_count, reader->record.header.zones); k++) {
     forcing.travels[k] = reader->record.forcing.travels[k];
     forcing.passed[k] = reader->record.forcing.passed[k];
   }

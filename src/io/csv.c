@@ -38,7 +38,7 @@ spume_status csv_reopen(const directory *place, const char *name, csv_mark mark,
   *file = (csv_file){.place = place, .name = name, .descriptor = descriptor};
   while (file->end.bytes < mark.bytes) {
     char block[1 << 16];
-    const size_t length = LESSER(mark.bytes - file->end.bytes, sizeof block);
+    const size_t length = MIN(mark.bytes - file->end.bytes, sizeof block);
     const int error = file_read_at(descriptor, file->end.bytes, block, length);
     if (error == ENODATA) return fail_as_changed(place, name, "is shorter than it was at the checkpoint");
     if (error) return directory_fail(place, "read", name, error);

@@ -219,18 +219,18 @@ spume_status folder_claim(const simulation_case *setup, const spume_options *opt
   *folder = (run_folder){.lock = -1};
   claim request = {setup, checkpoint, folder, .right = options->overwrite ? REPLACES_ALL : REPLACES_NOTHING};
   char path[PATH_MAX] = "";
-  TRY(comm_agree(comm_rank() == 0 ? take_for_new_run(&request, options, path) : SPUME_OK));
+  TRY(comm_reduce_status(comm_rank() == 0 ? take_for_new_run(&request, options, path) : SPUME_OK));
   comm_broadcast(path, sizeof path, 0);
   comm_broadcast(&folder->holds_output, sizeof folder->holds_output, 0);
-  return comm_agree(join_folder(folder, path));
+  return comm_reduce_status(join_folder(folder, path));
 }
 
 spume_status folder_reclaim(const simulation_case *setup, const char *path, run_folder *folder) {
   *folder = (run_folder){.lock = -1};
-  TRY(comm_agree(comm_rank() == 0 ? take_as_it_is(&(claim){setup, NULL, folder, .right = REPLACES_ALL}, path)
-                                  : SPUME_OK));
+  TRY(comm_reduce_status(comm_rank() == 0 ? take_as_it_is(&(claim){setup, NULL, folder, .right = REPLACES_ALL}, path)
+                                          : SPUME_OK));
   folder->holds_output = true;
-  return comm_agree(join_folder(folder, path));
+  return comm_reduce_status(join_folder(folder, path));
 }
 
 /* The summary goes first, so that a folder which is half cleared does not pass for a finished run. */
@@ -251,8 +251,9 @@ spume_status folder_tidy(run_folder *folder) {
 
 spume_status folder_open_checkpoints(run_folder *folder) {
   directory *inner = &folder->checkpoints;
-  TRY(comm_agree(comm_rank() == 0 ? make_inner(folder, CHECKPOINT_FOLDER, inner) : SPUME_OK));
-  return comm_agree(inner->path ? SPUME_OK : seen_here(directory_open_inside(&folder->top, CHECKPOINT_FOLDER, inner)));
+  TRY(comm_reduce_status(comm_rank() == 0 ? make_inner(folder, CHECKPOINT_FOLDER, inner) : SPUME_OK));
+  return comm_reduce_status(inner->path ? SPUME_OK
+                                        : seen_here(directory_open_inside(&folder->top, CHECKPOINT_FOLDER, inner)));
 }
 
 const char *folder_case_file(const run_folder *folder) { return folder->holds_input ? SPARE_CASE_FILE : CASE_FILE; }

@@ -25,20 +25,20 @@ static const struct {
   int columns;
   size_t offset; /* in a frame_chunk */
 } fields[] = {
-    {FIELD_PRESSURE, ROOT "/PointData/Pressure", VALUE_FLOAT, 1, offsetof(frame_chunk, pressure)},
-    {FIELD_VELOCITY, ROOT "/PointData/Velocity", VALUE_FLOAT, 3, offsetof(frame_chunk, velocity)},
-    {FIELD_DENSITY, ROOT "/PointData/Density", VALUE_FLOAT, 1, offsetof(frame_chunk, density)},
-    {FIELD_MASS, ROOT "/PointData/Mass", VALUE_FLOAT, 1, offsetof(frame_chunk, mass)},
-    {FIELD_TYPE, ROOT "/PointData/Part type", VALUE_BYTE, 1, offsetof(frame_chunk, type)},
-    {FIELD_ID, ROOT "/PointData/Part id", VALUE_ID, 1, offsetof(frame_chunk, id)},
-    {FIELD_VORTICITY, ROOT "/PointData/Vorticity", VALUE_FLOAT, 3, offsetof(frame_chunk, vorticity)},
-    {FIELD_SURFACE, ROOT "/PointData/Free surface", VALUE_BYTE, 1, offsetof(frame_chunk, surface)},
-    {FIELD_SURFACE, ROOT "/PointData/Normals", VALUE_FLOAT, 3, offsetof(frame_chunk, normal)},
-    {FIELD_FLUID, ROOT "/PointData/Fluid number", VALUE_BYTE, 1, offsetof(frame_chunk, fluid)},
-    {FIELD_RANK, ROOT "/PointData/DeviceIndex", VALUE_WORD, 1, offsetof(frame_chunk, rank)},
-    {FIELD_NEIGHBORS, ROOT "/PointData/Neibs", VALUE_SHORT, 1, offsetof(frame_chunk, neighbors)},
-    {FIELD_FORCES, ROOT "/PointData/Spatial acceleration", VALUE_FLOAT, 3, offsetof(frame_chunk, acceleration)},
-    {FIELD_FORCES, ROOT "/PointData/Continuity derivative", VALUE_FLOAT, 1, offsetof(frame_chunk, density_rate)},
+    {FRAME_PRESSURE, ROOT "/PointData/Pressure", VALUE_FLOAT, 1, offsetof(frame_chunk, pressure)},
+    {FRAME_VELOCITY, ROOT "/PointData/Velocity", VALUE_FLOAT, 3, offsetof(frame_chunk, velocity)},
+    {FRAME_DENSITY, ROOT "/PointData/Density", VALUE_FLOAT, 1, offsetof(frame_chunk, density)},
+    {FRAME_MASS, ROOT "/PointData/Mass", VALUE_FLOAT, 1, offsetof(frame_chunk, mass)},
+    {FRAME_TYPE, ROOT "/PointData/Part type", VALUE_BYTE, 1, offsetof(frame_chunk, type)},
+    {FRAME_ID, ROOT "/PointData/Part id", VALUE_ID, 1, offsetof(frame_chunk, id)},
+    {FRAME_VORTICITY, ROOT "/PointData/Vorticity", VALUE_FLOAT, 3, offsetof(frame_chunk, vorticity)},
+    {FRAME_SURFACE, ROOT "/PointData/Free surface", VALUE_BYTE, 1, offsetof(frame_chunk, surface)},
+    {FRAME_SURFACE, ROOT "/PointData/Normals", VALUE_FLOAT, 3, offsetof(frame_chunk, normal)},
+    {FRAME_FLUID, ROOT "/PointData/Fluid number", VALUE_BYTE, 1, offsetof(frame_chunk, fluid)},
+    {FRAME_RANK, ROOT "/PointData/DeviceIndex", VALUE_WORD, 1, offsetof(frame_chunk, rank)},
+    {FRAME_NEIGHBORS, ROOT "/PointData/Neibs", VALUE_SHORT, 1, offsetof(frame_chunk, neighbors)},
+    {FRAME_FORCES, ROOT "/PointData/Spatial acceleration", VALUE_FLOAT, 3, offsetof(frame_chunk, acceleration)},
+    {FRAME_FORCES, ROOT "/PointData/Continuity derivative", VALUE_FLOAT, 1, offsetof(frame_chunk, density_rate)},
 };
 
 typedef struct {
@@ -68,7 +68,7 @@ uint64_t frame_bytes(const simulation_case *setup, uint64_t particles) {
   const uint64_t each = frame_size_of_particle(frame_needs_wide_points(setup), case_frame_fields(setup));
   if (!setup->frame_compression) return SHARED_FILE_OVERHEAD + particles * each;
   /* The last chunk is stored whole. Any chunk may grow a little, and each dataset has an index. */
-  const uint64_t rows = particles + LESSER(particles + 1, SHARED_FILE_CHUNK);
+  const uint64_t rows = particles + MIN(particles + 1, SHARED_FILE_CHUNK);
   return UINT64_C(4) * SHARED_FILE_OVERHEAD + rows * (each + 1);
 }
 
@@ -143,7 +143,7 @@ static void write_piece(frame_writer *writer, uint64_t row, size_t count) {
 
 static void write_own_rows(frame_writer *writer, uint64_t count) {
   for (uint64_t row = comm_sum_before(count), end = row + count; row < end; row += FRAME_CHUNK) {
-    const size_t length = LESSER(end - row, FRAME_CHUNK);
+    const size_t length = MIN(end - row, FRAME_CHUNK);
     take_rows(writer, length, &writer->chunk);
     write_piece(writer, row, length);
   }
@@ -173,11 +173,11 @@ static void receive_rows(frame_writer *writer, size_t first, size_t count, int r
 /* Gathers the chunk that begins at this rank's `row`, and returns its length. `ends` has each rank's last row plus 1.
  */
 static size_t gather_chunk(frame_writer *writer, const uint64_t *ends, uint64_t row) {
-  const uint64_t end = LESSER(row + FRAME_CHUNK, writer->total);
-  take_rows(writer, LESSER(end, ends[comm_rank()]) - row, &writer->chunk);
+  const uint64_t end = MIN(row + FRAME_CHUNK, writer->total);
+  take_rows(writer, MIN(end, ends[comm_rank()]) - row, &writer->chunk);
   for (int rank = comm_rank() + 1; ends[rank - 1] < end; rank++)
     if (ends[rank] > ends[rank - 1])
-      receive_rows(writer, ends[rank - 1] - row, LESSER(end, ends[rank]) - ends[rank - 1], rank);
+      receive_rows(writer, ends[rank - 1] - row, MIN(end, ends[rank]) - ends[rank - 1], rank);
   return end - row;
 }
 
@@ -186,7 +186,7 @@ static void write_whole_chunks(frame_writer *writer, uint64_t count) {
   uint64_t row = comm_sum_before(count), *ends = heap_allocate(comm_size(), sizeof *ends);
   const uint64_t end = row + count;
   comm_gather_all(&end, sizeof end, ends);
-  const size_t leading = LESSER(count, (FRAME_CHUNK - row % FRAME_CHUNK) % FRAME_CHUNK);
+  const size_t leading = MIN(count, (FRAME_CHUNK - row % FRAME_CHUNK) % FRAME_CHUNK);
   frame_chunk *outgoing = leading ? heap_allocate(1, sizeof *outgoing) : NULL;
   comm_transfers sent = {0};
   if (leading) {
@@ -198,7 +198,7 @@ static void write_whole_chunks(frame_writer *writer, uint64_t count) {
   }
   uint64_t turns = (end - row + FRAME_CHUNK - 1) / FRAME_CHUNK;
   for (comm_max(&turns, 1); turns > 0; turns--, row += FRAME_CHUNK)
-    write_piece(writer, LESSER(row, end), row < end ? gather_chunk(writer, ends, row) : 0);
+    write_piece(writer, MIN(row, end), row < end ? gather_chunk(writer, ends, row) : 0);
   comm_wait(&sent);
   comm_transfers_release(&sent);
   free(outgoing);

@@ -16,7 +16,7 @@ static spume_status seek(frame_cursor *cursor) {
   for (;; cursor->next++) {
     if (cursor->next == cursor->held) {
       cursor->next = 0;
-      cursor->held = LESSER(source->count - cursor->fetched, FRAME_CHUNK);
+      cursor->held = MIN(source->count - cursor->fetched, FRAME_CHUNK);
       if (cursor->held == 0) return SPUME_OK;
       TRY(source->read(source->context, cursor->fetched, cursor->held, &cursor->incoming));
       cursor->fetched += cursor->held;
@@ -56,7 +56,7 @@ spume_status frame_cursor_take(frame_cursor *cursor, size_t count, frame_chunk *
   for (size_t place = 0; place < count; place++) {
     TRY(seek(cursor));
     if (cursor->next == cursor->held) return fail_for_count();
-    if (cursor->fields & ~USUAL_FIELDS) copy_added_fields(&cursor->incoming, cursor->next, piece, place);
+    if (cursor->fields & ~FRAME_DEFAULTS) copy_added_fields(&cursor->incoming, cursor->next, piece, place);
     copy_particle(&cursor->incoming, cursor->next++, piece, place);
   }
   return SPUME_OK;

@@ -9,7 +9,7 @@ typedef enum { SUBSET_ALL, SUBSET_FLUID, SUBSET_WALLS } frame_subset;
 typedef struct {
   const frame_source *source;
   frame_subset subset;
-  unsigned fields;   /* FIELD_ bits */
+  unsigned fields;   /* FRAME_ bits */
   uint64_t fetched;  /* from the source */
   size_t next, held; /* in `incoming` */
   frame_chunk incoming;

@@ -106,7 +106,7 @@ spume_status frame_list_append(frame_list *list, const run_folder *folder, doubl
   TRY(frame_write(&folder->frames, numbered_name(NUMBERED_FRAME, list->count).text, &contents));
   list->times = heap_reserve(list->times, &list->capacity, list->count + 1, sizeof *list->times);
   list->times[list->count++] = time;
-  return comm_agree(comm_rank() == 0 ? list_last_frame(list, folder) : SPUME_OK);
+  return comm_reduce_status(comm_rank() == 0 ? list_last_frame(list, folder) : SPUME_OK);
 }
 
 static spume_status remove_if_later(const directory *place, const char *name, void *count) {

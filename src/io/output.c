@@ -87,8 +87,8 @@ static spume_status continue_files(run_output *output) {
 spume_status output_begin(run_output *output) {
   if (output->phase == BEGUN) return SPUME_OK;
   if (output->phase == BROKEN) return SPUME_IO_FAILURE; /* whose message stands */
-  const spume_status status =
-      comm_agree(comm_rank() != 0 ? SPUME_OK : (output_continues(output) ? continue_files : start_files)(output));
+  const spume_status status = comm_reduce_status(
+      comm_rank() != 0 ? SPUME_OK : (output_continues(output) ? continue_files : start_files)(output));
   output->phase = status == SPUME_OK ? BEGUN : BROKEN;
   return status;
 }
@@ -148,7 +148,7 @@ spume_status output_resume(const simulation_case *setup, const spume_options *op
   frames->times = heap_allocate(frames->count, sizeof *frames->times);
   memcpy(frames->times, reader->record.frame_times, frames->count * sizeof *frames->times);
   spume_status status = folder_reclaim(setup, reader->choice.run_folder, &opened->folder);
-  if (status == SPUME_OK) status = comm_agree(comm_rank() == 0 ? check_files(opened, reader) : SPUME_OK);
+  if (status == SPUME_OK) status = comm_reduce_status(comm_rank() == 0 ? check_files(opened, reader) : SPUME_OK);
   return hand_over(opened, status, output);
 }
 
@@ -156,7 +156,7 @@ const char *output_directory(const run_output *output) { return output->folder.t
 
 spume_status output_write_sample(run_output *output, const series_sample *sample) {
   TRY(output_begin(output));
-  return comm_agree(comm_rank() == 0 ? series_append(&output->series, sample) : SPUME_OK);
+  return comm_reduce_status(comm_rank() == 0 ? series_append(&output->series, sample) : SPUME_OK);
 }
 
 spume_status output_write_frame(run_output *output, double time, const frame_source *source) {
@@ -188,7 +188,7 @@ spume_status output_write_checkpoint(run_output *output, const run_progress *pro
   contents.header.zones = output->setup->zone_count;
   contents.header.has_rates = output->setup->model.integrator == INTEGRATOR_VERLET;
   TRY(folder_open_checkpoints(&output->folder));
-  TRY(comm_agree(comm_rank() == 0 ? make_durable(output, contents.header.series) : SPUME_OK));
+  TRY(comm_reduce_status(comm_rank() == 0 ? make_durable(output, contents.header.series) : SPUME_OK));
   json_t *warnings = warnings_json(output->earlier_warnings);
   contents.warnings = json_dumps(warnings, JSON_COMPACT);
   json_decref(warnings);
@@ -196,7 +196,7 @@ spume_status output_write_checkpoint(run_output *output, const run_progress *pro
       checkpoint_file_write(place, numbered_name(NUMBERED_CHECKPOINT, progress->step).text, &contents, particles);
   free(contents.warnings);
   TRY(status);
-  TRY(comm_agree(comm_rank() == 0 ? directory_sync(place) : SPUME_OK));
+  TRY(comm_reduce_status(comm_rank() == 0 ? directory_sync(place) : SPUME_OK));
   if (comm_rank() == 0) checkpoint_list_prune(place, output->options.checkpoints, output->options.keeps_packing);
   return SPUME_OK;
 }
@@ -214,5 +214,5 @@ static spume_status write_summary(run_output *output, json_t *summary) {
 
 spume_status output_close(run_output *output, json_t *summary) {
   const bool writes = comm_rank() == 0 && output->phase == BEGUN;
-  return comm_agree(release_output(output, writes ? write_summary(output, summary) : SPUME_OK));
+  return comm_reduce_status(release_output(output, writes ? write_summary(output, summary) : SPUME_OK));
 }

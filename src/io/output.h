@@ -47,14 +47,14 @@ typedef struct {
   uint8_t type[FRAME_CHUNK]; /* 0 fluid, 1 wall */
   uint64_t id[FRAME_CHUNK];
   /* Each of the rest is read only if case_frame_fields() has its bit. */
-  float vorticity[FRAME_CHUNK][3];    /* FIELD_VORTICITY */
-  uint8_t surface[FRAME_CHUNK];       /* FIELD_SURFACE */
-  float normal[FRAME_CHUNK][3];       /* FIELD_SURFACE */
-  uint8_t fluid[FRAME_CHUNK];         /* FIELD_FLUID */
-  uint32_t rank[FRAME_CHUNK];         /* FIELD_RANK */
-  uint16_t neighbors[FRAME_CHUNK];    /* FIELD_NEIGHBORS */
-  float acceleration[FRAME_CHUNK][3]; /* FIELD_FORCES */
-  float density_rate[FRAME_CHUNK];    /* FIELD_FORCES; kg/m^3/s */
+  float vorticity[FRAME_CHUNK][3];    /* FRAME_VORTICITY */
+  uint8_t surface[FRAME_CHUNK];       /* FRAME_SURFACE */
+  float normal[FRAME_CHUNK][3];       /* FRAME_SURFACE */
+  uint8_t fluid[FRAME_CHUNK];         /* FRAME_FLUID */
+  uint32_t rank[FRAME_CHUNK];         /* FRAME_RANK */
+  uint16_t neighbors[FRAME_CHUNK];    /* FRAME_NEIGHBORS */
+  float acceleration[FRAME_CHUNK][3]; /* FRAME_FORCES */
+  float density_rate[FRAME_CHUNK];    /* FRAME_FORCES; kg/m^3/s */
 } frame_chunk;
 
 /* A rank's particles, fetched a chunk at a time so that a frame takes no memory in proportion to them. */

@@ -14,7 +14,7 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
-enum { METADATA_BLOCK = 16 << 10, MOST_ATTRIBUTES = 64 };
+enum { METADATA_BLOCK = 16 << 10, MAX_ATTRIBUTES = 64 };
 
 static herr_t copy_innermost_cause(unsigned depth, const H5E_error2_t *error, void *cause) {
   if (depth == 0) snprintf(cause, sizeof(hdf5_cause), "%s", error->desc);
@@ -73,8 +73,8 @@ static void take_from_hdf5(void *context, bool is_metadata, uint64_t offset, con
 
 static hid_t make_creation(hid_t kind) {
   const hid_t creation = H5Pcreate(kind);
-  H5Pset_obj_track_times(creation, false);                /* equal data give equal files */
-  H5Pset_attr_phase_change(creation, MOST_ATTRIBUTES, 0); /* they stay in the object's header */
+  H5Pset_obj_track_times(creation, false);               /* equal data give equal files */
+  H5Pset_attr_phase_change(creation, MAX_ATTRIBUTES, 0); /* they stay in the object's header */
   return creation;
 }
 
@@ -117,15 +117,15 @@ static spume_status check_size_limit(shared_file *file) {
 /* `status` is the same on every rank. */
 static spume_status settle_draft(shared_file *file, spume_status status) {
   if (file->descriptor >= 0) close(file->descriptor);
-  return comm_agree(comm_rank() == 0 ? directory_settle_draft(file->place, file->name, status) : status);
+  return comm_reduce_status(comm_rank() == 0 ? directory_settle_draft(file->place, file->name, status) : status);
 }
 
 spume_status shared_file_create(const directory *place, const char *name, uint64_t bytes, shared_file *file) {
   *file = (shared_file){.place = place, .name = name, .max_bytes = bytes, .descriptor = -1, .handle = H5I_INVALID_HID};
   H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
   spume_status status = check_size_limit(file);
-  status = comm_agree(status == SPUME_OK && comm_rank() == 0 ? create_draft(file) : status);
-  if (status == SPUME_OK) status = comm_agree(open_draft(file));
+  status = comm_reduce_status(status == SPUME_OK && comm_rank() == 0 ? create_draft(file) : status);
+  if (status == SPUME_OK) status = comm_reduce_status(open_draft(file));
   if (status != SPUME_OK) return settle_draft(file, status);
   start_layout(file);
   return SPUME_OK;
@@ -166,7 +166,7 @@ hid_t shared_file_add_dataset(shared_file *file, const char *path, hid_t type, u
   const hid_t space = H5Screate_simple(dimensions, (hsize_t[]){rows, (hsize_t)columns}, NULL);
   const hid_t creation = make_creation(H5P_DATASET_CREATE);
   if (file->compression && rows > 0) {
-    checked(file, H5Pset_chunk(creation, dimensions, (hsize_t[]){LESSER(rows, SHARED_FILE_CHUNK), (hsize_t)columns}));
+    checked(file, H5Pset_chunk(creation, dimensions, (hsize_t[]){MIN(rows, SHARED_FILE_CHUNK), (hsize_t)columns}));
     /* Not optional, as rank 0 is not told which filters the others applied. */
     checked(file, H5Pset_filter(creation, H5Z_FILTER_SHUFFLE, H5Z_FLAG_MANDATORY, 0, NULL));
     checked(file, H5Pset_filter(creation, H5Z_FILTER_DEFLATE, H5Z_FLAG_MANDATORY, 1, &(unsigned){file->compression}));
@@ -244,5 +244,5 @@ spume_status shared_file_finish(shared_file *file) {
   if (file->status == SPUME_OK && fdatasync(file->descriptor) != 0) note_error(file, errno);
   if (close(file->descriptor) != 0) note_error(file, errno);
   file->descriptor = -1;
-  return settle_draft(file, comm_agree(file->status));
+  return settle_draft(file, comm_reduce_status(file->status));
 }

@@ -4,12 +4,12 @@
 #include "base/exact_sum.h"
 #include "grid/grid.h"
 #include "grid/neighbor_list.h"
-#include "grid/particle.h"
 #include "grid/zone.h"
+#include "particles/particle.h"
 
 /* What kernels report. Maxima are the bits of non-negative floats, which order as integers with NaN on top. */
 typedef struct {
-  uint32_t speed_squared, acceleration_squared, drift_squared, excess;
+  uint32_t speed_squared, acceleration_squared, displacement_squared, density_deviation;
   uint32_t leavers;
   uint32_t list_rows;  /* that the lists need, whether or not the pool has them */
   uint32_t crowded;    /* 1 + the index of a particle whose neighbours cannot be encoded, or 0 */
@@ -80,17 +80,17 @@ enum {
 };
 
 typedef struct {
-  record *records;      /* the state at the start of a step */
-  record *half_records; /* at its middle; free between steps */
-  uint64_t *ids;        /* of the halo too, if a body floats */
-  uint32_t
-      *anchors[3]; /* where the lists take the particles to be, by FAST, MIDDLE, SLOW; bit 0 of the last marks a wall */
-  uint32_t *cells; /* each owned particle's cell at the last rebuild */
+  record *records;         /* the state at the start of a step */
+  record *half_records;    /* at its middle; free between steps */
+  uint64_t *ids;           /* of the halo too, if a body floats */
+  uint32_t *references[3]; /* where the lists take the particles to be, by FAST, MIDDLE, SLOW; bit 0 of the last marks a
+                              wall */
+  uint32_t *cells;         /* each owned particle's cell at the last rebuild */
   uint16_t *list_lengths;
   uint32_t *slice_rows; /* each slice's first row */
   list_row *list_pool;
   uint32_t *order; /* scratch of the sort */
-  kept_rates *rates;
+  verlet_rates *rates;
   record *notes[3]; /* of the passes before the forces, by NOTES_ kind; a halo exchange carries them like records */
   uint32_t *cell_starts; /* by cell_slot(): each cell's first particle, and one past the last */
   uint32_t *page_masks;  /* a bit for each sparse cell that holds a particle */
@@ -100,7 +100,7 @@ typedef struct {
   wet_span *wet_spans;
   send_strip *strips;
   record *send_records;
-  particle *transit; /* TRANSIT_PARTICLES on their way to or from the host */
+  particle *staging; /* STAGING_PARTICLES on their way to or from the host */
   sensor_point *sensor_points;
   exact_sum *sensor_sums;
   body_frame *bodies;

@@ -15,7 +15,7 @@ static inline bool frame_size_needs_wide_points(const double min[3], const doubl
 /* The host memory that a rank uses to write a frame, or to write or read a checkpoint, at most. */
 enum { OUTPUT_BUFFER_BYTES = 14 << 20 };
 
-/* Before any compression. `fields` has the FIELD_ bits of the arrays that are written. */
+/* Before any compression. `fields` has the FRAME_ bits of the arrays that are written. */
 static inline uint64_t frame_size_of_particle(bool wide_points, unsigned fields) {
   /* Pressure, velocity, density, mass, type, id; vorticity, surface, fluid, rank; neighbours, forces. */
   const uint8_t sizes[] = {4, 12, 4, 4, 1, 8, 12, 1 + 12, 1, 4, 2, 12 + 4};

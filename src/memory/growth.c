@@ -7,20 +7,20 @@ static uint64_t with_room(uint64_t count, uint64_t percent) {
 }
 
 size_t growth_choices(const memory_extents *needs, const memory_limits *limits,
-                      memory_extents choices[MOST_GROWTH_CHOICES]) {
+                      memory_extents choices[MAX_GROWTH_CHOICES]) {
   static const uint64_t ROOM_PERCENT[] = {25, 10, 3, 0};
-  _Static_assert(2 * COUNT_OF(ROOM_PERCENT) == MOST_GROWTH_CHOICES, "each room, stored and streamed");
+  _Static_assert(2 * COUNT_OF(ROOM_PERCENT) == MAX_GROWTH_CHOICES, "each room, stored and streamed");
   size_t count = 0;
   for (int streams = needs->streams_lists; streams <= (needs->streams_lists || limits->may_stream); streams++) {
     if (needs->particles > limits->allocable[streams]) continue;
     for (size_t k = 0; k < COUNT_OF(ROOM_PERCENT); k++) {
       memory_extents choice = *needs;
       choice.streams_lists = streams;
-      choice.particles = LESSER(with_room(needs->particles, ROOM_PERCENT[k]), limits->allocable[streams]);
+      choice.particles = MIN(with_room(needs->particles, ROOM_PERCENT[k]), limits->allocable[streams]);
       choice.sent = with_room(needs->sent, ROOM_PERCENT[k]);
       choice.list_rows = streams ? layout_streamed_rows(choice.particles, limits->list_entries)
-                                 : GREATER(layout_list_rows(choice.particles, limits->list_entries),
-                                           needs->list_rows + needs->list_rows * ROOM_PERCENT[k] / 100);
+                                 : MAX(layout_list_rows(choice.particles, limits->list_entries),
+                                       needs->list_rows + needs->list_rows * ROOM_PERCENT[k] / 100);
       if (layout_make(&choice).bytes <= limits->budget) choices[count++] = choice;
     }
   }

@@ -10,9 +10,9 @@ typedef struct {
   bool may_stream;
 } memory_limits;
 
-enum { MOST_GROWTH_CHOICES = 8 };
+enum { MAX_GROWTH_CHOICES = 8 };
 
 /* The sizes within the limits that hold `needs`, best first: stored lists before streamed, more room before less.
  * needs->list_rows is what stored lists are known to need, or 0. */
 size_t growth_choices(const memory_extents *needs, const memory_limits *limits,
-                      memory_extents choices[MOST_GROWTH_CHOICES]);
+                      memory_extents choices[MAX_GROWTH_CHOICES]);

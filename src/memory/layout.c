@@ -1,9 +1,10 @@
 #include "memory/layout.h"
 
 #include "base/heap.h"
+#include "physics/constants.h"
 
 /* The list search reads whole vectors, so it may look this far past the last anchor. */
-enum { ANCHOR_OVERREAD = 32 };
+enum { REFERENCE_OVERREAD = 32 };
 
 /* A streamed pool is this many times smaller than a stored one. */
 enum { STREAMED_CHUNKS = 32 };
@@ -16,15 +17,21 @@ static uint64_t round_up(uint64_t value, uint64_t granule) { return (value + gra
     .member = offsetof(device_buffers, field), .is_state = (state)                                                     \
   }
 
+field_set fields_in_use(const physics_model *model) {
+  const unsigned terms = model->integrator == INTEGRATOR_VERLET ? TERM_VERLET : 0;
+#define IF_NEEDED(NAME, member, type, needed_by, ...) | (!(needed_by) || terms & (needed_by) ? FIELD(NAME) : 0)
+  return 0 CONSERVED_FIELDS(IF_NEEDED);
+}
+
 memory_layout layout_make(const memory_extents *extents) {
   const uint64_t particles = extents->particles;
   const buffer_layout table[] = {
       BUFFER("records", records, COST_PARTICLE, particles, true),
       BUFFER("half_records", half_records, COST_PARTICLE, particles, false),
       BUFFER("ids", ids, COST_PARTICLE, particles, true),
-      BUFFER("anchors_fast", anchors[FAST], COST_PARTICLE, particles + ANCHOR_OVERREAD, true),
-      BUFFER("anchors_middle", anchors[MIDDLE], COST_PARTICLE, particles + ANCHOR_OVERREAD, true),
-      BUFFER("anchors_slow", anchors[SLOW], COST_PARTICLE, particles + ANCHOR_OVERREAD, true),
+      BUFFER("anchors_fast", references[FAST], COST_PARTICLE, particles + REFERENCE_OVERREAD, true),
+      BUFFER("anchors_middle", references[MIDDLE], COST_PARTICLE, particles + REFERENCE_OVERREAD, true),
+      BUFFER("anchors_slow", references[SLOW], COST_PARTICLE, particles + REFERENCE_OVERREAD, true),
       BUFFER("cells", cells, COST_PARTICLE, particles, true),
       BUFFER("order", order, COST_PARTICLE, particles, false),
       BUFFER("rates", rates, COST_PARTICLE, extents->keeps_rates ? particles : 0, true),
@@ -42,7 +49,7 @@ memory_layout layout_make(const memory_extents *extents) {
       BUFFER("wet_spans", wet_spans, COST_CELL, extents->lines, true),
       BUFFER("strips", strips, COST_FIXED, extents->sent_lines, true),
       BUFFER("send_records", send_records, COST_FIXED, extents->sent, false),
-      BUFFER("transit", transit, COST_FIXED, TRANSIT_PARTICLES, false),
+      BUFFER("transit", staging, COST_FIXED, STAGING_PARTICLES, false),
       BUFFER("sensor_points", sensor_points, COST_FIXED, extents->sensor_points + extents->carried_points, true),
       BUFFER("sensor_sums", sensor_sums, COST_FIXED, extents->sensor_sums, false),
       BUFFER("bodies", bodies, COST_FIXED, extents->bodies, true),
@@ -51,7 +58,7 @@ memory_layout layout_make(const memory_extents *extents) {
       BUFFER("counters", counters, COST_FIXED, 1, false),
   };
   memory_layout layout = {.count = COUNT_OF(table)};
-  _Static_assert(COUNT_OF(table) <= MOST_BUFFERS, "raise MOST_BUFFERS");
+  _Static_assert(COUNT_OF(table) <= MAX_BUFFERS, "raise MOST_BUFFERS");
   for (size_t k = 0; k < layout.count; k++) {
     buffer_layout *buffer = &layout.buffers[k];
     *buffer = table[k];

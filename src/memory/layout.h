@@ -2,6 +2,7 @@
 #pragma once
 
 #include "memory/buffers.h"
+#include "physics/model.h"
 
 #include <stddef.h>
 
@@ -9,12 +10,12 @@ enum {
   PARTICLE_GRANULE = 32,
   ARENA_GRANULE = 2 << 20, /* cudaMalloc hands out large blocks in these */
   BUFFER_ALIGNMENT = 256,
-  MOST_BUFFERS = 40
+  MAX_BUFFERS = 40
 };
 
 /* Indices into a rank's particles and cells are 32-bit. */
-#define MOST_RANK_PARTICLES UINT64_C(2000000000)
-#define MOST_RANK_CELLS UINT64_C(2000000000)
+#define MAX_RANK_PARTICLES UINT64_C(2000000000)
+#define MAX_RANK_CELLS UINT64_C(2000000000)
 
 /* The counts that size a rank's buffers. */
 typedef struct {
@@ -46,9 +47,12 @@ typedef struct {
 
 typedef struct {
   size_t count;
-  buffer_layout buffers[MOST_BUFFERS];
+  buffer_layout buffers[MAX_BUFFERS];
   uint64_t bytes; /* of the arena, with alignment and granularity */
 } memory_layout;
+
+/* The rows of particles/fields.h that a run of this model stores. */
+field_set fields_in_use(const physics_model *model);
 
 memory_layout layout_make(const memory_extents *extents);
 

@@ -4,7 +4,7 @@
 #include "motion/floating.h"
 #include "motion/prescribed.h"
 
-enum { MOST_BODIES = 1024 };
+enum { MAX_BODIES = 1024 };
 
 typedef struct {
   char *name;

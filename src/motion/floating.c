@@ -104,7 +104,7 @@ double floating_mobility(const floating_spec *body, const double arm[3]) {
 }
 
 double floating_lightness(const floating_spec *body, double deltap, int dimensions, double fluid_density) {
-  double sides[3], layers[3], levers_squared[3], lightness = 0;
+  double sides[3], layers[3], levers_squared[3], added_mass_ratio = 0;
   vector_between(body->min, body->max, sides);
   if (dimensions == 2) sides[1] = 1;
   for (int axis = 0; axis < 3; axis++) {
@@ -115,8 +115,8 @@ double floating_lightness(const floating_spec *body, double deltap, int dimensio
   for (int axis = 0; axis < 3; axis++) {
     const int next = (axis + 1) % 3, last = (axis + 2) % 3;
     const double swept = layers[next] * levers_squared[last] + layers[last] * levers_squared[next];
-    if (body->slides[axis]) lightness = fmax(lightness, layers[axis] / body->mass);
-    if (body->turns[axis]) lightness = fmax(lightness, swept / body->inertia.at[axis][axis]);
+    if (body->slides[axis]) added_mass_ratio = fmax(added_mass_ratio, layers[axis] / body->mass);
+    if (body->turns[axis]) added_mass_ratio = fmax(added_mass_ratio, swept / body->inertia.at[axis][axis]);
   }
-  return lightness;
+  return added_mass_ratio;
 }

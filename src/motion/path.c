@@ -2,7 +2,7 @@
 
 #include <stdbool.h>
 
-enum { MOST_TRIALS = 150, MOST_SAMPLES = 100000 };
+enum { MAX_TRIALS = 150, MAX_SAMPLES = 100000 };
 
 static const double *row_of(const numeric_table *table, size_t row) { return &table->values[row * table->columns]; }
 
@@ -57,13 +57,13 @@ double path_span(const numeric_table *table, size_t column, double tolerance) {
   tolerance = 2 * fmin(tolerance, 0.01 * (range.most - range.least));
   double span = last_time(table) / 8;
   size_t stray = 0;
-  for (int k = 0; k < MOST_TRIALS && !follows_rows(table, column, span, tolerance, &stray); k++) span *= 0.9;
+  for (int k = 0; k < MAX_TRIALS && !follows_rows(table, column, span, tolerance, &stray); k++) span *= 0.9;
   return span / 2;
 }
 
 signal_range path_range(const numeric_table *table, size_t column, double span) {
   signal_range range = range_of_rows(table, column);
-  const double end = path_end(table, span), step = fmax(span / 2, end / MOST_SAMPLES);
+  const double end = path_end(table, span), step = fmax(span / 2, end / MAX_SAMPLES);
   for (int sample = 0; sample * step < end; sample++) {
     const motion_signal at = path_at(table, column, span, sample * step);
     range = (signal_range){fmin(range.least, at.value), fmax(range.most, at.value), fmax(range.rate, fabs(at.rate))};

@@ -90,7 +90,7 @@ physics_constants constants_make(const physics_model *model, double unit, const 
   physics_constants constants = {
       .terms = constants_terms(model),
       .is_verlet = model->integrator == INTEGRATOR_VERLET,
-      .is_flat = model->dimensions == 2,
+      .is_2d = model->dimensions == 2,
       .filters_by_mls = model->filter == FILTER_MLS,
       .minus_inverse_support = (float)(-unit / model_support(model)),
       .kernel_scale = (float)(1 / volume_sum),
@@ -133,7 +133,7 @@ void constants_set_gravity(physics_constants *constants, const physics_model *mo
     const double balanced = model->periodic[axis] ? 0 : gravity[axis];
     constants->gravity[axis] = (float)gravity[axis];
     constants->head_per_unit[axis] = (float)(balanced * unit);
-    constants->excess_per_unit[axis] = (float)(balanced * unit / (c0 * c0));
+    constants->density_deviation_per_unit[axis] = (float)(balanced * unit / (c0 * c0));
   }
 }
 

@@ -31,6 +31,8 @@ enum {
   TERM_XSPH = 1 << 18,
   TERM_SHIFTING = 1 << 19,
   TERM_WALL_INERTIA = 1 << 20, /* among several fluids, walls note their acceleration */
+  TERM_VERLET = 1 << 21,
+  ALWAYS = 0,
 
   KERNEL_TERMS = TERM_CUBIC_SPLINE | TERM_QUADRATIC | TERM_GAUSSIAN,
   DIFFUSION_TERMS = TERM_COLAGROSSI | TERM_FOURTAKAS | TERM_FERRARI | TERM_BREZZI | TERM_ANTUONO,
@@ -48,11 +50,11 @@ enum { FLOW_NOTE_TERMS = WALL_NOTE_TERMS | TERM_ANTUONO | TERM_RHEOLOGY | TERM_S
 enum { STATE_SERIES_TERMS = 7 };
 
 /* A value for each fluid. "Relative" is to the walls' fluid, which the scalar constants are for. */
-typedef float fluid_table[MOST_FLUIDS];
+typedef float fluid_table[MAX_FLUIDS];
 
 typedef struct {
   unsigned terms;
-  bool is_verlet, is_flat, filters_by_mls;
+  bool is_verlet, is_2d, filters_by_mls;
   float stretch[3];         /* each axis's unit over the common one */
   float units_per_metre[3]; /* along each axis */
   float minus_inverse_support;
@@ -63,8 +65,8 @@ typedef struct {
   float artificial_viscosity, laminar_viscosity, diffusion;
   float guard_falloff, guard_stiffness;
   float gravity[3];
-  float head_per_unit[3];   /* the hydrostatic gradient of p / rho0 */
-  float excess_per_unit[3]; /* and of rho / rho0 */
+  float head_per_unit[3];              /* the hydrostatic gradient of p / rho0 */
+  float density_deviation_per_unit[3]; /* and of rho / rho0 */
   float sound_speed_squared;
   fluid_table state_series[STATE_SERIES_TERMS];
 

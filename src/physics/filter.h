@@ -24,8 +24,8 @@ SHARED_INLINE void filter_add(const physics_constants *constants, unsigned terms
   pair_measure(constants, TERM_STRETCH, &self->state, &other->state, &pair);
   const lanes weight = lanes_only(profile_is_kin(self, other) & lanes_less(lanes_splat(0), pair.distance_squared),
                                   kernel_shape_at(constants, terms, pair.distance_squared));
-  const lanes contrast =
-      weight * (pair.other_excess - self->state.excess + profile_hydrostatic_step(constants, terms, self, &pair));
+  const lanes contrast = weight * (pair.other_density_deviation - self->state.density_deviation +
+                                   profile_hydrostatic_step(constants, terms, self, &pair));
   sums->weight += weight;
   sums->contrast += contrast;
   lanes offset[3];
@@ -44,9 +44,9 @@ SHARED_INLINE lanes filter_total(const physics_constants *constants, const filte
   if (!constants->filters_by_mls) return mean;
   tensor spread = sums->spread;
   tensor_add_outer(&spread, -per_weight, sums->offset);
-  const lanes per_size = lanes_divide(lanes_splat(constants->is_flat ? 2 : 3), tensor_trace(&spread) + 1e-12F);
+  const lanes per_size = lanes_divide(lanes_splat(constants->is_2d ? 2 : 3), tensor_trace(&spread) + 1e-12F);
   spread = tensor_scaled(&spread, per_size);
-  if (constants->is_flat) spread.part[1] = lanes_splat(1);
+  if (constants->is_2d) spread.part[1] = lanes_splat(1);
   const tensor inverse = tensor_inverse(&spread, 0.2F, 0);
   lanes covariance[3], slope[3];
   UNROLLED

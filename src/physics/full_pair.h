@@ -31,10 +31,11 @@ typedef struct {
 SHARED_INLINE void full_mirror_wall(const physics_constants *constants, unsigned terms, const particle_profile *self,
                                     const particle_profile *wall, lane_mask with_wall, pair_geometry *pair) {
   const lanes inertia =
-      terms & TERM_WALL_INERTIA ? lanes_dot(wall->flow.excess_gradient, pair->offset) : lanes_splat(0);
-  const lanes rise = lanes_divide(pair_along(pair, constants->head_per_unit, inertia), self->state.excess + 1);
+      terms & TERM_WALL_INERTIA ? lanes_dot(wall->flow.density_deviation_gradient, pair->offset) : lanes_splat(0);
+  const lanes rise =
+      lanes_divide(pair_along(pair, constants->head_per_unit, inertia), self->state.density_deviation + 1);
   pair->other_term = lanes_select(with_wall, self->state.pressure_term - rise, pair->other_term);
-  pair->other_excess = lanes_select(with_wall, self->state.excess, pair->other_excess);
+  pair->other_density_deviation = lanes_select(with_wall, self->state.density_deviation, pair->other_density_deviation);
 }
 
 /* The notes are half of each particle's matrix. A wall takes the fluid's, and as it never accelerates, has no lever. */
@@ -142,16 +143,16 @@ SHARED_INLINE lanes full_contrast(const physics_constants *constants, unsigned t
                                   const particle_profile *other, const full_pair *pair) {
   const pair_geometry *geometry = &pair->geometry;
   const particle_lanes *mine = &self->state;
-  lanes contrast = geometry->other_excess - mine->excess;
+  lanes contrast = geometry->other_density_deviation - mine->density_deviation;
   if (terms & (TERM_FOURTAKAS | TERM_FERRARI)) contrast += profile_hydrostatic_step(constants, terms, self, geometry);
   if (terms & TERM_FERRARI) contrast *= (1 - pair->falloff) * constants->ferrari_scale;
   if (terms & TERM_ANTUONO)
-    contrast += 0.5F * (lanes_dot(self->flow.excess_gradient, geometry->offset) +
-                        lanes_dot(other->flow.excess_gradient, geometry->offset));
+    contrast += 0.5F * (lanes_dot(self->flow.density_deviation_gradient, geometry->offset) +
+                        lanes_dot(other->flow.density_deviation_gradient, geometry->offset));
   if (terms & TERM_BREZZI) {
-    const lanes heads = state_head_from_term(geometry->other_term, geometry->other_excess) -
-                        state_head_from_term(mine->pressure_term, mine->excess);
-    const lanes density = 1 + 0.5F * (mine->excess + geometry->other_excess);
+    const lanes heads = state_head_from_term(geometry->other_term, geometry->other_density_deviation) -
+                        state_head_from_term(mine->pressure_term, mine->density_deviation);
+    const lanes density = 1 + 0.5F * (mine->density_deviation + geometry->other_density_deviation);
     const lanes imbalance = lanes_fma(pair_along(geometry, constants->head_per_unit, lanes_splat(0)), density, heads);
     return imbalance * constants->brezzi_scale;
   }
@@ -165,8 +166,8 @@ SHARED_INLINE lanes full_interface_contrast(const physics_constants *constants, 
                                             const particle_profile *other, const pair_geometry *pair) {
   const lanes rise = pair_along(pair, constants->head_per_unit, lanes_splat(0));
   const lanes mine = rise * self->density, theirs = rise * other->density;
-  const lanes step = self->density * state_head_from_term(self->state.pressure_term, self->state.excess) -
-                     other->density * state_head_from_term(pair->other_term, pair->other_excess);
+  const lanes step = self->density * state_head_from_term(self->state.pressure_term, self->state.density_deviation) -
+                     other->density * state_head_from_term(pair->other_term, pair->other_density_deviation);
   const lanes explained = lanes_min(lanes_max(step, lanes_min(mine, theirs)), lanes_max(mine, theirs));
   const lanes impedances = self->density * self->sound_speed + other->density * other->sound_speed;
   return lanes_divide(2 * (explained - step), impedances * constants->sound_speed_squared);

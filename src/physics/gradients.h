@@ -5,13 +5,13 @@
 #include "physics/profile.h"
 
 /* A support whose moment has a smaller determinant is left uncorrected; a smaller eigenvalue marks the surface. */
-#define LEAST_DETERMINANT 0.15F
+#define MIN_DETERMINANT 0.15F
 #define SURFACE_EIGENVALUE 0.7F
 
 typedef struct {
   tensor moment;        /* the identity for a full, regular support */
   lanes velocity[3][3]; /* [component][along] */
-  lanes excess[3];
+  lanes density_deviation[3];
   lanes outward[3];
 } gradient_sums;
 
@@ -35,11 +35,12 @@ SHARED_INLINE void gradients_add(const physics_constants *constants, unsigned te
   for (int axis = 0; axis < 3; axis++)
     sums->outward[axis] = lanes_fma(gradient, pair.offset[axis], sums->outward[axis]);
   if (terms & TERM_ANTUONO) {
-    const lanes step = lanes_select(profile_is_kin(self, other), self->state.excess - other->state.excess,
-                                    profile_hydrostatic_step(constants, terms, self, &pair));
+    const lanes step =
+        lanes_select(profile_is_kin(self, other), self->state.density_deviation - other->state.density_deviation,
+                     profile_hydrostatic_step(constants, terms, self, &pair));
     UNROLLED
     for (int axis = 0; axis < 3; axis++)
-      sums->excess[axis] = lanes_fma(gradient * step, pair.offset[axis], sums->excess[axis]);
+      sums->density_deviation[axis] = lanes_fma(gradient * step, pair.offset[axis], sums->density_deviation[axis]);
   }
   if (!(terms & (TERM_RHEOLOGY | TERM_SPS))) return;
   lanes shear[3];
@@ -53,22 +54,22 @@ SHARED_INLINE void gradients_add(const physics_constants *constants, unsigned te
 
 typedef struct {
   tensor correction;
-  lanes velocity[3][3]; /* per second */
-  lanes excess[3];      /* per unit */
+  lanes velocity[3][3];       /* per second */
+  lanes density_deviation[3]; /* per unit */
   lane_mask is_surface;
 } flow_gradients;
 
 SHARED_INLINE flow_gradients gradients_total(const physics_constants *constants, const gradient_sums *sums) {
   tensor moment = tensor_scaled(&sums->moment, lanes_splat(constants->moment_scale));
-  if (constants->is_flat) moment.part[1] = lanes_splat(1);
+  if (constants->is_2d) moment.part[1] = lanes_splat(1);
   flow_gradients found;
-  found.correction = tensor_inverse(&moment, LEAST_DETERMINANT, 1);
+  found.correction = tensor_inverse(&moment, MIN_DETERMINANT, 1);
   found.is_surface = lanes_not(tensor_exceeds(&moment, SURFACE_EIGENVALUE));
   const tensor per_metre = tensor_scaled(&found.correction, lanes_splat(constants->gradient_scale));
   const tensor per_unit = tensor_scaled(&found.correction, lanes_splat(constants->moment_scale));
   UNROLLED
   for (int axis = 0; axis < 3; axis++) tensor_apply(&per_metre, sums->velocity[axis], found.velocity[axis]);
-  tensor_apply(&per_unit, sums->excess, found.excess);
+  tensor_apply(&per_unit, sums->density_deviation, found.density_deviation);
   return found;
 }
 
@@ -104,10 +105,10 @@ SHARED_INLINE lanes gradients_viscosity(const physics_constants *constants, unsi
 SHARED_INLINE tensor gradients_stress(const physics_constants *constants, const particle_lanes *item,
                                       const tensor *doubled_strain, lanes shear_rate) {
   const lanes eddy_viscosity = shear_rate * constants->eddy_length_squared;
-  const lanes mean_strain = tensor_trace(doubled_strain) * (constants->is_flat ? 1.0F / 2 : 1.0F / 3);
+  const lanes mean_strain = tensor_trace(doubled_strain) * (constants->is_2d ? 1.0F / 2 : 1.0F / 3);
   const lanes squeeze = shear_rate * shear_rate * (2.0F / 3 * constants->isotropic_length_squared);
   const tensor viscous = tensor_scaled(doubled_strain, eddy_viscosity);
   const tensor isotropic = tensor_diagonal(-eddy_viscosity * mean_strain - squeeze);
   const tensor stress = tensor_sum(&viscous, &isotropic);
-  return tensor_scaled(&stress, lanes_divide(lanes_splat(1), item->excess + 1));
+  return tensor_scaled(&stress, lanes_divide(lanes_splat(1), item->density_deviation + 1));
 }

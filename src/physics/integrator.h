@@ -23,10 +23,11 @@ SHARED_INLINE void integrator_advance(const physics_constants *constants, unsign
     item->velocity[axis] = lanes_fma(rates->acceleration[axis], lanes_splat(dt), item->velocity[axis]);
   }
   integrator_move(constants, item, travel, dt);
-  const lanes excess = lanes_fma(rates->excess, lanes_splat(dt), item->excess);
+  const lanes density_deviation = lanes_fma(rates->density_deviation, lanes_splat(dt), item->density_deviation);
   /* A dynamic wall never pulls. A dummy wall is dry until the fluid gives it a pressure. */
-  const lanes wall_excess = terms & PASSIVE_WALL_TERMS ? lanes_splat(0) : lanes_max(lanes_splat(0), excess);
-  item->excess = lanes_select(particle_is_wall(item), wall_excess, excess);
+  const lanes wall_density_deviation =
+      terms & PASSIVE_WALL_TERMS ? lanes_splat(0) : lanes_max(lanes_splat(0), density_deviation);
+  item->density_deviation = lanes_select(particle_is_wall(item), wall_density_deviation, density_deviation);
   state_press(constants, terms, item);
 }
 
@@ -38,5 +39,6 @@ SHARED_INLINE void integrator_amend(particle_lanes *item, const particle_rates *
   UNROLLED
   for (int axis = 0; axis < 3; axis++)
     item->velocity[axis] = lanes_fma(rates->acceleration[axis] - old->acceleration[axis], weight, item->velocity[axis]);
-  item->excess = lanes_fma(rates->excess - old->excess, weight, item->excess);
+  item->density_deviation =
+      lanes_fma(rates->density_deviation - old->density_deviation, weight, item->density_deviation);
 }

@@ -1,7 +1,7 @@
 /* The kernels, in terms of the falloff max(1 - r / support, 0) and without their constants. */
 #pragma once
 
-#include "base/lanes_math.h"
+#include "base/simd/lanes_math.h"
 #include "physics/constants.h"
 
 SHARED_INLINE lanes kernel_falloff(const physics_constants *constants, lanes distance_squared) {

@@ -8,7 +8,7 @@ double model_support(const physics_model *model) {
   return (model->kernel == KERNEL_GAUSSIAN ? 3 : 2) * model->h_over_dp * model->deltap;
 }
 
-double model_reach(const physics_model *model) { return model_support(model) * (1 + model->neighbor_skin); }
+double model_list_cutoff(const physics_model *model) { return model_support(model) * (1 + model->neighbor_skin); }
 
 int model_wall_layers(const physics_model *model) { return (int)ceil(model_support(model) / model->deltap - 1e-6); }
 
@@ -45,7 +45,7 @@ static double one_each(const physics_model *model, double distance) {
 }
 
 uint32_t model_list_entries(const physics_model *model) {
-  const double radius = model_reach(model) / model->deltap;
+  const double radius = model_list_cutoff(model) / model->deltap;
   const double mean = (model->dimensions == 3 ? 4 * radius / 3 : 1) * M_PI * radius * radius;
   const double on_lattice = lattice_sum(model, radius * (1 + 1e-5), one_each);
   /* A slice is as long as the longest of its 32 lists, which in a disordered liquid is about a tenth over the mean. */
@@ -56,7 +56,7 @@ static double stiffness_of(const fluid_properties *fluid) {
   return fluid->density * fluid->sound_speed * fluid->sound_speed / fluid->gamma;
 }
 
-double model_excess_at(const fluid_properties *fluid, double pressure) {
+double model_density_deviation_at(const fluid_properties *fluid, double pressure) {
   return expm1(log1p(pressure / stiffness_of(fluid)) / fluid->gamma);
 }
 

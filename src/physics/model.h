@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { MOST_FLUIDS = 8 };
+enum { MAX_FLUIDS = 8 };
 
 typedef enum { KERNEL_WENDLAND, KERNEL_CUBIC_SPLINE, KERNEL_QUADRATIC, KERNEL_GAUSSIAN } kernel_kind;
 typedef enum { WALLS_DUMMY, WALLS_DYNAMIC, WALLS_LENNARD_JONES } wall_kind;
@@ -37,7 +37,7 @@ typedef struct {
   double gravity[3]; /* at the start */
   bool periodic[3];
   int fluid_count;
-  fluid_properties fluids[MOST_FLUIDS]; /* those that the geometry uses, in the case's order */
+  fluid_properties fluids[MAX_FLUIDS]; /* those that the geometry uses, in the case's order */
   kernel_kind kernel;
   double h_over_dp;
   bool corrects_gradient;
@@ -51,15 +51,15 @@ typedef struct {
   double interface_repulsion; /* likewise */
   turbulence_kind turbulence;
   double smagorinsky, sps_isotropic;
-  double neighbor_skin; /* as a share of the support */
-  double lightness;     /* of the lightest floating body: floating_lightness() */
+  double neighbor_skin;    /* as a share of the support */
+  double added_mass_ratio; /* of the lightest floating body: floating_lightness() */
   integrator_kind integrator;
   double cfl;
   double fixed_dt; /* 0 for an adaptive step */
 } physics_model;
 
-double model_support(const physics_model *model); /* the kernel's radius */
-double model_reach(const physics_model *model);   /* the lists' radius: support and skin */
+double model_support(const physics_model *model);     /* the kernel's radius */
+double model_list_cutoff(const physics_model *model); /* the lists' radius: support and skin */
 int model_wall_layers(const physics_model *model);
 double model_particle_mass(const physics_model *model, int fluid); /* per metre of width in 2D */
 
@@ -74,7 +74,7 @@ double model_viscosity_bound(const physics_model *model, int fluid);
 uint32_t model_list_entries(const physics_model *model);
 
 /* The fluid's rho / rho0 - 1 at a pressure, which must be above -rho0 c0^2 / gamma. */
-double model_excess_at(const fluid_properties *fluid, double pressure);
+double model_density_deviation_at(const fluid_properties *fluid, double pressure);
 
 /* The pressure at rest, `depth` under a level of the same fluid that has `pressure_above`. */
 double model_hydrostatic_pressure(const physics_model *model, int fluid, double pressure_above, double depth);

@@ -9,7 +9,7 @@ typedef struct {
   lanes offset[3], velocity[3]; /* the particle's less the neighbour's; the velocity only for TERM_LAMINAR */
   lanes distance_squared;
   lanes parting; /* velocity . offset */
-  lanes other_term, other_excess;
+  lanes other_term, other_density_deviation;
 } pair_geometry;
 
 /* The two slow operations of a pair. */
@@ -48,12 +48,13 @@ SHARED_INLINE void pair_measure(const physics_constants *constants, unsigned ter
   pair->distance_squared = lanes_dot(pair->offset, pair->offset);
   pair->parting = lanes_dot(velocity, pair->offset);
   pair->other_term = other->pressure_term;
-  pair->other_excess = other->excess;
+  pair->other_density_deviation = other->density_deviation;
 }
 
 SHARED_INLINE pair_weights pair_weigh(const physics_constants *constants, const particle_lanes *self,
                                       const pair_geometry *pair) {
-  const lanes spread = (self->excess + 2 + pair->other_excess) * (pair->distance_squared + constants->softening);
+  const lanes spread =
+      (self->density_deviation + 2 + pair->other_density_deviation) * (pair->distance_squared + constants->softening);
   const pair_weights weights = {kernel_falloff(constants, pair->distance_squared),
                                 lanes_divide(lanes_splat(1), spread)};
   return weights;
@@ -97,16 +98,16 @@ SHARED_INLINE void pair_add(const physics_constants *constants, unsigned terms, 
   }
   sums->expansion = lanes_fma(pair->parting, gradient, sums->expansion);
 
-  lanes contrast = pair->other_excess - self->excess;
+  lanes contrast = pair->other_density_deviation - self->density_deviation;
   if (terms & TERM_FOURTAKAS)
-    contrast = lanes_unless(with_wall, pair_along(pair, constants->excess_per_unit, contrast));
+    contrast = lanes_unless(with_wall, pair_along(pair, constants->density_deviation_per_unit, contrast));
   if (terms & (TERM_FOURTAKAS | TERM_COLAGROSSI)) sums->diffusion = lanes_fma(contrast, laplacian, sums->diffusion);
   if (terms & TERM_COLAGROSSI)
     sums->wall_contact = lanes_max(sums->wall_contact, lanes_only(with_wall, weights->falloff));
 }
 
 typedef struct {
-  lanes acceleration[3], excess;
+  lanes acceleration[3], density_deviation;
 } particle_rates;
 
 /* A wall does not accelerate, and its density does not diffuse. */
@@ -119,6 +120,7 @@ SHARED_INLINE particle_rates pair_total(const physics_constants *constants, cons
                                         lanes_splat(constants->gravity[axis])));
   const lane_mask near_wall = lanes_less(lanes_splat(0), sums->wall_contact);
   const lanes diffusion = lanes_unless(is_wall | near_wall, sums->diffusion);
-  rates.excess = lanes_fma(diffusion, lanes_splat(constants->diffusion), -sums->expansion) * constants->gradient_scale;
+  rates.density_deviation =
+      lanes_fma(diffusion, lanes_splat(constants->diffusion), -sums->expansion) * constants->gradient_scale;
   return rates;
 }

@@ -1,14 +1,14 @@
 /* One particle per lane, field by field as in a record. */
 #pragma once
 
-#include "base/lanes.h"
+#include "base/simd/lanes.h"
 #include "physics/constants.h"
 
 typedef struct {
   lane_bits position[3];
   lanes pressure_term;
   lanes velocity[3];
-  lanes excess;
+  lanes density_deviation;
 } particle_lanes;
 
 enum { PRESSURE_TAG_BITS = 15, NO_SLIP_TAG = 3, FREE_SLIP_TAG = 5 };

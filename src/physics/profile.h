@@ -5,9 +5,9 @@
 #include "physics/tensor.h"
 
 typedef struct {
-  lanes excess_gradient[3]; /* per unit; a wall's inertia, as for wall_head_from() */
-  lanes viscosity;          /* kinematic */
-  lanes surface;            /* 1 on the free surface, else 0 */
+  lanes density_deviation_gradient[3]; /* per unit; a wall's inertia, as for wall_head_from() */
+  lanes viscosity;                     /* kinematic */
+  lanes surface;                       /* 1 on the free surface, else 0 */
   lanes mirrored_velocity[3];
 } flow_notes;
 
@@ -60,6 +60,6 @@ SHARED_INLINE void profile_shear(unsigned terms, const particle_profile *self, c
 /* The particle's excess less its neighbour's, were they the same fluid at rest. */
 SHARED_INLINE lanes profile_hydrostatic_step(const physics_constants *constants, unsigned terms,
                                              const particle_profile *self, const pair_geometry *pair) {
-  const lanes step = pair_along(pair, constants->excess_per_unit, lanes_splat(0));
+  const lanes step = pair_along(pair, constants->density_deviation_per_unit, lanes_splat(0));
   return terms & TERM_FLUIDS ? lanes_divide(step, self->sound_speed * self->sound_speed) : step;
 }

@@ -57,7 +57,7 @@ SHARED_INLINE lanes shifting_total(const physics_constants *constants, const par
                                    lanes_sqrt(lanes_divide(sums->speed_squared, length_squared)) * constants->shifting);
   UNROLLED
   for (int axis = 0; axis < 3; axis++) transport[axis] = lanes_fma(shift[axis], speed, transport[axis]);
-  const lane_mask is_pressed = lanes_not(self->is_wall) & lanes_less(lanes_splat(0), self->state.excess);
+  const lane_mask is_pressed = lanes_not(self->is_wall) & lanes_less(lanes_splat(0), self->state.density_deviation);
   /* A pair of fluid particles counts for both of them, and a wall for one. */
   const lanes dilation = 2 * lanes_dot(shift, sums->outward) - lanes_dot(shift, sums->from_wall);
   return lanes_only(is_pressed, dilation * speed * -constants->gradient_scale);

@@ -16,15 +16,15 @@ SHARED_INLINE state_law state_law_of(const physics_constants *constants, unsigne
 }
 
 /* The binomial series of (1 + excess)^gamma - 1 loses no digits near rest, and is exact for whole gamma up to 7. */
-SHARED_INLINE lanes state_head(const state_law *law, lanes excess) {
+SHARED_INLINE lanes state_head(const state_law *law, lanes density_deviation) {
   lanes series = law->series[STATE_SERIES_TERMS - 1];
   UNROLLED
-  for (int k = STATE_SERIES_TERMS - 2; k >= 0; k--) series = lanes_fma(series, excess, law->series[k]);
-  return series * excess;
+  for (int k = STATE_SERIES_TERMS - 2; k >= 0; k--) series = lanes_fma(series, density_deviation, law->series[k]);
+  return series * density_deviation;
 }
 
 /* The inverse, for a head that is not negative: secant steps from the linear answer, which lies above the root. */
-SHARED_INLINE lanes state_excess(const state_law *law, lanes head) {
+SHARED_INLINE lanes state_density_deviation(const state_law *law, lanes head) {
   const lanes high = lanes_divide(head, law->series[0]);
   const lanes tiny = lanes_splat(1e-30F);
   const lanes high_head = state_head(law, high);
@@ -35,22 +35,25 @@ SHARED_INLINE lanes state_excess(const state_law *law, lanes head) {
   return lanes_min(lanes_max(lanes_fma(head - state_head(law, near), slope, near), low), high);
 }
 
-SHARED_INLINE lanes state_term_from_head(lanes head, lanes excess) {
-  return lanes_divide(head, (excess + 1) * (excess + 1));
+SHARED_INLINE lanes state_term_from_head(lanes head, lanes density_deviation) {
+  return lanes_divide(head, (density_deviation + 1) * (density_deviation + 1));
 }
 
-SHARED_INLINE lanes state_head_from_term(lanes term, lanes excess) { return term * (excess + 1) * (excess + 1); }
+SHARED_INLINE lanes state_head_from_term(lanes term, lanes density_deviation) {
+  return term * (density_deviation + 1) * (density_deviation + 1);
+}
 
-SHARED_INLINE lanes state_term(const state_law *law, lanes excess) {
-  return state_term_from_head(state_head(law, excess), excess);
+SHARED_INLINE lanes state_term(const state_law *law, lanes density_deviation) {
+  return state_term_from_head(state_head(law, density_deviation), density_deviation);
 }
 
 SHARED_INLINE void state_press(const physics_constants *constants, unsigned terms, particle_lanes *item) {
   const state_law law = state_law_of(constants, terms, item);
-  particle_set_pressure_term(item, state_term(&law, item->excess));
+  particle_set_pressure_term(item, state_term(&law, item->density_deviation));
 }
 
 /* Per unit mass: the pressure term's integral over the excess, by Simpson's rule. */
-SHARED_INLINE lanes state_elastic_energy(const state_law *law, lanes excess) {
-  return excess * (1.0F / 6) * (4 * state_term(law, 0.5F * excess) + state_term(law, excess));
+SHARED_INLINE lanes state_elastic_energy(const state_law *law, lanes density_deviation) {
+  return density_deviation * (1.0F / 6) *
+         (4 * state_term(law, 0.5F * density_deviation) + state_term(law, density_deviation));
 }

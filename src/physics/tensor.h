@@ -1,7 +1,7 @@
 /* Symmetric 3 x 3 matrices. */
 #pragma once
 
-#include "base/lanes.h"
+#include "base/simd/lanes.h"
 
 enum { TENSOR_PARTS = 6 };
 

@@ -2,22 +2,24 @@
 
 #include <math.h>
 
-static const double COLLAPSED_SHARE = 0.01, RUNAWAY_EXCESS = 0.9, LEAD_SHARE = 0.95;
+static const double COLLAPSED_SHARE = 0.01, RUNAWAY_DEVIATION = 0.9, LEAD_SHARE = 0.95;
 
 /* A light body rings against the fluid beside it. These were measured: docs/bodies.md. */
 static const double LIGHT_BODY_CFL = 0.48, VISCOUS_LIGHTNESS = 1.5;
 
 /* A little of the skin is kept back for the rounding of distances. */
-static double usable_skin(const physics_model *model) { return 0.999 * (model_reach(model) - model_support(model)); }
+static double usable_skin(const physics_model *model) {
+  return 0.999 * (model_list_cutoff(model) - model_support(model));
+}
 
 double time_step_cfl(const physics_model *model) {
-  return model->lightness > 0 ? fmin(model->cfl, LIGHT_BODY_CFL / sqrt(model->lightness)) : model->cfl;
+  return model->added_mass_ratio > 0 ? fmin(model->cfl, LIGHT_BODY_CFL / sqrt(model->added_mass_ratio)) : model->cfl;
 }
 
 double time_step_choose(const physics_model *model, const flow_extremes *flow) {
   if (model->fixed_dt > 0) return model->fixed_dt;
   const double h = model->h_over_dp * model->deltap;
-  const double viscous = 0.125 / fmax(model->lightness / VISCOUS_LIGHTNESS, 1);
+  const double viscous = 0.125 / fmax(model->added_mass_ratio / VISCOUS_LIGHTNESS, 1);
   double dt = time_step_cfl(model) * h / (model_sound_speed(model) + flow->speed);
   if (flow->acceleration > 0) dt = fmin(dt, model->cfl * sqrt(h / flow->acceleration));
   for (int fluid = 0; fluid < model->fluid_count; fluid++)
@@ -28,18 +30,18 @@ double time_step_choose(const physics_model *model, const flow_extremes *flow) {
 
 bool time_step_keeps_lists(const physics_model *model, const flow_extremes *flow, double last_dt) {
   const double longer = model->integrator == INTEGRATOR_VERLET ? 0 : fmax(time_step_choose(model, flow) - last_dt, 0);
-  return 2 * flow->drift + flow->speed * longer <= usable_skin(model);
+  return 2 * flow->displacement + flow->speed * longer <= usable_skin(model);
 }
 
-double time_step_anchor_lead(const physics_model *model, const flow_extremes *flow) {
+double time_step_reference_lead(const physics_model *model, const flow_extremes *flow) {
   /* A slow flow's velocities are mostly sound waves, which say nothing of where a particle is going. */
   const double speed = fmax(flow->speed, 0.01 * model_sound_speed(model));
   return LEAD_SHARE * usable_skin(model) / 2 / speed;
 }
 
 flow_health time_step_diagnose(const physics_model *model, const flow_extremes *flow) {
-  if (!isfinite(flow->speed + flow->acceleration + flow->excess)) return FLOW_NOT_FINITE;
-  if (flow->excess > RUNAWAY_EXCESS) return FLOW_DENSITY_RAN_AWAY;
+  if (!isfinite(flow->speed + flow->acceleration + flow->density_deviation)) return FLOW_NOT_FINITE;
+  if (flow->density_deviation > RUNAWAY_DEVIATION) return FLOW_DENSITY_RAN_AWAY;
   const double dt = time_step_choose(model, flow);
   if (dt < COLLAPSED_SHARE * time_step_choose(model, &(flow_extremes){0})) return FLOW_STEP_COLLAPSED;
   return flow->speed * dt <= usable_skin(model) ? FLOW_STABLE : FLOW_OUTRAN_LISTS;

@@ -8,8 +8,9 @@
 /* The greatest values over all particles, in SI units. */
 typedef struct {
   double speed, acceleration;
-  double drift;  /* from the anchors: now, or at the middle of another step like the last; 0 just after a rebuild */
-  double excess; /* |rho / rho0 - 1| */
+  double
+      displacement; /* from the anchors: now, or at the middle of another step like the last; 0 just after a rebuild */
+  double density_deviation; /* |rho / rho0 - 1| */
 } flow_extremes;
 
 double time_step_choose(const physics_model *model, const flow_extremes *flow);
@@ -19,7 +20,7 @@ bool time_step_keeps_lists(const physics_model *model, const flow_extremes *flow
 
 /* Anchors are set this many seconds of travel ahead of their particles, which then pass through the whole skin and not
  * half of it: lists last twice as long. */
-double time_step_anchor_lead(const physics_model *model, const flow_extremes *flow);
+double time_step_reference_lead(const physics_model *model, const flow_extremes *flow);
 
 typedef enum {
   FLOW_STABLE,

@@ -10,7 +10,8 @@ SHARED_INLINE lanes wall_head_from(const physics_constants *constants, const pai
                                    const lanes *inertia) {
   const lanes rise =
       pair_along(pair, constants->head_per_unit, inertia ? lanes_dot(inertia, pair->offset) : lanes_splat(0));
-  return lanes_fma(rise, pair->other_excess + 1, state_head_from_term(pair->other_term, pair->other_excess));
+  return lanes_fma(rise, pair->other_density_deviation + 1,
+                   state_head_from_term(pair->other_term, pair->other_density_deviation));
 }
 
 /* The same in the units of the walls' fluid, whichever fluid the neighbour is. */
@@ -27,6 +28,6 @@ SHARED_INLINE lanes wall_mean(lanes weighted, lanes weight) {
 SHARED_INLINE void wall_set_head(const physics_constants *constants, unsigned terms, particle_lanes *wall, lanes mean) {
   const state_law law = state_law_of(constants, terms, wall);
   const lanes head = lanes_max(mean, lanes_splat(0));
-  wall->excess = state_excess(&law, head);
-  particle_set_pressure_term(wall, state_term_from_head(head, wall->excess));
+  wall->density_deviation = state_density_deviation(&law, head);
+  particle_set_pressure_term(wall, state_term_from_head(head, wall->density_deviation));
 }

@@ -62,12 +62,13 @@ static void warn_of_rounding(const simulation_case *setup, const scene_sites *sc
   mass_spread spread = spread_about(&alone.shapes->bounds);
   spread_add_shape(&spread, &alone, 0, 1);
   scene_sites_release(&alone);
-  const double excess = spread.count * pow(geometry->deltap, geometry->dimensions) / stated - 1;
-  if (fabs(excess) <= NOTABLE_ROUNDING) return;
+  const double density_deviation = spread.count * pow(geometry->deltap, geometry->dimensions) / stated - 1;
+  if (fabs(density_deviation) <= NOTABLE_ROUNDING) return;
   log_warning("body_volume",
               "%s: the particles of the floating %s fill %.1f%% %s than its volume. With a density, its mass is off by "
               "as much; with a mass, its draught is. Lower deltap, or make its sides whole spacings.",
-              setup->path, shape_label(geometry, number).text, 100 * fabs(excess), excess > 0 ? "more" : "less");
+              setup->path, shape_label(geometry, number).text, 100 * fabs(density_deviation),
+              density_deviation > 0 ? "more" : "less");
 }
 
 static void log_body(const simulation_case *setup, const body_spec *body) {

@@ -20,7 +20,7 @@ void containment_mark(const scene_sites *scene, const column_patch *patch, uint6
     int64_t index = span->first - box->first[2];
     for (int a = 0; a < 2; a++) index = index * (box->end[a] - box->first[a]) + patch->first[a] - box->first[a];
     const uint64_t mark = (has_floor ? 0 : LACKS_FLOOR) | (FIRST_SITE - (uint64_t)index);
-    marks[span->shape] = GREATER(marks[span->shape], mark);
+    marks[span->shape] = MAX(marks[span->shape], mark);
   }
 }
 
@@ -71,8 +71,8 @@ static void note_wall(void *context, const column_patch *patch) {
     if (row->scene->shapes[span->shape].role == ROLE_WALL) top = span->end;
   const size_t after = first_water_from(row, patch->first[row->axis]),
                past = first_water_from(row, patch->end[row->axis]);
-  if (after < row->count) row->tops[after][0] = GREATER(row->tops[after][0], top);
-  if (past > 0) row->tops[past - 1][1] = GREATER(row->tops[past - 1][1], top);
+  if (after < row->count) row->tops[after][0] = MAX(row->tops[after][0], top);
+  if (past > 0) row->tops[past - 1][1] = MAX(row->tops[past - 1][1], top);
 }
 
 static void find_walls_in_row(water_row row) {
@@ -86,7 +86,7 @@ static void find_walls_in_row(water_row row) {
     int64_t top = INT64_MIN;
     for (size_t passed = 0; passed < row.count; passed++) {
       const size_t w = side ? row.count - 1 - passed : passed;
-      top = GREATER(top, row.tops[w][side]);
+      top = MAX(top, row.tops[w][side]);
       row.waters[w].is_walled[row.axis][side] = top > row.waters[w].site[2];
     }
   }

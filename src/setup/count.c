@@ -57,7 +57,7 @@ static void add_box(const counter *count, const line_tally *tally, const site_bo
   const uint64_t below = (uint64_t)(box->first[along] - swept->first_site[low]);
   const uint64_t above = (uint64_t)(box->end[along] - swept->first_site[high]);
   for (int64_t site = box->first[across], cell = cell_of(stepped, site); site < box->end[across]; cell++) {
-    const int64_t end = LESSER(stepped->first_site[cell + 1], box->end[across]);
+    const int64_t end = MIN(stepped->first_site[cell + 1], box->end[across]);
     const uint64_t layer = (uint64_t)((end - site) * (box->end[fast] - box->first[fast]));
     const int64_t low_line = cell * stepped->stride + low * swept->stride;
     const int64_t high_line = cell * stepped->stride + high * swept->stride;

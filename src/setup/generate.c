@@ -5,7 +5,7 @@
 #include "base/vector.h"
 #include "geometry/fit.h"
 #include "geometry/points.h"
-#include "grid/whereabouts.h"
+#include "grid/location.h"
 #include "setup/initial_state.h"
 #include "setup/period.h"
 #include "setup/placement.h"
@@ -18,13 +18,13 @@ typedef struct {
   int64_t layer; /* 1 for the sites at the top of a stratum; 0 if the entry is unused */
   double pressure_above;
   int fluid;
-  float excess;
+  float density_deviation;
 } known_depth;
 
 typedef struct {
   const simulation_case *setup;
   const cell_grid *grid;
-  const territory *land;
+  const subdomain_map *map;
   scene_sites scene;
   site_fitter *fitter;
   point_row rows[3];
@@ -36,16 +36,16 @@ typedef struct {
   spume_status status;
 } generator;
 
-static float excess_at(generator *maker, const fluid_stratum *stratum, int64_t height) {
+static float density_deviation_at(generator *maker, const fluid_stratum *stratum, int64_t height) {
   const int64_t layer = stratum->top - height;
   known_depth *known =
-      &maker->depths[(layer + (int64_t)stratum->fluid * REMEMBERED_DEPTHS / MOST_FLUIDS) % REMEMBERED_DEPTHS];
+      &maker->depths[(layer + (int64_t)stratum->fluid * REMEMBERED_DEPTHS / MAX_FLUIDS) % REMEMBERED_DEPTHS];
   if (known->layer != layer || known->fluid != stratum->fluid || known->pressure_above != stratum->pressure) {
     const double pressure = initial_pressure_at_rest(maker->setup, stratum, height);
     *known = (known_depth){layer, stratum->pressure, stratum->fluid,
-                           (float)model_excess_at(&maker->setup->model.fluids[stratum->fluid], pressure)};
+                           (float)model_density_deviation_at(&maker->setup->model.fluids[stratum->fluid], pressure)};
   }
-  return known->excess;
+  return known->density_deviation;
 }
 
 static void join_body(const generator *maker, particle *item) {
@@ -68,8 +68,8 @@ static void flush(generator *maker) {
 }
 
 static void place(const generator *maker, int axis, int64_t site, particle *item) {
-  item->anchor[axis] = point_row_units(&maker->rows[axis], site);
-  item->state.position[axis] = (uint32_t)item->anchor[axis];
+  item->reference[axis] = point_row_units(&maker->rows[axis], site);
+  item->state.position[axis] = (uint32_t)item->reference[axis];
 }
 
 /* The anchor stays on the site, whose line the plan has counted it on. */
@@ -79,7 +79,7 @@ static void fit(const generator *maker, const shape_spec *shape, const int64_t s
   fitter_shift(maker->fitter, site, shift);
   placement_shift(maker->grid, shift, model->deltap, item);
   if (shape->role != ROLE_FLUID || model->periodic[2]) return;
-  item->state.excess +=
+  item->state.density_deviation +=
       (float)(fmin(model->gravity[2], 0) * shift[2] * model->deltap / pow(model->fluids[shape->fluid].sound_speed, 2));
 }
 
@@ -97,11 +97,11 @@ static void fill_span(generator *maker, int64_t i, int64_t j, const column_patch
     particle *made = &maker->batch[maker->batched++];
     *made = item;
     place(maker, 2, k, made);
-    if (is_fluid) made->state.excess = excess_at(maker, &stratum, k);
+    if (is_fluid) made->state.density_deviation = density_deviation_at(maker, &stratum, k);
     if (maker->fitter) fit(maker, shape, (int64_t[]){i, j, k}, made);
     if (has_formulas && maker->status == SPUME_OK)
       maker->status = initial_apply_formulas(maker->setup, shape, &stratum, (int64_t[]){i, j, k}, &made->state);
-    if (maker->batched == TRANSIT_PARTICLES) flush(maker);
+    if (maker->batched == STAGING_PARTICLES) flush(maker);
   }
 }
 
@@ -130,7 +130,7 @@ static bool lies_on_own_line(void *context, const cloud_point *point) {
   int64_t position[3];
   int32_t cell[3];
   placement_of_point(&maker->setup->geometry, maker->grid, point->at, position, cell);
-  return maker->status == SPUME_OK && territory_owned_cell(maker->land, maker->grid, cell) != NO_CELL;
+  return maker->status == SPUME_OK && subdomain_map_owned_cell(maker->map, maker->grid, cell) != NO_CELL;
 }
 
 static void fill_point(void *context, uint32_t number, const cloud_point *point) {
@@ -139,28 +139,28 @@ static void fill_point(void *context, uint32_t number, const cloud_point *point)
   particle *made = &maker->batch[maker->batched++];
   *made = (particle){.state.pressure_term = bits_float(initial_tag(shape)), .id = id_make(number, point->index)};
   int32_t cell[3];
-  placement_of_point(&maker->setup->geometry, maker->grid, point->at, made->anchor, cell);
-  for (int a = 0; a < 3; a++) made->state.position[a] = (uint32_t)made->anchor[a];
+  placement_of_point(&maker->setup->geometry, maker->grid, point->at, made->reference, cell);
+  for (int a = 0; a < 3; a++) made->state.position[a] = (uint32_t)made->reference[a];
   maker->status = initial_apply_file(maker->setup, shape, point, &made->state);
-  if (maker->batched == TRANSIT_PARTICLES) flush(maker);
+  if (maker->batched == STAGING_PARTICLES) flush(maker);
 }
 
-spume_status generate_particles(const simulation_case *setup, const cell_grid *grid, const territory *land,
+spume_status generate_particles(const simulation_case *setup, const cell_grid *grid, const subdomain_map *map,
                                 particle_sink *sink, void *context) {
   generator maker = {.setup = setup,
                      .grid = grid,
-                     .land = land,
+                     .map = map,
                      .scene = period_scene_make(setup),
                      .depths = heap_allocate(REMEMBERED_DEPTHS, sizeof(known_depth)),
-                     .batch = heap_allocate(TRANSIT_PARTICLES, sizeof(particle)),
+                     .batch = heap_allocate(STAGING_PARTICLES, sizeof(particle)),
                      .sink = sink,
                      .context = context};
   for (int a = 0; a < 3; a++) maker.rows[a] = point_row_of_sites(&setup->geometry, grid, a);
   maker.fitter = fitter_make(&maker.scene);
-  for (uint32_t line = 0; line < land->owned_lines && maker.status == SPUME_OK;) {
-    const grid_line *first = &land->lines[line];
+  for (uint32_t line = 0; line < map->owned_lines && maker.status == SPUME_OK;) {
+    const grid_line *first = &map->lines[line];
     uint32_t count = 1;
-    while (line + count < land->owned_lines && first[count].slow == first->slow &&
+    while (line + count < map->owned_lines && first[count].slow == first->slow &&
            first[count].middle == first->middle + (int32_t)count)
       count++;
     fill_lines(&maker, grid, first, count);

@@ -19,7 +19,7 @@ static void add_site(layer_maker *maker, const fluid_stratum *stratum, const int
   const double pressure = initial_pressure_at_rest(maker->setup, stratum, at[2]);
   inflow_site *site = &maker->layer.sites[maker->layer.count++];
   site->index = placement_index(&maker->inlet->inlet.rear, at);
-  site->excess = (float)model_excess_at(&maker->setup->model.fluids[stratum->fluid], pressure);
+  site->density_deviation = (float)model_density_deviation_at(&maker->setup->model.fluids[stratum->fluid], pressure);
   double shift[3] = {0};
   if (maker->fitter) fitter_shift(maker->fitter, at, shift);
   shift[maker->inlet->axis] = 0;
@@ -62,12 +62,13 @@ particle inflow_particle(const simulation_case *setup, const cell_grid *grid, co
                          const inflow_site *site, uint64_t number, double travel, double speed) {
   const uint64_t serial = number * (uint64_t)site_box_sites(&inlet->inlet.rear) + site->index;
   particle item = {.state = {.pressure_term = bits_float(initial_tag(&setup->geometry.shapes[inlet->inlet.shape])),
-                             .excess = site->excess},
+                             .density_deviation = site->density_deviation},
                    .id = id_of_added((uint32_t)inlet->inlet.shape, serial)};
-  memcpy(item.anchor, site->position, sizeof item.anchor);
-  item.anchor[inlet->axis] += inlet->sign * llround((travel - (double)(number + 1) * setup->model.deltap) / grid->unit);
+  memcpy(item.reference, site->position, sizeof item.reference);
+  item.reference[inlet->axis] +=
+      inlet->sign * llround((travel - (double)(number + 1) * setup->model.deltap) / grid->unit);
   item.state.velocity[inlet->axis] = (float)(inlet->sign * speed);
-  for (int axis = 0; axis < 3; axis++) item.state.position[axis] = (uint32_t)item.anchor[axis];
+  for (int axis = 0; axis < 3; axis++) item.state.position[axis] = (uint32_t)item.reference[axis];
   return item;
 }
 

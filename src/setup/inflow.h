@@ -1,13 +1,13 @@
 /* What inlets bring: their layers of particles, and the room to plan for them. */
 #pragma once
 
-#include "grid/particle.h"
+#include "particles/particle.h"
 #include "setup/survey.h"
 
 typedef struct {
   int64_t position[3]; /* in units */
   uint64_t index;      /* within the layer's bounds */
-  float excess;
+  float density_deviation;
 } inflow_site;
 
 typedef struct {

@@ -42,8 +42,9 @@ static spume_status refuse_value(const simulation_case *setup, const shape_spec 
                      entry, key, given, point[0], across, point[2], status_message());
 }
 
-double initial_pressure_of(const fluid_properties *fluid, double excess) {
-  return fluid->density * fluid->sound_speed * fluid->sound_speed / fluid->gamma * expm1(fluid->gamma * log1p(excess));
+double initial_pressure_of(const fluid_properties *fluid, double density_deviation) {
+  return fluid->density * fluid->sound_speed * fluid->sound_speed / fluid->gamma *
+         expm1(fluid->gamma * log1p(density_deviation));
 }
 
 /* From where the density would vanish to where it has doubled. */
@@ -66,9 +67,9 @@ static spume_status apply_at(const simulation_case *setup, const shape_spec *sha
   for (int axis = 0; axis < 3; axis++) {
     if (!shape->varying_velocity[axis]) continue;
     const double speed = formula_value(shape->varying_velocity[axis], point);
-    if (!(fabs(speed) <= MOST_SPEED)) {
+    if (!(fabs(speed) <= MAX_SPEED)) {
       status_fail(SPUME_BAD_INPUT, "Correct the formula for %c, which must stay within %d m/s of zero", 'x' + axis,
-                  MOST_SPEED);
+                  MAX_SPEED);
       return refuse_value(setup, shape, "velocity", point, speed);
     }
     state->velocity[axis] = (float)speed;
@@ -78,7 +79,7 @@ static spume_status apply_at(const simulation_case *setup, const shape_spec *sha
   const double pressure = shape->pressure ? formula_value(shape->pressure, point) : resting;
   if (initial_check_pressure(fluid, pressure) != SPUME_OK)
     return refuse_value(setup, shape, shape->pressure ? "pressure" : "file", point, pressure);
-  state->excess = (float)model_excess_at(fluid, pressure);
+  state->density_deviation = (float)model_density_deviation_at(fluid, pressure);
   return SPUME_OK;
 }
 

@@ -4,7 +4,7 @@
 #include "case/case.h"
 #include "geometry/cloud.h"
 #include "geometry/scene.h"
-#include "grid/particle.h"
+#include "particles/particle.h"
 
 /* An unbroken run of one fluid in a column. */
 typedef struct {
@@ -22,8 +22,8 @@ double initial_pressure_at_rest(const simulation_case *setup, const fluid_stratu
 /* The tag of the shape's particles. */
 uint32_t initial_tag(const shape_spec *shape);
 
-/* The inverse of model_excess_at(). */
-double initial_pressure_of(const fluid_properties *fluid, double excess);
+/* The inverse of model_density_deviation_at(). */
+double initial_pressure_of(const fluid_properties *fluid, double density_deviation);
 
 /* Refuses a pressure that the equation of state cannot give. The message is the remedy alone. */
 spume_status initial_check_pressure(const fluid_properties *fluid, double pressure);

@@ -29,15 +29,15 @@ int period_clipped_axis(const simulation_case *setup, size_t shape) {
 }
 
 spume_status period_check(const simulation_case *setup) {
-  const double deltap = setup->geometry.deltap, reach = model_reach(&setup->model);
-  const double least = LEAST_PERIOD_REACHES * reach, spacings = floor(least / deltap + SEAM_TOLERANCE) + 1;
+  const double deltap = setup->geometry.deltap, reach = model_list_cutoff(&setup->model);
+  const double least = MIN_PERIOD_CUTOFFS * reach, spacings = floor(least / deltap + SEAM_TOLERANCE) + 1;
   for (int a = 0; a < 3; a++)
-    if (period_applies(setup, a) && period_along(setup, a) / reach < LEAST_PERIOD_REACHES)
+    if (period_applies(setup, a) && period_along(setup, a) / reach < MIN_PERIOD_CUTOFFS)
       return status_fail(SPUME_BAD_INPUT,
                          "%s: domain.periodic: the period along %c is %.8g m, and the least is %.8g m, %d times the "
                          "radius of the neighbour lists. Lengthen the domain to %.10g m (%.0f spacings), or use "
                          "--deltap %.10g or finer.",
-                         setup->path, 'x' + a, period_along(setup, a), least, LEAST_PERIOD_REACHES, spacings * deltap,
+                         setup->path, 'x' + a, period_along(setup, a), least, MIN_PERIOD_CUTOFFS, spacings * deltap,
                          spacings, period_along(setup, a) / spacings);
   return SPUME_OK;
 }

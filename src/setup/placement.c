@@ -4,13 +4,12 @@
 
 point_row point_row_of_sites(const scene_geometry *geometry, const cell_grid *grid, int axis) {
   return (point_row){
-      .grid = grid, .axis = axis, .spacing = geometry->deltap, .is_flat = geometry->dimensions == 2 && axis == 1};
+      .grid = grid, .axis = axis, .spacing = geometry->deltap, .is_2d = geometry->dimensions == 2 && axis == 1};
 }
 
 int64_t point_row_units(const point_row *row, int64_t index) {
   const cell_grid *grid = row->grid;
-  const int64_t units =
-      grid_units(grid, row->axis, row->is_flat ? 0 : row->start + ((double)index + 0.5) * row->spacing);
+  const int64_t units = grid_units(grid, row->axis, row->is_2d ? 0 : row->start + ((double)index + 0.5) * row->spacing);
   if (units >= 0 || grid_wrap(grid, row->axis, units) == units) return units;
   /* A site within the tolerance of a period's start belongs to the period. */
   const double metres_before = (double)-units * grid->unit * grid->stretch[row->axis];
@@ -18,7 +17,7 @@ int64_t point_row_units(const point_row *row, int64_t index) {
 }
 
 int64_t point_row_first_from(const point_row *row, int64_t units) {
-  if (row->is_flat) return units > row->grid->datum_units[row->axis];
+  if (row->is_2d) return units > row->grid->datum_units[row->axis];
   const double offset = grid_metres(row->grid, row->axis, units) - row->grid->datum[row->axis];
   /* Starts a little short, so that the answer rests on the rounding of point_row_units() alone. */
   int64_t index = (int64_t)floor((offset - row->start) / row->spacing) - 1;
@@ -29,7 +28,7 @@ int64_t point_row_first_from(const point_row *row, int64_t units) {
 void placement_settle(const cell_grid *grid, int64_t position[3], int32_t cell[3]) {
   for (int order = FAST; order <= SLOW; order++) {
     const int a = grid->axis[order];
-    position[a] = LESSER(GREATER(grid_wrap(grid, a, position[a]), grid->low[order]), grid->high[order] - 1);
+    position[a] = MIN(MAX(grid_wrap(grid, a, position[a]), grid->low[order]), grid->high[order] - 1);
     cell[order] = grid_cell_at(grid, order, position[a]);
   }
 }
@@ -45,8 +44,8 @@ void placement_shift(const cell_grid *grid, const double shift[3], double spacin
   for (int order = FAST; order <= SLOW; order++) {
     const int axis = grid->axis[order];
     if (shift[axis] == 0) continue;
-    int64_t units = item->anchor[axis] + llround(shift[axis] * spacing / (grid->unit * grid->stretch[axis]));
-    if (!grid->periodic[order]) units = LESSER(GREATER(units, grid->low[order] + 1), grid->high[order] - 1);
+    int64_t units = item->reference[axis] + llround(shift[axis] * spacing / (grid->unit * grid->stretch[axis]));
+    if (!grid->periodic[order]) units = MIN(MAX(units, grid->low[order] + 1), grid->high[order] - 1);
     item->state.position[axis] = (uint32_t)units;
   }
 }

@@ -3,14 +3,14 @@
 
 #include "geometry/sites.h"
 #include "grid/grid.h"
-#include "grid/particle.h"
+#include "particles/particle.h"
 
 /* Evenly spaced points along x, y or z: point n is at start + (n + 1/2) spacing from the grid's datum. */
 typedef struct {
   const cell_grid *grid;
   int axis;
   double start, spacing;
-  bool is_flat; /* y in 2D: the only point is number 0, on the datum */
+  bool is_2d; /* y in 2D: the only point is number 0, on the datum */
 } point_row;
 
 point_row point_row_of_sites(const scene_geometry *geometry, const cell_grid *grid, int axis);

@@ -9,13 +9,13 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { ROOM_DIVISOR = 10, LEAST_ROOM = 1024 };
+enum { ROOM_DIVISOR = 10, MIN_ROOM = 1024 };
 enum { DEFAULT_MARGIN_BYTES = 128 << 20, DEFAULT_MARGIN_DIVISOR = 200 };
 
 static uint64_t whole_granules(uint64_t particles) { return particles / PARTICLE_GRANULE * PARTICLE_GRANULE; }
 
 uint64_t plan_with_room(uint64_t particles) {
-  const uint64_t room = GREATER((particles + ROOM_DIVISOR - 1) / ROOM_DIVISOR, LEAST_ROOM);
+  const uint64_t room = MAX((particles + ROOM_DIVISOR - 1) / ROOM_DIVISOR, MIN_ROOM);
   return whole_granules(particles + room + PARTICLE_GRANULE - 1);
 }
 
@@ -30,7 +30,7 @@ static uint64_t left_after(uint64_t bytes, uint64_t taken) { return bytes > take
 uint64_t plan_allocable(uint64_t free_bytes, uint64_t safety_margin_bytes, const memory_costs *costs) {
   const uint64_t left =
       left_after(left_after(left_after(free_bytes, costs->cell_bytes), costs->fixed_bytes), safety_margin_bytes);
-  return whole_granules(LESSER(left / costs->bytes_per_particle, MOST_RANK_PARTICLES));
+  return whole_granules(MIN(left / costs->bytes_per_particle, MAX_RANK_PARTICLES));
 }
 
 /* From here on, a slot for each particle takes far less than one for each cell. */
@@ -75,10 +75,10 @@ rank_plan plan_rank(const simulation_case *setup, const spume_options *options, 
   rank.costs = layout_costs(&rank.extents, list_entries);
   rank.estimated_allocable = plan_allocable(free_bytes, rank.safety_margin_bytes, &rank.costs);
   rank.allocable = options->max_device_particles
-                       ? whole_granules(LESSER(options->max_device_particles, MOST_RANK_PARTICLES))
+                       ? whole_granules(MIN(options->max_device_particles, MAX_RANK_PARTICLES))
                        : rank.estimated_allocable;
   rank.bytes_planned = layout_make(&rank.extents).bytes;
-  rank.fits = particles <= rank.allocable && rank.extents.cells <= MOST_RANK_CELLS;
+  rank.fits = particles <= rank.allocable && rank.extents.cells <= MAX_RANK_CELLS;
   return rank;
 }
 
@@ -101,14 +101,14 @@ spume_status plan_make_like(const simulation_case *setup, const spume_options *o
 }
 
 void plan_release(run_plan *plan) {
-  partition_release(&plan->cuts);
+  partition_release(&plan->decomposition);
   free(plan->per_rank);
   *plan = (run_plan){0};
 }
 
 rank_plan plan_idle_rank(const simulation_case *setup, const spume_options *options, const run_plan *plan) {
   uint64_t least_free = UINT64_MAX;
-  for (int rank = 0; rank < plan->ranks; rank++) least_free = LESSER(least_free, plan->per_rank[rank].free_bytes);
+  for (int rank = 0; rank < plan->ranks; rank++) least_free = MIN(least_free, plan->per_rank[rank].free_bytes);
   return plan_rank(setup, options, plan, &(rank_share){0}, 0, least_free);
 }
 
@@ -116,7 +116,7 @@ double plan_rank_load(const rank_plan *rank) {
   const double usable = (double)left_after(rank->free_bytes, rank->safety_margin_bytes);
   const double of_memory = rank->allocable ? (double)rank->extents.particles / (double)rank->allocable
                                            : fmax((double)rank->bytes_planned / fmax(usable, 1), 2);
-  return fmax(of_memory, (double)rank->extents.cells / (double)MOST_RANK_CELLS);
+  return fmax(of_memory, (double)rank->extents.cells / (double)MAX_RANK_CELLS);
 }
 
 int plan_tightest_rank(const run_plan *plan) {

@@ -1,8 +1,8 @@
 /* The split, and every rank's memory. `spume plan` prints this, and a run allocates exactly this. */
 #pragma once
 
+#include "grid/partition.h"
 #include "memory/layout.h"
-#include "partition/partition.h"
 #include "setup/plan_split.h"
 #include "setup/survey.h"
 
@@ -24,7 +24,7 @@ typedef struct {
 } rank_plan;
 
 typedef struct {
-  partition cuts;
+  partition decomposition;
   uint32_t list_entries;
   bool has_sparse_cells;
   int ranks;
@@ -47,7 +47,7 @@ uint64_t plan_with_room(uint64_t particles);
 /* --safety-margin in bytes, or the default. */
 uint64_t plan_safety_margin(const spume_options *options, uint64_t free_bytes);
 
-/* The formula: 0 when nothing is left, and at most MOST_RANK_PARTICLES. */
+/* The formula: 0 when nothing is left, and at most MAX_RANK_PARTICLES. */
 uint64_t plan_allocable(uint64_t free_bytes, uint64_t safety_margin_bytes, const memory_costs *costs);
 
 /* `free_bytes` has one figure per rank. Not collective: each rank computes the whole plan. It fails only on a --split
@@ -65,7 +65,7 @@ void plan_release(run_plan *plan);
 spume_status plan_check_roughly(const simulation_case *setup, const spume_options *options, const case_survey *survey,
                                 int ranks, uint64_t free_bytes);
 
-enum { MOST_SOUGHT_RANKS = 65536 };
+enum { MAX_SOUGHT_RANKS = 65536 };
 
 /* What the plan would say if --neighbor-lists forced one kind. */
 typedef struct {
@@ -77,7 +77,7 @@ typedef struct {
 typedef struct {
   list_outlook lists[2]; /* stored, streamed */
   /* A count that fits while one fewer does not, if every rank had the least free memory of the plan's ranks. It is 0 if
-   * none was found up to `sought_ranks`, which is under MOST_SOUGHT_RANKS only where trials are slow. */
+   * none was found up to `sought_ranks`, which is under MAX_SOUGHT_RANKS only where trials are slow. */
   int fewest_ranks, sought_ranks;
 } plan_outlook;
 

@@ -30,8 +30,8 @@ static void print_summary_rows(const run_plan *plan) {
   for (int rank = 0; rank < plan->ranks; rank++) {
     const rank_row row = row_of(&plan->per_rank[rank]);
     for (int k = 0; k < COLUMNS; k++) {
-      least.column[k] = LESSER(least.column[k], row.column[k]);
-      greatest.column[k] = GREATER(greatest.column[k], row.column[k]);
+      least.column[k] = MIN(least.column[k], row.column[k]);
+      greatest.column[k] = MAX(greatest.column[k], row.column[k]);
       mean.column[k] += row.column[k];
     }
   }
@@ -43,7 +43,7 @@ static void print_summary_rows(const run_plan *plan) {
 
 static void print_ranks(const run_plan *plan) {
   log_info("\n  %-8s %15s %13s %15s %14s %7s %9s", "rank", "owned", "halo", "cells", "allocable", "bursts", "memory");
-  if (plan->ranks > MOST_LISTED_RANKS)
+  if (plan->ranks > MAX_LISTED_RANKS)
     print_summary_rows(plan);
   else
     for (int rank = 0; rank < plan->ranks; rank++) print_row(text_count(rank).text, row_of(&plan->per_rank[rank]));
@@ -88,7 +88,7 @@ static void print_host(const simulation_case *setup, const spume_options *option
 static void print_disk(const simulation_case *setup, const spume_options *options, const case_survey *survey) {
   const run_length length = plan_length(setup, options, survey);
   const uint64_t frame = plan_frame_bytes(setup, survey);
-  const uint64_t all = (uint64_t)LESSER((double)frame * (double)length.frames, 1e19);
+  const uint64_t all = (uint64_t)MIN((double)frame * (double)length.frames, 1e19);
   log_info("Each frame: %s, so %s for the run's %s", text_bytes(frame).text, text_bytes(all).text,
            text_count(length.frames).text);
   log_info("Each checkpoint: %s", text_bytes(length.checkpoint_bytes).text);
@@ -130,7 +130,7 @@ static void print_json(const simulation_case *setup, const spume_options *option
 /* A case that is quick to count gets its exact plan, however far it is from fitting. */
 static spume_status check_roughly(const simulation_case *setup, const spume_options *options,
                                   const case_survey *survey) {
-  const int ranks = GREATER(options->ranks, 1);
+  const int ranks = MAX(options->ranks, 1);
   if (!survey->is_slow_to_count) return SPUME_OK;
   const spume_status status = plan_check_roughly(setup, options, survey, ranks, options->device_memory);
   if (status != SPUME_OK && options->json)
@@ -140,7 +140,7 @@ static spume_status check_roughly(const simulation_case *setup, const spume_opti
 
 static spume_status print_plan(const simulation_case *setup, const spume_options *options, const case_survey *survey) {
   run_plan plan;
-  TRY(plan_make_even(setup, options, survey, GREATER(options->ranks, 1), options->device_memory, &plan));
+  TRY(plan_make_even(setup, options, survey, MAX(options->ranks, 1), options->device_memory, &plan));
   const plan_outlook outlook = plan_outlook_make(setup, options, survey, &plan);
   (options->json ? print_json : print_table)(setup, options, survey, &plan, &outlook);
   plan_log_warnings(setup, options, survey, &plan);

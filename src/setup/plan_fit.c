@@ -30,16 +30,16 @@ static const rank_plan *idle_rank(const fit_search *search, int rank, rank_plan 
   return idle;
 }
 
-static run_plan plan_cuts(const fit_search *search, int candidate, int blend) {
+static run_plan plan_decomposition(const fit_search *search, int candidate, int blend) {
   const case_survey *survey = search->survey;
   run_plan plan = search->blank;
   plan.cut_for_memory = blend || candidate != plan.split.chosen;
   plan.blend = (double)blend / FULL_BLEND;
   plan.split.chosen = candidate;
-  plan.cuts = split_cut(survey, search->line_work, plan.ranks, plan.split.candidates[candidate].bands, blend);
+  plan.decomposition = split_cut(survey, search->line_work, plan.ranks, plan.split.candidates[candidate].bands, blend);
   plan.per_rank = heap_allocate(plan.ranks, sizeof *plan.per_rank);
   plan.fits = true;
-  rank_share *shares = split_shares(survey, search->line_work, &plan.cuts);
+  rank_share *shares = split_shares(survey, search->line_work, &plan.decomposition);
   split_assess(&plan.split.candidates[candidate], shares, plan.ranks);
   rank_plan idle = {0};
   for (int rank = 0; rank < plan.ranks; rank++) {
@@ -54,8 +54,8 @@ static run_plan plan_cuts(const fit_search *search, int candidate, int blend) {
   return plan;
 }
 
-static bool try_cuts(fit_search *search, int candidate, int blend) {
-  run_plan plan = plan_cuts(search, candidate, blend);
+static bool try_decomposition(fit_search *search, int candidate, int blend) {
+  run_plan plan = plan_decomposition(search, candidate, blend);
   if (plan.fits || !search->kept.ranks || plan_load(&plan) < plan_load(&search->kept)) {
     plan_release(&search->kept);
     search->kept = plan;
@@ -76,7 +76,7 @@ static bool is_mostly_empty(const case_survey *survey) {
 static bool is_swamped(const fit_search *search, int candidate) {
   if (!search->is_mostly_empty) return false;
   uint64_t most_free = 0;
-  for (int rank = 0; rank < search->blank.ranks; rank++) most_free = GREATER(most_free, search->free_bytes[rank]);
+  for (int rank = 0; rank < search->blank.ranks; rank++) most_free = MAX(most_free, search->free_bytes[rank]);
   const rank_share bare = {.owned_lines = search->blank.split.candidates[candidate].lines};
   return !plan_rank(search->setup, search->options, &search->blank, &bare, search->survey->grid.cells[FAST], most_free)
               .fits;
@@ -85,12 +85,13 @@ static bool is_swamped(const fit_search *search, int candidate) {
 /* Keeps the least blend that fits. One between two ends that do not fit seldom does, so only `is_thorough` looks. */
 static bool try_blends(fit_search *search, int candidate, bool is_thorough) {
   static const int between[] = {1, 2, 4, 8, 12};
-  if (is_swamped(search, candidate)) return candidate == search->blank.split.chosen && try_cuts(search, candidate, 0);
-  if (try_cuts(search, candidate, 0)) return true;
+  if (is_swamped(search, candidate))
+    return candidate == search->blank.split.chosen && try_decomposition(search, candidate, 0);
+  if (try_decomposition(search, candidate, 0)) return true;
   if (search->blank.ranks == 1) return false;
-  const bool counts_fit = try_cuts(search, candidate, FULL_BLEND);
+  const bool counts_fit = try_decomposition(search, candidate, FULL_BLEND);
   for (size_t k = 0; k < COUNT_OF(between) && (counts_fit || is_thorough); k++)
-    if (try_cuts(search, candidate, between[k])) return true;
+    if (try_decomposition(search, candidate, between[k])) return true;
   return counts_fit;
 }
 

@@ -20,19 +20,19 @@ static uint64_t state_bytes(const rank_plan *rank) {
 /* The greater of what growing saves, and what a resume or a move of the cuts holds: each particle with its new owner
  * and its list's length, and a second copy of those that leave, which may be all. */
 static uint64_t bytes_in_passing(const case_survey *survey, const run_plan *plan, const rank_plan *rank) {
-  const uint64_t held = GREATER(rank->owned, (survey->fluid + survey->wall) / (uint64_t)plan->ranks);
+  const uint64_t held = MAX(rank->owned, (survey->fluid + survey->wall) / (uint64_t)plan->ranks);
   const uint64_t each = (plan->ranks > 1 ? 2 : 1) * sizeof(particle) + sizeof(int) + sizeof(uint16_t);
-  return GREATER(state_bytes(rank), held * each);
+  return MAX(state_bytes(rank), held * each);
 }
 
 /* On the CPU, growing and resuming touch only the buffers that hold the state. A move of the cuts holds them all. */
 static uint64_t bytes_of_rank(const case_survey *survey, const run_plan *plan, const rank_plan *rank, bool is_on_host) {
-  const uint64_t land = rank->extents.lines * (sizeof(grid_line) + sizeof(uint32_t));
-  const uint64_t output = LESSER(OUTPUT_BUFFER_BYTES, rank->extents.particles * OUTPUT_BYTES_PER_PARTICLE);
+  const uint64_t map = rank->extents.lines * (sizeof(grid_line) + sizeof(uint32_t));
+  const uint64_t output = MIN(OUTPUT_BUFFER_BYTES, rank->extents.particles * OUTPUT_BYTES_PER_PARTICLE);
   const uint64_t passing = bytes_in_passing(survey, plan, rank);
-  if (!is_on_host) return land + (rank->extents.sent + plan_with_room(rank->halo)) * sizeof(record) + output + passing;
-  if (plan->ranks > 1) return land + rank->bytes_planned + GREATER(output, passing);
-  return land + output + GREATER(rank->bytes_planned, state_bytes(rank) + passing);
+  if (!is_on_host) return map + (rank->extents.sent + plan_with_room(rank->halo)) * sizeof(record) + output + passing;
+  if (plan->ranks > 1) return map + rank->bytes_planned + MAX(output, passing);
+  return map + output + MAX(rank->bytes_planned, state_bytes(rank) + passing);
 }
 
 static uint64_t bytes_of_run(const spume_options *options, const case_survey *survey, const run_plan *plan) {
@@ -41,9 +41,9 @@ static uint64_t bytes_of_run(const spume_options *options, const case_survey *su
   uint64_t greatest = 0;
   for (const rank_plan *rank = plan->per_rank; rank < plan->per_rank + plan->ranks; rank++) {
     const uint64_t bytes = bytes_of_rank(survey, plan, rank, plan->is_on_host || options->backend == BACKEND_CPU);
-    greatest = GREATER(greatest, bytes);
+    greatest = MAX(greatest, bytes);
   }
-  return counts + TRANSIT_PARTICLES * sizeof(particle) + greatest;
+  return counts + STAGING_PARTICLES * sizeof(particle) + greatest;
 }
 
 memory_use plan_geometry_memory(const scene_geometry *geometry) {

@@ -2,7 +2,7 @@
 #include "setup/plan_parts.h"
 
 /* JSON's integers are signed here, and a margin may be as large as the user likes. */
-static json_int_t json_count(uint64_t count) { return (json_int_t)LESSER(count, INT64_MAX); }
+static json_int_t json_count(uint64_t count) { return (json_int_t)MIN(count, INT64_MAX); }
 
 static json_t *rank_to_json(const rank_plan *rank) {
   const struct {
@@ -83,8 +83,8 @@ json_t *plan_to_json(const simulation_case *setup, const spume_options *options,
       {"neighbor_list_options", json_pack("{so so}", "stored", lists_to_json(&outlook->lists[0]), "streamed",
                                           lists_to_json(&outlook->lists[1]))},
       {"linearization", json_string(grid_linearization(&survey->grid).text)},
-      {"split", json_string(split_name(&survey->grid, plan->ranks, plan->cuts.bands).text)},
-      {"bands", json_integer(plan->cuts.bands)},
+      {"split", json_string(split_name(&survey->grid, plan->ranks, plan->decomposition.bands).text)},
+      {"bands", json_integer(plan->decomposition.bands)},
       {"cut_blend", json_real(plan->blend)},
       {"split_candidates", candidates_to_json(survey, plan)},
       {"fullest_rank", json_pack("{si so}", "rank", tightest, "buffers", buffers_to_json(&plan->per_rank[tightest]))},

@@ -12,7 +12,7 @@ run_length plan_length(const simulation_case *setup, const spume_options *option
   run_length length = {.longest_dt = time_step_choose(&setup->model, &(flow_extremes){0})};
   length.fewest_steps = spans_in(setup->end_time, length.longest_dt);
   const uint64_t later_frames = setup->frames_every > 0 ? spans_in(setup->end_time, setup->frames_every) : 1;
-  length.frames = options->last_frame_only ? 1 : 1 + LESSER(later_frames, length.fewest_steps);
+  length.frames = options->last_frame_only ? 1 : 1 + MIN(later_frames, length.fewest_steps);
   length.checkpoint_bytes =
       (survey->fluid + survey->wall) * checkpoint_size_of_particle(setup->model.integrator == INTEGRATOR_VERLET);
   return length;

@@ -11,7 +11,7 @@
 static const double POOR_LOSS = 1.5, POOR_STEP = 1.05;
 
 /* Past this, counting a second linearization only to compare it would hold up the start. */
-static const int64_t MOST_COMPARED_LINES = 1000000;
+static const int64_t MAX_COMPARED_LINES = 1000000;
 
 static void log_lists(const spume_options *options, const run_plan *plan) {
   if (!plan->streams_lists || options->neighbor_lists != LISTS_AUTO) {
@@ -82,7 +82,7 @@ static split_candidate unforced_split(const simulation_case *setup, const spume_
   unforced.has_linearization = false;
   unforced.split_axes = 0;
   case_survey other;
-  if (grid_line_count(grid) <= MOST_COMPARED_LINES && survey_make_alone(setup, &unforced, &other) == SPUME_OK) {
+  if (grid_line_count(grid) <= MAX_COMPARED_LINES && survey_make_alone(setup, &unforced, &other) == SPUME_OK) {
     uint64_t *line_work = split_line_work(&other);
     const split_choice theirs = split_choose(&other, line_work, plan->ranks, 0);
     if (theirs.candidates[theirs.best].lost_seconds <= choice.candidates[choice.best].lost_seconds) {
@@ -132,7 +132,7 @@ void plan_log(const simulation_case *setup, const spume_options *options, const 
               const run_plan *plan) {
   body_log_masses(setup);
   plan_log_overview(setup, options, survey, plan);
-  const bool lists_all = plan->ranks <= MOST_LISTED_RANKS || options->debug & DEBUG_BURSTS;
+  const bool lists_all = plan->ranks <= MAX_LISTED_RANKS || options->debug & DEBUG_BURSTS;
   const int tightest = plan_tightest_rank(plan);
   int busiest = 0;
   for (int rank = 1; rank < plan->ranks; rank++)

@@ -22,7 +22,7 @@ typedef struct {
 } rank_search;
 
 static bool trial_fits(const rank_search *search, int ranks) {
-  if (ranks <= search->hopeless || ranks > MOST_SOUGHT_RANKS) return false;
+  if (ranks <= search->hopeless || ranks > MAX_SOUGHT_RANKS) return false;
   run_plan trial;
   const spume_status status =
       plan_make_even(search->setup, &search->options, search->survey, ranks, search->idle.free_bytes, &trial);
@@ -49,8 +49,8 @@ static rank_share heaviest_surroundings(const case_survey *survey) {
   for (int64_t slow = 0; slow < planes; slow++)
     for (int64_t middle = 0; middle < width; middle++) {
       rank_share block = {0};
-      for (int64_t up = slow; up < LESSER(slow + 3, planes); up++)
-        for (int64_t across = middle; across < LESSER(middle + 3, width); across++, block.owned_lines++)
+      for (int64_t up = slow; up < MIN(slow + 3, planes); up++)
+        for (int64_t across = middle; across < MIN(middle + 3, width); across++, block.owned_lines++)
           block.owned += survey->line_fluid[up * width + across] + survey->line_wall[up * width + across];
       if (block.owned > heaviest.owned) heaviest = block;
     }
@@ -64,13 +64,13 @@ static int count_hopeless(const rank_search *search, const rank_share *heaviest)
   const int32_t line_cells = survey->grid.cells[FAST];
   if (!idle->fits ||
       !plan_rank(search->setup, &search->options, &search->model, heaviest, line_cells, idle->free_bytes).fits)
-    return MOST_SOUGHT_RANKS;
+    return MAX_SOUGHT_RANKS;
   const uint64_t particles = plan_with_room(survey->fluid + survey->wall) - PARTICLE_GRANULE;
   const uint64_t cells = (uint64_t)grid_line_count(&survey->grid) * line_cells;
   const uint64_t cell_bytes = search->model.has_sparse_cells ? cells / 4 : cells * idle->costs.bytes_per_cell;
   const uint64_t displaced = search->options.max_device_particles ? 0 : cell_bytes / idle->costs.bytes_per_particle;
   const uint64_t with_cells = (particles + displaced) / (idle->allocable + PARTICLE_GRANULE);
-  return (int)LESSER(GREATER(particles / idle->allocable, with_cells), MOST_SOUGHT_RANKS);
+  return (int)MIN(MAX(particles / idle->allocable, with_cells), MAX_SOUGHT_RANKS);
 }
 
 static rank_search search_make(const simulation_case *setup, const spume_options *options, const case_survey *survey,
@@ -80,7 +80,7 @@ static rank_search search_make(const simulation_case *setup, const spume_options
   search.model.streams_lists = streams;
   search.idle = plan_idle_rank(setup, options, &search.model);
   search.hopeless = count_hopeless(&search, heaviest);
-  search.verdicts = heap_allocate(MOST_SOUGHT_RANKS + comm_size(), sizeof *search.verdicts);
+  search.verdicts = heap_allocate(MAX_SOUGHT_RANKS + comm_size(), sizeof *search.verdicts);
   return search;
 }
 
@@ -98,15 +98,15 @@ static bool kind_fits(const rank_search *search, const spume_options *options, c
 static void search_ranks(const rank_search *search, list_outlook *outlook) {
   const int64_t lines = grid_line_count(&search->survey->grid);
   /* Whole lines can make one more rank fit worse, so a small grid tries each count before the stride grows. */
-  int single_steps = (int)LESSER(SINGLE_STEP_LINES / lines, 64);
-  int64_t trials = single_steps + GREATER(STRIDE_LINES / lines, 3);
+  int single_steps = (int)MIN(SINGLE_STEP_LINES / lines, 64);
+  int64_t trials = single_steps + MAX(STRIDE_LINES / lines, 3);
   int too_few = search->hopeless, enough = 0;
   for (int stride = single_steps ? 1 : 1 + too_few / 8; !enough; stride *= single_steps-- > 0 ? 1 : 2) {
     outlook->sought_ranks = too_few;
     const bool knows_enough = outlook->fits && too_few < search->model.ranks;
-    if (too_few == MOST_SOUGHT_RANKS || (trials-- <= 0 && !knows_enough)) return;
-    int ranks = LESSER(too_few + stride, MOST_SOUGHT_RANKS);
-    if (knows_enough) ranks = LESSER(ranks, search->model.ranks);
+    if (too_few == MAX_SOUGHT_RANKS || (trials-- <= 0 && !knows_enough)) return;
+    int ranks = MIN(too_few + stride, MAX_SOUGHT_RANKS);
+    if (knows_enough) ranks = MIN(ranks, search->model.ranks);
     *(ranks_fit(search, ranks) ? &enough : &too_few) = ranks;
   }
   while (enough - too_few > 1) {
@@ -119,7 +119,7 @@ static void search_ranks(const rank_search *search, list_outlook *outlook) {
 /* The lesser of the two counts fits. One fewer may still fit with the other kind, whose search never tried it. */
 static int fewest_of_either(const rank_search searches[2], const list_outlook lists[2]) {
   const int stored = lists[0].fewest_ranks, streamed = lists[1].fewest_ranks;
-  int ranks = stored && streamed ? LESSER(stored, streamed) : GREATER(stored, streamed);
+  int ranks = stored && streamed ? MIN(stored, streamed) : MAX(stored, streamed);
   while (ranks > 1 && (ranks_fit(&searches[0], ranks - 1) || ranks_fit(&searches[1], ranks - 1))) ranks--;
   return ranks;
 }

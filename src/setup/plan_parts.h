@@ -4,7 +4,7 @@
 #include "setup/plan.h"
 
 /* Up to this many ranks are listed one by one; more are summarised. */
-enum { MOST_LISTED_RANKS = 16 };
+enum { MAX_LISTED_RANKS = 16 };
 
 bool plan_takes_sparse_cells(const cell_grid *grid, double particles);
 

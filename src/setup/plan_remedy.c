@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MOST_SPACING_TRIALS = 12, NAMED_BUFFERS = 3 };
+enum { MAX_SPACING_TRIALS = 12, NAMED_BUFFERS = 3 };
 
 typedef struct {
   short_text typed;
@@ -52,7 +52,7 @@ static spacing_trial finest_spacing(const simulation_case *setup, const spume_op
   spacing_trial finest = {0};
   spacing_trial last = {.deltap = setup->model.deltap, .load = plan_load(plan)};
   double too_fine = last.deltap, coarse = INFINITY;
-  for (int k = 0; k < MOST_SPACING_TRIALS && coarse > 1.02 * too_fine; k++) {
+  for (int k = 0; k < MAX_SPACING_TRIALS && coarse > 1.02 * too_fine; k++) {
     /* Aiming a little past the limit closes the bracket from both sides. */
     double guess = last.deltap * pow(last.load, 1.0 / setup->model.dimensions) * (last.load > 1 ? 1.01 : 0.99);
     if (guess <= too_fine || guess >= coarse) guess = sqrt(too_fine * coarse);
@@ -87,14 +87,14 @@ static void state_shortage(const spume_options *options, const run_plan *plan, i
       plan->ranks, plan->ranks == 1 ? "" : "s", plan->streams_lists ? ", even with streamed neighbour lists" : "",
       tightest, text_bytes(rank->bytes_planned).text, text_count(rank->extents.particles).text,
       text_count(rank->owned).text, text_count(rank->halo).text,
-      text_bytes(rank->free_bytes - LESSER(rank->safety_margin_bytes, rank->free_bytes)).text,
+      text_bytes(rank->free_bytes - MIN(rank->safety_margin_bytes, rank->free_bytes)).text,
       text_bytes(rank->free_bytes).text, text_bytes(rank->safety_margin_bytes).text, text_count(rank->allocable).text,
-      rank->allocable == MOST_RANK_PARTICLES ? ", the most that a rank can index"
-      : options->max_device_particles        ? ", as set by --max-device-particles"
-                                             : "");
-  if (rank->extents.cells > MOST_RANK_CELLS)
+      rank->allocable == MAX_RANK_PARTICLES ? ", the most that a rank can index"
+      : options->max_device_particles       ? ", as set by --max-device-particles"
+                                            : "");
+  if (rank->extents.cells > MAX_RANK_CELLS)
     status_fail(SPUME_DOES_NOT_FIT, "%s It also has %s cells, and a rank can index %s.", status_message(),
-                text_count(rank->extents.cells).text, text_count(MOST_RANK_CELLS).text);
+                text_count(rank->extents.cells).text, text_count(MAX_RANK_CELLS).text);
   add_largest_buffers(rank);
 }
 
@@ -118,7 +118,7 @@ static void add_memory_remedies(const spume_options *options, const rank_plan *r
   if (costs->cell_bytes > particle_bytes)
     ADD_REMEDY("shrink the domain or bring its parts closer: cells take %s, more than the particles do",
                text_bytes(costs->cell_bytes).text);
-  if (rank->extents.particles > MOST_RANK_PARTICLES || rank->extents.cells > MOST_RANK_CELLS) return;
+  if (rank->extents.particles > MAX_RANK_PARTICLES || rank->extents.cells > MAX_RANK_CELLS) return;
   if (options->max_device_particles)
     ADD_REMEDY("raise --max-device-particles to %s, or leave it out (the estimate is %s)",
                text_count(rank->extents.particles).text, text_count(rank->estimated_allocable).text);

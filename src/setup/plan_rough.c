@@ -25,12 +25,12 @@ static rank_plan mean_rank(const simulation_case *setup, const spume_options *op
 /* The fewest ranks whose mean one fits, or 0. */
 static int least_ranks(const simulation_case *setup, const spume_options *options, const case_survey *survey, int ranks,
                        uint64_t free_bytes) {
-  int too_few = ranks, enough = MOST_SOUGHT_RANKS + 1;
+  int too_few = ranks, enough = MAX_SOUGHT_RANKS + 1;
   while (enough - too_few > 1) {
     const int tried = (too_few + enough) / 2;
     *(mean_rank(setup, options, &survey->grid, survey->estimate, tried, free_bytes).fits ? &enough : &too_few) = tried;
   }
-  return enough > MOST_SOUGHT_RANKS ? 0 : enough;
+  return enough > MAX_SOUGHT_RANKS ? 0 : enough;
 }
 
 static void state_shortage(const case_survey *survey, const rank_plan *mean, int ranks) {
@@ -43,7 +43,7 @@ static void state_shortage(const case_survey *survey, const rank_plan *mean, int
               "particles and index %s cells.",
               status_message(), text_bytes(mean->bytes_planned).text, text_bytes(mean->free_bytes).text,
               text_bytes(mean->safety_margin_bytes).text, text_count(mean->allocable).text,
-              text_count(MOST_RANK_CELLS).text);
+              text_count(MAX_RANK_CELLS).text);
 }
 
 spume_status plan_check_roughly(const simulation_case *setup, const spume_options *options, const case_survey *survey,

@@ -1,7 +1,7 @@
 #include "setup/plan_split.h"
 
 #include "base/heap.h"
-#include "grid/particle.h"
+#include "particles/particle.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -87,16 +87,16 @@ partition split_cut(const case_survey *survey, const uint64_t *line_work, int ra
   for (int64_t line = 0; line < lines; line++)
     weights[line] = (uint64_t)(FULL_BLEND - blend) * line_work[line] +
                     (uint64_t)blend * WORK_FLUID * (survey->line_fluid[line] + survey->line_wall[line]);
-  const partition cuts = partition_make(&survey->grid, weights, ranks, bands);
+  const partition decomposition = partition_make(&survey->grid, weights, ranks, bands);
   free(weights);
-  return cuts;
+  return decomposition;
 }
 
-rank_share *split_shares(const case_survey *survey, const uint64_t *line_work, const partition *cuts) {
-  return shares_count(cuts, &(line_contents){.fluid = survey->line_fluid,
-                                             .wall = survey->line_wall,
-                                             .work = line_work,
-                                             .sensor_points = survey->line_sensor_points});
+rank_share *split_shares(const case_survey *survey, const uint64_t *line_work, const partition *decomposition) {
+  return shares_count(decomposition, &(line_contents){.fluid = survey->line_fluid,
+                                                      .wall = survey->line_wall,
+                                                      .work = line_work,
+                                                      .sensor_points = survey->line_sensor_points});
 }
 
 /* How many times wider the work is spread along the slowest axis than along the middle one. */
@@ -126,10 +126,10 @@ static void add_candidate(split_choice *choice, int bands) {
 /* Both kinds of slab, and a ladder around the bands that would make the ranks' parts square. */
 static void list_candidates(split_choice *choice, const cell_grid *grid, const uint64_t *line_work, int ranks) {
   static const double ladder[] = {2, 1.5, 1.25, 1.1, 1, 0.9, 0.8, 0.67, 0.5};
-  _Static_assert(COUNT_OF(ladder) + 2 <= MOST_SPLIT_CANDIDATES, "raise MOST_SPLIT_CANDIDATES");
+  _Static_assert(COUNT_OF(ladder) + 2 <= MAX_SPLIT_CANDIDATES, "raise MOST_SPLIT_CANDIDATES");
   add_candidate(choice, ranks);
   if (grid->cells[MIDDLE] == 1) return;
-  if (ranks <= MOST_SPLIT_CANDIDATES) {
+  if (ranks <= MAX_SPLIT_CANDIDATES) {
     for (int bands = ranks - 1; bands >= 1; bands--) add_candidate(choice, bands);
     return;
   }
@@ -144,14 +144,14 @@ static double work_seconds(double work) { return work * FLUID_PARTICLE_SECONDS /
 void split_assess(split_candidate *candidate, const rank_share *shares, int ranks) {
   uint64_t total_work = 0;
   for (int rank = 0; rank < ranks; rank++) total_work += shares[rank].work;
-  const double mean_work = (double)GREATER(total_work, 1) / ranks;
+  const double mean_work = (double)MAX(total_work, 1) / ranks;
   *candidate = (split_candidate){.bands = candidate->bands, .is_allowed = candidate->is_allowed};
   for (const rank_share *rank = shares; rank < shares + ranks; rank++) {
-    const double bytes = (double)GREATER(rank->sent, rank->halo) * sizeof(record);
+    const double bytes = (double)MAX(rank->sent, rank->halo) * sizeof(record);
     const double transfer = rank->peer_count * BURST_SECONDS + bytes / BYTES_PER_SECOND;
     candidate->lost_seconds = fmax(candidate->lost_seconds, transfer + work_seconds((double)rank->work - mean_work));
-    candidate->bursts = GREATER(candidate->bursts, rank->peer_count);
-    candidate->lines = GREATER(candidate->lines, rank->owned_lines + rank->halo_lines);
+    candidate->bursts = MAX(candidate->bursts, rank->peer_count);
+    candidate->lines = MAX(candidate->lines, rank->owned_lines + rank->halo_lines);
     candidate->imbalance = fmax(candidate->imbalance, (double)rank->work / mean_work);
     if (rank->owned) candidate->halo_share = fmax(candidate->halo_share, (double)rank->halo / (double)rank->owned);
   }
@@ -170,7 +170,7 @@ static int quickest_candidate(const split_choice *choice, bool allowed_only) {
 static double mean_work_seconds(const cell_grid *grid, const uint64_t *line_work, int ranks) {
   uint64_t total_work = 0;
   for (int64_t line = 0, lines = grid_line_count(grid); line < lines; line++) total_work += line_work[line];
-  return work_seconds((double)GREATER(total_work, 1) / ranks);
+  return work_seconds((double)MAX(total_work, 1) / ranks);
 }
 
 split_choice split_choose(const case_survey *survey, const uint64_t *line_work, int ranks, unsigned axes) {
@@ -178,12 +178,12 @@ split_choice split_choose(const case_survey *survey, const uint64_t *line_work, 
   split_choice choice = {.work_seconds = mean_work_seconds(grid, line_work, ranks)};
   list_candidates(&choice, grid, line_work, ranks);
   for (split_candidate *candidate = choice.candidates; candidate < choice.candidates + choice.count; candidate++) {
-    partition cuts = partition_make(grid, line_work, ranks, candidate->bands);
-    rank_share *shares = split_shares(survey, line_work, &cuts);
+    partition decomposition = partition_make(grid, line_work, ranks, candidate->bands);
+    rank_share *shares = split_shares(survey, line_work, &decomposition);
     split_assess(candidate, shares, ranks);
     candidate->is_allowed = !axes || axes == cut_axes(grid, ranks, candidate->bands);
     shares_release(shares, ranks);
-    partition_release(&cuts);
+    partition_release(&decomposition);
   }
   choice.best = quickest_candidate(&choice, false);
   choice.chosen = quickest_candidate(&choice, true);

@@ -1,10 +1,10 @@
 /* The candidate splits and their speed, which follow from the case and the rank count, never from the memory. */
 #pragma once
 
-#include "partition/shares.h"
+#include "grid/shares.h"
 #include "setup/survey.h"
 
-enum { MOST_SPLIT_CANDIDATES = 12 };
+enum { MAX_SPLIT_CANDIDATES = 12 };
 
 /* The work of one particle in a force evaluation. A wall is wet if its line, or one around it, has fluid. */
 enum { WORK_FLUID = 20, WORK_WET_WALL = 10, WORK_DRY_WALL = 1 };
@@ -22,9 +22,9 @@ typedef struct {
 
 typedef struct {
   int count;
-  split_candidate candidates[MOST_SPLIT_CANDIDATES]; /* by falling bands */
-  int chosen, best;                                  /* the quickest of those allowed, and of all */
-  double work_seconds;                               /* of the mean rank */
+  split_candidate candidates[MAX_SPLIT_CANDIDATES]; /* by falling bands */
+  int chosen, best;                                 /* the quickest of those allowed, and of all */
+  double work_seconds;                              /* of the mean rank */
 } split_choice;
 
 /* Refuses a --split that the survey's linearization cannot give. */
@@ -43,7 +43,7 @@ void split_assess(split_candidate *candidate, const rank_share *shares, int rank
 enum { FULL_BLEND = 16 };
 partition split_cut(const case_survey *survey, const uint64_t *line_work, int ranks, int bands, int blend);
 
-rank_share *split_shares(const case_survey *survey, const uint64_t *line_work, const partition *cuts);
+rank_share *split_shares(const case_survey *survey, const uint64_t *line_work, const partition *decomposition);
 
 /* The axes that are cut, as --split names them. */
 axes_text split_name(const cell_grid *grid, int ranks, int bands);

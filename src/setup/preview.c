@@ -11,7 +11,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_SAMPLED_ROWS = 200 }; /* across each side of a mesh */
+enum { MAX_SAMPLED_ROWS = 200 }; /* across each side of a mesh */
 
 static hint_text bounds_text(const scene_geometry *geometry, const shape_spec *shape) {
   double min[3], max[3];
@@ -62,8 +62,8 @@ static double thinnest_of_mesh(const shape_sites *shape) {
   if (geometry->dimensions == 2) low[1] = size[1] = 0;
   for (int axis = 0; axis < 3; axis += geometry->dimensions == 2 ? 2 : 1) {
     const int u = (axis + 1) % 3, v = (axis + 2) % 3;
-    const int rows_u = (int)fmin(2 * size[u] + 1, MOST_SAMPLED_ROWS),
-              rows_v = (int)fmin(2 * size[v] + 1, MOST_SAMPLED_ROWS);
+    const int rows_u = (int)fmin(2 * size[u] + 1, MAX_SAMPLED_ROWS),
+              rows_v = (int)fmin(2 * size[v] + 1, MAX_SAMPLED_ROWS);
     for (int i = 0; i < rows_u; i++)
       for (int j = 0; j < rows_v; j++) {
         double through[3] = {0};

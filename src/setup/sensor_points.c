@@ -44,7 +44,7 @@ static double bed_offset(const simulation_case *setup, const scene_sites *scene,
   for (int64_t i = under.first[0]; i < under.end[0]; i++)
     for (int64_t j = under.first[1]; j < under.end[1]; j++) {
       const int64_t own = bed_of(&stack, i, j);
-      bed = LESSER(bed, own);
+      bed = MIN(bed, own);
     }
   stack_release(&stack);
   if (bed == INT64_MAX) bed = site_at_or_past(geometry, 2, setup->domain_min[2] + geometry->deltap / 2);
@@ -75,9 +75,9 @@ static gauge_wire wire_of(const simulation_case *setup, const scene_sites *scene
                          .axis = 2,
                          .start = bed_offset(setup, scene, gauge->position),
                          .spacing = GAUGE_POINT_SPACING * setup->geometry.deltap};
-  const int64_t lowest = point_row_first_from(&row, grid->low[order]), first = GREATER(lowest, 0);
+  const int64_t lowest = point_row_first_from(&row, grid->low[order]), first = MAX(lowest, 0);
   const int64_t end = point_row_first_from(&row, grid->high[order]);
-  return (gauge_wire){row, first, GREATER(end, first)};
+  return (gauge_wire){row, first, MAX(end, first)};
 }
 
 uint64_t sensor_points_count(const simulation_case *setup, const scene_sites *scene, const cell_grid *grid) {
@@ -120,14 +120,14 @@ void sensor_points_visit(const simulation_case *setup, const scene_sites *scene,
 
 typedef struct {
   const cell_grid *grid;
-  const territory *land;
+  const subdomain_map *map;
   size_t count, capacity;
   sensor_point *points;
 } owned_points;
 
 static void keep_if_owned(void *context, sensor_point point, const int32_t cell[3]) {
   owned_points *owned = context;
-  point.cell = territory_owned_cell(owned->land, owned->grid, cell);
+  point.cell = subdomain_map_owned_cell(owned->map, owned->grid, cell);
   if (point.cell == NO_CELL) return;
   if (owned->count == owned->capacity) {
     owned->capacity *= 2;
@@ -136,10 +136,10 @@ static void keep_if_owned(void *context, sensor_point point, const int32_t cell[
   owned->points[owned->count++] = point;
 }
 
-sensor_point *sensor_points_owned(const simulation_case *setup, const cell_grid *grid, const territory *land,
+sensor_point *sensor_points_owned(const simulation_case *setup, const cell_grid *grid, const subdomain_map *map,
                                   size_t *count) {
   scene_sites scene = period_scene_make(setup);
-  owned_points owned = {.grid = grid, .land = land, .capacity = 1, .points = heap_allocate(1, sizeof(sensor_point))};
+  owned_points owned = {.grid = grid, .map = map, .capacity = 1, .points = heap_allocate(1, sizeof(sensor_point))};
   sensor_points_visit(setup, &scene, grid, keep_if_owned, &owned);
   scene_sites_release(&scene);
   *count = owned.count;

@@ -3,8 +3,8 @@
 
 #include "case/case.h"
 #include "geometry/scene.h"
+#include "grid/subdomain_map.h"
 #include "memory/buffers.h"
-#include "partition/territory.h"
 
 /* Where each block of the sensors' sums starts. memory/buffers.h has their order. */
 typedef struct {
@@ -33,5 +33,5 @@ void sensor_points_visit(const simulation_case *setup, const scene_sites *scene,
 uint64_t sensor_points_count(const simulation_case *setup, const scene_sites *scene, const cell_grid *grid);
 
 /* A new array of the sensor points on the owned lines. */
-sensor_point *sensor_points_owned(const simulation_case *setup, const cell_grid *grid, const territory *land,
+sensor_point *sensor_points_owned(const simulation_case *setup, const cell_grid *grid, const subdomain_map *map,
                                   size_t *count);

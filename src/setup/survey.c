@@ -21,8 +21,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-static const uint64_t MOST_COLUMNS = 2000000000;
-static const uint64_t MOST_SENSOR_POINTS = 100000000;
+static const uint64_t MAX_COLUMNS = 2000000000;
+static const uint64_t MAX_SENSOR_POINTS = 100000000;
 static const double ESTIMATED_FROM_SITES = 1e9;
 static const double SLOW_COLUMNS = 5e6;
 static const double SURE_SHARE_OF_LAKE = 0.75; /* nearer a limit, the exact count decides */
@@ -63,13 +63,13 @@ static spume_status check_size(const simulation_case *setup, const scene_sites *
   for (const shape_sites *shape = scene->shapes; shape < scene->shapes + scene->shape_count; shape++)
     if (!shape->spec->cloud && shape->role != ROLE_VOID) most_particles += site_box_sites(&shape->bounds);
   const double columns = scene_sites_most_columns(scene);
-  if (columns > (double)MOST_COLUMNS)
+  if (columns > (double)MAX_COLUMNS)
     return status_fail(SPUME_BAD_INPUT,
                        "%s: at deltap = %g the shapes' bounds cover %.3g columns of lattice sites, and the limit is "
                        "%s. " COARSER_ADVICE,
-                       setup->path, setup->geometry.deltap, columns, text_count(MOST_COLUMNS).text);
+                       setup->path, setup->geometry.deltap, columns, text_count(MAX_COLUMNS).text);
   if (most_particles > ESTIMATED_FROM_SITES || columns > SLOW_COLUMNS) estimate_particles(scene, survey);
-  return survey->sure_estimate > (double)MOST_PARTICLES ? case_refuse_particles(setup, survey->estimate) : SPUME_OK;
+  return survey->sure_estimate > (double)MAX_PARTICLES ? case_refuse_particles(setup, survey->estimate) : SPUME_OK;
 }
 
 /* A site on the domain's very edge could round to outside it, so that edge is moved out by a hair. A period
@@ -87,7 +87,8 @@ static spume_status make_grid(const simulation_case *setup, const site_box *boun
     min[a] = !periodic[a] && fabs(lowest - setup->domain_min[a]) < hair ? lowest - hair : setup->domain_min[a];
     max[a] = !periodic[a] && fabs(highest - setup->domain_max[a]) < hair ? highest + hair : setup->domain_max[a];
   }
-  const spume_status status = grid_make(min, max, geometry->origin, model_reach(&setup->model), axis, periodic, grid);
+  const spume_status status =
+      grid_make(min, max, geometry->origin, model_list_cutoff(&setup->model), axis, periodic, grid);
   return status == SPUME_OK ? status : status_fail(status, "%s: %s", setup->path, status_message());
 }
 
@@ -111,11 +112,11 @@ static spume_status check_within_domain(const simulation_case *setup, const scen
 
 static spume_status check_sensors(const simulation_case *setup, const scene_sites *scene, const cell_grid *grid) {
   const uint64_t points = sensor_points_count(setup, scene, grid);
-  if (points <= MOST_SENSOR_POINTS) return SPUME_OK;
+  if (points <= MAX_SENSOR_POINTS) return SPUME_OK;
   return status_fail(SPUME_BAD_INPUT,
                      "%s: the gauges need %s points between their beds and the top of the domain, and the limit is %s. "
                      "Use fewer gauges, a lower domain or a coarser deltap.",
-                     setup->path, text_count(points).text, text_count(MOST_SENSOR_POINTS).text);
+                     setup->path, text_count(points).text, text_count(MAX_SENSOR_POINTS).text);
 }
 
 static void count_sensor_point(void *context, sensor_point point, const int32_t cell[3]) {
@@ -140,8 +141,8 @@ static spume_status count_scene(const simulation_case *setup, const scene_sites 
                                 case_survey *survey) {
   const cell_grid *grid = &survey->grid;
   count_particles(&setup->geometry, scene, !alone, survey);
-  if (!alone) TRY(comm_agree(interrupt_check()));
-  if (survey->fluid + survey->wall > MOST_PARTICLES)
+  if (!alone) TRY(comm_reduce_status(interrupt_check()));
+  if (survey->fluid + survey->wall > MAX_PARTICLES)
     return case_refuse_particles(setup, (double)(survey->fluid + survey->wall));
   if (!survey->fluid) return empty_shapes_refuse(setup, scene);
   if (!alone) {
@@ -175,7 +176,7 @@ spume_status survey_start(const simulation_case *setup, const spume_options *opt
 }
 
 static spume_status count_case(const simulation_case *setup, bool alone, case_survey *survey) {
-  const spume_status filled = alone ? case_fill_lakes(setup) : comm_agree(case_fill_lakes(setup));
+  const spume_status filled = alone ? case_fill_lakes(setup) : comm_reduce_status(case_fill_lakes(setup));
   if (filled != SPUME_OK) {
     survey_release(survey);
     return filled;

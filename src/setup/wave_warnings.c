@@ -3,7 +3,7 @@
 #include "base/log.h"
 
 /* In spacings. */
-static const double LEAST_HEIGHT = 4, LEAST_LENGTH = 40;
+static const double MIN_HEIGHT = 4, MIN_LENGTH = 40;
 
 /* The highest of a thousand waves, over the significant height. */
 static const double HIGHEST_IN_A_SEA = 1.86;
@@ -15,9 +15,9 @@ static void warn_of_train(const simulation_case *setup, const body_spec *body, d
   const double number = wave_number(&maker->water, wavemaker_frequency(maker)), length = 2 * M_PI / number;
   const double limit = wave_breaking_height(&maker->water, number);
   const double ursell = maker->height * length * length / pow(maker->water.depth, 3);
-  if (length < LEAST_LENGTH * setup->model.deltap)
+  if (length < MIN_LENGTH * setup->model.deltap)
     WARN("are %.3g m long, or %.3g spacings, and will fade quickly. Use a deltap of at most %.3g.", length,
-         length / setup->model.deltap, length / LEAST_LENGTH);
+         length / setup->model.deltap, length / MIN_LENGTH);
   if (highest > 0.8 * limit)
     WARN("reach %.3g m, and may break near the paddle, where the limit is %.3g m.", highest, limit);
   if (maker->order == 2 && ursell > 8 * M_PI * M_PI / 3)
@@ -39,9 +39,9 @@ static double top_of(const simulation_case *setup, const body_spec *body) {
 static void warn_of_paddle(const simulation_case *setup, const body_spec *body) {
   const wavemaker *maker = &body->motion.maker;
   const double highest = maker->height * (maker->kind == WAVE_IRREGULAR ? HIGHEST_IN_A_SEA : 1);
-  if (maker->height * (1 + 1e-9) < LEAST_HEIGHT * setup->model.deltap)
+  if (maker->height * (1 + 1e-9) < MIN_HEIGHT * setup->model.deltap)
     WARN("are only %.3g spacings high, and may come out low. Use a deltap of at most %.3g, or better %.3g.",
-         maker->height / setup->model.deltap, maker->height / LEAST_HEIGHT, maker->height / 10);
+         maker->height / setup->model.deltap, maker->height / MIN_HEIGHT, maker->height / 10);
   if (maker->kind != WAVE_SOLITARY) warn_of_train(setup, body, highest);
   const double top = top_of(setup, body);
   if (top < maker->level + highest)

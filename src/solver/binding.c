@@ -19,7 +19,7 @@ static void describe_host(rank_binding *mine) {
   cpu_set_t cores;
   CPU_ZERO(&cores);
   sched_getaffinity(0, sizeof cores, &cores);
-  mine->cores = GREATER(CPU_COUNT(&cores), 1);
+  mine->cores = MAX(CPU_COUNT(&cores), 1);
   for (int core = 0; core < CPU_SETSIZE; core++)
     if (CPU_ISSET(core, &cores)) mine->cores_hash = hash_add(mine->cores_hash, (uint64_t)core);
 }
@@ -33,8 +33,8 @@ static spume_status choose_backend(const spume_options *options, const rank_bind
   const char *absence;
   spume_status status = cuda_count_devices(gpus, &absence);
   if (status != SPUME_OK) status_fail(status, "rank %d on %s: %s", comm_rank(), mine->host, status_message());
-  comm_tally tally = {.total = {status == SPUME_OK && *gpus > 0}};
-  TRY(comm_agree_on(status, &tally));
+  comm_reduction tally = {.total = {status == SPUME_OK && *gpus > 0}};
+  TRY(comm_allreduce(status, &tally));
   const bool needs_gpu = options->backend == BACKEND_CUDA || options->device_count || options->gpudirect;
   if (options->backend == BACKEND_AUTO) *reason = *gpus ? "every rank has a GPU" : absence;
   if (*gpus == 0 && (needs_gpu || tally.total[0] > 0))
@@ -42,7 +42,7 @@ static spume_status choose_backend(const spume_options *options, const rank_bind
                          "rank %d on %s has no GPU: %s. %d of %d ranks have one. Give every node a GPU, or use "
                          "--backend cpu.",
                          comm_rank(), mine->host, absence, (int)tally.total[0], comm_size());
-  return comm_agree(status);
+  return comm_reduce_status(status);
 }
 
 static spume_status open_gpu(const spume_options *options, int gpus, rank_binding *mine, backend **device) {
@@ -71,8 +71,8 @@ static spume_status open_default_gpu(int gpus, rank_binding *mine, backend **dev
 }
 
 static spume_status choose_vectors(const spume_options *options, cpu_vectors *vectors) {
-  comm_tally tally = {.greatest = {CPU_AVX512 - cpu_best_vectors()}};
-  comm_agree_on(SPUME_OK, &tally);
+  comm_reduction tally = {.greatest = {CPU_AVX512 - cpu_best_vectors()}};
+  comm_allreduce(SPUME_OK, &tally);
   const cpu_vectors common = (cpu_vectors)(CPU_AVX512 - tally.greatest[0]);
   *vectors = options->simd == SIMD_AUTO ? common : (cpu_vectors)(options->simd - SIMD_BASELINE);
   if (*vectors <= common) return SPUME_OK;
@@ -88,8 +88,8 @@ static void count_sharers(const spume_options *options, const rank_binding *all,
     mine->sharers += !on_gpu || strcmp(all[rank].gpu.uuid, mine->gpu.uuid) == 0;
     on_same_cores += all[rank].cores_hash == mine->cores_hash;
   }
-  const int asked = options->threads ? options->threads : (int)LESSER(number_in_environment("OMP_NUM_THREADS"), 4096);
-  mine->threads = asked ? asked : GREATER(mine->cores / GREATER(on_same_cores, 1), 1);
+  const int asked = options->threads ? options->threads : (int)MIN(number_in_environment("OMP_NUM_THREADS"), 4096);
+  mine->threads = asked ? asked : MAX(mine->cores / MAX(on_same_cores, 1), 1);
 }
 
 /* What Slurm lets the job use on this node, which the node's free memory does not show. */
@@ -101,8 +101,8 @@ static uint64_t job_memory_limit(void) {
 
 static spume_status measure_memory(const spume_options *options, backend *device, rank_binding *mine) {
   uint64_t available = device->free_memory(device);
-  if (device->is_host) available = LESSER(available, job_memory_limit());
-  mine->free_bytes = available / (uint64_t)GREATER(mine->sharers, 1);
+  if (device->is_host) available = MIN(available, job_memory_limit());
+  mine->free_bytes = available / (uint64_t)MAX(mine->sharers, 1);
   if (options->device_memory && (device->is_host || options->device_memory < mine->free_bytes))
     mine->free_bytes = options->device_memory;
   const spume_status status = device->wait(device, QUEUE_MAIN);
@@ -119,21 +119,21 @@ static spume_status check_gpudirect(const spume_options *options) {
 }
 
 static spume_status bind_ranks(const spume_options *options, job_binding *binding) {
-  TRY(comm_agree(check_gpudirect(options)));
+  TRY(comm_reduce_status(check_gpudirect(options)));
   rank_binding mine = {0};
   describe_host(&mine);
   int gpus;
   TRY(choose_backend(options, &mine, &gpus, &binding->reason));
   if (gpus)
-    TRY(comm_agree(options->device_count ? open_gpu(options, gpus, &mine, &binding->device)
-                                         : open_default_gpu(gpus, &mine, &binding->device)));
+    TRY(comm_reduce_status(options->device_count ? open_gpu(options, gpus, &mine, &binding->device)
+                                                 : open_default_gpu(gpus, &mine, &binding->device)));
   else
-    TRY(comm_agree(choose_vectors(options, &binding->vectors)));
+    TRY(comm_reduce_status(choose_vectors(options, &binding->vectors)));
   comm_gather_all(&mine, sizeof mine, binding->ranks);
   count_sharers(options, binding->ranks, gpus > 0, &mine);
   if (!gpus) binding->device = cpu_open(binding->vectors, mine.threads);
   /* By now every context on the node exists, and no rank allocates before the last has measured. */
-  TRY(comm_agree(measure_memory(options, binding->device, &mine)));
+  TRY(comm_reduce_status(measure_memory(options, binding->device, &mine)));
   comm_gather_all(&mine, sizeof mine, binding->ranks);
   return SPUME_OK;
 }

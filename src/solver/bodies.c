@@ -1,7 +1,7 @@
 /* Moving walls and floating bodies in a step: their frames on the device, and their loads from it. */
 #include "base/heap.h"
 #include "base/log.h"
-#include "exchange/pass.h"
+#include "domain/pass.h"
 #include "setup/sensor_points.h"
 #include "solver/simulation.h"
 
@@ -12,7 +12,7 @@
 static const double CONTACT_RINGING = 0.6, CONTACT_DECAY = 0.5;
 
 /* In spacings: the most overlap at the start that a body gives way to, and how much of that it takes back a step. */
-static const double MOST_GIVE = 0.45, GIVE_RECOVERY = 2e-4;
+static const double MAX_GIVE = 0.45, GIVE_RECOVERY = 2e-4;
 
 static contact_law contact_of(const simulation_case *setup) {
   const double dt = time_step_choose(&setup->model, &(flow_extremes){0});
@@ -52,7 +52,7 @@ void bodies_find_middle(const simulation *run, const body_spec *body, double mid
 
 void bodies_start(simulation *run) {
   const simulation_case *setup = &run->setup;
-  stage_data *data = &run->part.space.data;
+  stage_data *data = &run->local.space.data;
   run->body_places = heap_allocate(setup->body_count, sizeof *run->body_places);
   run->middle_arms = heap_allocate(setup->body_count, sizeof *run->middle_arms);
   for (size_t b = 0; b < setup->body_count; b++) {
@@ -108,7 +108,7 @@ static body_frame frame_of(const simulation *run, const body_spec *body, const r
 /* For the passes that go from `from` to run->body_places. */
 static void upload_frames(simulation *run, const rigid_state *from) {
   const simulation_case *setup = &run->setup;
-  workspace *space = &run->part.space;
+  workspace *space = &run->local.space;
   body_frame *frames = heap_allocate(setup->body_count, sizeof *frames);
   for (size_t b = 0; b < setup->body_count; b++)
     frames[b] = frame_of(run, &setup->bodies[b], &from[b], &run->body_places[b]);
@@ -138,17 +138,17 @@ void bodies_predict(simulation *run, double dt) {
 
 /* A device that fails here gives zeros, and says so at the step's own wait. */
 static void measure(simulation *run, exact_sum *sums) {
-  workspace *space = &run->part.space;
+  workspace *space = &run->local.space;
   stage_data *data = &space->data;
   const size_t count = run->setup.body_count * BODY_SUMS;
   const bool has_floating = data->contact.spacing > 0;
   if (!has_floating && run->level_gauges.count == 0) return;
   exact_sum *on_device = data->buffers.sensor_sums + data->first_body_sum;
-  pass_finish(&run->part);
+  pass_finish(&run->local);
   space->device->fill(space->device, on_device, 0, count * sizeof *sums);
   if (has_floating) {
     data->loads_bodies_only = true;
-    pass_run_alone(&run->part, STAGE_WALL_LOAD);
+    pass_run_alone(&run->local, STAGE_WALL_LOAD);
     data->loads_bodies_only = false;
     workspace_run(space, QUEUE_MAIN, STAGE_CONTACT, 0, data->owned);
     workspace_run(space, QUEUE_MAIN, STAGE_BODY_LOADS, 0, stage_totals_items(data->owned));
@@ -159,7 +159,7 @@ static void measure(simulation *run, exact_sum *sums) {
 }
 
 static void take_loads(simulation *run, const body_spec *body, const exact_sum *sums, body_step *step) {
-  const stage_data *data = &run->part.space.data;
+  const stage_data *data = &run->local.space.data;
   const double fluid = simulation_unit_mass(run) / data->acceleration_scale;
   const double contact = body->floating.mass / data->acceleration_scale;
   const double grips = fmax(exact_value(sums[SUM_CONTACT_GRIPS]), 1);
@@ -176,7 +176,7 @@ static void take_loads(simulation *run, const body_spec *body, const exact_sum *
   const double spacing = data->contact.spacing,
                give = run->forcing.bodies[body - run->setup.bodies].memory[FLOATING_GIVE];
   const double overlap = CONTACT_START_UNIT * sqrt(sqrt(sqrt(exact_value(sums[SUM_CONTACT_START]))));
-  step->give = fmax(give - GIVE_RECOVERY * spacing, fmin(overlap, MOST_GIVE) * spacing);
+  step->give = fmax(give - GIVE_RECOVERY * spacing, fmin(overlap, MAX_GIVE) * spacing);
   if (run->warned_of_crushing || exact_value(sums[SUM_CONTACT_BURIED]) == 0) return;
   log_warning("crushed_body",
               "at t = %.6g s the body \"%s\" is pressed half a spacing into another solid, and may pass through it. "
@@ -187,7 +187,7 @@ static void take_loads(simulation *run, const body_spec *body, const exact_sum *
 
 void bodies_advance(simulation *run, double dt) {
   const simulation_case *setup = &run->setup;
-  const stage_data *data = &run->part.space.data;
+  const stage_data *data = &run->local.space.data;
   if (setup->body_count == 0) return;
   exact_sum(*sums)[BODY_SUMS] = heap_allocate(setup->body_count, sizeof *sums);
   measure(run, *sums);
@@ -210,7 +210,7 @@ void bodies_advance(simulation *run, double dt) {
 }
 
 spume_status bodies_explain_escape(const simulation *run) {
-  const size_t number = run->setup.shape_bodies[run->part.escaped_shape - 1];
+  const size_t number = run->setup.shape_bodies[run->local.escaped_shape - 1];
   const body_spec *body = &run->setup.bodies[number];
   const double *moved = run->body_places[number].displacement;
   return status_fail(SPUME_UNSTABLE,

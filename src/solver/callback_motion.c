@@ -5,7 +5,7 @@
 #include <math.h>
 
 /* A wall may stray this many deltap a step from where its velocities take it: the lists allow for velocities alone. */
-static const double MOST_JUMP = 1e-3;
+static const double MAX_JUMP = 1e-3;
 
 static double distance(const double *one, const double *other, int count) {
   double length = 0;
@@ -50,7 +50,7 @@ static spume_status check_path(const physics_model *model, double lever, const r
       distance(expected.displacement, to->displacement, 3) +
       2 * lever * fmin(distance(expected.orientation, turn, 4), distance(expected.orientation, opposite, 4));
   const double change = distance(from->velocity, to->velocity, 3) + lever * distance(from->spin, to->spin, 3);
-  if (jump <= MOST_JUMP * model->deltap + dt * change) return SPUME_OK;
+  if (jump <= MAX_JUMP * model->deltap + dt * change) return SPUME_OK;
   return status_fail(SPUME_BAD_INPUT,
                      "made it jump by %.3g m. Start from no displacement and no turn, and give the velocity and spin "
                      "that go with them",
@@ -101,7 +101,7 @@ static spume_status ask_all(simulation *run, double dt,
   }
   if (!has_any) return SPUME_OK;
   bool is_alike;
-  TRY(comm_agree_and_compare(status, hash, &is_alike));
+  TRY(comm_reduce_and_compare(status, hash, &is_alike));
   if (is_alike) return SPUME_OK;
   return status_fail(SPUME_BAD_INPUT,
                      "at t = %.9g s a wall's callback gave the ranks different motions. Give each the same.",

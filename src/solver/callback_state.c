@@ -10,9 +10,9 @@ static spume_status check_state(const physics_model *model, const fluid_properti
                                 const spume_particle *given) {
   const double *velocity = given->velocity;
   for (int axis = 0; axis < 3; axis++)
-    if (!(fabs(velocity[axis]) <= MOST_SPEED))
+    if (!(fabs(velocity[axis]) <= MAX_SPEED))
       return status_fail(SPUME_BAD_INPUT, "gave a velocity of %g along %c. It must be within %d m/s of zero",
-                         velocity[axis], 'x' + axis, MOST_SPEED);
+                         velocity[axis], 'x' + axis, MAX_SPEED);
   if (model->dimensions == 2 && velocity[1] != 0)
     return status_fail(SPUME_BAD_INPUT, "gave a y velocity in a 2D case. Use x and z, the first and the third");
   if (!isfinite(given->pressure)) return status_fail(SPUME_BAD_INPUT, "gave a pressure of %g", given->pressure);
@@ -24,12 +24,12 @@ static spume_status ask_for_state(const simulation *run, particle *item) {
   const physics_model *model = &run->setup.model;
   const int number = simulation_fluid_of(run, &item->state);
   const fluid_properties *fluid = &model->fluids[number];
-  const double pressure = initial_pressure_of(fluid, item->state.excess);
+  const double pressure = initial_pressure_of(fluid, item->state.density_deviation);
   spume_particle given = {.id = item->id,
                           .shape = simulation_shape_name(run, item->id),
                           .fluid = number,
                           .pressure = pressure,
-                          .density = fluid->density * (1 + (double)item->state.excess),
+                          .density = fluid->density * (1 + (double)item->state.density_deviation),
                           .mass = model_particle_mass(model, number)};
   particle_metres(&run->survey.grid, item, given.position);
   for (int axis = 0; axis < 3; axis++) given.velocity[axis] = item->state.velocity[axis];
@@ -37,7 +37,8 @@ static spume_status ask_for_state(const simulation *run, particle *item) {
   if (answer != 0) return status_fail(SPUME_BAD_INPUT, "returned %d", answer);
   TRY(check_state(model, fluid, &given));
   for (int axis = 0; axis < 3; axis++) item->state.velocity[axis] = (float)given.velocity[axis];
-  if (given.pressure != pressure) item->state.excess = (float)model_excess_at(fluid, given.pressure);
+  if (given.pressure != pressure)
+    item->state.density_deviation = (float)model_density_deviation_at(fluid, given.pressure);
   return SPUME_OK;
 }
 
@@ -59,10 +60,10 @@ static void filter_batch(void *context, const particle *batch, size_t count) {
 }
 
 spume_status callback_generate(simulation *run, particle_sink *sink) {
-  if (!run->callbacks->set_state) return generate_particles(&run->setup, &run->survey.grid, &run->part.land, sink, run);
-  state_filter filter = {run, sink, heap_allocate(TRANSIT_PARTICLES, sizeof(particle)), SPUME_OK};
+  if (!run->callbacks->set_state) return generate_particles(&run->setup, &run->survey.grid, &run->local.map, sink, run);
+  state_filter filter = {run, sink, heap_allocate(STAGING_PARTICLES, sizeof(particle)), SPUME_OK};
   const spume_status status =
-      generate_particles(&run->setup, &run->survey.grid, &run->part.land, filter_batch, &filter);
+      generate_particles(&run->setup, &run->survey.grid, &run->local.map, filter_batch, &filter);
   free(filter.batch);
   return status == SPUME_OK ? filter.status : status;
 }

@@ -15,7 +15,7 @@ static bool place_point(const simulation *run, const double offset[3], sensor_po
   }
   int32_t cell[3];
   if (!grid_locate(grid, units, cell)) return false;
-  point->cell = territory_owned_cell(&run->part.land, grid, cell);
+  point->cell = subdomain_map_owned_cell(&run->local.map, grid, cell);
   return point->cell != NO_CELL;
 }
 
@@ -42,7 +42,7 @@ static size_t place_sensor(const simulation *run, const carried_sensor *sensor, 
 
 void carried_sense(simulation *run, const carried_set *set) {
   if (set->count == 0) return;
-  workspace *space = &run->part.space;
+  workspace *space = &run->local.space;
   const uint64_t room = space->extents.carried_points, first = space->extents.sensor_points;
   sensor_point *points = heap_allocate(room, sizeof *points);
   size_t count = 0;

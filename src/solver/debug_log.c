@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 void debug_log_buffers(simulation *run) {
-  const workspace *space = &run->part.space;
+  const workspace *space = &run->local.space;
   const rank_plan *plan = &run->plan.per_rank[comm_rank()];
   const memory_layout planned = layout_make(&plan->extents);
   char *text = NULL;
@@ -48,13 +48,13 @@ static void log_spread(const char *name, double mine) {
 }
 
 void debug_log_timing(const simulation *run) {
-  const subdomain *part = &run->part;
+  const subdomain *local = &run->local;
   log_info("Timing over ranks, in seconds:\n  %-22s %12s %12s %12s", "", "least", "mean", "greatest");
   for (stage_id stage = 0; stage < STAGE_COUNT; stage++)
-    log_spread(stage_name(stage), part->space.stage_seconds[stage]);
-  log_spread("waiting for halos", part->seconds_on_halos);
-  log_spread("waiting to agree", part->seconds_agreeing);
+    log_spread(stage_name(stage), local->space.stage_seconds[stage]);
+  log_spread("waiting for halos", local->seconds_on_halos);
+  log_spread("waiting to agree", local->seconds_agreeing);
   log_spread("all stepping", run->seconds.stepping);
   log_spread("all output", run->seconds.output);
-  log_spread("megabytes sent", (double)part->bytes_sent / 1e6);
+  log_spread("megabytes sent", (double)local->bytes_sent / 1e6);
 }

@@ -1,15 +1,15 @@
 /* Particles in the units of a frame. */
-#include "exchange/pass.h"
+#include "domain/pass.h"
 #include "physics/state.h"
 #include "solver/simulation.h"
 
-_Static_assert((int)FRAME_CHUNK <= (int)TRANSIT_PARTICLES, "a chunk is one read");
+_Static_assert((int)FRAME_CHUNK <= (int)STAGING_PARTICLES, "a chunk is one read");
 
-enum { DESCRIBED_FIELDS = FIELD_VORTICITY | FIELD_SURFACE | FIELD_NEIGHBORS | FIELD_FORCES };
+enum { DESCRIBED_FIELDS = FRAME_VORTICITY | FRAME_SURFACE | FRAME_NEIGHBORS | FRAME_FORCES };
 
 void frames_convert(const simulation *run, const particle *batch, size_t count, frame_chunk *chunk) {
   const physics_model *model = &run->setup.model;
-  float masses[MOST_FLUIDS];
+  float masses[MAX_FLUIDS];
   for (int fluid = 0; fluid < model->fluid_count; fluid++) masses[fluid] = (float)model_particle_mass(model, fluid);
   for (size_t k = 0; k < count; k++) {
     const record *state = &batch[k].state;
@@ -17,8 +17,10 @@ void frames_convert(const simulation *run, const particle *batch, size_t count, 
     const float density = (float)model->fluids[fluid].density;
     particle_metres(&run->survey.grid, &batch[k], chunk->position[k]);
     memcpy(chunk->velocity[k], state->velocity, sizeof state->velocity);
-    chunk->pressure[k] = state->excess == 0 ? 0 : density * state_head_from_term(state->pressure_term, state->excess);
-    chunk->density[k] = density * (1 + state->excess);
+    chunk->pressure[k] = state->density_deviation == 0
+                             ? 0
+                             : density * state_head_from_term(state->pressure_term, state->density_deviation);
+    chunk->density[k] = density * (1 + state->density_deviation);
     chunk->mass[k] = masses[fluid];
     chunk->type[k] = record_is_wall(state);
     chunk->id[k] = batch[k].id;
@@ -29,32 +31,32 @@ void frames_convert(const simulation *run, const particle *batch, size_t count, 
 
 /* Leaves zeros after a rebuild that failed. */
 static spume_status describe_particles(simulation *run, uint32_t first, size_t count, frame_chunk *chunk) {
-  workspace *space = &run->part.space;
-  const size_t bytes = (TRANSIT_PARTICLES + count) * sizeof(record);
-  memset(space->transit, 0, bytes);
+  workspace *space = &run->local.space;
+  const size_t bytes = (STAGING_PARTICLES + count) * sizeof(record);
+  memset(space->staging, 0, bytes);
   if (run->is_prepared) {
-    pass_finish(&run->part);
+    pass_finish(&run->local);
     space->data.records = space->data.buffers.records;
-    space->data.transit_first = first;
-    pass_run_range(&run->part, STAGE_DESCRIBE, first, first + (uint32_t)count);
-    TRY(workspace_read(space, space->transit, space->data.buffers.transit, bytes));
+    space->data.staging_first = first;
+    pass_run_range(&run->local, STAGE_DESCRIBE, first, first + (uint32_t)count);
+    TRY(workspace_read(space, space->staging, space->data.buffers.staging, bytes));
   }
-  const flow_description *flows = (const flow_description *)space->transit;
-  const rate_description *rates = (const rate_description *)(flows + TRANSIT_PARTICLES);
+  const flow_description *flows = (const flow_description *)space->staging;
+  const rate_description *rates = (const rate_description *)(flows + STAGING_PARTICLES);
   for (size_t k = 0; k < count; k++) {
     memcpy(chunk->vorticity[k], flows[k].vorticity, sizeof flows->vorticity);
     memcpy(chunk->normal[k], flows[k].normal, sizeof flows->normal);
     memcpy(chunk->acceleration[k], rates[k].acceleration, sizeof rates->acceleration);
     chunk->surface[k] = flows[k].is_surface > 0;
     chunk->neighbors[k] = (uint16_t)flows[k].neighbors;
-    chunk->density_rate[k] = rates[k].excess * (float)run->setup.model.fluids[chunk->fluid[k]].density;
+    chunk->density_rate[k] = rates[k].density_deviation * (float)run->setup.model.fluids[chunk->fluid[k]].density;
   }
   return SPUME_OK;
 }
 
 static spume_status read_chunk(void *context, uint64_t first, size_t count, frame_chunk *chunk) {
   simulation *run = context;
-  const particle_source source = subdomain_particles(&run->part);
+  const particle_source source = subdomain_particles(&run->local);
   const particle *batch;
   TRY(source.read(source.context, first, count, &batch));
   frames_convert(run, batch, count, chunk);
@@ -64,6 +66,6 @@ static spume_status read_chunk(void *context, uint64_t first, size_t count, fram
 
 spume_status frames_write(simulation *run) {
   const frame_source source = {
-      .count = run->part.space.data.owned, .read = read_chunk, .context = run, .wall_count = run->part.walls};
+      .count = run->local.space.data.owned, .read = read_chunk, .context = run, .wall_count = run->local.walls};
   return output_write_frame(run->output, run->progress.time, &source);
 }

@@ -16,8 +16,8 @@ static double speed_of(const particle *item) {
 }
 
 static double badness_of(const particle *item, flow_health health) {
-  if (!isfinite(speed_of(item) + item->state.excess)) return INFINITY;
-  return health == FLOW_DENSITY_RAN_AWAY ? fabsf(item->state.excess) : speed_of(item);
+  if (!isfinite(speed_of(item) + item->state.density_deviation)) return INFINITY;
+  return health == FLOW_DENSITY_RAN_AWAY ? fabsf(item->state.density_deviation) : speed_of(item);
 }
 
 /* Ties go to the lowest id, so that any number of ranks names the same particle. */
@@ -27,7 +27,7 @@ static void keep_worse(suspect *worst, const suspect *other) {
 }
 
 static spume_status find_worst(simulation *run, flow_health health, suspect *worst) {
-  particle_batch batch = {.source = subdomain_particles(&run->part)};
+  particle_batch batch = {.source = subdomain_particles(&run->local)};
   *worst = (suspect){.badness = -1};
   while (particle_batch_next(&batch))
     for (const particle *item = batch.items; item < batch.items + batch.count; item++)
@@ -38,8 +38,8 @@ static spume_status find_worst(simulation *run, flow_health health, suspect *wor
   free(all);
   /* A position that has been advanced by a NaN means nothing; its anchor is a fraction of a spacing away. */
   for (int axis = 0; axis < 3 && isinf(worst->badness); axis++)
-    worst->item.state.position[axis] = (uint32_t)worst->item.anchor[axis];
-  return comm_agree(batch.status);
+    worst->item.state.position[axis] = (uint32_t)worst->item.reference[axis];
+  return comm_reduce_status(batch.status);
 }
 
 spume_status instability_check(simulation *run) {
@@ -80,7 +80,7 @@ spume_status instability_check(simulation *run) {
       "density %.6g kg/m3. %s; and keep the fluid's sound_speed (now %.3g m/s) at ten times its greatest speed.",
       (unsigned long long)progress->step, progress->time, symptoms[health],
       particle_describe(&run->survey.grid, &worst.item).text, owner, speed_of(&worst.item),
-      fluid->density * (1 + worst.item.state.excess), advice, fluid->sound_speed);
+      fluid->density * (1 + worst.item.state.density_deviation), advice, fluid->sound_speed);
   free(advice);
   free(owner);
   return SPUME_UNSTABLE;

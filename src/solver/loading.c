@@ -15,8 +15,8 @@ void loading_count(simulation *run, const particle_array *particles, const uint1
   survey->line_work = list_lengths ? heap_allocate(lines, sizeof *survey->line_work) : NULL;
   for (size_t k = 0; k < particles->count; k++) {
     int32_t cell[3];
-    if (!grid_locate(&survey->grid, particles->items[k].anchor, cell)) continue;
-    if (routing_outlet(&run->part, &particles->items[k]) >= 0) continue;
+    if (!grid_locate(&survey->grid, particles->items[k].reference, cell)) continue;
+    if (routing_outlet(&run->local, &particles->items[k]) >= 0) continue;
     const int64_t line = grid_line_of(&survey->grid, cell);
     (record_is_wall(&particles->items[k].state) ? survey->line_wall : survey->line_fluid)[line]++;
     if (list_lengths) survey->line_work[line] += list_lengths[k] + WORK_PER_PARTICLE;
@@ -41,7 +41,7 @@ spume_status loading_plan(const simulation *run, run_plan *plan) {
 }
 
 static memory_limits limits_of(const simulation *run, const rank_plan *mine) {
-  memory_limits limits = {.budget = mine->free_bytes - LESSER(mine->safety_margin_bytes, mine->free_bytes),
+  memory_limits limits = {.budget = mine->free_bytes - MIN(mine->safety_margin_bytes, mine->free_bytes),
                           .list_entries = run->plan.list_entries,
                           .may_stream = run->options->neighbor_lists == LISTS_AUTO};
   for (int streams = 0; streams <= 1; streams++) {
@@ -55,37 +55,37 @@ static memory_limits limits_of(const simulation *run, const rank_plan *mine) {
   /* An override above the estimate is taken at its word. */
   const uint64_t allocable_bytes =
       mine->allocable * mine->costs.bytes_per_particle + mine->costs.cell_bytes + mine->costs.fixed_bytes;
-  limits.budget = GREATER(limits.budget, allocable_bytes);
+  limits.budget = MAX(limits.budget, allocable_bytes);
   return limits;
 }
 
 static spume_status take_buffers(simulation *run) {
-  subdomain *part = &run->part;
-  backend *device = part->space.device;
+  subdomain *local = &run->local;
+  backend *device = local->space.device;
   const rank_plan *mine = &run->plan.per_rank[comm_rank()];
   memory_extents needs = mine->extents;
   needs.particles = mine->owned + mine->halo;
   needs.list_rows = 0;
-  part->space.limits = limits_of(run, mine);
+  local->space.limits = limits_of(run, mine);
   run->has_particles = false;
-  const spume_status status = subdomain_open(part, &run->plan.cuts, comm_rank(), &mine->extents, &needs);
-  comm_tally short_ranks = {.total = {part->space.bytes_allocated < mine->bytes_planned}};
-  TRY(subdomain_agree(part, status, &short_ranks));
+  const spume_status status = subdomain_open(local, &run->plan.decomposition, comm_rank(), &mine->extents, &needs);
+  comm_reduction short_ranks = {.total = {local->space.bytes_allocated < mine->bytes_planned}};
+  TRY(subdomain_allreduce(local, status, &short_ranks));
   if (short_ranks.total[0])
     log_warning("memory",
                 "the planned memory was refused on %d of %d ranks, which go on with less. Another process may have "
                 "taken it since it was counted.",
                 (int)short_ranks.total[0], comm_size());
-  if (!run->first_bytes) run->first_bytes = part->space.bytes_allocated;
+  if (!run->first_bytes) run->first_bytes = local->space.bytes_allocated;
   if (run->options->debug & DEBUG_BUFFER_ALLOC) debug_log_buffers(run);
 
   size_t count;
-  sensor_point *points = sensor_points_owned(&run->setup, &run->survey.grid, &part->land, &count);
-  device->upload(device, QUEUE_MAIN, part->space.data.buffers.sensor_points, points, count * sizeof *points);
+  sensor_point *points = sensor_points_owned(&run->setup, &run->survey.grid, &local->map, &count);
+  device->upload(device, QUEUE_MAIN, local->space.data.buffers.sensor_points, points, count * sizeof *points);
   free(points);
-  device->upload(device, QUEUE_MAIN, part->space.data.buffers.shape_bodies, run->setup.shape_bodies,
+  device->upload(device, QUEUE_MAIN, local->space.data.buffers.shape_bodies, run->setup.shape_bodies,
                  mine->extents.body_shapes * sizeof *run->setup.shape_bodies);
-  device->upload(device, QUEUE_MAIN, part->space.data.buffers.zones, run->zones,
+  device->upload(device, QUEUE_MAIN, local->space.data.buffers.zones, run->zones,
                  run->setup.zone_count * sizeof *run->zones);
   return SPUME_OK;
 }
@@ -93,50 +93,51 @@ static spume_status take_buffers(simulation *run) {
 static void import_batch(void *context, const particle *batch, size_t count) {
   simulation *run = context;
   float speed_squared = 0;
-  uint32_t off_anchor = 0;
+  uint32_t off_reference = 0;
   for (const particle *item = batch; item < batch + count; item++) {
     const float *velocity = item->state.velocity;
     speed_squared =
-        GREATER(speed_squared, velocity[0] * velocity[0] + velocity[1] * velocity[1] + velocity[2] * velocity[2]);
-    for (int axis = 0; axis < 3; axis++) off_anchor |= item->state.position[axis] ^ (uint32_t)item->anchor[axis];
+        MAX(speed_squared, velocity[0] * velocity[0] + velocity[1] * velocity[1] + velocity[2] * velocity[2]);
+    for (int axis = 0; axis < 3; axis++) off_reference |= item->state.position[axis] ^ (uint32_t)item->reference[axis];
   }
   run->progress.flow.speed = fmax(run->progress.flow.speed, sqrtf(speed_squared));
-  if (off_anchor) run->progress.flow.drift = model_reach(&run->setup.model); /* which calls for a rebuild */
-  subdomain_import(&run->part, batch, count);
+  if (off_reference)
+    run->progress.flow.displacement = model_list_cutoff(&run->setup.model); /* which calls for a rebuild */
+  subdomain_import(&run->local, batch, count);
 }
 
 static void agree_on_flow(flow_extremes *flow) {
-  comm_tally tally = {.greatest = {float_bits((float)flow->speed), float_bits((float)flow->drift)}};
-  comm_agree_on(SPUME_OK, &tally);
+  comm_reduction tally = {.greatest = {float_bits((float)flow->speed), float_bits((float)flow->displacement)}};
+  comm_allreduce(SPUME_OK, &tally);
   flow->speed = bits_float((uint32_t)tally.greatest[0]);
-  flow->drift = bits_float((uint32_t)tally.greatest[1]);
+  flow->displacement = bits_float((uint32_t)tally.greatest[1]);
 }
 
 spume_status loading_generate(simulation *run) {
   TRY(take_buffers(run));
-  TRY(comm_agree(callback_generate(run, import_batch)));
+  TRY(comm_reduce_status(callback_generate(run, import_batch)));
   agree_on_flow(&run->progress.flow);
   run->has_particles = true;
-  return subdomain_index(&run->part);
+  return subdomain_index(&run->local);
 }
 
 spume_status loading_deliver(simulation *run, particle_array *particles) {
-  departures departed = routing_take_departed(&run->part, particles);
-  comm_agree_on(SPUME_OK, &departed.tally);
-  routing_count_departed(&run->part, &departed);
+  departures departed = routing_take_departed(&run->local, particles);
+  comm_allreduce(SPUME_OK, &departed.tally);
+  routing_count_departed(&run->local, &departed);
   routing_release_departed(&departed);
-  routing_deliver(&run->survey.grid, &run->plan.cuts, run->plan.per_rank[comm_rank()].owned, particles);
+  routing_deliver(&run->survey.grid, &run->plan.decomposition, run->plan.per_rank[comm_rank()].owned, particles);
   TRY(take_buffers(run));
-  subdomain_import(&run->part, particles->items, particles->count);
+  subdomain_import(&run->local, particles->items, particles->count);
   free(particles->items);
   *particles = (particle_array){0};
   run->has_particles = true;
-  return subdomain_index(&run->part);
+  return subdomain_index(&run->local);
 }
 
 bool loading_is_whole(const simulation *run) {
-  const bool has_mine = run->has_particles ? run->part.space.layout.count > 0 : run->stranded.items != NULL;
-  comm_tally tally = {.total = {!has_mine}};
-  comm_agree_on(SPUME_OK, &tally);
+  const bool has_mine = run->has_particles ? run->local.space.layout.count > 0 : run->stranded.items != NULL;
+  comm_reduction tally = {.total = {!has_mine}};
+  comm_allreduce(SPUME_OK, &tally);
   return tally.total[0] == 0;
 }

@@ -1,16 +1,16 @@
 /* Lets the water settle against its walls before the clock starts: ordinary steps, with the velocities damped. */
 #include "base/log.h"
 #include "base/vector.h"
-#include "exchange/pass.h"
+#include "domain/pass.h"
 #include "solver/simulation.h"
 
 /* Over all the steps, a velocity that nothing drives decays by this many e-folds. Most of that comes late, so that
  * particles are first free to find their places. */
-static const double DECAY = 10, MOST_DAMPING = 0.1;
+static const double DECAY = 10, MAX_DAMPING = 0.1;
 
 static void report(const simulation *run, const flow_extremes *flow, double damping, double dt) {
   /* The extremes are taken before the fluid in inlets and outlets is held, which by then has gained a step's speed. */
-  const double held_speed = run->part.space.data.zone_starts[ZONE_OUTLET + 1] > 0 ? flow->acceleration * dt : 0;
+  const double held_speed = run->local.space.data.zone_starts[ZONE_OUTLET + 1] > 0 ? flow->acceleration * dt : 0;
   const double falling_speed = vector_length(run->setup.model.gravity) * dt / damping;
   log_info("Repacked in %d steps; the fastest particle still moved at %.2g m/s.", (int)run->progress.repack_steps,
            flow->speed);
@@ -38,9 +38,9 @@ spume_status repack_run(simulation *run) {
                        "%s: time.repack_steps: repacking brings the water to rest, but a shape of this case has a "
                        "velocity at the start. Remove that, give a motion or an inlet a ramp, or leave out --repack.",
                        run->setup.path);
-  stage_data *data = &run->part.space.data;
+  stage_data *data = &run->local.space.data;
   const uint64_t steps = progress->repack_steps;
-  const double damping = fmin(4 * DECAY / (double)steps, MOST_DAMPING);
+  const double damping = fmin(4 * DECAY / (double)steps, MAX_DAMPING);
   const bool steers = data->steers;
   flow_extremes flow = {0};
   double dt = 0;
@@ -57,6 +57,6 @@ spume_status repack_run(simulation *run) {
   data->settling = 0;
   progress->last_dt = 0;
   report(run, &flow, damping, dt);
-  pass_finish(&run->part); /* a rebuild may follow */
+  pass_finish(&run->local); /* a rebuild may follow */
   return step_prepare(run);
 }

@@ -1,6 +1,6 @@
 /* One row of every series: the device adds up its own particles, and the ranks add up their sums. */
 #include "base/heap.h"
-#include "exchange/pass.h"
+#include "domain/pass.h"
 #include "setup/sensor_points.h"
 #include "solver/simulation.h"
 
@@ -14,26 +14,26 @@ static bool has_named_wall(const scene_geometry *geometry) {
 }
 
 static spume_status measure(simulation *run, exact_sum *sums) {
-  workspace *space = &run->part.space;
+  workspace *space = &run->local.space;
   const size_t count = space->extents.sensor_sums;
-  pass_finish(&run->part);
+  pass_finish(&run->local);
   space->device->fill(space->device, space->data.buffers.sensor_sums, 0, count * sizeof *sums);
   space->data.records = space->data.buffers.records;
   space->data.sums_loads = has_named_wall(&run->setup.geometry);
-  if (space->data.sums_loads) pass_run_alone(&run->part, STAGE_WALL_LOAD);
+  if (space->data.sums_loads) pass_run_alone(&run->local, STAGE_WALL_LOAD);
   workspace_run(space, QUEUE_MAIN, STAGE_TOTALS, 0, stage_totals_items(space->data.owned));
   workspace_run(space, QUEUE_MAIN, STAGE_SENSE, 0, (uint32_t)space->extents.sensor_points);
   carried_sense(run, &run->carried);
   if (space->data.zone_starts[ZONE_VOLUME] < run->setup.zone_count)
     workspace_run(space, QUEUE_MAIN, STAGE_SENSE_FLOW, 0, space->data.owned);
-  TRY(subdomain_agree(&run->part, workspace_read(space, sums, space->data.buffers.sensor_sums, count * sizeof *sums),
-                      NULL));
+  TRY(subdomain_allreduce(&run->local,
+                          workspace_read(space, sums, space->data.buffers.sensor_sums, count * sizeof *sums), NULL));
   comm_sum((uint64_t *)sums, 2 * count);
   return SPUME_OK;
 }
 
 static void convert_energy(const simulation *run, const exact_sum *sums, series_sample *sample) {
-  const physics_constants *physics = &run->part.space.data.physics;
+  const physics_constants *physics = &run->local.space.data.physics;
   const double mass = simulation_unit_mass(run), scale = mass * physics->sound_speed_squared;
   sample->mass = mass * exact_value(sums[SUM_MASS]);
   sample->kinetic = scale * exact_value(sums[SUM_KINETIC]);
@@ -46,7 +46,7 @@ static void convert_energy(const simulation *run, const exact_sum *sums, series_
 /* Moments are about a floating body's centre of mass, or else the shape's centroid. */
 static void convert_load(const simulation *run, size_t shape, const exact_sum *sums, double load[6]) {
   const body_spec *body = case_body_of(&run->setup, shape);
-  const stage_data *data = &run->part.space.data;
+  const stage_data *data = &run->local.space.data;
   const double count = exact_value(sums[SUM_WALL_COUNT]);
   const double scale = simulation_unit_mass(run) / data->acceleration_scale;
   if (count == 0) return;
@@ -66,7 +66,7 @@ static void convert_load(const simulation *run, size_t shape, const exact_sum *s
 /* Volumes are at rest, so that they add up as masses do. */
 static void convert_flows(const simulation *run, const exact_sum *sums, double *flows) {
   const simulation_case *setup = &run->setup;
-  const stage_data *data = &run->part.space.data;
+  const stage_data *data = &run->local.space.data;
   const double volume = pow(setup->model.deltap, setup->model.dimensions);
   for (size_t z = 0; z < setup->zone_count; z++) {
     const zone_spec *zone = &setup->zones[z];
@@ -78,9 +78,9 @@ static void convert_flows(const simulation *run, const exact_sum *sums, double *
 
 static void convert(const simulation *run, const exact_sum *sums, series_sample *sample) {
   const simulation_case *setup = &run->setup;
-  const double scale = run->part.space.data.physics.sound_speed_squared;
+  const double scale = run->local.space.data.physics.sound_speed_squared;
   convert_energy(run, sums, sample);
-  convert_flows(run, sums + run->part.space.data.first_zone_sum, sample->flows);
+  convert_flows(run, sums + run->local.space.data.first_zone_sum, sample->flows);
   sums += FLUID_SUMS;
   for (size_t s = 0; s < setup->geometry.shape_count; s++, sums += SHAPE_SUMS)
     convert_load(run, s, sums, sample->loads[s]);
@@ -94,7 +94,7 @@ static void convert(const simulation *run, const exact_sum *sums, series_sample 
 
 spume_status sampling_take(simulation *run, series_sample *sample) {
   const simulation_case *setup = &run->setup;
-  exact_sum *sums = heap_allocate(run->part.space.extents.sensor_sums, sizeof *sums);
+  exact_sum *sums = heap_allocate(run->local.space.extents.sensor_sums, sizeof *sums);
   *sample = (series_sample){.time = run->progress.time,
                             .bodies = run->body_places,
                             .flows = heap_allocate(setup->zone_count, sizeof *sample->flows),

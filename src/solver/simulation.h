@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "exchange/routing.h"
+#include "domain/routing.h"
 #include "io/checkpoint.h"
 #include "setup/carried_points.h"
 #include "setup/generate.h"
@@ -28,7 +28,7 @@ typedef struct {
   case_survey survey;       /* its totals are those at the start; its lines follow the particles */
   job_binding binding;
   run_plan plan;
-  subdomain part;
+  subdomain local;
   run_output *output;
   run_progress progress;
   run_forcing forcing;
@@ -58,7 +58,7 @@ typedef struct {
 
 /* A wall counts as the densest fluid. */
 static inline int simulation_fluid_of(const simulation *run, const record *state) {
-  return (int)(record_is_wall(state) ? run->part.space.data.physics.wall_fluid
+  return (int)(record_is_wall(state) ? run->local.space.data.physics.wall_fluid
                                      : (float_bits(state->pressure_term) & TAG_MASK) >> 1);
 }
 
@@ -134,7 +134,7 @@ uint64_t zones_passed(const simulation *run, zone_kind kind); /* particles, thro
 /* The particles that there are now, on all ranks. */
 static inline uint64_t simulation_particles(const simulation *run) {
   return run->survey.fluid + run->survey.wall + zones_passed(run, ZONE_INLET) - zones_passed(run, ZONE_OUTLET) -
-         run->part.lost;
+         run->local.lost;
 }
 
 /* carried.c: adds the sensors' readings to their sums. Not collective. */

@@ -21,8 +21,8 @@ static double min_sound_speed(const physics_model *model) {
 
 static spume_status find_fast_share(simulation *run, double *share) {
   enum { FLUID, FAST_FLUID };
-  comm_tally tally = {0};
-  particle_batch batch = {.source = subdomain_particles(&run->part)};
+  comm_reduction tally = {0};
+  particle_batch batch = {.source = subdomain_particles(&run->local)};
   while (particle_batch_next(&batch))
     for (const particle *item = batch.items; item < batch.items + batch.count; item++) {
       if (record_is_wall(&item->state)) continue;
@@ -32,7 +32,7 @@ static spume_status find_fast_share(simulation *run, double *share) {
       tally.total[FAST_FLUID] +=
           vector_length((double[]){velocity[0], velocity[1], velocity[2]}) > MAX_MACH * sound_speed;
     }
-  TRY(comm_agree_on(batch.status, &tally));
+  TRY(comm_allreduce(batch.status, &tally));
   *share = (double)tally.total[FAST_FLUID] / fmax((double)tally.total[FLUID], 1);
   return SPUME_OK;
 }
@@ -51,12 +51,12 @@ spume_status spoilage_measure(simulation *run) {
 
 static spume_status check_water(const simulation *run) {
   const uint64_t all = run->survey.fluid + zones_passed(run, ZONE_INLET);
-  if (run->setup.allows_water_loss || (double)run->part.lost <= MAX_LOST_SHARE * (double)all) return SPUME_OK;
+  if (run->setup.allows_water_loss || (double)run->local.lost <= MAX_LOST_SHARE * (double)all) return SPUME_OK;
   return status_fail(SPUME_UNSTABLE,
                      "the run is spoiled at t = %.6g s: %.0f%% of the water (%s of %s particles) has left the domain "
                      "through no outlet. Close the walls, widen `domain` or add an outlet; `spume preview` and log.txt "
                      "show where it goes. If it is meant to run off, add --set allow.water_loss=true",
-                     run->progress.time, 100 * (double)run->part.lost / (double)all, text_count(run->part.lost).text,
+                     run->progress.time, 100 * (double)run->local.lost / (double)all, text_count(run->local.lost).text,
                      text_count(all).text);
 }
 

@@ -1,7 +1,7 @@
 #include "base/interrupt.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "exchange/pass.h"
+#include "domain/pass.h"
 #include "setup/preview.h"
 #include "setup/sensor_points.h"
 #include "solver/simulation.h"
@@ -23,7 +23,7 @@ static void prepare_subdomain(simulation *run) {
   double farthest[3];
   for (int a = 0; a < 3; a++)
     farthest[a] = fmax(fabs(setup->domain_min[a] - grid->datum[a]), fabs(setup->domain_max[a] - grid->datum[a]));
-  run->part = (subdomain){
+  run->local = (subdomain){
       .space = {.device = device,
                 .data = {.physics = constants_make(&setup->model, grid->unit, grid->stretch),
                          .grid = *grid,
@@ -66,22 +66,24 @@ static spume_status start_survey(simulation *run, const checkpoint_reader *reade
 /* All ranks know the same figures, so they fail alike. */
 static spume_status check_roughly(simulation *run) {
   uint64_t most_free = 0;
-  for (int rank = 0; rank < comm_size(); rank++) most_free = GREATER(most_free, run->binding.ranks[rank].free_bytes);
+  for (int rank = 0; rank < comm_size(); rank++) most_free = MAX(most_free, run->binding.ranks[rank].free_bytes);
   const spume_status status = plan_check_roughly(&run->setup, run->options, &run->survey, comm_size(), most_free);
   if (status != SPUME_OK) run->first_plan = json_pack("{sb}", "fits", false);
   return status;
 }
 
-static spume_status check_for_stop(const simulation *run) { return comm_agree(stopping_check_setup(&run->watch)); }
+static spume_status check_for_stop(const simulation *run) {
+  return comm_reduce_status(stopping_check_setup(&run->watch));
+}
 
 static spume_status poll_for_stop(const void *watch) { return stopping_check_setup(watch); }
 
 static spume_status count_case(simulation *run) { return survey_count(&run->setup, &run->survey); }
 
 /* For the two parts of the set-up that can take minutes. */
-static spume_status run_interruptibly(simulation *run, spume_status (*part)(simulation *)) {
+static spume_status run_interruptibly(simulation *run, spume_status (*local)(simulation *)) {
   interrupt_set(poll_for_stop, &run->watch);
-  const spume_status status = part(run);
+  const spume_status status = local(run);
   interrupt_set(NULL, NULL);
   return status;
 }
@@ -100,7 +102,7 @@ static spume_status bind_and_plan(simulation *run, checkpoint_reader *reader, pa
   bodies_start(run);
   if (reader) {
     const particle_source stored = checkpoint_particles(reader);
-    TRY(comm_agree(particle_array_read(&stored, resumed)));
+    TRY(comm_reduce_status(particle_array_read(&stored, resumed)));
     loading_count(run, resumed, NULL);
   }
   TRY(loading_plan(run, &run->plan));
@@ -110,7 +112,7 @@ static spume_status bind_and_plan(simulation *run, checkpoint_reader *reader, pa
   const bool speaks = comm_rank() == 0;
   if (speaks) run->first_plan = plan_to_json(&run->setup, run->options, &run->survey, &run->plan, &outlook);
   if (run->plan.fits) return SPUME_OK;
-  return comm_agree(speaks ? plan_explain_misfit(&run->setup, run->options, &run->plan, &outlook) : SPUME_OK);
+  return comm_reduce_status(speaks ? plan_explain_misfit(&run->setup, run->options, &run->plan, &outlook) : SPUME_OK);
 }
 
 /* Bad input leaves no folder behind. Any other failure leaves its log and summary, unless an earlier run is there. */
@@ -170,16 +172,16 @@ spume_status simulation_start(simulation *run) {
   run->has_started = true;
   TRY(repack_run(run));
   /* A device reports its failure only at a wait, and this is the last before the folder may change. */
-  pass_finish(&run->part);
-  return subdomain_agree(&run->part, workspace_read_counters(&run->part.space), &(comm_tally){0});
+  pass_finish(&run->local);
+  return subdomain_allreduce(&run->local, workspace_read_counters(&run->local.space), &(comm_reduction){0});
 }
 
 spume_status simulation_close_device(simulation *run) {
-  if (run->part.space.device) subdomain_close(&run->part);
-  run->part.space.device = NULL;
+  if (run->local.space.device) subdomain_close(&run->local);
+  run->local.space.device = NULL;
   spume_status status = binding_release(&run->binding);
   if (status != SPUME_OK) status_fail(status, "rank %d, closing its device: %s", comm_rank(), status_message());
-  return comm_agree(status);
+  return comm_reduce_status(status);
 }
 
 void simulation_release(simulation *run) {

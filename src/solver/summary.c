@@ -18,7 +18,7 @@ typedef struct {
 } state_digest;
 
 static uint64_t hash_particle(const cell_grid *grid, const particle *item) {
-  uint64_t hash = hash_add(hash_add(0, item->id), float_bits(item->state.excess + 0.0F));
+  uint64_t hash = hash_add(hash_add(0, item->id), float_bits(item->state.density_deviation + 0.0F));
   for (int axis = 0; axis < 3; axis++) {
     hash = hash_add(hash, (uint64_t)grid_wrap(grid, axis, particle_position(item, axis)));
     hash = hash_add(hash, float_bits(item->state.velocity[axis] + 0.0F)); /* adding zero makes -0 and 0 alike */
@@ -27,7 +27,7 @@ static uint64_t hash_particle(const cell_grid *grid, const particle *item) {
 }
 
 static spume_status digest_own(simulation *run, state_digest *digest) {
-  particle_batch batch = {.source = subdomain_particles(&run->part)};
+  particle_batch batch = {.source = subdomain_particles(&run->local)};
   while (particle_batch_next(&batch))
     for (const particle *item = batch.items; item < batch.items + batch.count; item++) {
       digest->hash += hash_particle(&run->survey.grid, item);
@@ -43,7 +43,7 @@ static json_t *vector_json(const double vector[3]) { return json_pack("[fff]", v
 
 static spume_status add_state(simulation *run, json_t *summary) {
   state_digest whole = {0, {INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}}, mine = whole;
-  TRY(comm_agree(digest_own(run, &mine)));
+  TRY(comm_reduce_status(digest_own(run, &mine)));
   state_digest *all = heap_allocate(comm_size(), sizeof *all);
   comm_gather_all(&mine, sizeof mine, all);
   for (int rank = 0; rank < comm_size(); rank++) {
@@ -79,19 +79,19 @@ static void add_to_ranks(json_t *summary, const char *key, uint64_t mine) {
 }
 
 static void add_ranks(const simulation *run, json_t *summary) {
-  const subdomain *part = &run->part;
+  const subdomain *local = &run->local;
   backend *device = run->binding.device;
   struct rusage usage;
   getrusage(RUSAGE_SELF, &usage);
   add_to_ranks(summary, "bytes_allocated", run->first_bytes);
-  add_to_ranks(summary, "bytes_peak", part->space.bytes_peak);
+  add_to_ranks(summary, "bytes_peak", local->space.bytes_peak);
   add_to_ranks(summary, "free_bytes_at_end", device ? device->free_memory(device) : 0);
   add_to_ranks(summary, "host_bytes_peak", (uint64_t)usage.ru_maxrss * 1024);
-  add_to_ranks(summary, "resizes", part->space.resizes);
-  add_to_ranks(summary, "owned_at_end", part->space.data.owned);
-  add_to_ranks(summary, "exchanges", part->exchanges);
-  add_to_ranks(summary, "messages_sent", part->messages);
-  add_to_ranks(summary, "bytes_sent", part->bytes_sent);
+  add_to_ranks(summary, "resizes", local->space.resizes);
+  add_to_ranks(summary, "owned_at_end", local->space.data.owned);
+  add_to_ranks(summary, "exchanges", local->exchanges);
+  add_to_ranks(summary, "messages_sent", local->messages);
+  add_to_ranks(summary, "bytes_sent", local->bytes_sent);
 }
 
 static void add_figures(const simulation *run, json_t *summary) {
@@ -101,11 +101,11 @@ static void add_figures(const simulation *run, json_t *summary) {
                          *progress->backend ? progress->backend : NULL, "ranks", comm_size(), "steps",
                          (json_int_t)progress->step, "time", progress->time, "particles", "fluid",
                          (json_int_t)run->survey.fluid, "wall", (json_int_t)run->survey.wall, "lost",
-                         (json_int_t)run->part.lost, "state_hash", "mipps", simulation_mipps(run), "seconds", "setup",
+                         (json_int_t)run->local.lost, "state_hash", "mipps", simulation_mipps(run), "seconds", "setup",
                          run->seconds.setup, "stepping", run->seconds.stepping, "output", run->seconds.output,
                          "imbalance", progress->step ? progress->imbalance_sum / (double)progress->step : 1.0,
                          "rebuilds", (json_int_t)run->rebuilds, "rebalances", (json_int_t)run->rebalances));
-  if (run->part.space.data.zone_starts[ZONE_OUTLET + 1] == 0) return;
+  if (run->local.space.data.zone_starts[ZONE_OUTLET + 1] == 0) return;
   json_object_update_new(json_object_get(summary, "particles"),
                          json_pack("{sI sI}", "entered", (json_int_t)zones_passed(run, ZONE_INLET), "left",
                                    (json_int_t)zones_passed(run, ZONE_OUTLET)));
@@ -116,9 +116,9 @@ static void log_outcome(const simulation *run, spume_status outcome) {
     log_info("%s is left as it was.", output_directory(run->output));
     return;
   }
-  if (run->part.lost)
-    (run->part.logs_losses_quietly ? log_quiet_warning : log_warning)("lost_particles", "%s particles left the domain.",
-                                                                      text_count(run->part.lost).text);
+  if (run->local.lost)
+    (run->local.logs_losses_quietly ? log_quiet_warning : log_warning)(
+        "lost_particles", "%s particles left the domain.", text_count(run->local.lost).text);
   if (outcome != SPUME_OK) {
     log_to_file("%s%s", outcome == SPUME_STOPPED ? "" : "error: ", status_message());
     return;

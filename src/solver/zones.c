@@ -24,10 +24,10 @@ static double length_of(const simulation_case *setup, const zone_spec *spec) {
 /* A zone acts up to the kernel's radius away, on particles that are within the skin of their cells. */
 static void bound_cells(const cell_grid *grid, flow_zone *zone) {
   for (int order = FAST; order <= SLOW; order++) {
-    const int64_t first = (zone->low[grid->axis[order]] - REACH_UNITS) / grid->width[order];
-    const int64_t last = (zone->high[grid->axis[order]] + REACH_UNITS) / grid->width[order];
-    zone->first_cell[order] = grid->periodic[order] ? 0 : (int32_t)LESSER(GREATER(first, 0), INT32_MAX);
-    zone->last_cell[order] = grid->periodic[order] ? INT32_MAX : (int32_t)LESSER(GREATER(last, -1), INT32_MAX);
+    const int64_t first = (zone->low[grid->axis[order]] - CUTOFF_UNITS) / grid->width[order];
+    const int64_t last = (zone->high[grid->axis[order]] + CUTOFF_UNITS) / grid->width[order];
+    zone->first_cell[order] = grid->periodic[order] ? 0 : (int32_t)MIN(MAX(first, 0), INT32_MAX);
+    zone->last_cell[order] = grid->periodic[order] ? INT32_MAX : (int32_t)MIN(MAX(last, -1), INT32_MAX);
   }
 }
 
@@ -40,13 +40,13 @@ static flow_zone place_zone(const simulation *run, const zone_spec *spec) {
   flow_zone zone = {.strength = (float)spec->damping.strength, .has_level = spec->has_level};
   zone.heading[spec->axis] = spec->sign;
   for (int axis = 0; axis < 3; axis++) {
-    const bool is_flat = axis == 1 && setup->model.dimensions == 2;
+    const bool is_2d = axis == 1 && setup->model.dimensions == 2;
     double beyond[2] = {0, 0};
     if (axis == spec->axis && spec->kind == ZONE_SECTION) beyond[0] = beyond[1] = length;
     /* No anchor moves this far between two rebuilds. */
-    if (axis == spec->axis && spec->kind == ZONE_OUTLET) beyond[spec->sign > 0] = model_reach(&setup->model);
-    zone.low[axis] = units_of(grid, axis, is_flat ? -INFINITY : spec->min[axis] - beyond[0]);
-    zone.high[axis] = units_of(grid, axis, is_flat ? INFINITY : spec->max[axis] + beyond[1]);
+    if (axis == spec->axis && spec->kind == ZONE_OUTLET) beyond[spec->sign > 0] = model_list_cutoff(&setup->model);
+    zone.low[axis] = units_of(grid, axis, is_2d ? -INFINITY : spec->min[axis] - beyond[0]);
+    zone.high[axis] = units_of(grid, axis, is_2d ? INFINITY : spec->max[axis] + beyond[1]);
     zone.mark[axis] = units_of(grid, axis, mark[axis]);
     zone.scale[axis] = length > 0 ? (float)(grid->unit * grid->stretch[axis] / length) : 0;
     zone.sides |= (uint32_t)(spec->damping.sides[axis][0] + 2 * spec->damping.sides[axis][1]) << 2 * axis;
@@ -57,8 +57,8 @@ static flow_zone place_zone(const simulation *run, const zone_spec *spec) {
 
 void zones_start(simulation *run) {
   const simulation_case *setup = &run->setup;
-  subdomain *part = &run->part;
-  stage_data *data = &part->space.data;
+  subdomain *local = &run->local;
+  stage_data *data = &local->space.data;
   run->zones = heap_allocate(setup->zone_count, sizeof *run->zones);
   for (size_t z = 0; z < setup->zone_count; z++) {
     run->zones[z] = place_zone(run, &setup->zones[z]);
@@ -68,15 +68,15 @@ void zones_start(simulation *run) {
   run->inflow_layers = heap_allocate(inlets, sizeof *run->inflow_layers);
   for (size_t z = 0; z < inlets; z++)
     run->inflow_layers[z] = inflow_layer_make(setup, &run->survey.grid, &setup->zones[z]);
-  part->outlets = run->zones + inlets;
-  part->outlet_count = data->zone_starts[ZONE_OUTLET + 1] - inlets;
-  part->left = run->forcing.passed + inlets;
+  local->outlets = run->zones + inlets;
+  local->outlet_count = data->zone_starts[ZONE_OUTLET + 1] - inlets;
+  local->left = run->forcing.passed + inlets;
   data->steers |= data->zone_starts[ZONE_VOLUME] > 0;
   data->first_zone_sum = sensor_sum_starts(setup).zones;
 }
 
 void zones_release(simulation *run) {
-  for (size_t z = 0; z < run->part.space.data.zone_starts[ZONE_OUTLET]; z++) free(run->inflow_layers[z].sites);
+  for (size_t z = 0; z < run->local.space.data.zone_starts[ZONE_OUTLET]; z++) free(run->inflow_layers[z].sites);
   free(run->inflow_layers);
   free(run->zones);
 }
@@ -84,7 +84,7 @@ void zones_release(simulation *run) {
 /* For the pass that writes the step's middle, or its end. To the middle, fluid goes by its velocity at the start. */
 static void aim_openings(simulation *run, double dt, bool predicts) {
   const simulation_case *setup = &run->setup;
-  workspace *space = &run->part.space;
+  workspace *space = &run->local.space;
   const size_t count = space->data.zone_starts[ZONE_OUTLET + 1];
   const double start = run->progress.time, written = start + (predicts ? dt / 2 : dt);
   if (count == 0) return;
@@ -127,23 +127,23 @@ static bool collect_due(const simulation *run, size_t inlet, particle_array *add
   for (uint64_t number = first; number < end; number++)
     for (const inflow_site *site = layer->sites; site < layer->sites + layer->count; site++) {
       const particle item = inflow_particle(&run->setup, grid, spec, site, number, run->forcing.travels[inlet], speed);
-      if (routing_owner(grid, run->part.cuts, &item) == comm_rank()) added->items[added->count++] = item;
+      if (routing_owner(grid, run->local.decomposition, &item) == comm_rank()) added->items[added->count++] = item;
     }
   return true;
 }
 
 spume_status zones_emit(simulation *run) {
-  subdomain *part = &run->part;
-  const size_t inlets = part->space.data.zone_starts[ZONE_OUTLET];
+  subdomain *local = &run->local;
+  const size_t inlets = local->space.data.zone_starts[ZONE_OUTLET];
   particle_array added = {0};
   bool is_due = false;
   for (size_t z = 0; z < inlets; z++) is_due |= collect_due(run, z, &added);
   if (!is_due) return SPUME_OK;
-  memory_extents needs = subdomain_needs(part);
+  memory_extents needs = subdomain_needs(local);
   needs.particles += added.count;
-  const spume_status status = subdomain_agree(part, workspace_reserve(&part->space, &needs), NULL);
+  const spume_status status = subdomain_allreduce(local, workspace_reserve(&local->space, &needs), NULL);
   if (status == SPUME_OK) {
-    subdomain_import(part, added.items, added.count);
+    subdomain_import(local, added.items, added.count);
     for (size_t z = 0; z < inlets; z++) run->forcing.passed[z] = layers_due(run, z) * run->inflow_layers[z].count;
   }
   free(added.items);
@@ -151,7 +151,7 @@ spume_status zones_emit(simulation *run) {
 }
 
 uint64_t zones_passed(const simulation *run, zone_kind kind) {
-  const uint32_t *starts = run->part.space.data.zone_starts;
+  const uint32_t *starts = run->local.space.data.zone_starts;
   uint64_t passed = 0;
   for (size_t z = starts[kind]; z < starts[kind + 1]; z++) passed += run->forcing.passed[z];
   return passed;

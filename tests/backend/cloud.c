@@ -3,7 +3,7 @@
 #include "backend/cpu.h"
 #include "backend/cuda.h"
 #include "base/heap.h"
-#include "exchange/routing.h"
+#include "domain/routing.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -73,19 +73,19 @@ static particle *scatter(const cloud *test) {
     const bool is_wall = random_between(&seed, 0, 1) < spec->wall_share;
     const uint64_t index = random_bits(&seed) >> 44 << 20 | k;
     state->pressure_term = bits_float(tag_of(&spec->model, is_wall, k));
-    state->excess = (float)random_between(&seed, is_wall ? 0 : -0.005, 0.01);
+    state->density_deviation = (float)random_between(&seed, is_wall ? 0 : -0.005, 0.01);
     double at[3];
     for (int axis = 0; axis < 3; axis++) {
       at[axis] =
           spec->is_lattice ? site_place(spec, k, axis, &seed) : random_between(&seed, 0, spec->size[axis] * (1 - 1e-6));
-      items[k].anchor[axis] = grid_units(&test->grid, axis, at[axis]) & ~INT64_C(1);
+      items[k].reference[axis] = grid_units(&test->grid, axis, at[axis]) & ~INT64_C(1);
       state->velocity[axis] = is_wall || spec->size[axis] == 0 ? 0 : (float)random_between(&seed, -1, 1);
     }
     if (spec->paint) {
       *state = (record){0};
       spec->paint(&spec->model, at, state);
     }
-    for (int axis = 0; axis < 3; axis++) state->position[axis] = (uint32_t)items[k].anchor[axis];
+    for (int axis = 0; axis < 3; axis++) state->position[axis] = (uint32_t)items[k].reference[axis];
     items[k].id = id_make(record_is_wall(state), index);
   }
   return items;
@@ -111,37 +111,37 @@ spume_status cloud_open(cloud *test, const cloud_spec *spec) {
   *test = (cloud){.spec = *spec};
   if (spec->is_lattice) test->spec.count = sites_along(spec, 0) * sites_along(spec, 1) * sites_along(spec, 2);
   const double origin[3] = {0};
-  ck_assert(grid_make(origin, spec->size, origin, model_reach(&spec->model), spec->axis, spec->model.periodic,
+  ck_assert(grid_make(origin, spec->size, origin, model_list_cutoff(&spec->model), spec->axis, spec->model.periodic,
                       &test->grid) == SPUME_OK);
   const size_t lines = (size_t)grid_line_count(&test->grid);
   uint64_t *work = heap_allocate(lines, sizeof *work);
   for (size_t line = 0; line < lines; line++) work[line] = 1;
-  test->cuts = partition_make(&test->grid, work, 1, 1);
+  test->decomposition = partition_make(&test->grid, work, 1, 1);
   free(work);
 
   const uint32_t entries = spec->list_entries ? spec->list_entries : model_list_entries(&spec->model);
-  test->part.space = (workspace){
+  test->local.space = (workspace){
       .device = open_backend(spec),
       .data = {.physics = constants_make(&spec->model, test->grid.unit, test->grid.stretch), .grid = test->grid},
-      .limits = {spec->budget ? spec->budget : UINT64_MAX, {MOST_RANK_PARTICLES, MOST_RANK_PARTICLES}, entries, false},
+      .limits = {spec->budget ? spec->budget : UINT64_MAX, {MAX_RANK_PARTICLES, MAX_RANK_PARTICLES}, entries, false},
       .separates_buffers = true};
   const memory_extents extents = extents_of(test, entries);
-  ck_assert(subdomain_open(&test->part, &test->cuts, 0, &extents, &extents) == SPUME_OK);
+  ck_assert(subdomain_open(&test->local, &test->decomposition, 0, &extents, &extents) == SPUME_OK);
   particle *items = scatter(test);
-  subdomain_import(&test->part, items, test->spec.count);
+  subdomain_import(&test->local, items, test->spec.count);
   free(items);
-  return subdomain_index(&test->part);
+  return subdomain_index(&test->local);
 }
 
 void cloud_close(cloud *test) {
-  backend *device = test->part.space.device;
-  subdomain_close(&test->part);
-  partition_release(&test->cuts);
+  backend *device = test->local.space.device;
+  subdomain_close(&test->local);
+  partition_release(&test->decomposition);
   ck_assert(device->close(device) == SPUME_OK);
 }
 
 particle *cloud_particles(cloud *test) {
-  const particle_source source = subdomain_particles(&test->part);
+  const particle_source source = subdomain_particles(&test->local);
   particle_array array;
   ck_assert(particle_array_read(&source, &array) == SPUME_OK);
   return array.items;

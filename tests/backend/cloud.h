@@ -1,7 +1,7 @@
 /* A cloud of particles on one rank of the backend that SPUME_TEST_BACKEND names (cpu by default). */
 #pragma once
 
-#include "exchange/subdomain.h"
+#include "domain/subdomain.h"
 #include "support/suite.h"
 
 typedef struct {
@@ -24,8 +24,8 @@ typedef struct {
 typedef struct {
   cloud_spec spec;
   cell_grid grid;
-  partition cuts;
-  subdomain part;
+  partition decomposition;
+  subdomain local;
 } cloud;
 
 /* Water at a spacing of 0.01 m, in a box of a few thousand particles. */

@@ -3,12 +3,12 @@
 
 #include "backend/cpu.h"
 #include "base/heap.h"
-#include "exchange/pass.h"
+#include "domain/pass.h"
 
 #include <stdlib.h>
 
 typedef struct {
-  double acceleration[3], excess;
+  double acceleration[3], density_deviation;
   double size; /* of the acceleration's terms, which sets the rounding error */
 } plain_rates;
 
@@ -31,7 +31,7 @@ static double gradient_constant(const physics_model *model, double softening) {
 }
 
 static double density(const physics_model *model, const particle *item) {
-  return model->fluids[0].density * (1 + (double)item->state.excess);
+  return model->fluids[0].density * (1 + (double)item->state.density_deviation);
 }
 
 static double pressure(const physics_model *model, const particle *item) {
@@ -65,16 +65,16 @@ static plain_rates rates_of(const cloud *test, const particle *items, const part
     for (int k = 0; k < 3; k++)
       rates.acceleration[k] += mass_f * (push * r[k] - 2 * viscosity * dot(r, r) * softened * v[k]);
     rates.size += mass_f * fabs(push) * distance;
-    rates.excess -= mass_f * dot(v, r) / rho0;
+    rates.density_deviation -= mass_f * dot(v, r) / rho0;
     const double hydrostatic = model->density_diffusion == DIFFUSION_FOURTAKAS ? -rho0 * dot(balanced, r) / (c * c) : 0;
     if (!wall) diffusion += mass_f * (rho_b - rho_a - hydrostatic) * dot(r, r) * softened / rho0;
     near_wall |= wall;
   }
-  if (record_is_wall(&a->state)) return (plain_rates){.excess = rates.excess};
+  if (record_is_wall(&a->state)) return (plain_rates){.density_deviation = rates.density_deviation};
   for (int k = 0; k < 3; k++) rates.acceleration[k] += model->gravity[k];
   if (model->density_diffusion == DIFFUSION_FOURTAKAS ||
       (model->density_diffusion == DIFFUSION_COLAGROSSI && !near_wall))
-    rates.excess += 2 * model->density_diffusion_coefficient * h * c * diffusion;
+    rates.density_deviation += 2 * model->density_diffusion_coefficient * h * c * diffusion;
   return rates;
 }
 
@@ -82,25 +82,26 @@ static const float STEP = 1e-4F;
 
 /* The state at the middle of a step, in storage order. */
 static particle *predict(cloud *test) {
-  workspace *space = &test->part.space;
+  workspace *space = &test->local.space;
   space->data.dt = STEP;
   space->data.records = space->data.buffers.records;
-  pass_run_alone(&test->part, STAGE_FORCES);
+  pass_run_alone(&test->local, STAGE_FORCES);
   workspace_swap_records(space);
   return cloud_particles(test);
 }
 
 static void check_particle(const cloud *test, const particle *items, const particle *start, const particle *middle) {
   const plain_rates rates = rates_of(test, items, start);
-  double moved[3], excess = start->state.excess + STEP / 2 * rates.excess;
+  double moved[3], density_deviation = start->state.density_deviation + STEP / 2 * rates.density_deviation;
   cloud_offset(test, middle, start, moved);
   for (int k = 0; k < 3; k++) {
     ck_assert_double_eq_tol(moved[k], STEP / 2 * start->state.velocity[k], 2e-10);
     ck_assert_double_eq_tol(middle->state.velocity[k], start->state.velocity[k] + STEP / 2 * rates.acceleration[k],
                             2e-7 + 1e-5 * STEP * rates.size);
   }
-  if (record_is_wall(&start->state)) excess = test->spec.model.walls == WALLS_DUMMY ? 0 : fmax(excess, 0);
-  ck_assert_double_eq_tol(middle->state.excess, excess, 1e-8);
+  if (record_is_wall(&start->state))
+    density_deviation = test->spec.model.walls == WALLS_DUMMY ? 0 : fmax(density_deviation, 0);
+  ck_assert_double_eq_tol(middle->state.density_deviation, density_deviation, 1e-8);
 }
 
 START_TEST(every_set_of_terms_follows_the_equations) {
@@ -127,8 +128,8 @@ START_TEST(a_dummy_wall_takes_the_pressure_of_the_fluid_beside_it) {
   const physics_model *model = &spec.model;
   cloud test;
   ck_assert(cloud_open(&test, &spec) == SPUME_OK);
-  test.part.space.data.records = test.part.space.data.buffers.records;
-  pass_run_alone(&test.part, STAGE_WALL_PRESSURE);
+  test.local.space.data.records = test.local.space.data.buffers.records;
+  pass_run_alone(&test.local, STAGE_WALL_PRESSURE);
   particle *items = cloud_particles(&test);
   for (const particle *wall = items; wall < items + spec.count; wall++) {
     if (!record_is_wall(&wall->state)) continue;

@@ -2,7 +2,7 @@
 #include "backend/outcome.h"
 
 #include "backend/cpu.h"
-#include "exchange/pass.h"
+#include "domain/pass.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -19,11 +19,11 @@ static cloud_spec small_cloud(int option) {
 static particle *predict_by(const cloud_spec *spec, stage_id walls, stage_id forces) {
   cloud test;
   ck_assert(cloud_open(&test, spec) == SPUME_OK);
-  workspace *space = &test.part.space;
+  workspace *space = &test.local.space;
   space->data.dt = (float)OUTCOME_STEP;
   space->data.records = space->data.buffers.records;
-  if (spec->model.walls == WALLS_DUMMY) pass_run_alone(&test.part, walls);
-  pass_run_alone(&test.part, forces);
+  if (spec->model.walls == WALLS_DUMMY) pass_run_alone(&test.local, walls);
+  pass_run_alone(&test.local, forces);
   workspace_swap_records(space);
   particle *middle = cloud_particles(&test);
   cloud_close(&test);
@@ -44,7 +44,7 @@ START_TEST(the_full_loop_equals_the_tuned_ones) {
       ck_assert_uint_eq(full[k].state.position[axis], tuned[k].state.position[axis]);
       ck_assert_float_eq_tol(full[k].state.velocity[axis], tuned[k].state.velocity[axis], 1e-6);
     }
-    ck_assert_float_eq_tol(full[k].state.excess, tuned[k].state.excess, 1e-8);
+    ck_assert_float_eq_tol(full[k].state.density_deviation, tuned[k].state.density_deviation, 1e-8);
   }
   free(tuned);
   free(full);
@@ -65,7 +65,7 @@ START_TEST(the_walls_gain_the_momentum_that_the_fluid_loses) {
       total += force;
       size += fabs(force);
       loads += fabs(item->load[axis]);
-      ck_assert(isfinite(item->stepped.velocity[axis] + item->stepped.excess + item->stepped.pressure_term));
+      ck_assert(isfinite(item->stepped.velocity[axis] + item->stepped.density_deviation + item->stepped.pressure_term));
     }
     ck_assert_double_eq_tol(total / size, 0, 1e-7);
     ck_assert(has_walls ? loads > 0.02 * size : loads == 0);
@@ -108,14 +108,14 @@ START_TEST(eight_fluids_that_are_alike_act_as_one) {
   one.wall_share = 0;
   one.model.fluids[0].kinematic_viscosity = 0.01;
   cloud_spec many = one;
-  many.model.fluid_count = MOST_FLUIDS;
-  for (int fluid = 0; fluid < MOST_FLUIDS; fluid++) many.model.fluids[fluid] = one.model.fluids[0];
+  many.model.fluid_count = MAX_FLUIDS;
+  for (int fluid = 0; fluid < MAX_FLUIDS; fluid++) many.model.fluids[fluid] = one.model.fluids[0];
   const outcome whole = outcome_of(one), parts = outcome_of(many);
   for (size_t k = 0; k < whole.count; k++) {
     const rate_description *expected = &whole.items[k].rates, *found = &parts.items[k].rates;
     for (int axis = 0; axis < 3; axis++)
       ck_assert_float_eq_tol(found->acceleration[axis], expected->acceleration[axis], 5e-3);
-    ck_assert_float_eq_tol(found->excess, expected->excess, 1e-4);
+    ck_assert_float_eq_tol(found->density_deviation, expected->density_deviation, 1e-4);
   }
   free(whole.items);
   free(parts.items);

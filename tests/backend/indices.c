@@ -3,7 +3,7 @@
 #include "backend/cloud.h"
 
 #include "base/heap.h"
-#include "exchange/pass.h"
+#include "domain/pass.h"
 
 #include <stdlib.h>
 
@@ -16,7 +16,7 @@ static const uint32_t LIMITS[] = {(UINT64_C(1) << 31) / ROW_ENTRIES, (UINT64_C(1
 static record *predict_with_lists_from(uint32_t first_row, const cloud_spec *spec) {
   cloud test;
   ck_assert(cloud_open(&test, spec) == SPUME_OK);
-  workspace *space = &test.part.space;
+  workspace *space = &test.local.space;
   device_buffers *buffers = &space->data.buffers;
   list_row *pool = buffers->list_pool;
   space->device->fill(space->device, pool, 0xff, space->extents.list_rows * sizeof *pool);
@@ -31,8 +31,8 @@ static record *predict_with_lists_from(uint32_t first_row, const cloud_spec *spe
 
   space->data.dt = 1e-4F;
   space->data.records = buffers->records;
-  pass_run_alone(&test.part, STAGE_WALL_PRESSURE);
-  pass_run_alone(&test.part, STAGE_FORCES);
+  pass_run_alone(&test.local, STAGE_WALL_PRESSURE);
+  pass_run_alone(&test.local, STAGE_FORCES);
   record *middle = heap_allocate(spec->count, sizeof *middle);
   ck_assert(workspace_read(space, middle, buffers->half_records, spec->count * sizeof *middle) == SPUME_OK);
   buffers->list_pool = pool;

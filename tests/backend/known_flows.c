@@ -14,7 +14,7 @@ static void paint_strain(const physics_model *model, const double at[3], record 
 
 static void paint_pipe(const physics_model *model, const double at[3], record *state) {
   state->velocity[0] = (float)(50 * at[2] * at[2]);
-  state->excess = (float)model_excess_at(&model->fluids[0], -1000 * at[2]);
+  state->density_deviation = (float)model_density_deviation_at(&model->fluids[0], -1000 * at[2]);
 }
 
 START_TEST(every_kernel_gives_the_gradients_of_smooth_fields) {
@@ -28,7 +28,7 @@ START_TEST(every_kernel_gives_the_gradients_of_smooth_fields) {
   for (size_t k = 0; k < pipe.count; k++) {
     if (!outcome_is_inside(&spec, &pipe.items[k], 1)) continue;
     inside++;
-    ck_assert_float_eq_tol(strained.items[k].rates.excess, -5, 1e-4);
+    ck_assert_float_eq_tol(strained.items[k].rates.density_deviation, -5, 1e-4);
     ck_assert_float_eq_tol(pipe.items[k].rates.acceleration[0], 0.01 * 100, 2e-3);
     ck_assert_float_eq_tol(pipe.items[k].rates.acceleration[2], 1, 3e-3);
   }
@@ -52,15 +52,15 @@ END_TEST
 
 static void paint_blister(const physics_model *model, const double at[3], record *state) {
   const double across = model->dimensions == 3 ? at[1] - 0.05 : 0;
-  state->excess = (float)fmax(0.1 * (0.03 - hypot(hypot(at[0] - 0.05, across), at[2] - 0.05)), 0);
+  state->density_deviation = (float)fmax(0.1 * (0.03 - hypot(hypot(at[0] - 0.05, across), at[2] - 0.05)), 0);
 }
 
 /* In any uniform strain or rotation, the pressure forces' work should be the pressure times the change of volume. */
 static double work_error(const cloud_spec *spec) {
   const outcome found = outcome_of(*spec);
   double worst = 0;
-  for (int part = 0; part < 4; part++) {
-    const int along = part / 2 * 2, by = part % 2 * 2;
+  for (int local = 0; local < 4; local++) {
+    const int along = local / 2 * 2, by = local % 2 * 2;
     double work = 0, pressure = 0;
     EACH_OUTCOME(item, found)
     work += item->rates.acceleration[along] * item->at[by], pressure += item->state.pressure_term;
@@ -91,7 +91,7 @@ static void paint_pond(const physics_model *model, const double at[3], record *s
   }
   const uint32_t wall = TAG_WALL | model->has_no_slip_walls * TAG_NO_SLIP | model->has_free_slip_walls * TAG_FREE_SLIP;
   state->pressure_term = bits_float(at[2] < FLOOR ? wall : tag_of_fluid(fluid));
-  state->excess = (float)model_excess_at(&model->fluids[fluid], pressure);
+  state->density_deviation = (float)model_density_deviation_at(&model->fluids[fluid], pressure);
 }
 
 static cloud_spec channel(void (*paint)(const physics_model *, const double[3], record *)) {
@@ -120,7 +120,8 @@ START_TEST(water_at_rest_stays_so_and_the_floor_bears_it) {
     if (item->is_wall) continue;
     ck_assert_float_eq_tol(item->rates.acceleration[0], 0, 1e-3);
     for (int axis = 0; axis < 3; axis++) ck_assert_double_eq_tol(item->transport[axis], 0, 1e-5);
-    if (model->density_diffusion != DIFFUSION_COLAGROSSI) ck_assert_float_eq_tol(item->rates.excess, 0, 1e-4);
+    if (model->density_diffusion != DIFFUSION_COLAGROSSI)
+      ck_assert_float_eq_tol(item->rates.density_deviation, 0, 1e-4);
     if (item->at[2] < TOP - 2 * model_support(model)) ck_assert_float_eq_tol(item->rates.acceleration[2], 0, 0.05);
   }
   free(found.items);
@@ -139,7 +140,7 @@ START_TEST(layers_of_fluids_are_at_rest_away_from_their_interfaces) {
   EACH_OUTCOME(item, found) {
     const double z = item->at[2];
     if (item->is_wall || z > TOP - support) continue;
-    ck_assert_float_eq_tol(item->rates.excess, 0, 5e-3);
+    ck_assert_float_eq_tol(item->rates.density_deviation, 0, 5e-3);
     if (fabs(z - 0.11) > support && fabs(z - 0.18) > support)
       ck_assert_float_eq_tol(item->rates.acceleration[2], 0, 0.15);
   }
@@ -170,7 +171,7 @@ END_TEST
 
 static void paint_pressed(const physics_model *model, const double at[3], record *state) {
   paint_pond(model, at, state);
-  state->excess = 0.01F;
+  state->density_deviation = 0.01F;
 }
 
 START_TEST(a_lennard_jones_wall_repels_within_one_spacing_whatever_the_pressure) {
@@ -226,8 +227,8 @@ START_TEST(a_known_shear_gives_the_known_stresses) {
   EACH_OUTCOME(item, found) {
     if (!outcome_is_inside(&spec, item, 0.5)) continue;
     ck_assert_double_eq_tol(1000 * item->notes[NOTES_FLOW][3] / viscosity, 1, 1e-4);
-    for (int part = 0; part < 6; part++)
-      ck_assert_double_eq_tol(item->notes[NOTES_STRESS][part], turbulent[part], 1e-6 * squared);
+    for (int local = 0; local < 6; local++)
+      ck_assert_double_eq_tol(item->notes[NOTES_STRESS][local], turbulent[local], 1e-6 * squared);
   }
   free(found.items);
 }

@@ -3,9 +3,9 @@
 
 #include "backend/cpu.h"
 #include "base/heap.h"
-#include "exchange/pass.h"
+#include "domain/pass.h"
+#include "kernels/cells.h"
 #include "physics/time_step.h"
-#include "stages/cells.h"
 
 #include <stdlib.h>
 
@@ -61,14 +61,14 @@ static double distance_squared(const cloud_spec *spec, const double a[3], const 
   for (int axis = 0; axis < 3; axis++) {
     const double apart = fabs(a[axis] - b[axis]),
                  around = spec->model.periodic[axis] ? spec->size[axis] - apart : apart;
-    squared += LESSER(apart * apart, around * around);
+    squared += MIN(apart * apart, around * around);
   }
   return squared;
 }
 
 /* Every pair nearer than `surely` is listed once, and none farther than `at_most`. Returns the pairs. */
 static size_t check_lists(cloud *test, double surely, double at_most) {
-  const stage_data data = lists_on_host(&test->part.space);
+  const stage_data data = lists_on_host(&test->local.space);
   particle *items = cloud_particles(test);
   uint8_t *listed = heap_allocate(data.owned, 1);
   double(*at)[3] = heap_allocate(data.owned, sizeof *at);
@@ -97,8 +97,8 @@ static size_t check_lists(cloud *test, double surely, double at_most) {
 
 static void open_and_check(cloud *test, const cloud_spec *spec) {
   ck_assert_msg(cloud_open(test, spec) == SPUME_OK, "%s", status_message());
-  const double reach = model_reach(&spec->model);
-  ck_assert_uint_eq(test->part.space.data.owned, spec->count);
+  const double reach = model_list_cutoff(&spec->model);
+  ck_assert_uint_eq(test->local.space.data.owned, spec->count);
   ck_assert_uint_gt(check_lists(test, reach * (1 - 1e-5), reach * (1 + 1e-5)), spec->count);
 }
 
@@ -114,7 +114,8 @@ START_TEST(lists_equal_brute_force_on_random_clouds) {
   spec.sparse_share = _i % 5 < 2 ? 1.0 / (1 + _i % 5) : 0;
   for (int axis = 0; axis < 3; axis++) {
     spec.model.periodic[axis] = _i >> axis & 1;
-    spec.size[axis] = model_reach(&spec.model) * random_between(&seed, spec.model.periodic[axis] ? 3.001 : 0.5, 4.5);
+    spec.size[axis] =
+        model_list_cutoff(&spec.model) * random_between(&seed, spec.model.periodic[axis] ? 3.001 : 0.5, 4.5);
   }
   cloud test;
   open_and_check(&test, &spec);
@@ -139,7 +140,7 @@ START_TEST(a_small_pool_grows) {
   spec.list_entries = 8;
   cloud test;
   open_and_check(&test, &spec);
-  ck_assert_uint_eq(test.part.space.resizes, 1);
+  ck_assert_uint_eq(test.local.space.resizes, 1);
   cloud_close(&test);
 }
 END_TEST
@@ -186,30 +187,31 @@ START_TEST(no_pair_is_missed_between_rebuilds) {
   spec.count = 600;
   cloud test;
   open_and_check(&test, &spec);
-  workspace *space = &test.part.space;
+  workspace *space = &test.local.space;
   space->data.dt = 2e-4F;
   int rebuilds = 0;
   for (int step = 0; step < 30; step++) {
     workspace_clear_counters(space);
     space->data.records = space->data.buffers.records;
-    pass_run_alone(&test.part, STAGE_FORCES);
+    pass_run_alone(&test.local, STAGE_FORCES);
     workspace_swap_records(space);
     check_lists(&test, model_support(&spec.model), INFINITY); /* at the middle of the step */
     workspace_swap_records(space);
     space->data.records = space->data.buffers.half_records;
-    pass_run_alone(&test.part, STAGE_FORCES);
+    pass_run_alone(&test.local, STAGE_FORCES);
     ck_assert(workspace_read_counters(space) == SPUME_OK);
     const flow_extremes flow = {.speed = sqrtf(bits_float(space->counters->speed_squared)),
-                                .drift = sqrtf(bits_float(space->counters->drift_squared)) * test.grid.unit};
+                                .displacement =
+                                    sqrtf(bits_float(space->counters->displacement_squared)) * test.grid.unit};
     if (!time_step_keeps_lists(&spec.model, &flow, space->data.dt)) {
-      ck_assert(subdomain_rebuild(&test.part, time_step_anchor_lead(&spec.model, &flow)) == SPUME_OK);
+      ck_assert(subdomain_rebuild(&test.local, time_step_reference_lead(&spec.model, &flow)) == SPUME_OK);
       rebuilds++;
     }
     check_lists(&test, model_support(&spec.model), INFINITY);
   }
   ck_assert(rebuilds > 2 && rebuilds < 7);
-  ck_assert_uint_eq(space->data.owned + test.part.lost, spec.count);
-  ck_assert(_i ? test.part.lost == 0 : test.part.lost > 0);
+  ck_assert_uint_eq(space->data.owned + test.local.lost, spec.count);
+  ck_assert(_i ? test.local.lost == 0 : test.local.lost > 0);
   cloud_close(&test);
 }
 END_TEST

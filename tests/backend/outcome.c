@@ -1,16 +1,16 @@
 #include "backend/outcome.h"
 
 #include "base/heap.h"
-#include "exchange/pass.h"
+#include "domain/pass.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 /* The result lasts until the next read. */
 static const record *read_records(cloud *test, const void *from) {
-  workspace *space = &test->part.space;
-  ck_assert(workspace_read(space, space->transit, from, test->spec.count * sizeof(record)) == SPUME_OK);
-  return (const record *)space->transit;
+  workspace *space = &test->local.space;
+  ck_assert(workspace_read(space, space->staging, from, test->spec.count * sizeof(record)) == SPUME_OK);
+  return (const record *)space->staging;
 }
 
 static void take_start(cloud *test, outcome *found) {
@@ -29,7 +29,7 @@ static void take_start(cloud *test, outcome *found) {
 }
 
 static void take_notes(cloud *test, outcome *found) {
-  const stage_data *data = &test->part.space.data;
+  const stage_data *data = &test->local.space.data;
   for (int kind = 0; kind < NOTE_KINDS; kind++) {
     if (!(constants_notes(data->physics.terms) >> kind & 1)) continue;
     const record *notes = read_records(test, data->buffers.notes[kind]);
@@ -38,18 +38,18 @@ static void take_notes(cloud *test, outcome *found) {
 }
 
 static void take_descriptions(cloud *test, outcome *found) {
-  const record *transit = (const record *)test->part.space.data.buffers.transit;
-  test->part.space.data.transit_first = 0;
-  pass_run_alone(&test->part, STAGE_DESCRIBE);
-  const record *told = read_records(test, transit);
+  const record *staging = (const record *)test->local.space.data.buffers.staging;
+  test->local.space.data.staging_first = 0;
+  pass_run_alone(&test->local, STAGE_DESCRIBE);
+  const record *told = read_records(test, staging);
   for (size_t k = 0; k < found->count; k++) memcpy(&found->items[k].flow, &told[k], sizeof *told);
-  told = read_records(test, transit + TRANSIT_PARTICLES);
+  told = read_records(test, staging + STAGING_PARTICLES);
   for (size_t k = 0; k < found->count; k++) memcpy(&found->items[k].rates, &told[k], sizeof *told);
 }
 
 static const record *half_records_after(cloud *test, stage_id stage) {
-  pass_run_alone(&test->part, stage);
-  return read_records(test, test->part.space.data.buffers.half_records);
+  pass_run_alone(&test->local, stage);
+  return read_records(test, test->local.space.data.buffers.half_records);
 }
 
 static void take_step(cloud *test, outcome *found) {
@@ -69,12 +69,12 @@ outcome outcome_of(cloud_spec spec) {
   spec.model.integrator = INTEGRATOR_VERLET;
   cloud test;
   ck_assert(cloud_open(&test, &spec) == SPUME_OK);
-  stage_data *data = &test.part.space.data;
+  stage_data *data = &test.local.space.data;
   data->records = data->buffers.records;
   data->dt = (float)OUTCOME_STEP;
   constants_set_step(&data->physics, &spec.model, OUTCOME_STEP);
-  if (data->physics.terms & (TERM_DUMMY_WALLS | TERM_NO_SLIP)) pass_run_alone(&test.part, STAGE_FULL_WALLS);
-  if (data->physics.terms & GRADIENT_TERMS) pass_run_alone(&test.part, STAGE_GRADIENTS);
+  if (data->physics.terms & (TERM_DUMMY_WALLS | TERM_NO_SLIP)) pass_run_alone(&test.local, STAGE_FULL_WALLS);
+  if (data->physics.terms & GRADIENT_TERMS) pass_run_alone(&test.local, STAGE_GRADIENTS);
 
   outcome found = {test.spec.count, heap_allocate(test.spec.count, sizeof *found.items)};
   take_start(&test, &found);
@@ -85,7 +85,7 @@ outcome outcome_of(cloud_spec spec) {
     for (int axis = 0; axis < 3 && found.items[k].is_wall; axis++) found.items[k].load[axis] = half[k].velocity[axis];
   if (spec.model.filter != FILTER_NONE) {
     half = half_records_after(&test, STAGE_FILTER);
-    for (size_t k = 0; k < found.count; k++) found.items[k].filtered = half[k].excess;
+    for (size_t k = 0; k < found.count; k++) found.items[k].filtered = half[k].density_deviation;
   }
   take_step(&test, &found);
   cloud_close(&test);

@@ -6,7 +6,7 @@
 
 static void paint_bowl(const physics_model *model, const double at[3], record *state) {
   (void)model;
-  state->excess = (float)(0.005 * at[0] * at[0]);
+  state->density_deviation = (float)(0.005 * at[0] * at[0]);
 }
 
 /* Ferrari's scheme weighs a pair by r / 2h, and delta-SPH is of fourth order. */
@@ -18,13 +18,14 @@ START_TEST(each_diffusion_has_its_diffusivity) {
   const double slack[] = {1e-9, 0.02, 0.02, 0.05, 0.005, 0.002};
   const outcome found = outcome_of(spec);
   EACH_OUTCOME(item, found)
-  if (outcome_is_inside(&spec, item, 2)) ck_assert_double_eq_tol(item->rates.excess / usual, shares[_i], slack[_i]);
+  if (outcome_is_inside(&spec, item, 2))
+    ck_assert_double_eq_tol(item->rates.density_deviation / usual, shares[_i], slack[_i]);
   free(found.items);
 }
 END_TEST
 
 static void paint_checkers(const physics_model *model, const double at[3], record *state) {
-  state->excess = (int)(floor(at[0] / model->deltap) + floor(at[2] / model->deltap)) % 2 ? 1e-3F : -1e-3F;
+  state->density_deviation = (int)(floor(at[0] / model->deltap) + floor(at[2] / model->deltap)) % 2 ? 1e-3F : -1e-3F;
 }
 
 START_TEST(each_diffusion_damps_noise_and_conserves_mass) {
@@ -34,9 +35,10 @@ START_TEST(each_diffusion_damps_noise_and_conserves_mass) {
   const outcome found = outcome_of(spec);
   double total = 0, size = 0;
   EACH_OUTCOME(item, found) {
-    if (outcome_is_inside(&spec, item, 1)) ck_assert_float_lt(item->rates.excess * item->state.excess, 0);
-    total += item->rates.excess;
-    size += fabsf(item->rates.excess);
+    if (outcome_is_inside(&spec, item, 1))
+      ck_assert_float_lt(item->rates.density_deviation * item->state.density_deviation, 0);
+    total += item->rates.density_deviation;
+    size += fabsf(item->rates.density_deviation);
   }
   ck_assert_double_eq_tol(total / size, 0, 1e-7);
   free(found.items);
@@ -45,12 +47,12 @@ END_TEST
 
 /* At rest under the gravity of cloud_usual(). */
 static void paint_hydrostatic(const physics_model *model, const double at[3], record *state) {
-  state->excess = (float)(0.005 + (model->gravity[0] * at[0] + model->gravity[2] * at[2]) / 400);
+  state->density_deviation = (float)(0.005 + (model->gravity[0] * at[0] + model->gravity[2] * at[2]) / 400);
 }
 
 static void paint_slope(const physics_model *model, const double at[3], record *state) {
   (void)model;
-  state->excess = (float)(0.02 * at[0] - 0.03 * at[1] + 0.01 * at[2]);
+  state->density_deviation = (float)(0.02 * at[0] - 0.03 * at[1] + 0.01 * at[2]);
 }
 
 static double greatest_change(cloud_spec spec, void (*paint)(const physics_model *, const double[3], record *)) {
@@ -59,7 +61,7 @@ static double greatest_change(cloud_spec spec, void (*paint)(const physics_model
   double greatest = 0;
   EACH_OUTCOME(item, found) {
     ck_assert(isfinite(item->filtered));
-    greatest = fmax(greatest, fabs(item->filtered - item->state.excess));
+    greatest = fmax(greatest, fabs(item->filtered - item->state.density_deviation));
   }
   free(found.items);
   return greatest;
@@ -88,8 +90,8 @@ END_TEST
 
 static void paint_jitters(const physics_model *model, const double at[3], record *state) {
   paint_checkers(model, at, state);
-  state->velocity[0] = 0.5F + 100 * state->excess;
-  state->excess = 0;
+  state->velocity[0] = 0.5F + 100 * state->density_deviation;
+  state->density_deviation = 0;
 }
 
 /* The kernel leaves under a tenth of the jitters in its mean. */
@@ -163,7 +165,7 @@ END_TEST
 
 static void paint_pressed_layers(const physics_model *model, const double at[3], record *state) {
   paint_layers(model, at, state);
-  state->excess = 1e-3F;
+  state->density_deviation = 1e-3F;
 }
 
 START_TEST(shifting_lowers_the_density_of_crowded_particles_under_pressure) {
@@ -171,7 +173,9 @@ START_TEST(shifting_lowers_the_density_of_crowded_particles_under_pressure) {
   const outcome found = outcome_of(spec);
   double rate = 0;
   EACH_OUTCOME(item, found)
-  rate += ((item->stepped.excess - item->state.excess) / OUTCOME_STEP - item->rates.excess) / (double)found.count;
+  rate += ((item->stepped.density_deviation - item->state.density_deviation) / OUTCOME_STEP -
+           item->rates.density_deviation) /
+          (double)found.count;
   ck_assert(_i ? rate < -0.05 : fabs(rate) < 1e-4);
   free(found.items);
 }
@@ -180,7 +184,7 @@ END_TEST
 static void paint_droplet(const physics_model *model, const double at[3], record *state) {
   const bool is_droplet = hypot(at[0] - 0.125, at[2] - 0.125) < model->deltap / 2;
   state->pressure_term = bits_float(tag_of_fluid(is_droplet));
-  state->excess = is_droplet ? 1e-3F : 0;
+  state->density_deviation = is_droplet ? 1e-3F : 0;
 }
 
 START_TEST(a_lone_particle_of_another_fluid_shares_its_pressure_and_keeps_the_volume) {
@@ -191,7 +195,7 @@ START_TEST(a_lone_particle_of_another_fluid_shares_its_pressure_and_keeps_the_vo
   spec.model.fluids[1].density *= 1.1;
   const outcome found = outcome_of(spec);
   double own = 0, others = 0;
-  EACH_OUTCOME(item, found) * (item->state.excess > 0 ? &own : &others) += item->rates.excess;
+  EACH_OUTCOME(item, found) * (item->state.density_deviation > 0 ? &own : &others) += item->rates.density_deviation;
   ck_assert_double_lt(own, -0.1);
   ck_assert_double_eq_tol(others / own, -1, 1e-4);
   free(found.items);

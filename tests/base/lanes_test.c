@@ -1,4 +1,4 @@
-#include "base/lanes_math.h"
+#include "base/simd/lanes_math.h"
 #include "support/suite.h"
 
 #include <float.h>

@@ -46,7 +46,7 @@ START_TEST(faults_are_named) { expect_refusal(FAULTS[_i][0], strlen(FAULTS[_i][0
 END_TEST
 
 START_TEST(wide_and_binary_files_are_refused) {
-  char wide[2 * (MOST_COLUMNS + 1)];
+  char wide[2 * (MAX_COLUMNS + 1)];
   for (size_t index = 0; index < sizeof wide; index++) wide[index] = "1,"[index % 2];
   expect_refusal(wide, sizeof wide, "65 columns");
   expect_refusal("0,1\0", 4, "zero bytes");

@@ -51,7 +51,7 @@ START_TEST(a_resume_minds_the_contents_and_not_the_place) {
 END_TEST
 
 START_TEST(a_file_past_the_limit_is_not_read) {
-  ck_assert_int_eq(truncate(fixture_write("g.csv", RAMP), MOST_TABLE_BYTES + 1), 0);
+  ck_assert_int_eq(truncate(fixture_write("g.csv", RAMP), MAX_TABLE_BYTES + 1), 0);
   fixture_expect_refusal(SHAKEN, NULL, "over the limit of 64 MiB");
 }
 END_TEST

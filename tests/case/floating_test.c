@@ -73,7 +73,7 @@ START_TEST(only_a_light_body_shortens_the_step) {
   simulation_case usual = fixture_load(WITH_SHAPE(HULL), NULL);
   simulation_case light = fixture_load(WITH_SHAPE(BOX "density = 100;"), NULL);
   expect_near(time_step_cfl(&usual.model), 0.3);
-  expect_near(light.model.lightness, 2 * 1000 * 0.1 / (100 * 0.2));
+  expect_near(light.model.added_mass_ratio, 2 * 1000 * 0.1 / (100 * 0.2));
   ck_assert_double_lt(time_step_cfl(&light.model), 0.2);
   case_release(&usual);
   case_release(&light);

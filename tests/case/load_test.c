@@ -127,14 +127,14 @@ START_TEST(settings_of_frames_and_the_integrator) {
   case_release(&setup);
   setup = fixture_load(SMALL_CASE "output = { walls = once; compression = 9; };",
                        WORDS("set", "time.integrator=verlet", "set", "output.fields=Velocity,mass"));
-  ck_assert_uint_eq(setup.omitted_fields, USUAL_FIELDS & ~(FIELD_VELOCITY | FIELD_MASS));
+  ck_assert_uint_eq(setup.omitted_fields, FRAME_DEFAULTS & ~(FRAME_VELOCITY | FRAME_MASS));
   ck_assert(setup.frame_walls == FRAME_WALLS_ONCE && setup.frame_compression == 9);
   ck_assert(setup.model.integrator == INTEGRATOR_VERLET);
   fixture_expect_same(setup, fixture_load(setup.resolved_text, NULL));
   fixture_expect_same(fixture_load(SMALL_CASE "output = { fields = [\"Part id\", \"Part type\"]; };", NULL),
                       fixture_load(SMALL_CASE "output = { fields = [type, id]; };", NULL));
   setup = fixture_load(SMALL_CASE "output = { fields = []; walls = never; };", NULL);
-  ck_assert(setup.omitted_fields == USUAL_FIELDS && setup.frame_walls == FRAME_WALLS_NEVER);
+  ck_assert(setup.omitted_fields == FRAME_DEFAULTS && setup.frame_walls == FRAME_WALLS_NEVER);
   fixture_expect_same(setup, fixture_load(setup.resolved_text, NULL));
 }
 END_TEST

@@ -43,7 +43,7 @@ START_TEST(fluids_in_use_are_numbered_and_a_light_one_is_stiffer) {
   ck_assert(setup.model.fluid_count == 2 && setup.geometry.shapes[0].fluid == 0 && setup.geometry.shapes[1].fluid == 1);
   ck_assert_double_eq_tol(fluids[0].sound_speed, 10 * sqrt(2 * 9.81), 1e-12);
   ck_assert_double_eq_tol(fluids[1].sound_speed, fluids[0].sound_speed * sqrt(40), 1e-12);
-  ck_assert_uint_eq(case_frame_fields(&setup), USUAL_FIELDS | FIELD_FLUID);
+  ck_assert_uint_eq(case_frame_fields(&setup), FRAME_DEFAULTS | FRAME_FLUID);
   expect_reload(setup);
 }
 END_TEST
@@ -115,10 +115,10 @@ END_TEST
 
 START_TEST(fields_are_added_or_listed) {
   simulation_case setup = fixture_load(SMALL_CASE, WORDS("set", "output.extra_fields=vorticity,Normals"));
-  ck_assert_uint_eq(case_frame_fields(&setup), USUAL_FIELDS | FIELD_VORTICITY | FIELD_SURFACE);
+  ck_assert_uint_eq(case_frame_fields(&setup), FRAME_DEFAULTS | FRAME_VORTICITY | FRAME_SURFACE);
   expect_reload(setup);
   setup = fixture_load(AIR_AND_WATER "output = { fields = [id, rank]; };", WORDS("debug", "neibs,forces"));
-  ck_assert_uint_eq(case_frame_fields(&setup), FIELD_ID | FIELD_RANK | FIELD_NEIGHBORS | FIELD_FORCES);
+  ck_assert_uint_eq(case_frame_fields(&setup), FRAME_ID | FRAME_RANK | FRAME_NEIGHBORS | FRAME_FORCES);
   case_release(&setup);
 }
 END_TEST

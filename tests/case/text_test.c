@@ -149,7 +149,7 @@ START_TEST(what_is_not_a_case_file_is_refused) {
   ck_assert_int_eq(truncate(fixture_write("wide.cfg", long_comment), 5002), 0);
   free(long_comment);
   expect_file_refusal("wide.cfg", "holds zero bytes");
-  ck_assert_int_eq(truncate(fixture_path("wide.cfg"), MOST_TEXT_BYTES + 1), 0);
+  ck_assert_int_eq(truncate(fixture_path("wide.cfg"), MAX_TEXT_BYTES + 1), 0);
   expect_file_refusal("wide.cfg", "at most 16 MiB");
 }
 END_TEST
@@ -167,14 +167,14 @@ static char *repeated(const char *start, const char *format, int count, const ch
 
 START_TEST(limits_hold_to_the_last_entry) {
   static const char gauge[] = "{ name = \"g%d\"; position = [0, 0]; },\n";
-  char *texts[] = {repeated(SMALL_CASE "gauges = (", gauge, MOST_SENSORS, ")"),
-                   repeated(SMALL_CASE "gauges = (", gauge, MOST_SENSORS + 1, ")"),
-                   repeated("", "key%d = 1;", MOST_GROUP_KEYS + 1, ""),
-                   repeated("gravity = (", "%d,", MOST_VALUES, ")"),
-                   repeated("", "@include \"empty.cfg\" # %d\n", MOST_FILES, ""),
+  char *texts[] = {repeated(SMALL_CASE "gauges = (", gauge, MAX_SENSORS, ")"),
+                   repeated(SMALL_CASE "gauges = (", gauge, MAX_SENSORS + 1, ")"),
+                   repeated("", "key%d = 1;", MAX_GROUP_KEYS + 1, ""),
+                   repeated("gravity = (", "%d,", MAX_VALUES, ")"),
+                   repeated("", "@include \"empty.cfg\" # %d\n", MAX_FILES, ""),
                    repeated("name = a", "%d", 2000, "")};
   simulation_case loaded = fixture_load(texts[0], NULL);
-  ck_assert_uint_eq(loaded.gauge_count, MOST_SENSORS);
+  ck_assert_uint_eq(loaded.gauge_count, MAX_SENSORS);
   case_release(&loaded);
   fixture_expect_refusal(texts[1], NULL, "has 20001 entries. Give it from 0 to 20000");
   fixture_expect_refusal(texts[2], NULL, "more than 64 keys");
@@ -200,12 +200,12 @@ START_TEST(the_largest_case_can_be_resumed) {
       QUOTES QUOTES QUOTES QUOTES QUOTES "\"; "
 #define TINY "-1.2345678901234567e-100"
 #define POINT "[" TINY "," TINY "," TINY "]"
-  char *text = repeated("); probes = (", NAME "position = " POINT "},", MOST_SENSORS, ")");
-  text = in_full("); gauges = (", NAME "position = [" TINY "," TINY "]},", MOST_SENSORS, text);
+  char *text = repeated("); probes = (", NAME "position = " POINT "},", MAX_SENSORS, ")");
+  text = in_full("); gauges = (", NAME "position = [" TINY "," TINY "]},", MAX_SENSORS, text);
   text =
       in_full(SPACING TIME "geometry = (" WATER,
               "," NAME "role = wall; shape = tank; min = " POINT "; max = [1, 1, 1]; open = [x-, x+, y-, y+, z-, z+]}",
-              MOST_SHAPES - 1, text);
+              MAX_SHAPES - 1, text);
   simulation_case first = fixture_load(text, NULL), second = fixture_load(text, WORDS("tend", "3"));
   ck_assert_msg(case_check_continues(&second, first.resolved_text, "old.h5") == SPUME_OK, "%s", status_message());
   case_release(&first);
@@ -224,7 +224,7 @@ static const struct {
             {"\"%044d\",", 1}};
 
 START_TEST(junk_at_the_limits_is_refused_within_200_mb) {
-  char *text = repeated("gravity = (", JUNK[_i].format, (MOST_VALUES - 1) / JUNK[_i].values, ")");
+  char *text = repeated("gravity = (", JUNK[_i].format, (MAX_VALUES - 1) / JUNK[_i].values, ")");
   fixture_write("junk.cfg", text);
   free(text);
   expect_file_refusal("junk.cfg", "expected [x, y, z]");

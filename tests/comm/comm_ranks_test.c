@@ -24,16 +24,16 @@ END_TEST
 
 START_TEST(an_agreement_carries_the_tally_and_the_lowest_failure) {
   const uint64_t me = (uint64_t)comm_rank();
-  comm_tally tally = {.greatest = {me, [5] = (RANKS - me) << 60}, .total = {me << 40, 1}};
+  comm_reduction tally = {.greatest = {me, [5] = (RANKS - me) << 60}, .total = {me << 40, 1}};
   const spume_status mine =
       me == 0 ? SPUME_OK : status_fail(me == 1 ? SPUME_UNSTABLE : SPUME_BAD_INPUT, "on %d", (int)me);
-  ck_assert_int_eq(comm_agree_on(mine, &tally), SPUME_UNSTABLE);
+  ck_assert_int_eq(comm_allreduce(mine, &tally), SPUME_UNSTABLE);
   ck_assert_str_eq(status_message(), "on 1");
   ck_assert_uint_eq(tally.greatest[0], RANKS - 1);
   ck_assert_uint_eq(tally.greatest[5], (uint64_t)RANKS << 60);
   ck_assert_uint_eq(tally.total[0], UINT64_C(3) << 40);
   ck_assert_uint_eq(tally.total[1], RANKS);
-  ck_assert_int_eq(comm_agree(SPUME_OK), SPUME_OK);
+  ck_assert_int_eq(comm_reduce_status(SPUME_OK), SPUME_OK);
 }
 END_TEST
 

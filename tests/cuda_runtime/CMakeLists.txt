@@ -1,18 +1,18 @@
 enable_language(CXX)
 
-add_library(pretend_cuda STATIC device.cpp grid.cpp launch.cpp memory.cpp runtime.cpp settings.cpp stream.cpp)
+add_library(mock_cuda STATIC device.cpp grid.cpp launch.cpp memory.cpp runtime.cpp settings.cpp stream.cpp)
 # As one unit, since the standard headers are most of each file's time to compile and to lint.
-set_target_properties(pretend_cuda PROPERTIES UNITY_BUILD ON
+set_target_properties(mock_cuda PROPERTIES UNITY_BUILD ON
   UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
-target_include_directories(pretend_cuda PUBLIC include)
-target_compile_definitions(pretend_cuda PUBLIC PRETEND_CUDA)
-target_link_libraries(pretend_cuda PRIVATE PkgConfig::JANSSON)
+target_include_directories(mock_cuda PUBLIC include)
+target_compile_definitions(mock_cuda PUBLIC MOCK_CUDA)
+target_link_libraries(mock_cuda PRIVATE PkgConfig::JANSSON)
 
 file(GLOB tests CONFIGURE_DEPENDS *_test.cpp)
 foreach(source ${tests})
   cmake_path(GET source STEM name)
   add_executable(cuda_runtime_${name} ${source})
-  target_link_libraries(cuda_runtime_${name} PRIVATE test_support pretend_cuda)
+  target_link_libraries(cuda_runtime_${name} PRIVATE test_support mock_cuda)
   add_test(NAME cuda_runtime_${name} COMMAND cuda_runtime_${name})
   # Each test needs a process of its own, and some must end in a plain segmentation fault.
   set_tests_properties(cuda_runtime_${name} PROPERTIES ENVIRONMENT_MODIFICATION

@@ -1,7 +1,7 @@
-/* The pretend devices and their contexts. */
+/* The mock devices and their contexts. */
 #include "runtime.hpp"
 
-using namespace pretend;
+using namespace mock;
 
 namespace {
 
@@ -9,13 +9,13 @@ bool device_exists(int device) { return device >= 0 && static_cast<size_t>(devic
 
 } // namespace
 
-cudaUUID_t pretend::device_uuid(int physical) {
+cudaUUID_t mock::device_uuid(int physical) {
   cudaUUID_t uuid{};
   for (int i = 0; i < 16; i++) uuid.bytes[i] = static_cast<char>(0x9d + 37 * physical + 59 * i);
   return uuid;
 }
 
-cudaError_t pretend::context_create() {
+cudaError_t mock::context_create() {
   Runtime &state = runtime();
   Device &device = state.devices[state.device];
   if (state.sticky_error || device.has_context) return state.sticky_error;
@@ -54,7 +54,7 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp *properties, int device) {
     if (!device_exists(device)) return cudaErrorInvalidDevice;
     const Settings &settings = runtime().settings;
     const cudaUUID_t uuid = device_uuid(settings.visible[device]);
-    *properties = {"Pretend GPU", uuid, settings.memory, settings.capability / 10, settings.capability % 10, 4};
+    *properties = {"Mock GPU", uuid, settings.memory, settings.capability / 10, settings.capability % 10, 4};
     return cudaSuccess;
   });
 }

@@ -9,7 +9,7 @@
 
 dim3 threadIdx, blockIdx, blockDim, gridDim;
 
-namespace pretend {
+namespace mock {
 namespace {
 
 constexpr unsigned WARP_SIZE = 32;
@@ -141,4 +141,4 @@ void grid_run(dim3 grid, dim3 block, uint64_t seed, const std::function<void()> 
   }
 }
 
-} // namespace pretend
+} // namespace mock

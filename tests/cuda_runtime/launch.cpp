@@ -5,7 +5,7 @@
 #include <cub/device/device_scan.cuh>
 #include <numeric>
 
-using namespace pretend;
+using namespace mock;
 
 namespace {
 
@@ -41,8 +41,8 @@ cudaError_t kernel_enqueue(const char *name, cudaStream_t stream, std::function<
 
 } // namespace
 
-cudaError_t pretend::kernel_launch(const cudaLaunchConfig_t &config, std::vector<const void *> pointers,
-                                   std::function<void()> thread) {
+cudaError_t mock::kernel_launch(const cudaLaunchConfig_t &config, std::vector<const void *> pointers,
+                                std::function<void()> thread) {
   const char *name = "cudaLaunchKernelEx";
   return call(name, Needs::context, [&] {
     if (!config_is_valid(config)) return cudaErrorInvalidConfiguration;

@@ -6,7 +6,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-using namespace pretend;
+using namespace mock;
 
 namespace {
 
@@ -104,7 +104,7 @@ cudaError_t memory_copy(char *to, const char *from, size_t bytes, cudaMemcpyKind
 
 } // namespace
 
-Space pretend::memory_space(const void *pointer, size_t bytes) {
+Space mock::memory_space(const void *pointer, size_t bytes) {
   const auto &allocations = runtime().allocations;
   const auto next = allocations.upper_bound(static_cast<const char *>(pointer));
   if (next == allocations.begin()) return Space::pageable;
@@ -115,7 +115,7 @@ Space pretend::memory_space(const void *pointer, size_t bytes) {
   return allocation.pinned ? Space::pinned : Space::device;
 }
 
-void pretend::memory_expose(bool exposed) {
+void mock::memory_expose(bool exposed) {
   for (const auto &[start, allocation] : runtime().allocations) {
     if (!allocation.pinned) pages_expose(allocation, exposed);
   }

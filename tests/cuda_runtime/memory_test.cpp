@@ -26,7 +26,7 @@ START_TEST(an_overrun_is_caught) {
 END_TEST
 
 START_TEST(capacity_is_finite_and_granular) {
-  setenv("PRETEND_CUDA_MEMORY", "273678336", 1); /* the context and 5 MiB */
+  setenv("MOCK_CUDA_MEMORY", "273678336", 1); /* the context and 5 MiB */
   ck_assert_uint_eq(free_bytes(), 5 * MIB);
   unsigned *first = device_words(1);
   ck_assert_uint_eq(free_bytes(), 3 * MIB);
@@ -40,7 +40,7 @@ START_TEST(capacity_is_finite_and_granular) {
 END_TEST
 
 START_TEST(memory_vanishes_once) {
-  setenv("PRETEND_CUDA_VANISH", "1000", 1);
+  setenv("MOCK_CUDA_VANISH", "1000", 1);
   const size_t before = free_bytes();
   ck_assert_uint_eq(free_bytes(), before - 1000);
   ck_assert_uint_eq(free_bytes(), before - 1000);

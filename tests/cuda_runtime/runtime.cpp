@@ -6,7 +6,7 @@
 #include <cstdlib>
 #include <jansson.h>
 
-namespace pretend {
+namespace mock {
 namespace {
 
 struct ErrorRow {
@@ -17,7 +17,7 @@ struct ErrorRow {
 ErrorRow error_find(cudaError_t error) {
 #define ERROR_CASE(name, number, sticky, text)                                                                         \
   case name: return {#name, text, sticky};
-  switch (error) { PRETEND_CUDA_ERRORS(ERROR_CASE) }
+  switch (error) { MOCK_CUDA_ERRORS(ERROR_CASE) }
   return {"unrecognized error code", "unrecognized error code", false};
 }
 
@@ -63,7 +63,7 @@ Runtime &runtime() {
 }
 
 void misuse_abort(const std::string &message) {
-  std::fprintf(stderr, "pretend CUDA: %s\n", message.c_str());
+  std::fprintf(stderr, "mock CUDA: %s\n", message.c_str());
   std::abort();
 }
 
@@ -79,13 +79,13 @@ cudaError_t call_release(const char *name, const std::function<cudaError_t()> &r
   return call(name, Needs::context, [&] { return released; });
 }
 
-} // namespace pretend
+} // namespace mock
 
 cudaError_t cudaGetLastError() {
-  pretend::Runtime &state = pretend::runtime();
+  mock::Runtime &state = mock::runtime();
   return state.sticky_error ? state.sticky_error : std::exchange(state.last_error, cudaSuccess);
 }
 
-const char *cudaGetErrorName(cudaError_t error) { return pretend::error_find(error).name; }
+const char *cudaGetErrorName(cudaError_t error) { return mock::error_find(error).name; }
 
-const char *cudaGetErrorString(cudaError_t error) { return pretend::error_find(error).text; }
+const char *cudaGetErrorString(cudaError_t error) { return mock::error_find(error).text; }

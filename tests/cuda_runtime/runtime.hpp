@@ -1,4 +1,4 @@
-/* What the files of the pretend runtime share. */
+/* What the files of the mock runtime share. */
 #pragma once
 
 #include <cuda_runtime.h>
@@ -9,7 +9,7 @@
 #include <map>
 #include <string>
 
-namespace pretend {
+namespace mock {
 
 /* A stream's work up to some point. */
 struct Mark {
@@ -23,21 +23,21 @@ struct Operation {
   bool queried = false;
 };
 
-} // namespace pretend
+} // namespace mock
 
 struct CUstream_st {
-  std::deque<pretend::Operation> pending;
+  std::deque<mock::Operation> pending;
   uint64_t finished = 0;
   int device = 0;
   bool blocking = false, released = false;
 };
 
 struct CUevent_st {
-  pretend::Mark mark;
+  mock::Mark mark;
   bool released = false;
 };
 
-namespace pretend {
+namespace mock {
 
 constexpr size_t CONTEXT_BYTES = size_t{256} << 20, GRANULE_BYTES = size_t{2} << 20;
 constexpr int NO_DRIVER = -1, OLD_DRIVER = -2;
@@ -114,4 +114,4 @@ cudaError_t device_finish();
 
 void grid_run(dim3 grid, dim3 block, uint64_t seed, const std::function<void()> &thread);
 
-} // namespace pretend
+} // namespace mock

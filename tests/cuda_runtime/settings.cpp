@@ -6,7 +6,7 @@
 #include <cstdlib>
 #include <sstream>
 
-namespace pretend {
+namespace mock {
 namespace {
 
 std::string text_read(const char *name) {
@@ -65,20 +65,20 @@ Settings settings_read() {
   Settings settings{};
   settings.rank = number_read("OMPI_COMM_WORLD_RANK", number_read("PMI_RANK", 0));
   settings.devices = 1;
-  if (number_read("PRETEND_CUDA_RANK", settings.rank) == settings.rank) {
-    settings.devices = number_read("PRETEND_CUDA_DEVICES", 1);
-    settings.vanish = number_read("PRETEND_CUDA_VANISH", size_t{0});
-    settings.call = failure_read("PRETEND_CUDA_FAIL");
-    settings.kernel = failure_read("PRETEND_CUDA_FAIL_KERNEL");
+  if (number_read("MOCK_CUDA_RANK", settings.rank) == settings.rank) {
+    settings.devices = number_read("MOCK_CUDA_DEVICES", 1);
+    settings.vanish = number_read("MOCK_CUDA_VANISH", size_t{0});
+    settings.call = failure_read("MOCK_CUDA_FAIL");
+    settings.kernel = failure_read("MOCK_CUDA_FAIL_KERNEL");
   }
   settings.visible = visible_read(settings.devices);
-  settings.memory = number_read("PRETEND_CUDA_MEMORY", size_t{4} << 30);
-  settings.watchdog = number_read("PRETEND_CUDA_WATCHDOG", 0) != 0;
-  settings.capability = number_read("PRETEND_CUDA_CAPABILITY", 90);
-  settings.built_for = number_read("PRETEND_CUDA_BUILT_FOR", settings.capability);
-  settings.report = text_read("PRETEND_CUDA_REPORT");
-  settings.trace = text_read("PRETEND_CUDA_TRACE");
+  settings.memory = number_read("MOCK_CUDA_MEMORY", size_t{4} << 30);
+  settings.watchdog = number_read("MOCK_CUDA_WATCHDOG", 0) != 0;
+  settings.capability = number_read("MOCK_CUDA_CAPABILITY", 90);
+  settings.built_for = number_read("MOCK_CUDA_BUILT_FOR", settings.capability);
+  settings.report = text_read("MOCK_CUDA_REPORT");
+  settings.trace = text_read("MOCK_CUDA_TRACE");
   return settings;
 }
 
-} // namespace pretend
+} // namespace mock

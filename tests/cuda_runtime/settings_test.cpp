@@ -10,7 +10,7 @@ START_TEST(a_missing_device_or_driver_is_told_apart) {
     const char *devices;
     int error, version;
   } rows[] = {{"0", 100, 13000}, {"-1", 35, 0}, {"-2", 35, 11040}};
-  setenv("PRETEND_CUDA_DEVICES", rows[_i].devices, 1);
+  setenv("MOCK_CUDA_DEVICES", rows[_i].devices, 1);
   int count = -7, version = -7;
   ck_assert_int_eq(cudaGetDeviceCount(&count), rows[_i].error);
   ck_assert_int_eq(count, -7);
@@ -20,8 +20,8 @@ START_TEST(a_missing_device_or_driver_is_told_apart) {
 END_TEST
 
 START_TEST(visible_devices_keep_their_uuids) {
-  setenv("PRETEND_CUDA_DEVICES", "4", 1);
-  setenv("PRETEND_CUDA_WATCHDOG", "1", 1);
+  setenv("MOCK_CUDA_DEVICES", "4", 1);
+  setenv("MOCK_CUDA_WATCHDOG", "1", 1);
   setenv("CUDA_VISIBLE_DEVICES", "1,GPU-9dd8134e-89,9,2", 1);
   int count = 0, watchdog = 0;
   cudaDeviceProp first{}, second{};
@@ -42,8 +42,8 @@ START_TEST(kernels_come_from_a_binary_from_ptx_or_not_at_all) {
     const char *capability;
     int error, binary;
   } rows[] = {{"86", 0, 80}, {"120", 0, 120}, {"75", 209, 0}};
-  setenv("PRETEND_CUDA_CAPABILITY", rows[_i].capability, 1);
-  setenv("PRETEND_CUDA_BUILT_FOR", "80", 1);
+  setenv("MOCK_CUDA_CAPABILITY", rows[_i].capability, 1);
+  setenv("MOCK_CUDA_BUILT_FOR", "80", 1);
   cudaFuncAttributes attributes{};
   ck_assert_int_eq(cudaFuncGetAttributes(&attributes, store_kernel), rows[_i].error);
   ck_assert_int_eq(attributes.binaryVersion, rows[_i].binary);
@@ -52,7 +52,7 @@ START_TEST(kernels_come_from_a_binary_from_ptx_or_not_at_all) {
 END_TEST
 
 START_TEST(a_failed_allocation_is_not_sticky) {
-  setenv("PRETEND_CUDA_FAIL", "2", 1);
+  setenv("MOCK_CUDA_FAIL", "2", 1);
   void *pointer = device_words(1);
   ck_assert_int_eq(cudaMalloc(&pointer, 4), cudaErrorMemoryAllocation);
   assert_ok(cudaMalloc(&pointer, 4));
@@ -60,7 +60,7 @@ START_TEST(a_failed_allocation_is_not_sticky) {
 END_TEST
 
 START_TEST(a_kernel_faults_when_it_runs_and_for_good) {
-  setenv("PRETEND_CUDA_FAIL_KERNEL", "2:702", 1);
+  setenv("MOCK_CUDA_FAIL_KERNEL", "2:702", 1);
   unsigned *word = pinned_word();
   for (unsigned value = 1; value <= 3; value++) assert_ok(store_launch(word, value));
   assert_ok(cudaGetLastError());
@@ -74,8 +74,8 @@ END_TEST
 
 START_TEST(failures_can_be_kept_to_one_rank) {
   setenv("OMPI_COMM_WORLD_RANK", _i == 0 ? "0" : "1", 1);
-  setenv("PRETEND_CUDA_RANK", "1", 1);
-  setenv("PRETEND_CUDA_FAIL", "1", 1);
+  setenv("MOCK_CUDA_RANK", "1", 1);
+  setenv("MOCK_CUDA_FAIL", "1", 1);
   ck_assert_int_eq(cudaSetDevice(0), _i == 0 ? cudaSuccess : cudaErrorLaunchFailure);
 }
 END_TEST
@@ -87,10 +87,10 @@ END_TEST
 }
 
 START_TEST(the_report_counts_calls_and_leaks) {
-  char folder[] = "/tmp/pretend_cuda_XXXXXX";
+  char folder[] = "/tmp/mock_cuda_XXXXXX";
   const std::string path = std::string(mkdtemp(folder)) + "/report";
-  setenv("PRETEND_CUDA_REPORT", path.c_str(), 1);
-  setenv("PRETEND_CUDA_FAIL", "5", 1);
+  setenv("MOCK_CUDA_REPORT", path.c_str(), 1);
+  setenv("MOCK_CUDA_FAIL", "5", 1);
   setenv("OMPI_COMM_WORLD_RANK", "3", 1);
   if (fork() == 0) leaky_program_run();
   int status = -1;

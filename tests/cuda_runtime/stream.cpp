@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-using namespace pretend;
+using namespace mock;
 
 namespace {
 
@@ -63,7 +63,7 @@ cudaError_t call_on_event(const char *name, cudaEvent_t event, const std::functi
 } // namespace
 
 /* The default stream and the blocking streams wait for each other. */
-cudaError_t pretend::stream_enqueue(cudaStream_t stream, std::function<void()> work, Mark after) {
+cudaError_t mock::stream_enqueue(cudaStream_t stream, std::function<void()> work, Mark after) {
   CUstream_st *target = stream_find(stream);
   if (!target) return cudaErrorInvalidResourceHandle;
   Operation operation{{after}, std::move(work)};
@@ -75,12 +75,12 @@ cudaError_t pretend::stream_enqueue(cudaStream_t stream, std::function<void()> w
   return cudaSuccess;
 }
 
-cudaError_t pretend::stream_finish(cudaStream_t stream) {
+cudaError_t mock::stream_finish(cudaStream_t stream) {
   const cudaError_t error = stream_enqueue(stream, nullptr);
   return error ? error : mark_wait(stream_end(*stream_find(stream)));
 }
 
-cudaError_t pretend::device_finish() {
+cudaError_t mock::device_finish() {
   /* The newest stream goes first, as work that forgot to wait is most often on a later one. */
   std::list<CUstream_st> &streams = runtime().streams;
   std::for_each(streams.rbegin(), streams.rend(), [](CUstream_st &stream) { mark_wait(stream_end(stream)); });

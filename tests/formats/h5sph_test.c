@@ -106,7 +106,7 @@ START_TEST(a_bad_file_is_refused) {
   EXPECT_REFUSED(particle_cloud_read("input", false, NULL, &cloud), "input: this HDF5 file is damaged or cut short");
   file_recipe recipe = sound;
   recipe.is_unwritten = true;
-  recipe.count = MOST_CLOUD_PARTICLES;
+  recipe.count = MAX_CLOUD_PARTICLES;
   EXPECT_REFUSED(particle_cloud_read(recipe_write(&recipe), false, NULL, &cloud), "damaged or cut short");
   recipe.count++;
   EXPECT_REFUSED(particle_cloud_read(recipe_write(&recipe), false, NULL, &cloud), "from 1 to 500,000,000");

@@ -148,8 +148,8 @@ START_TEST(damaged_binary_is_refused) {
   solid_make(bytes, "solid", 2);
   memcpy(bytes + 150, &(float){NAN}, sizeof(float));
   EXPECT_REFUSED(mesh_read(bytes_write(bytes, sizeof bytes), &mesh), "input: triangle 2 has a coordinate of nan");
-  solid_make(bytes, "solid", MOST_TRIANGLES + 1);
-  ck_assert_int_eq(truncate(bytes_write(bytes, sizeof bytes), 84 + 50 * (MOST_TRIANGLES + 1L)), 0);
+  solid_make(bytes, "solid", MAX_TRIANGLES + 1);
+  ck_assert_int_eq(truncate(bytes_write(bytes, sizeof bytes), 84 + 50 * (MAX_TRIANGLES + 1L)), 0);
   EXPECT_REFUSED(mesh_read("input", &mesh), "at most 100,000,000");
 }
 
@@ -181,7 +181,7 @@ START_TEST(bad_text_is_refused) {
 
 START_TEST(a_face_past_the_limit_is_refused) {
   FILE *file = fopen(text_write(VERTICES "f"), "a");
-  for (int corner = 0; corner <= MOST_FACE_CORNERS; corner++) fputs(" 1", file);
+  for (int corner = 0; corner <= MAX_FACE_CORNERS; corner++) fputs(" 1", file);
   fclose(file);
   EXPECT_REFUSED(mesh_read("input", &mesh), "input:4: a face may have at most 10,000 corners");
 }

@@ -6,9 +6,9 @@
 
 #include <string.h>
 
-enum { MOST_FACETS = 4096, PLAIN = 0, INSIDE_OUT = 1, OTHER_DIAGONAL = 2 };
+enum { MAX_FACETS = 4096, PLAIN = 0, INSIDE_OUT = 1, OTHER_DIAGONAL = 2 };
 static const double NONE[3] = {0};
-static float corners[MOST_FACETS][3][3];
+static float corners[MAX_FACETS][3][3];
 static triangle_mesh file = {.corners = corners};
 
 static void add_facet(const double a[3], const double b[3], const double c[3], bool is_flipped) {

@@ -129,12 +129,12 @@ START_TEST(a_face_on_a_site_is_closed_below_and_open_above) {
 END_TEST
 
 START_TEST(thousands_of_shapes_each_keep_their_sites) {
-  shape_spec *shapes = heap_allocate(MOST_SHAPES, sizeof *shapes);
-  for (int s = 0; s < MOST_SHAPES; s++) {
+  shape_spec *shapes = heap_allocate(MAX_SHAPES, sizeof *shapes);
+  for (int s = 0; s < MAX_SHAPES; s++) {
     const int x = s % 16 * 3, y = s / 16 % 16 * 3, z = (15 - s / 256) * 3;
     shapes[s] = box_of(s % 2 ? ROLE_WALL : ROLE_FLUID, x, y, z, x + 4, y + 2, z + 4);
   }
-  ck_assert_double_eq(sites_of(3, 1, shapes, MOST_SHAPES), 49 * 32 * 49);
+  ck_assert_double_eq(sites_of(3, 1, shapes, MAX_SHAPES), 49 * 32 * 49);
   free(shapes);
 }
 END_TEST

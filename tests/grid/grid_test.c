@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-static const double REACH = 0.0273;
+static const double CUTOFF = 0.0273;
 
 typedef struct {
   double min[3], max[3];
@@ -20,12 +20,12 @@ static random_domain random_domain_make(int trial) {
   for (int a = 0; a < 3; a++) {
     const double reaches = 3.0001 * pow(1500, pow(random_between(&seed, 0, 1), 3));
     domain.min[a] = random_between(&seed, -9, 9);
-    domain.max[a] = domain.min[a] + REACH * (trial % 5 ? reaches : 16 * ceil(reaches / 16));
+    domain.max[a] = domain.min[a] + CUTOFF * (trial % 5 ? reaches : 16 * ceil(reaches / 16));
     datum[a] = random_between(&seed, -9, 9);
     if (!(periodic[a] = trial >> a & 1)) datum[a] = domain.min[a];
     axis[a] = (trial / 8 + a) % 3;
   }
-  ck_assert_int_eq(grid_make(domain.min, domain.max, datum, REACH, axis, periodic, &domain.grid), SPUME_OK);
+  ck_assert_int_eq(grid_make(domain.min, domain.max, datum, CUTOFF, axis, periodic, &domain.grid), SPUME_OK);
   for (int order = FAST; order <= SLOW; order++) ck_assert(domain.grid.periodic[order] == (trial >> axis[order] & 1));
   return domain;
 }
@@ -38,14 +38,14 @@ START_TEST(cells_are_even_wide_enough_and_fill_the_period) {
   const random_domain domain = random_domain_make(_i);
   const cell_grid *grid = &domain.grid;
   for (int order = FAST; order <= SLOW; order++) {
-    const int a = grid->axis[order], per_reach = order == FAST ? FAST_CELLS_PER_REACH : 1;
+    const int a = grid->axis[order], per_cutoff = order == FAST ? FAST_CELLS_PER_CUTOFF : 1;
     ck_assert_int_eq(grid->width[order] % 2, 0);
-    ck_assert_double_ge(grid->width[order] * grid->unit * grid->stretch[a] * per_reach, REACH * (1 - 1e-6));
+    ck_assert_double_ge(grid->width[order] * grid->unit * grid->stretch[a] * per_cutoff, CUTOFF * (1 - 1e-6));
     ck_assert_int_eq(grid_cell_at(grid, order, grid->high[order] - 1), grid->cells[order] - 1);
     if (!grid->periodic[order]) continue;
     ck_assert(grid->low[order] == 0 && grid->high[order] % (INT64_C(1) << 32) == 0 && grid->stretch[a] <= 1);
-    ck_assert_int_ge(grid->cells[order], (int64_t)per_reach * LEAST_PERIOD_REACHES);
-    ck_assert_double_lt((domain.max[a] - domain.min[a]) / REACH * per_reach, grid->cells[order] + 1.000001);
+    ck_assert_int_ge(grid->cells[order], (int64_t)per_cutoff * MIN_PERIOD_CUTOFFS);
+    ck_assert_double_lt((domain.max[a] - domain.min[a]) / CUTOFF * per_cutoff, grid->cells[order] + 1.000001);
     ck_assert_int_eq(grid_cell_start(grid, order, grid->cells[order]), grid->high[order]);
     ck_assert_double_eq_tol(grid_metres(grid, a, 0), domain.min[a], grid->unit);
     ck_assert_double_eq_tol(grid_metres(grid, a, grid->high[order]), domain.max[a], grid->unit);
@@ -63,9 +63,9 @@ START_TEST(a_wrapped_difference_is_the_nearest_image) {
     double apart[3];
     for (int order = FAST; order <= SLOW; order++) {
       const int a = grid->axis[order];
-      const double start = domain.min[a] + REACH * (random_between(&seed, 0, 1) + !grid->periodic[order]);
+      const double start = domain.min[a] + CUTOFF * (random_between(&seed, 0, 1) + !grid->periodic[order]);
       const double laps = grid->periodic[order] ? round(random_between(&seed, -3, 3)) : 0;
-      apart[a] = REACH * random_between(&seed, -0.999, 0.999);
+      apart[a] = CUTOFF * random_between(&seed, -0.999, 0.999);
       one[a] = units_of(grid, a, start);
       other[a] = units_of(grid, a, start + apart[a] + laps * (domain.max[a] - domain.min[a]));
     }
@@ -79,24 +79,24 @@ START_TEST(a_wrapped_difference_is_the_nearest_image) {
       const int32_t difference = (int32_t)((uint32_t)wrapped - (uint32_t)one[a]);
       ck_assert_double_eq_tol(difference * grid->unit * grid->stretch[a], apart[a], 2 * grid->unit);
       ck_assert_double_le(fabs(remainder(there[order] - here[order], grid->cells[order])),
-                          order == FAST ? FAST_CELLS_PER_REACH : 1);
+                          order == FAST ? FAST_CELLS_PER_CUTOFF : 1);
     }
   }
 }
 END_TEST
 
 START_TEST(only_an_open_axis_has_an_outside) {
-  const double min[3] = {0}, max[3] = {1, 1, 2.99 * REACH};
+  const double min[3] = {0}, max[3] = {1, 1, 2.99 * CUTOFF};
   const int axis[3] = {2, 1, 0};
   cell_grid grid;
   int32_t cell[3];
-  ck_assert_int_eq(grid_make(min, max, min, REACH, axis, (bool[3]){true}, &grid), SPUME_OK);
+  ck_assert_int_eq(grid_make(min, max, min, CUTOFF, axis, (bool[3]){true}, &grid), SPUME_OK);
   ck_assert(grid_locate(&grid, (int64_t[3]){-1, 0, 0}, cell) && cell[SLOW] == grid.cells[SLOW] - 1);
   ck_assert(!grid_locate(&grid, (int64_t[3]){0, -1, 0}, cell));
   ck_assert_int_eq(grid_wrap(&grid, 1, -1), -1);
-  ck_assert_int_eq(grid_make(min, max, min, REACH, axis, (bool[3]){false}, &grid), SPUME_OK);
+  ck_assert_int_eq(grid_make(min, max, min, CUTOFF, axis, (bool[3]){false}, &grid), SPUME_OK);
   ck_assert(!grid_locate(&grid, (int64_t[3]){-1, 0, 0}, cell));
-  ck_assert_int_eq(grid_make(min, max, min, REACH, axis, (bool[3]){[2] = true}, &grid), SPUME_BAD_INPUT);
+  ck_assert_int_eq(grid_make(min, max, min, CUTOFF, axis, (bool[3]){[2] = true}, &grid), SPUME_BAD_INPUT);
 }
 END_TEST
 

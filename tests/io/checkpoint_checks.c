@@ -19,7 +19,7 @@ static void write_one_checkpoint(void) {
   options.resume = CHECKPOINT(3);
 }
 
-static const uint64_t counts[] = {0, 1, 10, 4 * TRANSIT_PARTICLES + 7};
+static const uint64_t counts[] = {0, 1, 10, 4 * STAGING_PARTICLES + 7};
 
 START_TEST(every_bit_comes_back) {
   const bool keeps_rates = _i % 2;
@@ -71,8 +71,8 @@ START_TEST(another_grid_is_refused) {
 START_TEST(truncation_is_detected) {
   write_one_checkpoint();
   for (uint64_t size = file_size(CHECKPOINT(3)), cut = 1; size > 0; cut *= 2) {
-    size -= LESSER(cut, (size + 1) / 2);
-    cut = LESSER(cut, 4096);
+    size -= MIN(cut, (size + 1) / 2);
+    cut = MIN(cut, 4096);
     ON_FIRST_RANK(ck_assert_int_eq(truncate(CHECKPOINT(3), (off_t)size), 0));
     EXPECT(SPUME_IO_FAILURE, try_to_open());
     EXPECT_MESSAGE("is damaged");
@@ -134,7 +134,7 @@ static spume_status lose_device(void) { return status_fail(SPUME_DEVICE_FAILURE,
 
 START_TEST(a_failed_write_fails_all_ranks_and_keeps_the_last_checkpoint) {
   enum { FULL_AT_FIRST, FULL_MIDWAY, DEVICE_LOST };
-  toy = (toy_settings){.particles = 2 * (uint64_t)TRANSIT_PARTICLES, .keep = 1};
+  toy = (toy_settings){.particles = 2 * (uint64_t)STAGING_PARTICLES, .keep = 1};
   run_output *output = open_output();
   EXPECT(SPUME_OK, toy_checkpoint(output, 1));
   if (comm_rank() == comm_size() - 1) {

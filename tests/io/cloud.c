@@ -103,27 +103,27 @@ static uint64_t row_of(frame_subset subset, uint64_t index) {
   } while (0)
 
 static void expect_fields(hid_t root, frame_subset subset, uint64_t total) {
-  EXPECT_FIELD(FIELD_VELOCITY, "Velocity", float, H5T_NATIVE_FLOAT, total, 3, 3 * row_of(subset, k / 3) + k % 3);
-  EXPECT_FIELD(FIELD_PRESSURE, "Pressure", float, H5T_NATIVE_FLOAT, total, 1, row_of(subset, k) + 10);
-  EXPECT_FIELD(FIELD_DENSITY, "Density", float, H5T_NATIVE_FLOAT, total, 1, row_of(subset, k) + 20);
-  EXPECT_FIELD(FIELD_MASS, "Mass", float, H5T_NATIVE_FLOAT, total, 1, row_of(subset, k) + 30);
-  EXPECT_FIELD(FIELD_TYPE, "Part type", uint8_t, H5T_NATIVE_UINT8, total, 1, row_of(subset, k) % 3 == 0);
-  EXPECT_FIELD(FIELD_ID, "Part id", uint64_t, H5T_NATIVE_UINT64, total, 1, FIRST_ID + row_of(subset, k));
+  EXPECT_FIELD(FRAME_VELOCITY, "Velocity", float, H5T_NATIVE_FLOAT, total, 3, 3 * row_of(subset, k / 3) + k % 3);
+  EXPECT_FIELD(FRAME_PRESSURE, "Pressure", float, H5T_NATIVE_FLOAT, total, 1, row_of(subset, k) + 10);
+  EXPECT_FIELD(FRAME_DENSITY, "Density", float, H5T_NATIVE_FLOAT, total, 1, row_of(subset, k) + 20);
+  EXPECT_FIELD(FRAME_MASS, "Mass", float, H5T_NATIVE_FLOAT, total, 1, row_of(subset, k) + 30);
+  EXPECT_FIELD(FRAME_TYPE, "Part type", uint8_t, H5T_NATIVE_UINT8, total, 1, row_of(subset, k) % 3 == 0);
+  EXPECT_FIELD(FRAME_ID, "Part id", uint64_t, H5T_NATIVE_UINT64, total, 1, FIRST_ID + row_of(subset, k));
 }
 
 static void expect_added_vectors(hid_t root, frame_subset subset, uint64_t total) {
-  EXPECT_FIELD(FIELD_VORTICITY, "Vorticity", float, H5T_NATIVE_FLOAT, total, 3, row_of(subset, k / 3) + k % 3 + 40);
-  EXPECT_FIELD(FIELD_SURFACE, "Normals", float, H5T_NATIVE_FLOAT, total, 3, row_of(subset, k / 3) + k % 3 + 50);
-  EXPECT_FIELD(FIELD_FORCES, "Spatial acceleration", float, H5T_NATIVE_FLOAT, total, 3,
+  EXPECT_FIELD(FRAME_VORTICITY, "Vorticity", float, H5T_NATIVE_FLOAT, total, 3, row_of(subset, k / 3) + k % 3 + 40);
+  EXPECT_FIELD(FRAME_SURFACE, "Normals", float, H5T_NATIVE_FLOAT, total, 3, row_of(subset, k / 3) + k % 3 + 50);
+  EXPECT_FIELD(FRAME_FORCES, "Spatial acceleration", float, H5T_NATIVE_FLOAT, total, 3,
                row_of(subset, k / 3) + k % 3 + 60);
 }
 
 static void expect_added_scalars(hid_t root, frame_subset subset, uint64_t total) {
-  EXPECT_FIELD(FIELD_SURFACE, "Free surface", uint8_t, H5T_NATIVE_UINT8, total, 1, row_of(subset, k) % 2);
-  EXPECT_FIELD(FIELD_FLUID, "Fluid number", uint8_t, H5T_NATIVE_UINT8, total, 1, row_of(subset, k) % 8);
-  EXPECT_FIELD(FIELD_RANK, "DeviceIndex", uint32_t, H5T_NATIVE_UINT32, total, 1, row_of(subset, k) + 70000);
-  EXPECT_FIELD(FIELD_NEIGHBORS, "Neibs", uint16_t, H5T_NATIVE_UINT16, total, 1, row_of(subset, k) % 1000);
-  EXPECT_FIELD(FIELD_FORCES, "Continuity derivative", float, H5T_NATIVE_FLOAT, total, 1, row_of(subset, k) + 80);
+  EXPECT_FIELD(FRAME_SURFACE, "Free surface", uint8_t, H5T_NATIVE_UINT8, total, 1, row_of(subset, k) % 2);
+  EXPECT_FIELD(FRAME_FLUID, "Fluid number", uint8_t, H5T_NATIVE_UINT8, total, 1, row_of(subset, k) % 8);
+  EXPECT_FIELD(FRAME_RANK, "DeviceIndex", uint32_t, H5T_NATIVE_UINT32, total, 1, row_of(subset, k) + 70000);
+  EXPECT_FIELD(FRAME_NEIGHBORS, "Neibs", uint16_t, H5T_NATIVE_UINT16, total, 1, row_of(subset, k) % 1000);
+  EXPECT_FIELD(FRAME_FORCES, "Continuity derivative", float, H5T_NATIVE_FLOAT, total, 1, row_of(subset, k) + 80);
 }
 
 void expect_frame(const char *path, uint64_t total, double time, double origin, bool wide_points) {

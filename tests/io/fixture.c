@@ -65,7 +65,7 @@ static int remove_entry(const char *path, const struct stat *about, int kind, st
 }
 
 void scratch_leave(void) {
-  comm_agree(SPUME_OK); /* until the other ranks have read what they check */
+  comm_reduce_status(SPUME_OK); /* until the other ranks have read what they check */
   if (comm_rank() == 0) ck_assert_int_eq(nftw(scratch, remove_entry, 16, FTW_DEPTH | FTW_PHYS), 0);
 }
 

@@ -18,7 +18,7 @@ START_TEST(the_size_of_a_frame_is_counted_in_64_bits) {
   ck_assert_uint_eq(frame_bytes(&setup, 16000000000), 62 * 16000000000 + 24576);
   setup.domain_max[0] = 5e6;
   ck_assert_uint_eq(frame_bytes(&setup, 16000000000), 74 * 16000000000 + 24576);
-  setup.omitted_fields = FIELD_VELOCITY | FIELD_TYPE;
+  setup.omitted_fields = FRAME_VELOCITY | FRAME_TYPE;
   ck_assert_uint_eq(frame_bytes(&setup, 16000000000), 61 * 16000000000 + 24576);
 }
 

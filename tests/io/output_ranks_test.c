@@ -76,7 +76,7 @@ START_TEST(a_long_path_with_a_colon_works) {
 }
 
 START_TEST(each_field_can_be_left_out) {
-  setup.omitted_fields = _i < 6 ? 1U << _i : USUAL_FIELDS;
+  setup.omitted_fields = _i < 6 ? 1U << _i : FRAME_DEFAULTS;
   run_output *output = open_output();
   EXPECT(SPUME_OK, write_frame(output, 0, shares[0], (cloud){0}));
   close_output(output);
@@ -84,7 +84,7 @@ START_TEST(each_field_can_be_left_out) {
 }
 
 START_TEST(each_optional_field_can_be_added) {
-  setup.added_fields = _i < 6 ? (unsigned)FIELD_VORTICITY << _i : (2 * FIELD_FORCES - 1) & ~USUAL_FIELDS;
+  setup.added_fields = _i < 6 ? (unsigned)FRAME_VORTICITY << _i : (2 * FRAME_FORCES - 1) & ~FRAME_DEFAULTS;
   run_output *output = open_output();
   EXPECT(SPUME_OK, write_frame(output, 0, shares[0], (cloud){0}));
   close_output(output);

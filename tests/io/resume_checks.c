@@ -69,7 +69,7 @@ START_TEST(a_checkpoint_before_any_frame_leaves_none) {
   checkpoint_close(reader);
   EXPECT(SPUME_OK, output_begin(output));
   ck_assert_int_ne(access("out/summary.json", F_OK), 0);
-  comm_agree(SPUME_OK);
+  comm_reduce_status(SPUME_OK);
   close_output(output);
   ck_assert_uint_eq(folder_digest("out"), before);
 }

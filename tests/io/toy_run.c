@@ -47,7 +47,7 @@ void toy_override(char *key, char *value) {
 static particle particle_at(uint64_t step, uint64_t row) {
   uint64_t seed = hash_add(step, row);
   particle item = {.id = random_bits(&seed)};
-  for (int axis = 0; axis < 3; axis++) item.anchor[axis] = (int64_t)random_bits(&seed);
+  for (int axis = 0; axis < 3; axis++) item.reference[axis] = (int64_t)random_bits(&seed);
   uint32_t words[12];
   for (size_t k = 0; k < COUNT_OF(words); k++) words[k] = (uint32_t)random_bits(&seed);
   memcpy(&item.state, words, sizeof item.state);
@@ -74,7 +74,7 @@ static uint64_t first_row_of(int rank) {
 }
 
 static spume_status read_particles(void *step, uint64_t first, size_t count, const particle **batch) {
-  static particle items[TRANSIT_PARTICLES];
+  static particle items[STAGING_PARTICLES];
   if (first > 0 && toy.after_first_batch) TRY(toy.after_first_batch());
   for (size_t k = 0; k < count; k++) items[k] = particle_at(*(uint64_t *)step, first_row_of(comm_rank()) + first + k);
   *batch = items;
@@ -121,7 +121,7 @@ static bool is_as_stored(const particle *item, uint64_t step, uint64_t row) {
   particle expected = particle_at(step, row);
   memcpy(&expected.state.pressure_term, &(uint32_t){float_bits(expected.state.pressure_term) & TAG_MASK},
          sizeof(float));
-  if (setup.model.integrator != INTEGRATOR_VERLET) expected.rates = (kept_rates){0};
+  if (setup.model.integrator != INTEGRATOR_VERLET) expected.rates = (verlet_rates){0};
   return memcmp((const char *)item, (const char *)&expected, sizeof expected) == 0;
 }
 
@@ -131,8 +131,8 @@ static void expect_particles(particle_source source, uint64_t step) {
   comm_sum(&total, 1);
   ck_assert_uint_eq(total, toy.particles);
   ck_assert_uint_le(source.count, total / comm_size() + 1);
-  for (uint64_t done = 0; done < source.count; done += TRANSIT_PARTICLES) {
-    const size_t count = LESSER(source.count - done, TRANSIT_PARTICLES);
+  for (uint64_t done = 0; done < source.count; done += STAGING_PARTICLES) {
+    const size_t count = MIN(source.count - done, STAGING_PARTICLES);
     const particle *batch;
     EXPECT(SPUME_OK, source.read(source.context, done, count, &batch));
     for (size_t k = 0; k < count; k++) equal += is_as_stored(&batch[k], step, first_row + done + k);

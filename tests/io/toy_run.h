@@ -1,4 +1,4 @@
-/* A pretend run whose state follows from its step, on any number of ranks. fixtures/format_1.h5 holds these values. */
+/* A mock run whose state follows from its step, on any number of ranks. fixtures/format_1.h5 holds these values. */
 #pragma once
 
 #include "comm/comm.h"
@@ -38,11 +38,11 @@ uint64_t folder_digest(const char *path);
 void flip_byte(const char *path, uint64_t offset, unsigned char mask);
 #define ON_FIRST_RANK(...)                                                                                             \
   do {                                                                                                                 \
-    comm_agree(SPUME_OK);                                                                                              \
+    comm_reduce_status(SPUME_OK);                                                                                      \
     if (comm_rank() == 0) {                                                                                            \
       __VA_ARGS__;                                                                                                     \
     }                                                                                                                  \
-    comm_agree(SPUME_OK);                                                                                              \
+    comm_reduce_status(SPUME_OK);                                                                                      \
   } while (0)
 
 uint64_t file_size(const char *path);

@@ -7,7 +7,7 @@ enum { ENTRIES = 96, MILLION = 1000000 };
 static const memory_extents NEEDS = {.particles = MILLION, .cells = 50000, .lines = 900, .sent = 32000};
 
 static memory_limits limits_with(uint64_t budget, bool may_stream) {
-  return (memory_limits){budget, {MOST_RANK_PARTICLES, MOST_RANK_PARTICLES}, ENTRIES, may_stream};
+  return (memory_limits){budget, {MAX_RANK_PARTICLES, MAX_RANK_PARTICLES}, ENTRIES, may_stream};
 }
 
 static uint64_t random_below(uint64_t *seed, uint64_t limit) { return random_bits(seed) % limit; }
@@ -18,7 +18,7 @@ static uint64_t least_bytes(memory_extents needs, bool streams) {
   needs.sent = (needs.sent + PARTICLE_GRANULE - 1) / PARTICLE_GRANULE * PARTICLE_GRANULE;
   needs.streams_lists = streams;
   needs.list_rows = streams ? layout_streamed_rows(needs.particles, ENTRIES)
-                            : GREATER(layout_list_rows(needs.particles, ENTRIES), needs.list_rows);
+                            : MAX(layout_list_rows(needs.particles, ENTRIES), needs.list_rows);
   return layout_make(&needs).bytes;
 }
 
@@ -48,7 +48,7 @@ START_TEST(choices_keep_to_the_limits_and_exist_whenever_one_could) {
       could[streams] = (streams == needs.streams_lists || (streams && limits.may_stream)) &&
                        needs.particles <= limits.allocable[streams] && least_bytes(needs, streams) <= limits.budget;
     }
-    memory_extents choices[MOST_GROWTH_CHOICES];
+    memory_extents choices[MAX_GROWTH_CHOICES];
     const size_t count = growth_choices(&needs, &limits, choices);
     ck_assert((count > 0) == (could[0] || could[1]));
     ck_assert(count == 0 || choices[0].streams_lists == !could[0]);
@@ -60,19 +60,19 @@ START_TEST(choices_keep_to_the_limits_and_exist_whenever_one_could) {
 END_TEST
 
 START_TEST(a_rank_takes_a_quarter_more_and_then_ever_less) {
-  memory_extents choices[MOST_GROWTH_CHOICES];
+  memory_extents choices[MAX_GROWTH_CHOICES];
   const memory_limits limits = limits_with(UINT64_MAX, true);
-  ck_assert_uint_eq(growth_choices(&NEEDS, &limits, choices), MOST_GROWTH_CHOICES);
+  ck_assert_uint_eq(growth_choices(&NEEDS, &limits, choices), MAX_GROWTH_CHOICES);
   ck_assert_uint_eq(choices[0].particles, 1250016);
   ck_assert_uint_eq(choices[0].sent, 40000);
-  for (size_t k = 1; k < MOST_GROWTH_CHOICES; k++)
+  for (size_t k = 1; k < MAX_GROWTH_CHOICES; k++)
     ck_assert_uint_lt(layout_make(&choices[k]).bytes, layout_make(&choices[k - 1]).bytes);
-  ck_assert_uint_eq(choices[MOST_GROWTH_CHOICES - 1].particles, MILLION);
+  ck_assert_uint_eq(choices[MAX_GROWTH_CHOICES - 1].particles, MILLION);
 }
 END_TEST
 
 START_TEST(the_last_particle_of_the_allocable_count_is_used) {
-  memory_extents choices[MOST_GROWTH_CHOICES], needs = NEEDS;
+  memory_extents choices[MAX_GROWTH_CHOICES], needs = NEEDS;
   memory_limits limits = limits_with(UINT64_MAX, false);
   limits.allocable[0] = MILLION;
   ck_assert_uint_gt(growth_choices(&needs, &limits, choices), 0);

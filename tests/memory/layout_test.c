@@ -35,7 +35,7 @@ START_TEST(costs_bound_the_layout_closely) {
     const uint64_t bound = extents.particles * costs.bytes_per_particle + costs.cell_bytes + costs.fixed_bytes;
     const uint64_t bytes = layout_make(&extents).bytes;
     ck_assert_uint_le(bytes, bound);
-    ck_assert_uint_le(bound - bytes, extents.particles + ARENA_GRANULE + (uint64_t)MOST_BUFFERS * BUFFER_ALIGNMENT);
+    ck_assert_uint_le(bound - bytes, extents.particles + ARENA_GRANULE + (uint64_t)MAX_BUFFERS * BUFFER_ALIGNMENT);
   }
 }
 END_TEST

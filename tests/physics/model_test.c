@@ -22,21 +22,23 @@ START_TEST(the_series_follows_taits_equation_and_has_an_inverse) {
   const double gamma = model.fluids[0].gamma = gammas[_i];
   const state_law law = law_of(&model);
   for (int power = 0; power < 8; power++) {
-    const double excess = 0.05 * pow(-0.2, power), head = 900 / gamma * expm1(gamma * log1p(excess));
-    ck_assert_double_eq_tol(state_head(&law, (float)excess) / head, 1, 1e-6);
-    if (excess > 0) ck_assert_double_eq_tol(state_excess(&law, (float)head) / excess, 1, 2e-3);
+    const double density_deviation = 0.05 * pow(-0.2, power),
+                 head = 900 / gamma * expm1(gamma * log1p(density_deviation));
+    ck_assert_double_eq_tol(state_head(&law, (float)density_deviation) / head, 1, 1e-6);
+    if (density_deviation > 0)
+      ck_assert_double_eq_tol(state_density_deviation(&law, (float)head) / density_deviation, 1, 2e-3);
   }
 }
 END_TEST
 
 START_TEST(the_starting_density_balances_gravity) {
   const state_law law = law_of(&WATER);
-  const double above = model_excess_at(WATER.fluids, model_hydrostatic_pressure(&WATER, 0, 0, 1.9)),
-               below = model_excess_at(WATER.fluids, model_hydrostatic_pressure(&WATER, 0, 0, 2.1));
+  const double above = model_density_deviation_at(WATER.fluids, model_hydrostatic_pressure(&WATER, 0, 0, 1.9)),
+               below = model_density_deviation_at(WATER.fluids, model_hydrostatic_pressure(&WATER, 0, 0, 2.1));
   const double slope = (state_head(&law, (float)below) - state_head(&law, (float)above)) / 0.2;
-  ck_assert_double_eq_tol(slope, 10 * (1 + model_excess_at(WATER.fluids, model_hydrostatic_pressure(&WATER, 0, 0, 2))),
-                          1e-3);
-  ck_assert_double_eq(model_excess_at(WATER.fluids, model_hydrostatic_pressure(&WATER, 0, 0, 0)), 0);
+  ck_assert_double_eq_tol(
+      slope, 10 * (1 + model_density_deviation_at(WATER.fluids, model_hydrostatic_pressure(&WATER, 0, 0, 2))), 1e-3);
+  ck_assert_double_eq(model_density_deviation_at(WATER.fluids, model_hydrostatic_pressure(&WATER, 0, 0, 0)), 0);
 }
 END_TEST
 
@@ -52,10 +54,10 @@ END_TEST
 
 START_TEST(each_kind_of_instability_is_told_apart) {
   physics_model model = WATER;
-  ck_assert_int_eq(time_step_diagnose(&model, &(flow_extremes){.speed = 20, .excess = 0.3}), FLOW_STABLE);
-  ck_assert_int_eq(time_step_diagnose(&model, &(flow_extremes){.excess = NAN}), FLOW_NOT_FINITE);
+  ck_assert_int_eq(time_step_diagnose(&model, &(flow_extremes){.speed = 20, .density_deviation = 0.3}), FLOW_STABLE);
+  ck_assert_int_eq(time_step_diagnose(&model, &(flow_extremes){.density_deviation = NAN}), FLOW_NOT_FINITE);
   ck_assert_int_eq(time_step_diagnose(&model, &(flow_extremes){.speed = INFINITY}), FLOW_NOT_FINITE);
-  ck_assert_int_eq(time_step_diagnose(&model, &(flow_extremes){.excess = 1}), FLOW_DENSITY_RAN_AWAY);
+  ck_assert_int_eq(time_step_diagnose(&model, &(flow_extremes){.density_deviation = 1}), FLOW_DENSITY_RAN_AWAY);
   ck_assert_int_eq(time_step_diagnose(&model, &(flow_extremes){.acceleration = 1e10}), FLOW_STEP_COLLAPSED);
   model.fixed_dt = 1e-4;
   ck_assert_int_eq(time_step_diagnose(&model, &(flow_extremes){.speed = 20}), FLOW_OUTRAN_LISTS);

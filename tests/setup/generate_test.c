@@ -10,7 +10,7 @@
 /* Anchors are kept relative to the datum, as the grid's own origin depends on the linearization. */
 typedef struct {
   const cell_grid *grid;
-  const territory *land;
+  const subdomain_map *map;
   size_t count;
   particle *items;
   uint64_t *line_counts[2]; /* fluid, wall */
@@ -18,21 +18,22 @@ typedef struct {
 
 static void collect(void *context, const particle *batch, size_t count) {
   harvest *all = context;
-  ck_assert(count > 0 && count <= TRANSIT_PARTICLES);
+  ck_assert(count > 0 && count <= STAGING_PARTICLES);
   all->items = heap_resize(all->items, all->count + count, sizeof *batch);
   for (size_t n = 0; n < count; n++) {
     particle item = batch[n];
     int32_t cell[3];
     for (int a = 0; a < 3; a++)
-      if (grid_wrap(all->grid, a, item.anchor[a]) != item.anchor[a]) ck_abort_msg("a particle is outside the period");
-    if (!grid_locate(all->grid, item.anchor, cell) ||
-        territory_find(all->land, cell[MIDDLE], cell[SLOW]) >= all->land->owned_lines)
+      if (grid_wrap(all->grid, a, item.reference[a]) != item.reference[a])
+        ck_abort_msg("a particle is outside the period");
+    if (!grid_locate(all->grid, item.reference, cell) ||
+        subdomain_map_find(all->map, cell[MIDDLE], cell[SLOW]) >= all->map->owned_lines)
       ck_abort_msg("a particle is not on its rank's lines");
     all->line_counts[record_is_wall(&item.state)][cell[SLOW] * all->grid->cells[MIDDLE] + cell[MIDDLE]]++;
     for (int a = 0; a < 3; a++) {
-      const double shift = (int32_t)(item.state.position[a] - (uint32_t)item.anchor[a]) * all->grid->stretch[a];
-      if (fabs(shift) > 0.4 * REACH_UNITS) ck_abort_msg("a particle is fitted far from its site");
-      item.anchor[a] -= all->grid->datum_units[a];
+      const double shift = (int32_t)(item.state.position[a] - (uint32_t)item.reference[a]) * all->grid->stretch[a];
+      if (fabs(shift) > 0.4 * CUTOFF_UNITS) ck_abort_msg("a particle is fitted far from its site");
+      item.reference[a] -= all->grid->datum_units[a];
       item.state.position[a] = 0;
     }
     all->items[all->count++] = item;
@@ -54,12 +55,12 @@ static harvest generate_all(const simulation_case *setup, const int *linearizati
   const size_t lines = (size_t)grid_line_count(&survey.grid);
   harvest all = {.grid = &survey.grid};
   for (int kind = 0; kind < 2; kind++) all.line_counts[kind] = heap_allocate(lines, sizeof(uint64_t));
-  partition cuts = cut(&survey, ranks);
+  partition decomposition = cut(&survey, ranks);
   for (int rank = 0; rank < ranks; rank++) {
-    territory land = territory_make(&cuts, rank);
-    all.land = &land;
-    ck_assert_int_eq(generate_particles(setup, &survey.grid, &land, collect, &all), SPUME_OK);
-    territory_release(&land);
+    subdomain_map map = subdomain_map_make(&decomposition, rank);
+    all.map = &map;
+    ck_assert_int_eq(generate_particles(setup, &survey.grid, &map, collect, &all), SPUME_OK);
+    subdomain_map_release(&map);
   }
   ck_assert_uint_eq(all.count, survey.fluid + survey.wall);
   ck_assert(memcmp(all.line_counts[0], survey.line_fluid, lines * sizeof(uint64_t)) == 0);
@@ -71,7 +72,7 @@ static harvest generate_all(const simulation_case *setup, const int *linearizati
   }
   for (size_t s = 0; s < setup->geometry.shape_count; s++) ck_assert_uint_eq(survey.shape_particles[s], 0);
   free(all.line_counts[0]), free(all.line_counts[1]);
-  partition_release(&cuts);
+  partition_release(&decomposition);
   survey_release(&survey);
   return (harvest){.count = all.count, .items = all.items};
 }
@@ -129,7 +130,7 @@ static taken_site *sites_within(const simulation_case *setup, const int *lineari
     taken_site taken = {.shape = id_shape(item->id)};
     bool is_inside = true;
     for (int a = 0; a < 3; a += setup->geometry.dimensions == 2 ? 2 : 1) {
-      const double site = (double)item->anchor[a] * survey.grid.unit * survey.grid.stretch[a] / deltap - 0.5;
+      const double site = (double)item->reference[a] * survey.grid.unit * survey.grid.stretch[a] / deltap - 0.5;
       if (fabs(site - round(site)) > 2 * SITE_TOLERANCE) ck_abort_msg("a particle is off the lattice");
       taken.site[a] = llround(site);
       const double at = setup->geometry.origin[a] + (round(site) + 0.5 + SITE_TOLERANCE) * deltap;
@@ -172,14 +173,14 @@ START_TEST(fluid_starts_hydrostatic_under_its_own_surface) {
   shapes[5].velocity[0] = 2;
   const simulation_case setup = CASE_OF(3, 0.025, shapes);
   const harvest all = generate_all(&setup, LINEARIZATIONS[_i], 2);
-  const double unit = model_reach(&setup.model) / REACH_UNITS;
-  ck_assert_uint_gt(all.count, UINT64_C(2) * TRANSIT_PARTICLES);
+  const double unit = model_list_cutoff(&setup.model) / CUTOFF_UNITS;
+  ck_assert_uint_gt(all.count, UINT64_C(2) * STAGING_PARTICLES);
   for (size_t n = 0; n < all.count; n += 7) {
     const record *state = &all.items[n].state;
     const bool is_wall = shapes[id_shape(all.items[n].id)].role == ROLE_WALL;
-    const double z = (double)all.items[n].anchor[2] * unit, depth = (z > 0.8 ? 0.9 : 0.6) - z;
+    const double z = (double)all.items[n].reference[2] * unit, depth = (z > 0.8 ? 0.9 : 0.6) - z;
     ck_assert_uint_eq(float_bits(state->pressure_term), is_wall ? TAG_WALL : TAG_FLUID);
-    ck_assert_double_eq_tol(state->excess, is_wall ? 0 : pow(1 + 6 * 9.81 * depth / 900, 1.0 / 6) - 1, 1e-9);
+    ck_assert_double_eq_tol(state->density_deviation, is_wall ? 0 : pow(1 + 6 * 9.81 * depth / 900, 1.0 / 6) - 1, 1e-9);
     ck_assert_float_eq(state->velocity[0], !is_wall && z > 0.8 ? 2 : 0);
   }
   free(all.items);
@@ -212,10 +213,10 @@ END_TEST
 enum { PROBE_SUM = FLUID_SUMS + 3 * SHAPE_SUMS, GAUGE_SUM = PROBE_SUM + 2 * PROBE_SUMS };
 
 /* Returns the point's line in the grid. */
-static int64_t check_point(const simulation_case *setup, const cell_grid *grid, const territory *land,
+static int64_t check_point(const simulation_case *setup, const cell_grid *grid, const subdomain_map *map,
                            sensor_point point) {
-  const grid_line *line = &land->lines[point.cell / (uint32_t)grid->cells[FAST]];
-  ck_assert(line < land->lines + land->owned_lines);
+  const grid_line *line = &map->lines[point.cell / (uint32_t)grid->cells[FAST]];
+  ck_assert(line < map->lines + map->owned_lines);
   ck_assert_int_eq(point.is_probe, point.sum < GAUGE_SUM);
   const int64_t cell[3] = {point.cell % (uint32_t)grid->cells[FAST], line->middle, line->slow};
   const sensor_spec *sensor =
@@ -250,24 +251,24 @@ START_TEST(every_sensor_point_is_made_once_where_it_was_counted) {
   setup.probes = (sensor_spec[]){{.position = {0.1, y, 0.2}}, {.position = {setup.domain_max[0], y, 1}}};
   setup.gauge_count = setup.probe_count = 2;
   case_survey survey = survey_of(&setup, LINEARIZATIONS[_i % 6]);
-  partition cuts = cut(&survey, 7);
+  partition decomposition = cut(&survey, 7);
   int per_sum[GAUGE_SUM + 2] = {0};
   for (int rank = 0; rank < 7; rank++) {
-    territory land = territory_make(&cuts, rank);
+    subdomain_map map = subdomain_map_make(&decomposition, rank);
     size_t count;
-    sensor_point *points = sensor_points_owned(&setup, &survey.grid, &land, &count);
+    sensor_point *points = sensor_points_owned(&setup, &survey.grid, &map, &count);
     for (size_t p = 0; p < count; p++) {
-      survey.line_sensor_points[check_point(&setup, &survey.grid, &land, points[p])]--;
+      survey.line_sensor_points[check_point(&setup, &survey.grid, &map, points[p])]--;
       per_sum[points[p].sum]++;
     }
     free(points);
-    territory_release(&land);
+    subdomain_map_release(&map);
   }
   const int expected[GAUGE_SUM + 2] = {[PROBE_SUM] = 1, [PROBE_SUM + PROBE_SUMS] = 1, [GAUGE_SUM] = 20, 14};
   ck_assert_mem_eq(per_sum, expected, sizeof expected);
   for (int64_t line = 0; line < grid_line_count(&survey.grid); line++)
     ck_assert_uint_eq(survey.line_sensor_points[line], 0);
-  partition_release(&cuts);
+  partition_release(&decomposition);
   survey_release(&survey);
 }
 END_TEST

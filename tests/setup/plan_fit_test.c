@@ -1,20 +1,20 @@
 #include "setup/plan_cases.h"
 
-enum { MOST_RANKS = 12 };
+enum { MAX_RANKS = 12 };
 
 /* Checks each rank's particles and work line by line, and returns the most that one must have room for. */
 static uint64_t check_shares(const counted_case *counted, const run_plan *plan) {
   const case_survey *survey = &counted->survey;
-  uint64_t *line_work = split_line_work(survey), owned[MOST_RANKS] = {0}, work[MOST_RANKS] = {0}, most = 0;
+  uint64_t *line_work = split_line_work(survey), owned[MAX_RANKS] = {0}, work[MAX_RANKS] = {0}, most = 0;
   for (int32_t slow = 0, line = 0; slow < survey->grid.cells[SLOW]; slow++)
     for (int32_t middle = 0; middle < survey->grid.cells[MIDDLE]; middle++, line++) {
-      const int owner = partition_owner(&plan->cuts, middle, slow);
+      const int owner = partition_owner(&plan->decomposition, middle, slow);
       owned[owner] += survey->line_fluid[line] + survey->line_wall[line];
       work[owner] += line_work[line];
     }
   for (int rank = 0; rank < plan->ranks; rank++) {
     ck_assert(plan->per_rank[rank].owned == owned[rank] && plan->per_rank[rank].work == work[rank]);
-    most = GREATER(most, plan->per_rank[rank].extents.particles);
+    most = MAX(most, plan->per_rank[rank].extents.particles);
   }
   free(line_work);
   return most;
@@ -22,11 +22,11 @@ static uint64_t check_shares(const counted_case *counted, const run_plan *plan) 
 
 static uint64_t fullest_with(const counted_case *counted, int ranks, int bands, int blend) {
   uint64_t *line_work = split_line_work(&counted->survey), most = 0;
-  partition cuts = split_cut(&counted->survey, line_work, ranks, bands, blend);
-  rank_share *shares = split_shares(&counted->survey, line_work, &cuts);
-  for (int rank = 0; rank < ranks; rank++) most = GREATER(most, plan_with_room(shares[rank].owned + shares[rank].halo));
+  partition decomposition = split_cut(&counted->survey, line_work, ranks, bands, blend);
+  rank_share *shares = split_shares(&counted->survey, line_work, &decomposition);
+  for (int rank = 0; rank < ranks; rank++) most = MAX(most, plan_with_room(shares[rank].owned + shares[rank].halo));
   shares_release(shares, ranks);
-  partition_release(&cuts);
+  partition_release(&decomposition);
   free(line_work);
   return most;
 }
@@ -43,7 +43,7 @@ START_TEST(dry_walls_move_the_cuts_no_further_than_needed) {
   for (size_t k = 0; k < COUNT_OF(limits); k++) {
     counted.options.max_device_particles = limits[k];
     run_plan plan = plan_of(&counted, _i, CARD);
-    ck_assert_int_eq(plan.cuts.bands, _i);
+    ck_assert_int_eq(plan.decomposition.bands, _i);
     ck_assert(plan.fits && !plan.streams_lists && plan.cut_for_memory == (k > 0) && plan.blend >= blend);
     ck_assert_uint_le(check_shares(&counted, &plan), limits[k]);
     blend = plan.blend;
@@ -60,11 +60,11 @@ START_TEST(the_tightest_limit_that_any_split_meets_fits) {
   for (int bands = 1; bands <= _i; bands++)
     for (int blend = 0; blend <= FULL_BLEND; blend += FULL_BLEND) {
       const uint64_t fullest = fullest_with(&counted, _i, bands, blend);
-      least = LESSER(least, fullest);
+      least = MIN(least, fullest);
     }
   counted.options.max_device_particles = least;
   run_plan plan = plan_of(&counted, _i, CARD);
-  ck_assert(plan.fits && plan.split.candidates[plan.split.chosen].bands == plan.cuts.bands);
+  ck_assert(plan.fits && plan.split.candidates[plan.split.chosen].bands == plan.decomposition.bands);
   ck_assert_uint_le(check_shares(&counted, &plan), least);
   counted.options.max_device_particles = least * 3 / 4;
   ck_assert(!case_fits(&counted, _i, CARD));
@@ -143,7 +143,7 @@ END_TEST
 void add_tests(TCase *tests) {
   tcase_add_test(tests, the_rough_check_asks_for_no_more_ranks_than_fit);
   tcase_add_loop_test(tests, dry_walls_move_the_cuts_no_further_than_needed, 2, 9);
-  tcase_add_loop_test(tests, the_tightest_limit_that_any_split_meets_fits, 2, MOST_RANKS + 1);
+  tcase_add_loop_test(tests, the_tightest_limit_that_any_split_meets_fits, 2, MAX_RANKS + 1);
   tcase_add_loop_test(tests, a_new_plan_follows_the_water_until_it_is_gone, 1, 9);
   tcase_add_loop_test(tests, a_wall_is_wet_across_a_seam, 0, 4);
   tcase_add_loop_test(tests, auto_streams_only_where_stored_lists_do_not_fit, 1, 6);

@@ -1,4 +1,4 @@
-#include "partition/territory.h"
+#include "grid/subdomain_map.h"
 #include "setup/plan_cases.h"
 
 #include <dirent.h>
@@ -22,7 +22,7 @@ START_TEST(allocable_follows_the_formula_and_never_wraps) {
   ck_assert_uint_eq(plan_allocable(1200, 0, &costs), 0);
   ck_assert_uint_eq(plan_allocable(CARD, CARD + 1, &costs), 0);
   ck_assert_uint_eq(plan_allocable(CARD, UINT64_MAX - 1000, &costs), 0);
-  ck_assert_uint_eq(plan_allocable(UINT64_MAX, 0, &costs), MOST_RANK_PARTICLES);
+  ck_assert_uint_eq(plan_allocable(UINT64_MAX, 0, &costs), MAX_RANK_PARTICLES);
   ck_assert_uint_eq(plan_safety_margin(&(spume_options){.margin_kind = MARGIN_SHARE, .margin_share = 0.03}, CARD),
                     330000000);
   ck_assert_uint_eq(plan_safety_margin(&(spume_options){0}, CARD), (128 << 20) + 55000000);
@@ -35,17 +35,17 @@ END_TEST
 static counted_case random_case(uint64_t *seed, spume_options options) {
   char path[] = "/tmp/spume_plan_XXXXXX";
   FILE *file = fdopen(mkstemp(path), "w");
-  const bool is_flat = random_bits(seed) % 4 == 0;
-  fprintf(file, "name = \"random\"; dimensions = %d; deltap = %g; time = { end = 1.0; };\n", is_flat ? 2 : 3,
-          is_flat ? 0.004 : 0.025);
+  const bool is_2d = random_bits(seed) % 4 == 0;
+  fprintf(file, "name = \"random\"; dimensions = %d; deltap = %g; time = { end = 1.0; };\n", is_2d ? 2 : 3,
+          is_2d ? 0.004 : 0.025);
   fputs("fluids = ({ name = \"water\"; density = 1000; });\ngeometry = (", file);
   double size[3];
   for (int axis = 0; axis < 3; axis++) size[axis] = random_between(seed, 0.5, 2.5);
   for (int shape = 0; shape < 2; shape++) {
     fprintf(file, "%s min = %s; max = [%f, ",
             shape ? "{ role = \"fluid\"; shape = \"box\";" : "{ role = \"wall\"; shape = \"tank\";",
-            is_flat ? "[0, 0]" : "[0, 0, 0]", size[0]);
-    if (!is_flat) fprintf(file, "%f, ", size[1]);
+            is_2d ? "[0, 0]" : "[0, 0, 0]", size[0]);
+    if (!is_2d) fprintf(file, "%f, ", size[1]);
     fprintf(file, "%f]; }%s\n", size[2], shape ? ");" : ",");
     for (int axis = 0; axis < 3; axis++) size[axis] *= random_between(seed, 0.2, 1);
   }
@@ -136,11 +136,11 @@ static void check_bursts(const char *path) {
   for (size_t k = 0; k < COUNT_OF(rank_counts); k++) {
     run_plan plan = plan_of(&counted, rank_counts[k], CARD);
     for (int rank = 0; rank < plan.ranks; rank++) {
-      territory land = territory_make(&plan.cuts, rank);
+      subdomain_map map = subdomain_map_make(&plan.decomposition, rank);
       const rank_plan *planned = &plan.per_rank[rank];
-      ck_assert(planned->bursts == land.peer_count && planned->peers == land.peer_count);
-      ck_assert_uint_eq(planned->extents.cells, (uint64_t)land.line_count * counted.survey.grid.cells[FAST]);
-      territory_release(&land);
+      ck_assert(planned->bursts == map.peer_count && planned->peers == map.peer_count);
+      ck_assert_uint_eq(planned->extents.cells, (uint64_t)map.line_count * counted.survey.grid.cells[FAST]);
+      subdomain_map_release(&map);
     }
     plan_release(&plan);
   }
@@ -167,7 +167,7 @@ START_TEST(a_forced_split_is_obeyed) {
   counted_case counted = count_case(STILL_WATER, (spume_options){.split_axes = _i});
   for (int ranks = 3; ranks < 20; ranks += 7) {
     run_plan plan = plan_of(&counted, ranks, CARD);
-    const axes_text name = split_name(&counted.survey.grid, ranks, plan.cuts.bands);
+    const axes_text name = split_name(&counted.survey.grid, ranks, plan.decomposition.bands);
     ck_assert_str_eq(name.text, names[_i]);
     plan_release(&plan);
   }
@@ -258,7 +258,7 @@ START_TEST(a_rank_past_the_index_limits_does_not_fit) {
   counted_case counted = count_case(STILL_WATER, (spume_options){.max_device_particles = UINT64_MAX});
   counted.survey.grid.cells[FAST] = 90000000;
   run_plan plan = plan_of(&counted, 1, UINT64_MAX);
-  ck_assert(!plan.fits && plan.per_rank[0].allocable == MOST_RANK_PARTICLES);
+  ck_assert(!plan.fits && plan.per_rank[0].allocable == MAX_RANK_PARTICLES);
   const plan_outlook outlook = outlook_of(&counted, &plan);
   plan_explain_misfit(&counted.setup, &counted.options, &plan, &outlook);
   ck_assert_holds(status_message(), "cells, and a rank can index 2,000,000,000");
@@ -272,7 +272,7 @@ START_TEST(a_frame_counts_only_what_it_holds) {
   ck_assert_uint_eq(plan_frame_bytes(&counted.setup, &counted.survey),
                     62 * (counted.survey.fluid + counted.survey.wall));
   counted.setup.frame_walls = FRAME_WALLS_ONCE;
-  counted.setup.omitted_fields = FIELD_ID;
+  counted.setup.omitted_fields = FRAME_ID;
   ck_assert_uint_eq(plan_frame_bytes(&counted.setup, &counted.survey), 54 * counted.survey.fluid);
   release_case(&counted);
 }

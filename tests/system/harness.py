@@ -20,8 +20,8 @@ REFERENCE_DATA = os.environ.get("SPUME_REFERENCE_DATA")
 
 needs_reference_data = pytest.mark.skipif(not REFERENCE_DATA, reason="SPUME_REFERENCE_DATA is not set")
 
-# "pretend" is the CUDA backend on the test runtime.
-PROGRAMS = {"cpu": BUILD / "spume", "pretend": BUILD / "tests" / "spume_pretend"}
+# "mock" is the CUDA backend on the test runtime.
+PROGRAMS = {"cpu": BUILD / "spume", "mock": BUILD / "tests" / "spume_mock"}
 BACKENDS = list(PROGRAMS)
 
 MPI_SETTINGS = dict(

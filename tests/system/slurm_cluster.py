@@ -1,4 +1,4 @@
-"""A private Slurm cluster of two nodes, each with two pretend GPUs.
+"""A private Slurm cluster of two nodes, each with two mock GPUs.
 
 It lives in namespaces of its own, whose network is only loopback. Their first process reads a pipe from this one, so
 the kernel ends every daemon and job when the pipe closes, however this process ends.
@@ -90,7 +90,7 @@ def write_files(home):
 
 def environment(home):
     settings = harness.environment(
-        {"OMPI_MCA_btl": "self,vader,tcp", "OMPI_MCA_btl_tcp_if_include": "lo", "PRETEND_CUDA_DEVICES": 2}
+        {"OMPI_MCA_btl": "self,vader,tcp", "OMPI_MCA_btl_tcp_if_include": "lo", "MOCK_CUDA_DEVICES": 2}
     )
     foreign = ("SLURM_", "SBATCH_", "SQUEUE_", "OMPI_MCA_plm", "OMPI_MCA_rmaps", "CUDA_VISIBLE_DEVICES")
     kept = {name: value for name, value in settings.items() if not name.startswith(foreign)}

@@ -31,12 +31,12 @@ BRINK_3D = [*settings(geometry__water__translate="0.24,0,0"), "--maxiter=70"]
 )
 def test_ranks_give_the_same_bits(tmp_path, case, options, launches):
     run = Runner(tmp_path, case, *options)
-    alone = run(backend="pretend")
+    alone = run(backend="mock")
     assert alone.summary["backend"] == "cuda"
     assert alone.summary["rebuilds"] > 20
     assert alone.summary["particles"]["lost"] > 0
     for ranks, option in launches.items():
-        assert_same_result(run(option, backend="pretend", ranks=ranks), alone)
+        assert_same_result(run(option, backend="mock", ranks=ranks), alone)
 
 
 @slow
@@ -48,10 +48,10 @@ def test_moving_cuts_and_empty_ranks_change_nothing(tmp_path):
         fluids = ( { sound_speed = 25; } ); output = { frames_every = 0; series_every = 0.01; };
         geometry = ( { role = "fluid"; shape = "box"; min = [0, 0]; max = [0.16, 0.2]; velocity = [5, 0]; } );""",
     )
-    crowd = run(backend="pretend", ranks=4)
+    crowd = run(backend="mock", ranks=4)
     assert 0 in per_rank(crowd.summary, "owned")
     assert crowd.summary["rebalances"] > 0
-    assert_same_result(crowd, run(backend="pretend"))
+    assert_same_result(crowd, run(backend="mock"))
 
 
 @pytest.mark.parametrize(
@@ -67,7 +67,7 @@ def test_it_agrees_with_the_cpu_to_rounding(tmp_path, case, options):
     expected = cpu.frame()
     assert cpu.summary["rebuilds"] > 5
     for ranks in (1, 2):
-        cuda = run(backend="pretend", ranks=ranks)
+        cuda = run(backend="mock", ranks=ranks)
         found = cuda.frame()
         assert cuda.summary["steps"] == 100
         assert (found["Part id"] == expected["Part id"]).all()
@@ -82,7 +82,7 @@ def test_it_agrees_with_the_cpu_to_rounding(tmp_path, case, options):
 
 @pytest.mark.parametrize("backend", harness.BACKENDS)
 def test_gpudirect_is_refused_without_a_cuda_aware_mpi(tmp_path, backend):
-    if "is CUDA-aware" in harness.spume("devices", backend="pretend").stdout:
+    if "is CUDA-aware" in harness.spume("devices", backend="mock").stdout:
         pytest.skip("this MPI is CUDA-aware")
     refused = Runner(tmp_path, DROP_2D)("--gpudirect", backend=backend, ranks=2, status=2)
     assert refused.stderr.count("--gpudirect needs the CUDA backend and a CUDA-aware MPI") == 1

@@ -7,7 +7,7 @@ import random
 import re
 
 import harness
-import pretend_gpu
+import mock_gpu
 import pytest
 
 # The period is eight cells of three spacings, and a column of particles is about to leave each cell. So the first
@@ -34,9 +34,9 @@ def channel(tmp_path_factory):
 
 
 def run_pair(channel, folder, status=0, victim=1, fault="FAIL="):
-    setup = f"[ $R != {victim} ] || export PRETEND_CUDA_{fault}"
-    env = {"PRETEND_CUDA_DEVICES": 2}
-    return pretend_gpu.run(channel, folder, *OPTIONS, ranks=2, env=env, status=status, rank_setup=setup)
+    setup = f"[ $R != {victim} ] || export MOCK_CUDA_{fault}"
+    env = {"MOCK_CUDA_DEVICES": 2}
+    return mock_gpu.run(channel, folder, *OPTIONS, ranks=2, env=env, status=status, rank_setup=setup)
 
 
 @pytest.fixture(scope="module")
@@ -51,7 +51,7 @@ def test_the_short_run_does_everything_and_agrees_with_one_rank(channel, sound, 
     assert all(rank["owned"] > 0 for rank in sound.summary["per_rank"])
     assert len(sound.series("gauges")["time"]) == 3
     assert list((sound.folder / "checkpoints").iterdir())
-    alone = pretend_gpu.run(channel, tmp_path / "alone", "--maxiter=2", "--set=output.series_every=0")
+    alone = mock_gpu.run(channel, tmp_path / "alone", "--maxiter=2", "--set=output.series_every=0")
     assert (alone.hash, alone.series_texts()) == (sound.hash, sound.series_texts())
 
 
@@ -86,7 +86,7 @@ def test_a_refusal_to_pin_the_halo_is_told_from_a_broken_device(channel, sound, 
 @pytest.mark.parametrize(("victim", "code"), [(1, 0), (0, 1)])
 def test_each_call_fails_in_turn(channel, sound, tmp_path, victim, code):
     numbers = range(1, sound.reports[victim]["calls"] + 1)
-    count = min(pretend_gpu.sweep_size("SPUME_FAILURE_CALLS", 8), len(numbers))
+    count = min(mock_gpu.sweep_size("SPUME_FAILURE_CALLS", 8), len(numbers))
     for number in random.Random(victim).sample(numbers, count):
         check_failed_call(channel, sound, tmp_path / str(number), victim, number, code)
 
@@ -100,11 +100,11 @@ def test_a_kernel_that_faults_is_named_with_its_rank_and_step(channel, sound, tm
 
 @pytest.mark.slow
 def test_every_kernel_that_faults_is_among_those_named(channel, tmp_path):
-    launches = pretend_gpu.run(channel, tmp_path / "sound", "--maxiter=2").reports[0]["launches"]
+    launches = mock_gpu.run(channel, tmp_path / "sound", "--maxiter=2").reports[0]["launches"]
     named = set()
     for number in range(1, launches + 1):
-        env = {"PRETEND_CUDA_FAIL_KERNEL": f"{number}:700"}
-        job = pretend_gpu.run(channel, tmp_path / str(number), "--maxiter=2", env=env, status=6)
+        env = {"MOCK_CUDA_FAIL_KERNEL": f"{number}:700"}
+        job = mock_gpu.run(channel, tmp_path / str(number), "--maxiter=2", env=env, status=6)
         kernels = re.search(r"kernels in flight: ([^)]+)\) failed with cudaErrorIllegalAddress", job.error)
         assert kernels, job.error
         assert ("scan" in kernels[1]) >= job.reports[0]["failed_call"].startswith("cub::"), job.error
@@ -117,16 +117,16 @@ def test_every_kernel_that_faults_is_among_those_named(channel, tmp_path):
     [(702, "cudaErrorLaunchTimeout", "watchdog ended a long kernel"), (214, "cudaErrorECCUncorrectable", "faulty")],
 )
 def test_a_fault_with_a_known_cause_is_explained(channel, tmp_path, code, name, remedy):
-    env = {"PRETEND_CUDA_FAIL_KERNEL": f"15:{code}"}
-    job = pretend_gpu.run(channel, tmp_path / "run", "--maxiter=2", env=env, status=6)
+    env = {"MOCK_CUDA_FAIL_KERNEL": f"15:{code}"}
+    job = mock_gpu.run(channel, tmp_path / "run", "--maxiter=2", env=env, status=6)
     assert name in job.error and remedy in job.error
 
 
 def test_a_failed_run_resumes_from_its_last_checkpoint(channel, tmp_path):
     options = ("--maxiter=12", "--checkpoint-every=0.003")
-    whole = pretend_gpu.run(channel, tmp_path / "whole", *options)
-    env = {"PRETEND_CUDA_FAIL_KERNEL": whole.reports[0]["launches"] * 3 // 4}
-    failed = pretend_gpu.run(channel, tmp_path / "run", *options, env=env, status=6)
-    resumed = pretend_gpu.run(channel, failed.folder, *options, "--resume=auto")
+    whole = mock_gpu.run(channel, tmp_path / "whole", *options)
+    env = {"MOCK_CUDA_FAIL_KERNEL": whole.reports[0]["launches"] * 3 // 4}
+    failed = mock_gpu.run(channel, tmp_path / "run", *options, env=env, status=6)
+    resumed = mock_gpu.run(channel, failed.folder, *options, "--resume=auto")
     assert "Resuming from" in resumed.stdout
     assert (resumed.hash, resumed.series_texts()) == (whole.hash, whole.series_texts())

@@ -4,19 +4,19 @@ import re
 import socket
 
 import harness
-import pretend_gpu
+import mock_gpu
 import pytest
 
 CASE = harness.PROBLEMS / "dam_break_2d.cfg"
 BRIEFLY = ("--maxiter=2", "--deltap=0.1")
-ROW = re.compile(r"  rank (?P<rank>\d+) on (?P<host>\S+): GPU (?P<gpu>\d+), Pretend GPU, (?P<uuid>GPU-[\w-]{36}), .*")
+ROW = re.compile(r"  rank (?P<rank>\d+) on (?P<host>\S+): GPU (?P<gpu>\d+), Mock GPU, (?P<uuid>GPU-[\w-]{36}), .*")
 
 
 @pytest.fixture
 def devices(tmp_path):
     def list_devices(*options, gpus=1, env=None, **settings):
-        env = {"PRETEND_CUDA_DEVICES": gpus, **(env or {})}
-        return pretend_gpu.launch(tmp_path / "devices", "devices", *options, env=env, **settings)
+        env = {"MOCK_CUDA_DEVICES": gpus, **(env or {})}
+        return mock_gpu.launch(tmp_path / "devices", "devices", *options, env=env, **settings)
 
     return list_devices
 
@@ -26,7 +26,7 @@ def column(job, name):
 
 
 def test_ranks_that_see_all_gpus_take_one_each_and_a_run_prints_the_same_table(devices, tmp_path):
-    env = {"PRETEND_CUDA_DEVICES": 4, "SLURM_LOCALID": 0, **pretend_gpu.with_free(11 * 10**9)}
+    env = {"MOCK_CUDA_DEVICES": 4, "SLURM_LOCALID": 0, **mock_gpu.with_free(11 * 10**9)}
     listed = devices(ranks=3, env=env)
     assert column(listed, "rank") == column(listed, "gpu") == ["0", "1", "2"]
     assert len(set(column(listed, "uuid"))) == 3 and set(column(listed, "host")) == {socket.gethostname()[:63]}
@@ -34,9 +34,9 @@ def test_ranks_that_see_all_gpus_take_one_each_and_a_run_prints_the_same_table(d
         listed.stdout.count("11 GB free, compute capability 9.0 (code for 9.0), peer access to 3 of 3, watchdog off")
         == 3
     )
-    assert re.search("Backend: cuda .*; built for architectures pretend; MPI is (not )?CUDA-aware", listed.stdout)
+    assert re.search("Backend: cuda .*; built for architectures mock; MPI is (not )?CUDA-aware", listed.stdout)
     assert listed.stderr == ""
-    assert listed.stdout in pretend_gpu.run(CASE, tmp_path / "run", *BRIEFLY, ranks=3, env=env).stdout
+    assert listed.stdout in mock_gpu.run(CASE, tmp_path / "run", *BRIEFLY, ranks=3, env=env).stdout
 
 
 def test_ranks_that_see_one_gpu_each_are_told_apart_by_uuid(devices):
@@ -61,10 +61,10 @@ def test_gpusph_s_variable_is_the_default_of_device(devices):
 
 
 def test_four_ranks_on_one_gpu_split_its_memory_and_fit_or_say_why_not(tmp_path):
-    job = pretend_gpu.run(CASE, tmp_path / "fits", *BRIEFLY, ranks=4, env=pretend_gpu.with_free(2 * 10**9))
+    job = mock_gpu.run(CASE, tmp_path / "fits", *BRIEFLY, ranks=4, env=mock_gpu.with_free(2 * 10**9))
     assert [rank["free_bytes"] for rank in job.summary["per_rank"]] == [5 * 10**8] * 4
     assert ["4 ranks share GPU-" in line for line in job.warnings] == [True]
-    job = pretend_gpu.run(CASE, tmp_path / "short", *BRIEFLY, ranks=4, env=pretend_gpu.with_free(4 * 10**8), status=3)
+    job = mock_gpu.run(CASE, tmp_path / "short", *BRIEFLY, ranks=4, env=mock_gpu.with_free(4 * 10**8), status=3)
     assert "does not fit" in job.error and "100 MB" in job.error and "4 ranks share" in job.warnings[0]
 
 
@@ -74,7 +74,7 @@ def test_device_memory_caps_a_gpu_and_never_raises_it(devices):
 
 
 def test_backends_are_never_mixed(devices):
-    job = devices(gpus=0, ranks=2, env={"PRETEND_CUDA_RANK": 1}, status=6)
+    job = devices(gpus=0, ranks=2, env={"MOCK_CUDA_RANK": 1}, status=6)
     assert re.match(r"rank 1 on \S+ has no GPU: .*1 of 2 ranks have one.*--backend cpu", job.error)
 
 
@@ -85,7 +85,7 @@ def test_with_no_gpu_auto_says_why_it_takes_the_cpu_and_cuda_fails(devices, gpus
 
 
 def test_a_stub_driver_is_named(devices):
-    assert re.match("Backend: cpu .*stub libcuda", devices(env={"PRETEND_CUDA_FAIL": "1:34"}).stdout)
+    assert re.match("Backend: cpu .*stub libcuda", devices(env={"MOCK_CUDA_FAIL": "1:34"}).stdout)
 
 
 def test_a_hidden_gpu_draws_a_warning_unless_the_cpu_is_asked_for(devices):
@@ -105,26 +105,26 @@ def test_a_driver_that_is_too_old_stops_auto_too(devices):
 )
 def test_a_gpu_that_cannot_be_opened_is_explained(devices, call, code, remedy):
     failure = f"{devices().numbers_of(call)[0]}:{code}"
-    assert remedy in devices(env={"PRETEND_CUDA_FAIL": failure}, status=6).error
+    assert remedy in devices(env={"MOCK_CUDA_FAIL": failure}, status=6).error
 
 
 def test_a_gpu_with_no_room_for_a_context_does_not_fit(devices):
-    assert "nvidia-smi" in devices(env={"PRETEND_CUDA_MEMORY": 100 << 20}, status=3).error
+    assert "nvidia-smi" in devices(env={"MOCK_CUDA_MEMORY": 100 << 20}, status=3).error
 
 
 def test_the_card_is_compared_with_the_built_architectures(devices):
     def built_for(architecture, status=0):
-        return devices(env={"PRETEND_CUDA_CAPABILITY": 86, "PRETEND_CUDA_BUILT_FOR": architecture}, status=status)
+        return devices(env={"MOCK_CUDA_CAPABILITY": 86, "MOCK_CUDA_BUILT_FOR": architecture}, status=status)
 
     assert built_for(80).warnings == []
     older = built_for(75)
     assert "compute capability 8.6 (code for 7.5)" in older.stdout
     assert ["-DCMAKE_CUDA_ARCHITECTURES=86" in line for line in older.warnings] == [True]
-    assert re.search("no code for the Pretend GPU.*-DCMAKE_CUDA_ARCHITECTURES=86", built_for(90, status=6).error)
+    assert re.search("no code for the Mock GPU.*-DCMAKE_CUDA_ARCHITECTURES=86", built_for(90, status=6).error)
 
 
 def test_a_watchdog_is_reported(devices):
-    job = devices(env={"PRETEND_CUDA_WATCHDOG": 1})
+    job = devices(env={"MOCK_CUDA_WATCHDOG": 1})
     assert "watchdog on" in job.stdout and ["watchdog" in line for line in job.warnings] == [True]
 
 

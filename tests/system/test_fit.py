@@ -80,7 +80,7 @@ def test_repacked_water_starts_calmer(tmp_path):
     assert rms_speed(packed) < 0.6 * rms_speed(plain)
 
 
-@pytest.mark.parametrize(("backend", "integrator"), [("cpu", "verlet"), ("pretend", "predictor-corrector")])
+@pytest.mark.parametrize(("backend", "integrator"), [("cpu", "verlet"), ("mock", "predictor-corrector")])
 def test_a_repacking_goes_on_alike_on_other_ranks(tmp_path, backend, integrator):
     case = harness.write_case(tmp_path, BEACH)
     scheme, steps = f"--set=time.integrator={integrator}", "--repack-maxiter=40"

@@ -188,8 +188,8 @@ def test_bodies_give_the_same_bits_on_any_ranks_and_over_a_resume(tmp_path, inte
 @pytest.mark.slow
 def test_bodies_on_the_gpu_match_across_ranks_and_follow_the_cpu(tmp_path):
     runner = Runner(tmp_path, CROWD, "--linearization=zxy", "--maxiter=60", *settings(time__integrator="verlet"))
-    alone = runner(backend="pretend")
-    assert_same_result(runner("--split=y", backend="pretend", ranks=3), alone)
+    alone = runner(backend="mock")
+    assert_same_result(runner("--split=y", backend="mock", ranks=3), alone)
     for column, values in runner().series("bodies").items():
         assert alone.series("bodies")[column] == pytest.approx(values, abs=1e-3), column
 

@@ -4,13 +4,13 @@ import random
 import shutil
 
 import harness
-import pretend_gpu
+import mock_gpu
 import pytest
 from harness import contents
 from long_runs import TINY, checkpoints, progress_of
-from pretend_gpu import sweep_size
+from mock_gpu import sweep_size
 
-NO_GPU = {"PRETEND_CUDA_DEVICES": 0}
+NO_GPU = {"MOCK_CUDA_DEVICES": 0}
 
 
 @pytest.fixture(scope="module")
@@ -53,7 +53,7 @@ def test_a_checkpoint_that_is_removed_is_logged(folder):
 )
 def test_a_refused_command_leaves_the_folder(case, folder, options, status):
     before = contents(folder)
-    harness.run(case, folder, *options, backend="pretend", env=NO_GPU, status=status)
+    harness.run(case, folder, *options, backend="mock", env=NO_GPU, status=status)
     assert contents(folder) == before
 
 
@@ -158,7 +158,7 @@ def test_a_command_that_takes_no_step_changes_nothing(case, folder, seed):
     age(folder, generator)
     words, settings, statuses = random_command(case, folder, generator)
     before = contents(folder)
-    done = harness.spume(*words, backend="pretend", ranks=generator.choice([1, 1, 2]), env=settings, status=None)
+    done = harness.spume(*words, backend="mock", ranks=generator.choice([1, 1, 2]), env=settings, status=None)
     assert done.returncode in statuses, (words, done.stderr)
     assert contents(folder) == before, words
 
@@ -170,7 +170,7 @@ def test_a_device_that_fails_anywhere_in_the_setup_changes_nothing(case, finishe
     before = contents(folder)
     end = "--tend=0.501" if "resume" in option else "--maxiter=1"
     for number in range(1, 1000):
-        job = pretend_gpu.run(case, folder, option, end, env={"PRETEND_CUDA_FAIL": number}, status=None)
+        job = mock_gpu.run(case, folder, option, end, env={"MOCK_CUDA_FAIL": number}, status=None)
         if job.status == 0:  # a refused allocation is tried again with less
             shutil.rmtree(folder)
             shutil.copytree(finished.folder, folder)

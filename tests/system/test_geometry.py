@@ -187,7 +187,7 @@ def test_any_ranks_backend_and_a_resume(tmp_path):
     assert {**planned(case), "lost": 0} == whole.summary["particles"]
     harness.run(case, tmp_path / "halves", "--maxiter=8", ranks=3)
     assert_as_unbroken(harness.run(case, tmp_path / "halves", "--maxiter=16", "--resume=auto"), whole)
-    one, three = (harness.run(case, tmp_path / f"{n}", "--maxiter=2", ranks=n, backend="pretend") for n in (1, 3))
+    one, three = (harness.run(case, tmp_path / f"{n}", "--maxiter=2", ranks=n, backend="mock") for n in (1, 3))
     assert_same_result(three, one)
     np.testing.assert_equal(one.frame(0)["Points"], whole.frame(0)["Points"])
 

@@ -5,9 +5,9 @@ import random
 import re
 
 import harness
-import pretend_gpu
+import mock_gpu
 import pytest
-from pretend_gpu import run_on
+from mock_gpu import run_on
 
 # A tall slab slides along a bed, out of the left rank's part and into the right one's.
 SLAB = """
@@ -29,7 +29,7 @@ def slab(tmp_path_factory):
     return harness.write_case(tmp_path_factory.mktemp("slab"), SLAB)
 
 
-@pytest.fixture(params=["cpu", pytest.param("pretend", marks=pytest.mark.slow)])
+@pytest.fixture(params=["cpu", pytest.param("mock", marks=pytest.mark.slow)])
 def backend(request):
     return request.param
 
@@ -82,16 +82,16 @@ def test_a_full_rank_stops_with_a_checkpoint_that_more_ranks_finish(slab, backen
 @pytest.mark.slow
 def test_a_full_gpu_hands_particles_on_and_a_refused_arena_loses_nothing(slab, just_enough, tmp_path):
     options = (*SLIDE, "--neighbor-lists=stored", f"--device-memory={just_enough + 100_000}")
-    sound = run_on("pretend", slab, tmp_path / "sound", *options, ranks=2)
+    sound = run_on("mock", slab, tmp_path / "sound", *options, ranks=2)
     assert sound.summary["rebalances"] == 1
-    assert sound.hash == alone_on("pretend", slab).hash
+    assert sound.hash == alone_on("mock", slab).hash
 
-    env = {"PRETEND_CUDA_DEVICES": 2}
-    refusal = f"[ $R = 1 ] || export PRETEND_CUDA_FAIL={sound.numbers_of('cudaMalloc')[-1]}"
-    full = pretend_gpu.run(slab, tmp_path / "run", *options, ranks=2, env=env, rank_setup=refusal, status=3)
+    env = {"MOCK_CUDA_DEVICES": 2}
+    refusal = f"[ $R = 1 ] || export MOCK_CUDA_FAIL={sound.numbers_of('cudaMalloc')[-1]}"
+    full = mock_gpu.run(slab, tmp_path / "run", *options, ranks=2, env=env, rank_setup=refusal, status=3)
     assert full.summary["rebalances"] == 1
     assert "the device refused" in full.error and "A checkpoint is written" in full.error
-    resumed = pretend_gpu.run(slab, full.folder, *SLIDE, "--resume=auto")
+    resumed = mock_gpu.run(slab, full.folder, *SLIDE, "--resume=auto")
     assert (resumed.hash, resumed.series_texts()) == (sound.hash, sound.series_texts())
 
 
@@ -107,16 +107,16 @@ def test_a_call_that_fails_while_a_rank_grows(slab, tmp_path):
     """A refused arena leaves a checkpoint. SPUME_FAILURE_CALLS sets how many of the calls around it fail."""
 
     def run_failing(number, status):
-        options, setup = (*SLIDE, "--maxiter=40", "--nobalance"), f"[ $R = 0 ] || export PRETEND_CUDA_FAIL={number}"
-        settings = {"ranks": 2, "env": {"PRETEND_CUDA_DEVICES": 2}, "rank_setup": setup, "status": status}
-        return pretend_gpu.run(slab, tmp_path / str(number), *options, **settings)
+        options, setup = (*SLIDE, "--maxiter=40", "--nobalance"), f"[ $R = 0 ] || export MOCK_CUDA_FAIL={number}"
+        settings = {"ranks": 2, "env": {"MOCK_CUDA_DEVICES": 2}, "rank_setup": setup, "status": status}
+        return mock_gpu.run(slab, tmp_path / str(number), *options, **settings)
 
     sound = run_failing(0, 0)
     _, _, growth = sound.numbers_of("cudaMalloc", rank=1)
     full = run_failing(growth, 3)
     assert "the device refused" in full.error and "A checkpoint is written" in full.error
-    assert pretend_gpu.run(slab, full.folder, *SLIDE, "--maxiter=40", "--resume=auto").hash == sound.hash
+    assert mock_gpu.run(slab, full.folder, *SLIDE, "--maxiter=40", "--resume=auto").hash == sound.hash
     around = sorted(set(range(growth - 30, growth + 30)) - {growth, *sound.numbers_of("cudaMallocHost", rank=1)})
-    for number in random.Random(1).sample(around, min(pretend_gpu.sweep_size("SPUME_FAILURE_CALLS", 1), len(around))):
+    for number in random.Random(1).sample(around, min(mock_gpu.sweep_size("SPUME_FAILURE_CALLS", 1), len(around))):
         job = run_failing(number, 6)
         assert re.match(rf"rank 1, step \d+: {job.reports[1]['failed_call']}", job.error)

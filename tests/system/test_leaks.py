@@ -12,7 +12,7 @@ def test_a_run_and_its_resumption_leak_nothing(tmp_path):
     options = ("--deltap=0.05", "--set=geometry.water.velocity=3,0", "--nosave", "--debug=timing,buffer-alloc,bursts")
     first = run(CASE, tmp_path, *options, "--maxiter=300", ranks=2, env=FIND_LEAKS)
     assert first.summary["rebalances"] > 0
-    second = run(CASE, tmp_path, *options, "--maxiter=310", "--resume=auto", backend="pretend", env=FIND_LEAKS)
+    second = run(CASE, tmp_path, *options, "--maxiter=310", "--resume=auto", backend="mock", env=FIND_LEAKS)
     assert second.summary["steps"] == 310
 
 

@@ -3,9 +3,9 @@
 import re
 
 import harness
-import pretend_gpu
+import mock_gpu
 import pytest
-from pretend_gpu import run_on
+from mock_gpu import run_on
 
 POND = """
 dimensions = 2; deltap = 0.05; time = { end = 100; };
@@ -23,25 +23,25 @@ def pond(tmp_path):
 
 def test_max_device_particles_lowers_the_count(pond, tmp_path):
     needed = harness.plan(pond, memory="4GB")["per_rank"][0]["particles_planned"]
-    job = pretend_gpu.run(pond, tmp_path / "fits", "--maxiter=1", f"--max-device-particles={needed + 31}")
+    job = mock_gpu.run(pond, tmp_path / "fits", "--maxiter=1", f"--max-device-particles={needed + 31}")
     assert f"device 0 can allocate {needed} particles" in job.stdout and job.warnings == []
-    job = pretend_gpu.run(pond, tmp_path / "short", f"--max-device-particles={needed - 1}", status=3)
+    job = mock_gpu.run(pond, tmp_path / "short", f"--max-device-particles={needed - 1}", status=3)
     assert "--max-device-particles" in job.error
 
 
 def test_max_device_particles_raises_the_count_with_a_warning(pond, tmp_path):
     options = ("--maxiter=1", "--max-device-particles=1M")
-    within_margin, too_small = pretend_gpu.with_free(100 << 20), pretend_gpu.with_free(3 << 20)
-    pretend_gpu.run(pond, tmp_path / "estimate", env=within_margin, status=3)
-    job = pretend_gpu.run(pond, tmp_path / "override", *options, env=within_margin)
+    within_margin, too_small = mock_gpu.with_free(100 << 20), mock_gpu.with_free(3 << 20)
+    mock_gpu.run(pond, tmp_path / "estimate", env=within_margin, status=3)
+    job = mock_gpu.run(pond, tmp_path / "override", *options, env=within_margin)
     assert job.summary["per_rank"][0]["allocable"] == 1_000_000
     assert ["exceeds the estimate" in line for line in job.warnings] == [True]
-    job = pretend_gpu.run(pond, tmp_path / "refused", *options, env=too_small, status=3)
+    job = mock_gpu.run(pond, tmp_path / "refused", *options, env=too_small, status=3)
     assert "the device refused 4.19 MB" in job.error and "--max-device-particles" in job.error
 
 
 def test_buffer_alloc_lists_each_rank_in_one_piece(pond, tmp_path):
-    job = run_on("pretend", pond, tmp_path / "run", "--maxiter=1", "--debug=buffer-alloc", ranks=3)
+    job = run_on("mock", pond, tmp_path / "run", "--maxiter=1", "--debug=buffer-alloc", ranks=3)
     blocks = re.findall(
         r"^rank (\d) buffers: (\d+) bytes free before\n  buffer .*\n((?:  \w+(?: +\d+){5}\n)+)"
         r"rank \1 total: (\d+) bytes allocated (\d+) planned (\d+) free after$",
@@ -66,8 +66,8 @@ def test_memory_that_vanishes_after_the_query_means_a_smaller_try_then_one_error
     planned, free = harness.plan(pond, *options, memory="4GB")["per_rank"][0]["bytes_planned"], 1 << 30
 
     def run_with(left, status=0):
-        env = {**pretend_gpu.with_free(free), "PRETEND_CUDA_VANISH": free - left}
-        return pretend_gpu.run(pond, tmp_path / str(left), *options, env=env, status=status)
+        env = {**mock_gpu.with_free(free), "MOCK_CUDA_VANISH": free - left}
+        return mock_gpu.run(pond, tmp_path / str(left), *options, env=env, status=status)
 
     whole, smaller = run_with(planned), run_with(int(planned * share))
     assert whole.warnings == [] and ["go on with less" in line for line in smaller.warnings] == [True]
@@ -87,7 +87,7 @@ def test_thousands_of_sensors_and_walls_work_and_more_are_refused_by_their_limit
         for k in range(1000)
     )
     text = POND.replace("\n);", f"{posts});") + f"gauges = ({gauges});"
-    job = pretend_gpu.run(
+    job = mock_gpu.run(
         harness.write_case(tmp_path, f"{text} probes = ({probes(5000)});"), tmp_path / "run", "--maxiter=1"
     )
     pressures = [column[0] for name, column in job.series("probes").items() if name.endswith(".p")]
@@ -95,11 +95,11 @@ def test_thousands_of_sensors_and_walls_work_and_more_are_refused_by_their_limit
     assert [column[0] for column in job.series("gauges").values()][1:] == pytest.approx([0.5] * 2000, abs=0.025)
     assert len(job.series("forces")) == 1 + 6 * 1001
     crowded = harness.write_case(tmp_path, f"{text} probes = ({probes(20_001)});")
-    assert re.search("probes.*20,?000", pretend_gpu.run(crowded, tmp_path / "crowded", status=2).error)
+    assert re.search("probes.*20,?000", mock_gpu.run(crowded, tmp_path / "crowded", status=2).error)
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("kind", "ranks"), [("cpu", 2), ("pretend", 1)])
+@pytest.mark.parametrize(("kind", "ranks"), [("cpu", 2), ("mock", 1)])
 def test_host_memory_is_flat_over_5000_steps_with_output(pond, tmp_path, kind, ranks):
     """The peak rises once, by under a megabyte, during the first three checkpoints, which the short run covers."""
     options = (
@@ -156,7 +156,7 @@ def test_two_tanks_2_km_apart_run_alike(tmp_path):
 
 @pytest.mark.parametrize(("offset", "status"), [([2000, 0], 3), ([1414, 1414, 0], 2)])
 def test_a_grid_too_large_for_the_rank_is_refused_before_allocating(tmp_path, offset, status):
-    case, env = two_tanks(tmp_path, offset), pretend_gpu.with_free(6 << 20)
-    job = pretend_gpu.run(case, tmp_path / "run", "--maxiter=1", "--safety-margin=0", env=env, status=status)
+    case, env = two_tanks(tmp_path, offset), mock_gpu.with_free(6 << 20)
+    job = mock_gpu.run(case, tmp_path / "run", "--maxiter=1", "--safety-margin=0", env=env, status=status)
     assert "cells" in job.error and "domain" in job.error and "deltap" in job.error
     assert all(report["peak_device_bytes"] <= 2 << 20 for report in job.reports)

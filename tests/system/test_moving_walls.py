@@ -108,7 +108,7 @@ output = { frames_every = 0; series_every = 0.005; };
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("backend", "integrator", "lists"), [("cpu", "predictor-corrector", "streamed"), ("pretend", "verlet", "stored")]
+    ("backend", "integrator", "lists"), [("cpu", "predictor-corrector", "streamed"), ("mock", "verlet", "stored")]
 )
 def test_ranks_and_a_resume_give_the_same_bits(tmp_path, backend, integrator, lists):
     (tmp_path / "blade.csv").write_text("0,0,0\n0.02,0,0\n0.2,0.1,40\n")

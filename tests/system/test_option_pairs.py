@@ -128,9 +128,9 @@ def check_resume(run, alone):
     np.testing.assert_equal(resumed.frame(), alone.frame())
 
 
-def check_pretend_gpu(run, alone):
-    gpu = run(backend="pretend")
-    assert_same_frames(run("--debug=nans", backend="pretend", ranks=3), gpu)
+def check_mock_gpu(run, alone):
+    gpu = run(backend="mock")
+    assert_same_frames(run("--debug=nans", backend="mock", ranks=3), gpu)
     for name, tolerance in (("Points", 1e-6), ("Velocity", 1e-4), ("Density", 2e-3)):
         np.testing.assert_allclose(gpu.frame()[name], alone.frame()[name], rtol=0, atol=tolerance, err_msg=name)
 
@@ -138,7 +138,7 @@ def check_pretend_gpu(run, alone):
 def dealt_checks():
     """One more check for each row, such that every value of every option is resumed, and runs on the GPU."""
     chance, free, checks = random.Random(2), list(range(len(ROWS))), {}
-    for check in (check_resume, check_pretend_gpu):
+    for check in (check_resume, check_mock_gpu):
         for _ in range(100_000):
             chance.shuffle(free)
             if all({ROWS[number][name] for number in free[:6]} == set(OPTIONS[name]) for name in OPTIONS):

@@ -77,7 +77,7 @@ def test_a_period_under_three_cells_is_refused(tmp_path, axis, spacings):
             [0.2, 0.13],
             [-4, 3],
             ["--neighbor-lists=streamed"],
-            {"ranks": 2, "backend": "pretend"},
+            {"ranks": 2, "backend": "mock"},
             marks=pytest.mark.slow,
         ),
         pytest.param([0.12, 0.1, 0.09], [4, -3, 3], ["--split=xy"], {"ranks": 4}, marks=pytest.mark.slow),

@@ -6,7 +6,7 @@ import re
 import sys
 
 import harness
-import pretend_gpu
+import mock_gpu
 import pytest
 
 STILL_WATER = harness.PROBLEMS / "still_water.cfg"
@@ -91,7 +91,7 @@ def test_a_case_far_too_large_is_refused_uncounted(tmp_path, size):
 
 
 def test_a_case_that_does_not_fit_fails_before_allocating_with_remedies_that_work(tmp_path):
-    job = pretend_gpu.run(STILL_WATER, tmp_path / "run", "--ppH=400", env=pretend_gpu.with_free(10**9), status=3)
+    job = mock_gpu.run(STILL_WATER, tmp_path / "run", "--ppH=400", env=mock_gpu.with_free(10**9), status=3)
     assert job.reports[0]["peak_device_bytes"] <= 2 << 20
     assert "does not fit" in job.error and "records" in job.error and "1 GB" in job.error
     assert job.summary["status"] == "failed" and not job.summary["fits"]
@@ -152,8 +152,8 @@ def check_run_keeps_to_plan(case, folder, options, backend, ranks, free):
     if backend == "cpu":
         job = harness.run(case, folder, *options, "--maxiter=1", f"--device-memory={free}", **settings)
     else:
-        env = {"PRETEND_CUDA_DEVICES": ranks, **pretend_gpu.with_free(free)}
-        job = pretend_gpu.run(case, folder, *options, "--maxiter=1", env=env, **settings)
+        env = {"MOCK_CUDA_DEVICES": ranks, **mock_gpu.with_free(free)}
+        job = mock_gpu.run(case, folder, *options, "--maxiter=1", env=env, **settings)
     assert all(job.summary[key] == planned[key] for key in ("min_ranks", "neighbor_list_options"))
     for number, (rank, actual) in enumerate(zip(planned["per_rank"], job.summary["per_rank"], strict=True)):
         assert {key: actual[key] for key in rank} == rank
@@ -162,7 +162,7 @@ def check_run_keeps_to_plan(case, folder, options, backend, ranks, free):
         assert rank["allocable"] == left // planned["bytes_per_particle"] // 32 * 32
         assert actual["bytes_allocated"] == (rank["bytes_planned"] if planned["fits"] else 0)
         assert actual["bytes_peak"] == actual["bytes_allocated"] <= usable and actual["resizes"] == 0
-        if planned["fits"] and backend == "pretend":
+        if planned["fits"] and backend == "mock":
             assert job.reports[number]["peak_device_bytes"] == rank["bytes_planned"]
     return planned["fits"]
 
@@ -170,7 +170,7 @@ def check_run_keeps_to_plan(case, folder, options, backend, ranks, free):
 @pytest.mark.parametrize("backend", harness.BACKENDS)
 @pytest.mark.parametrize(
     "trial",
-    [0, *(pytest.param(k, marks=pytest.mark.slow) for k in range(1, pretend_gpu.sweep_size("SPUME_PLAN_TRIALS", 4)))],
+    [0, *(pytest.param(k, marks=pytest.mark.slow) for k in range(1, mock_gpu.sweep_size("SPUME_PLAN_TRIALS", 4)))],
 )
 def test_a_run_allocates_what_was_planned_and_starts_just_when_the_plan_fits(tmp_path, backend, trial):
     chance = random.Random(f"{backend} {trial}")

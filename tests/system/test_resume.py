@@ -42,8 +42,8 @@ def test_two_halves_make_the_whole(case, folder, first_half, unbroken):
         pytest.param("cpu", SPILL, [VERLET, DYNAMIC, STREAMED], id="cpu-verlet-dynamic-streamed"),
         pytest.param("cpu", STREAM, [VERLET], id="cpu-periodic-verlet"),
         pytest.param("cpu", STREAM, [DYNAMIC], id="cpu-periodic-dynamic"),
-        pytest.param("pretend", SPILL, [STREAMED], id="pretend-streamed"),
-        pytest.param("pretend", SPILL, [VERLET, DYNAMIC], id="pretend-verlet-dynamic"),
+        pytest.param("mock", SPILL, [STREAMED], id="mock-streamed"),
+        pytest.param("mock", SPILL, [VERLET, DYNAMIC], id="mock-verlet-dynamic"),
     ],
 )
 def test_any_stopping_step_and_rank_count(tmp_path, backend, text, options):
@@ -70,7 +70,7 @@ def test_any_stopping_step_and_rank_count(tmp_path, backend, text, options):
 
 
 def test_another_backend_agrees_to_rounding(case, folder, unbroken):
-    run = harness.run(case, folder, "--resume=auto", "--maxiter=200", backend="pretend")
+    run = harness.run(case, folder, "--resume=auto", "--maxiter=200", backend="mock")
     assert "to rounding only" in run.stdout
     assert run.summary["backend"] == "cuda"
     np.testing.assert_allclose(run.frame()["Points"], unbroken.frame()["Points"], atol=2e-5)

@@ -29,7 +29,7 @@ def cluster():
 def submit(cluster, tmp_path):
     case = harness.write_case(tmp_path, POOL)
 
-    def submit_script(script, resources, *options, backend="pretend"):
+    def submit_script(script, resources, *options, backend="mock"):
         line = ("--parsable", f"--chdir={tmp_path}", *resources, harness.ROOT / "batch" / script, case, *options)
         number = cluster("sbatch", *line, env={"SPUME": str(harness.PROGRAMS[backend].resolve())})
         return Job(cluster, case, number, backend)

@@ -56,7 +56,7 @@ def test_a_spoiled_run_stops_unless_its_case_allows_it(tmp_path, text, key, end)
     assert_as_unbroken(harness.resume(run.folder, *allowed), harness.run(case, tmp_path / "allowed", *allowed))
 
 
-@pytest.mark.parametrize("backend", ["cpu", pytest.param("pretend", marks=pytest.mark.slow)])
+@pytest.mark.parametrize("backend", ["cpu", pytest.param("mock", marks=pytest.mark.slow)])
 @pytest.mark.parametrize(
     ("text", "pause"), [(NO_FLOOR.replace("0.05", "0.1"), 50), (SPRAY.format(length=0.2), 600)], ids=["lost", "fast"]
 )

@@ -130,10 +130,10 @@ def test_zones_resume_on_other_ranks_with_streamed_lists(race, unbroken):
     assert resumed.summary["particles"] == unbroken.summary["particles"]
 
 
-def test_zones_on_the_pretend_gpu_with_verlet(race):
+def test_zones_on_the_mock_gpu_with_verlet(race):
     options = ("--tend=0.04", "--nosave", *settings(time__integrator="verlet"))
-    alone = race(*options, backend="pretend")
-    assert_same_result(race(*options, backend="pretend", ranks=3), alone)
+    alone = race(*options, backend="mock")
+    assert_same_result(race(*options, backend="mock", ranks=3), alone)
     host = race(*options)
     assert host.summary["particles"] == alone.summary["particles"]
     assert host.frame()["Points"] == pytest.approx(alone.frame()["Points"], abs=1e-4)
@@ -183,9 +183,9 @@ def test_the_plan_has_room_for_the_inflow_and_a_full_rank_resumes(tmp_path):
 @pytest.mark.slow
 def test_a_full_rank_hands_inflow_to_its_neighbour(tmp_path):
     sheet = Runner(tmp_path, SHEET, "--tend=0.5", "--split=x", *settings(geometry__feed__room=0))
-    pair = sheet("--max-device-particles=2750", ranks=2, backend="pretend")
+    pair = sheet("--max-device-particles=2750", ranks=2, backend="mock")
     assert pair.summary["rebalances"] > 0
-    assert pair.hash == sheet(backend="pretend").hash
+    assert pair.hash == sheet(backend="mock").hash
 
 
 def test_a_rebuild_that_does_not_fit_counts_each_particle_once(tmp_path):

@@ -37,7 +37,7 @@ static void *cpu_allocate(backend *self, size_t bytes) {
   (void)self;
   const size_t huge_page = 2 << 20;
   void *block = NULL;
-  if (posix_memalign(&block, bytes < huge_page ? 64 : huge_page, GREATER(bytes, 1)) != 0) return NULL;
+  if (posix_memalign(&block, bytes < huge_page ? 64 : huge_page, MAX(bytes, 1)) != 0) return NULL;
   if (bytes >= huge_page) madvise(block, bytes, MADV_HUGEPAGE);
   return block;
 }
@@ -79,7 +79,7 @@ typedef struct {
 static void run_piece(const void *context, uint32_t number) {
   const stage_job *job = context;
   const uint32_t start = job->first + number * job->piece;
-  job->loops(job->stage, job->data, start, start + LESSER(job->piece, job->end - start));
+  job->loops(job->stage, job->data, start, start + MIN(job->piece, job->end - start));
 }
 
 static void cpu_run(backend *self, queue_id queue, stage_id stage, const stage_data *data, uint32_t first,

@@ -1,6 +1,6 @@
 #include "backend/cpu/loops.h"
-#include "stages/describe.h"
-#include "stages/full.h"
+#include "kernels/describe.h"
+#include "kernels/full.h"
 
 FULL_STAGES(LANE_LOOP)
 

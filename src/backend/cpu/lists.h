@@ -2,10 +2,10 @@
 #pragma once
 
 #include "backend/cpu/loops.h"
-#include "stages/search.h"
+#include "kernels/search.h"
 
 /* The longest that a list can get before its length is checked. */
-enum { LIST_SPACE = MOST_RUNS * RUN_CAPACITY + 2 * LANES };
+enum { LIST_SPACE = MAX_RUNS * RUN_CAPACITY + 2 * LANES };
 
 SHARED_INLINE uint16_t *lists_append(uint16_t *end, uint32_t hits, uint32_t first_entry) {
   UNROLLED
@@ -20,10 +20,10 @@ SHARED_INLINE uint16_t *lists_append(uint16_t *end, uint32_t hits, uint32_t firs
 
 /* A particle's candidates as one flat list of vectors, so that the loop over them ends once and not once a run. */
 typedef uint32_t block_vector __attribute__((vector_size(32)));
-enum { MOST_BLOCKS = MOST_RUNS * RUN_CAPACITY / LANES + 8 };
+enum { MAX_BLOCKS = MAX_RUNS * RUN_CAPACITY / LANES + 8 };
 typedef struct {
-  uint32_t first[MOST_BLOCKS], first_entry[MOST_BLOCKS];
-  uint32_t in_range[MOST_BLOCKS]; /* a bit per lane */
+  uint32_t first[MAX_BLOCKS], first_entry[MAX_BLOCKS];
+  uint32_t in_range[MAX_BLOCKS]; /* a bit per lane */
 } candidate_blocks;
 
 SHARED_INLINE uint32_t lists_add_blocks(candidate_blocks *blocks, uint32_t count, search_range range) {
@@ -57,7 +57,7 @@ SHARED_INLINE uint32_t lists_find_blocks(const stage_data *data, const search_or
     UNROLLED
     for (uint32_t around = 0; around < LINE_RUNS; around++) {
       const uint32_t k = around - (around >= OWN_RUN), run = first_run + around;
-      const search_chord chord = around == OWN_RUN ? (search_chord){-FAST_CELLS_PER_REACH, FAST_CELLS_PER_REACH + 1}
+      const search_chord chord = around == OWN_RUN ? (search_chord){-FAST_CELLS_PER_CUTOFF, FAST_CELLS_PER_CUTOFF + 1}
                                                    : (search_chord){firsts[k], ends[k]};
       const search_range range = search_range_of(data, origin, index, run, chord);
       const uint32_t before = count, own = index - range.first;
@@ -75,13 +75,13 @@ SHARED_INLINE uint32_t lists_find(const stage_data *data, uint32_t index, bool i
   candidate_blocks blocks;
   const uint32_t runs = is_general ? cell_run_count(data, &origin.place) : LINE_RUNS;
   const uint32_t count = lists_find_blocks(data, &origin, index, runs, &blocks);
-  const uint32_t *fast = data->buffers.anchors[FAST], *middle = data->buffers.anchors[MIDDLE];
-  const uint32_t *slow = data->buffers.anchors[SLOW];
+  const uint32_t *fast = data->buffers.references[FAST], *middle = data->buffers.references[MIDDLE];
+  const uint32_t *slow = data->buffers.references[SLOW];
   for (uint32_t block = 0; block < count; block++) {
     const size_t first = blocks.first[block];
-    const lane_bits anchors[3] = {lanes_load_bits(fast + first), lanes_load_bits(middle + first),
-                                  lanes_load_bits(slow + first)};
-    blocks.in_range[block] &= lanes_set((lane_mask)search_hits(&origin, is_general, anchors));
+    const lane_bits references[3] = {lanes_load_bits(fast + first), lanes_load_bits(middle + first),
+                                     lanes_load_bits(slow + first)};
+    blocks.in_range[block] &= lanes_set((lane_mask)search_hits(&origin, is_general, references));
   }
   uint16_t *end = list;
   for (uint32_t block = 0; block < count; block++) {
@@ -99,13 +99,13 @@ SHARED_INLINE uint32_t lists_find(const stage_data *data, uint32_t index, bool i
 SHARED_INLINE void lists_build_slice(const stage_data *data, uint32_t first, bool is_general) {
   /* One list after another, so that only as much of this is touched as the lists need. */
   list_group found[(SLICE_PARTICLES * LIST_CAPACITY + LIST_SPACE) / GROUP_ENTRIES];
-  const uint32_t members = LESSER(data->owned - first, (uint32_t)SLICE_PARTICLES);
+  const uint32_t members = MIN(data->owned - first, (uint32_t)SLICE_PARTICLES);
   uint16_t *lengths = &data->buffers.list_lengths[first];
   uint32_t rows = 0, entries = 0, groups = 0;
   for (uint32_t member = 0; member < members; member++) {
     const uint32_t length = lists_find(data, first + member, is_general, (uint16_t *)&found[groups]);
     lengths[member] = (uint16_t)length;
-    rows = GREATER(rows, list_groups(length));
+    rows = MAX(rows, list_groups(length));
     entries += length;
     groups += list_groups(length);
   }

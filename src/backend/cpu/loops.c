@@ -1,14 +1,14 @@
 #include "backend/cpu/loops.h"
 
 #include "backend/cpu/lists.h"
-#include "stages/contact.h"
-#include "stages/forces.h"
-#include "stages/sensors.h"
-#include "stages/sort.h"
-#include "stages/steer.h"
-#include "stages/totals.h"
-#include "stages/transit.h"
-#include "stages/walls.h"
+#include "kernels/contact.h"
+#include "kernels/forces.h"
+#include "kernels/sensors.h"
+#include "kernels/sort.h"
+#include "kernels/steer.h"
+#include "kernels/totals.h"
+#include "kernels/transit.h"
+#include "kernels/walls.h"
 
 #define ITEM_LOOP(constant, body) LOOP(loop_##body, 1, body(data, item))
 #define FORCE_LOOP(name, set) LOOP(loop_forces_##name, LANES, stage_forces(data, item, set))

@@ -1,7 +1,7 @@
 /* loops.c and full_loops.c are compiled once per instruction set, which names CPU_LOOPS and CPU_FULL_LOOP. */
 #pragma once
 
-#include "stages/stages.h"
+#include "kernels/stages.h"
 
 typedef uint16_t entry_vector __attribute__((vector_size(2 * GROUP_ENTRIES)));
 

@@ -1,15 +1,15 @@
 #include "backend/cuda/kernels.cuh"
 
 #include "backend/cuda/lists.cuh"
-#include "stages/contact.h"
-#include "stages/describe.h"
-#include "stages/forces.h"
-#include "stages/full.h"
-#include "stages/sensors.h"
-#include "stages/sort.h"
-#include "stages/steer.h"
-#include "stages/totals.h"
-#include "stages/transit.h"
+#include "kernels/contact.h"
+#include "kernels/describe.h"
+#include "kernels/forces.h"
+#include "kernels/full.h"
+#include "kernels/sensors.h"
+#include "kernels/sort.h"
+#include "kernels/steer.h"
+#include "kernels/totals.h"
+#include "kernels/transit.h"
 
 /* Lets a kernel take the address of its argument without a copy for each thread. It came with Volta. */
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700

@@ -2,8 +2,8 @@
  * slice's length; they then take rows from the pool and turn the bits into entries. */
 #pragma once
 
-#include "stages/search.h"
-#include "stages/walk.h"
+#include "kernels/search.h"
+#include "kernels/walk.h"
 
 /* The answers for 32 candidates make a word. A thread keeps this many words that have a hit, for lists of up to
  * FEW_WORDS_ENTRIES or for longer ones; it searches again for any further words. */
@@ -16,16 +16,18 @@ constexpr unsigned WHOLE_WARP = 0xffffffff;
 template <bool is_general>
 SHARED_INLINE uint32_t lists_test_word(const stage_data *data, const search_origin *origin, uint32_t first,
                                        uint32_t count) {
-  const auto *fast = reinterpret_cast<const uint4 *>(data->buffers.anchors[FAST] + first);
-  const auto *middle = reinterpret_cast<const uint4 *>(data->buffers.anchors[MIDDLE] + first);
-  const auto *slow = reinterpret_cast<const uint4 *>(data->buffers.anchors[SLOW] + first);
+  const auto *fast = reinterpret_cast<const uint4 *>(data->buffers.references[FAST] + first);
+  const auto *middle = reinterpret_cast<const uint4 *>(data->buffers.references[MIDDLE] + first);
+  const auto *slow = reinterpret_cast<const uint4 *>(data->buffers.references[SLOW] + first);
   uint32_t hits = 0, tested = 0;
   UNROLLED
   for (int load = 0; load < WORD_CANDIDATES / LOAD_CANDIDATES; load++) {
     const uint4 f = __ldg(fast + load), m = __ldg(middle + load), s = __ldg(slow + load);
-    const lane_bits anchors[LOAD_CANDIDATES][3] = {{f.x, m.x, s.x}, {f.y, m.y, s.y}, {f.z, m.z, s.z}, {f.w, m.w, s.w}};
+    const lane_bits references[LOAD_CANDIDATES][3] = {
+        {f.x, m.x, s.x}, {f.y, m.y, s.y}, {f.z, m.z, s.z}, {f.w, m.w, s.w}};
     UNROLLED
-    for (const auto &anchor : anchors) hits = __funnelshift_l(search_hits(origin, is_general, anchor), hits, 1);
+    for (const auto &reference : references)
+      hits = __funnelshift_l(search_hits(origin, is_general, reference), hits, 1);
     tested += LOAD_CANDIDATES;
     if (tested >= count) break;
   }
@@ -59,7 +61,7 @@ SHARED_INLINE search_tally lists_search(const stage_data *data, const search_ori
     NOT_UNROLLED
     for (uint32_t first = range.first / LOAD_CANDIDATES * LOAD_CANDIDATES; first < range.end;
          first += WORD_CANDIDATES) {
-      const uint32_t count = LESSER(range.end - first, uint32_t{WORD_CANDIDATES});
+      const uint32_t count = MIN(range.end - first, uint32_t{WORD_CANDIDATES});
       uint32_t hits = lists_test_word<is_general>(data, origin, first, count) & in_range;
       in_range = ~0U;
       if (index - first < WORD_CANDIDATES) hits &= ~(0x80000000U >> (index - first));
@@ -80,7 +82,7 @@ SHARED_INLINE uint32_t lists_claim_rows(const stage_data *data, uint32_t index, 
   UNROLLED
   for (int distance = 1; distance < SLICE_PARTICLES; distance *= 2) {
     const uint32_t other_rows = __shfl_xor_sync(WHOLE_WARP, *rows, distance);
-    *rows = GREATER(*rows, other_rows);
+    *rows = MAX(*rows, other_rows);
     entries += __shfl_xor_sync(WHOLE_WARP, entries, distance);
   }
   if (index % SLICE_PARTICLES == 0) first_row = search_claim_rows(data, index / SLICE_PARTICLES, *rows, entries);
@@ -121,7 +123,7 @@ template <bool is_general, int words>
 SHARED_INLINE void lists_build(const stage_data *data, uint32_t index, uint32_t end) {
   __shared__ kept_words<words> kept;
   if (index / SLICE_PARTICLES * SLICE_PARTICLES >= end) return;
-  const search_origin origin = search_begin(data, LESSER(index, end - 1), is_general);
+  const search_origin origin = search_begin(data, MIN(index, end - 1), is_general);
   search_tally tally{0, 0};
   if (index < end && search_is_wanted(data, &origin)) tally = lists_search<is_general>(data, &origin, index, 0, kept);
   if (tally.entries > LIST_CAPACITY) {

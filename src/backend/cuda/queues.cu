@@ -44,7 +44,7 @@ spume_status status_of(const cuda_backend &cuda) {
 void *allocate_with(cuda_backend &cuda, cudaError_t (*function)(void **, size_t), const char *name, size_t bytes) {
   void *block = nullptr;
   if (cuda.error != cudaSuccess) return nullptr;
-  const cudaError_t error = function(&block, GREATER(bytes, 1));
+  const cudaError_t error = function(&block, MAX(bytes, 1));
   if (error == cudaErrorMemoryAllocation)
     cudaGetLastError(); /* or CUB would take it for its own */
   else

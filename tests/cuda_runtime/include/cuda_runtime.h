@@ -12,26 +12,26 @@
  *
  * The environment is read at the first call:
  *
- *   PRETEND_CUDA_DEVICES=N             how many (1); 0 is none, -1 no driver, -2 a driver that is too old
+ *   MOCK_CUDA_DEVICES=N             how many (1); 0 is none, -1 no driver, -2 a driver that is too old
  *   CUDA_VISIBLE_DEVICES=A,B           numbers or UUID prefixes; a device keeps its UUID
- *   PRETEND_CUDA_MEMORY=BYTES          of each device, the context's share included (4 GiB)
- *   PRETEND_CUDA_VANISH=BYTES          lost right after the first cudaMemGetInfo
- *   PRETEND_CUDA_WATCHDOG=1            devices report a time limit on kernels
- *   PRETEND_CUDA_CAPABILITY=NN         of the devices (90)
- *   PRETEND_CUDA_BUILT_FOR=NN          of the kernels (the same). With an older major version they come from PTX:
+ *   MOCK_CUDA_MEMORY=BYTES          of each device, the context's share included (4 GiB)
+ *   MOCK_CUDA_VANISH=BYTES          lost right after the first cudaMemGetInfo
+ *   MOCK_CUDA_WATCHDOG=1            devices report a time limit on kernels
+ *   MOCK_CUDA_CAPABILITY=NN         of the devices (90)
+ *   MOCK_CUDA_BUILT_FOR=NN          of the kernels (the same). With an older major version they come from PTX:
  *                                      ptxVersion is NN and binaryVersion the device's. If newer, there is no image.
- *   PRETEND_CUDA_FAIL=N[:ERROR]        call N, from 1, fails: cudaMalloc and cudaMallocHost with
+ *   MOCK_CUDA_FAIL=N[:ERROR]        call N, from 1, fails: cudaMalloc and cudaMallocHost with
  *                                      cudaErrorMemoryAllocation, others with the sticky cudaErrorLaunchFailure.
  *                                      cudaGetLastError, cudaGetErrorName and cudaGetErrorString are not counted.
- *   PRETEND_CUDA_FAIL_KERNEL=N[:ERROR] launch N, from 1, succeeds but faults when it runs. A scan is a launch.
- *   PRETEND_CUDA_RANK=R                DEVICES, VANISH, FAIL and FAIL_KERNEL apply only on the rank that mpirun calls R
- *   PRETEND_CUDA_TRACE=PATH            write the name of each counted call to PATH.RANK, one to a line
- *   PRETEND_CUDA_REPORT=PATH           at exit, write PATH.RANK as JSON: calls, launches, failed_call (a name or null),
+ *   MOCK_CUDA_FAIL_KERNEL=N[:ERROR] launch N, from 1, succeeds but faults when it runs. A scan is a launch.
+ *   MOCK_CUDA_RANK=R                DEVICES, VANISH, FAIL and FAIL_KERNEL apply only on the rank that mpirun calls R
+ *   MOCK_CUDA_TRACE=PATH            write the name of each counted call to PATH.RANK, one to a line
+ *   MOCK_CUDA_REPORT=PATH           at exit, write PATH.RANK as JSON: calls, launches, failed_call (a name or null),
  *                                      peak_device_bytes (without the context), leaked_allocations, leaked_streams and
  *                                      leaked_events. A release that was made to fail still counts as a release. */
 #pragma once
 
-#include "pretend_kernel.h"
+#include "mock_kernel.h"
 
 #include <cstddef>
 #include <functional>
@@ -43,7 +43,7 @@
 #define CUDART_VERSION 13000
 
 /* name, number, whether it is sticky, text */
-#define PRETEND_CUDA_ERRORS(X)                                                                                         \
+#define MOCK_CUDA_ERRORS(X)                                                                                            \
   X(cudaSuccess, 0, false, "no error")                                                                                 \
   X(cudaErrorInvalidValue, 1, false, "invalid argument")                                                               \
   X(cudaErrorMemoryAllocation, 2, false, "out of memory")                                                              \
@@ -71,8 +71,8 @@
   X(cudaErrorSystemDriverMismatch, 803, false, "system has unsupported display driver / cuda driver combination")      \
   X(cudaErrorUnknown, 999, false, "unknown error")
 
-#define PRETEND_CUDA_ENUMERATOR(name, number, sticky, text) name = (number),
-enum cudaError : int { PRETEND_CUDA_ERRORS(PRETEND_CUDA_ENUMERATOR) };
+#define MOCK_CUDA_ENUMERATOR(name, number, sticky, text) name = (number),
+enum cudaError : int { MOCK_CUDA_ERRORS(MOCK_CUDA_ENUMERATOR) };
 using cudaError_t = cudaError;
 using cudaStream_t = struct CUstream_st *;
 using cudaEvent_t = struct CUevent_st *;
@@ -153,7 +153,7 @@ template <class T> cudaError_t cudaMallocHost(T **pointer, size_t bytes) {
   return cudaMallocHost(reinterpret_cast<void **>(pointer), bytes);
 }
 
-namespace pretend {
+namespace mock {
 
 /* The kernel faults if one of `pointers` is not null, device memory or pinned memory. */
 cudaError_t kernel_launch(const cudaLaunchConfig_t &config, std::vector<const void *> pointers,
@@ -167,13 +167,13 @@ template <class T> const void *argument_pointer([[maybe_unused]] const T &argume
   }
 }
 
-} // namespace pretend
+} // namespace mock
 
 template <class... Expected, class... Given>
 cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t *config, void (*kernel)(Expected...), Given &&...given) {
   static_assert((std::is_trivially_copyable_v<Expected> && ...), "kernel arguments are copied as bytes");
   static_assert((sizeof(Expected) + ... + 0) <= 32764, "the kernel's arguments are too large");
   return [&](Expected... arguments) {
-    return pretend::kernel_launch(*config, {pretend::argument_pointer(arguments)...}, [=] { kernel(arguments...); });
+    return mock::kernel_launch(*config, {mock::argument_pointer(arguments)...}, [=] { kernel(arguments...); });
   }(std::forward<Given>(given)...);
 }

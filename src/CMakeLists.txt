@@ -23,11 +23,12 @@ target_compile_definitions(spume_comm PRIVATE MPI_H_HAS_CUDA_QUERY=$<BOOL:${MPI_
 spume_folder(case spume_motion spume_geometry spume_physics PkgConfig::LIBCONFIG)
 spume_folder(memory spume_grid spume_physics)
 spume_folder(kernels spume_memory)
-spume_folder(setup spume_case spume_memory spume_comm PkgConfig::JANSSON)
+spume_folder(setup spume_case spume_memory)
+spume_folder(plan spume_setup spume_comm PkgConfig::JANSSON)
 spume_folder(io spume_case spume_memory spume_comm HDF5::HDF5 PkgConfig::JANSSON)
 add_subdirectory(backend)
 spume_folder(domain spume_backend spume_comm)
-spume_folder(solver spume_domain spume_setup spume_io)
+spume_folder(solver spume_domain spume_plan spume_io)
 spume_folder(api spume_solver)
 
 # The CUDA backend is linked last, so that the tests can put their own runtime in its place.

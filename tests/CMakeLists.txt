@@ -39,9 +39,10 @@ function(spume_test_folder folder)
 endfunction()
 
 file(STRINGS support/mpi.env MPI_TEST_ENVIRONMENT REGEX "^[A-Z]")
-foreach(folder base physics grid formats geometry motion comm case memory setup io)
+foreach(folder base physics grid formats geometry motion comm case memory setup plan io)
   spume_test_folder(${folder})
 endforeach()
+target_link_libraries(setup_generate_test PRIVATE spume_plan) # it checks the census against the particles
 add_subdirectory(cuda_runtime)
 target_compile_definitions(case_command_line_test PRIVATE ${SPUME_STOCK_DEFINITION})
 

@@ -4,7 +4,7 @@
 #include "base/hash.h"
 #include "base/heap.h"
 #include "case/sweep.h"
-#include "io/recall.h"
+#include "io/checkpoint/resume_settings.h"
 
 #include <langinfo.h>
 #include <stdlib.h>
@@ -27,7 +27,7 @@ static spume_status load(const char *path, const spume_options *options, spume_c
   const double start = clock_seconds();
   spume_case *made = heap_allocate(1, sizeof *made);
   *made = (spume_case){.holders = 1, .options = options_copy(options)};
-  spume_status status = recall_run(made->options, path != NULL);
+  spume_status status = resume_settings_load(made->options, path != NULL);
   if (status == SPUME_OK) status = case_load(path, made->options, &made->setup);
   made->callbacks.motions = heap_allocate(made->setup.body_count, sizeof *made->callbacks.motions);
   made->load_seconds = clock_seconds() - start;

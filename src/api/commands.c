@@ -1,6 +1,7 @@
 /* The commands of spume/spume.h. */
 #include "api/handles.h"
-#include "io/recall.h"
+#include "io/checkpoint/resume_settings.h"
+#include "plan/command.h"
 
 #include <limits.h>
 
@@ -63,7 +64,7 @@ spume_status spume_plan(const char *case_path, const spume_options *options) {
   TRY(api_check_none_open());
   TRY(api_check_locale());
   spume_options *copy = options_copy(options);
-  spume_status status = recall_run(copy, case_path != NULL);
+  spume_status status = resume_settings_load(copy, case_path != NULL);
   if (status == SPUME_OK && comm_is_first_process()) status = plan_command(case_path, copy);
   spume_options_destroy(copy);
   return status;

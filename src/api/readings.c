@@ -10,7 +10,7 @@ static const char *name_at(const simulation_case *setup, reading_kind kind, size
   if (kind == READ_GAUGE) return setup->gauges[index].name;
   if (kind == READ_PROBE) return setup->probes[index].name;
   if (kind == READ_BODY) return setup->bodies[index].name;
-  return output_has_load(&setup->geometry.shapes[index]) ? setup->geometry.shapes[index].name : NULL;
+  return series_has_load(&setup->geometry.shapes[index]) ? setup->geometry.shapes[index].name : NULL;
 }
 
 static spume_status find(const simulation_case *setup, reading_kind kind, const char *name, size_t *index) {

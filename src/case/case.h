@@ -34,7 +34,7 @@ enum { MAX_SENSORS = 20000 }; /* gauges, and probes likewise */
 typedef struct {
   char *name;
   double position[3]; /* inside the domain; a gauge's z is unused */
-  bool is_carried;
+  bool is_mounted;
   size_t body; /* that carries it */
 } sensor_spec;
 

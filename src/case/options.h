@@ -69,7 +69,7 @@ struct spume_options {
   char *packing;        /* of --from-repack; NULL if not given */
   bool may_restart;     /* --resume auto has found no checkpoint, and `resume` is now the packing */
   bool resumes_packing; /* `resume` is that packing */
-  earlier_run earlier;  /* set by io/recall.h, not by a flag */
+  earlier_run earlier;  /* set by io/checkpoint/resume_settings.h, not by a flag */
   enum { CHECKPOINT_DEFAULT, CHECKPOINT_OFF, CHECKPOINT_SIMULATED, CHECKPOINT_WALL_CLOCK } checkpoint_clock;
   double checkpoint_every; /* seconds on that clock */
   int checkpoints;         /* how many to keep; 0 for all */

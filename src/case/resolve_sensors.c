@@ -17,7 +17,7 @@ static spume_status place_sensors(const case_document *document, const simulatio
     sensor_spec *sensor = &(*sensors)[(*count)++];
     sensor->name = heap_copy_text(entry->head.name);
     memcpy(sensor->position, entry->position, sizeof sensor->position);
-    sensor->is_carried = entry->carrier;
+    sensor->is_mounted = entry->carrier;
     if (entry->carrier) TRY(case_find_body(document, setup, entry->head.setting, "on", entry->carrier, &sensor->body));
   }
   return SPUME_OK;

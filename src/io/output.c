@@ -3,16 +3,15 @@
 #include "base/heap.h"
 #include "base/log.h"
 #include "comm/comm.h"
-#include "io/checkpoint_file.h"
-#include "io/checkpoint_list.h"
-#include "io/frame_list.h"
-#include "io/names.h"
-#include "io/recall.h"
-#include "io/series.h"
-#include "io/warnings.h"
+#include "io/checkpoint/catalog.h"
+#include "io/checkpoint/resume_settings.h"
+#include "io/folder/names.h"
+#include "io/folder/summary.h"
+#include "io/frames/list.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <hdf5.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -53,7 +52,7 @@ static void close_log(run_output *output) {
 static spume_status start_case_and_log(run_output *output) {
   const run_folder *folder = &output->folder;
   TRY(directory_write_text(&folder->top, folder_case_file(folder), output->case_text));
-  TRY(recall_write(&folder->top, output->setup, &output->options));
+  TRY(resume_settings_write(&folder->top, output->setup, &output->options));
   TRY(open_log(output));
   if (folder->holds_input)
     log_info("%s/" CASE_FILE " is an input and is left as it is; the resolved case is " SPARE_CASE_FILE,
@@ -67,10 +66,10 @@ static spume_status start_files(run_output *output) {
   return series_create(output->setup, &output->folder.top, &output->series);
 }
 
-static spume_status check_files(run_output *output, const checkpoint_reader *reader) {
+static spume_status check_files(run_output *output, const checkpoint_record *stored) {
   run_folder *folder = &output->folder;
-  TRY(checkpoint_list_check_later(&folder->checkpoints, &output->choice, &output->options));
-  return series_reopen(output->setup, &folder->top, reader->record.header.series, &output->series);
+  TRY(checkpoint_check_later(&folder->checkpoints, &output->choice, &output->options));
+  return series_reopen(output->setup, &folder->top, stored->header.series, &output->series);
 }
 
 /* Later checkpoints go before the rows and frames that they count on. A kill at any point therefore leaves a folder
@@ -78,7 +77,7 @@ static spume_status check_files(run_output *output, const checkpoint_reader *rea
 static spume_status continue_files(run_output *output) {
   run_folder *folder = &output->folder;
   TRY(folder_tidy(folder));
-  TRY(checkpoint_list_drop_later(&folder->checkpoints, &output->choice));
+  TRY(checkpoint_drop_later(&folder->checkpoints, &output->choice));
   TRY(series_cut_back(&output->series));
   TRY(frame_list_cut_back(&output->frames, folder));
   return start_case_and_log(output);
@@ -121,7 +120,7 @@ static run_output *make_output(const simulation_case *setup, const spume_options
   return output;
 }
 
-static spume_status hand_over(run_output *opened, spume_status status, run_output **output) {
+static spume_status finish_opening(run_output *opened, spume_status status, run_output **output) {
   *output = status == SPUME_OK ? opened : NULL;
   return status == SPUME_OK ? SPUME_OK : release_output(opened, status);
 }
@@ -130,26 +129,27 @@ spume_status output_open(const simulation_case *setup, const spume_options *opti
   run_output *opened = make_output(setup, options, setup->resolved_text);
   spume_status status = folder_claim(setup, options, NULL, &opened->folder);
   if (status == SPUME_OK && !opened->folder.holds_output) status = output_begin(opened);
-  return hand_over(opened, status, output);
+  return finish_opening(opened, status, output);
 }
 
 spume_status output_resume(const simulation_case *setup, const spume_options *options, const checkpoint_reader *reader,
                            run_output **output) {
-  run_output *opened = make_output(setup, options, reader->record.case_text);
-  if (reader->record.warnings) opened->earlier_warnings = json_loads(reader->record.warnings, 0, NULL);
-  opened->choice = reader->choice;
+  const checkpoint_record *stored = checkpoint_contents(reader);
+  run_output *opened = make_output(setup, options, stored->case_text);
+  if (stored->warnings) opened->earlier_warnings = json_loads(stored->warnings, 0, NULL);
+  opened->choice = *checkpoint_chosen(reader);
   if (!output_continues(opened))
-    return hand_over(opened, folder_claim(setup, options, reader->path, &opened->folder), output);
-  const run_progress *progress = &reader->record.header.progress;
+    return finish_opening(opened, folder_claim(setup, options, opened->choice.path, &opened->folder), output);
+  const run_progress *progress = &stored->header.progress;
   opened->options.keeps_packing =
       options->keeps_packing || (progress->step == 0 && progress->repack_step == progress->repack_steps);
   frame_list *frames = &opened->frames;
-  frames->count = reader->record.header.frames;
+  frames->count = stored->header.frames;
   frames->times = heap_allocate(frames->count, sizeof *frames->times);
-  memcpy(frames->times, reader->record.frame_times, frames->count * sizeof *frames->times);
-  spume_status status = folder_reclaim(setup, reader->choice.run_folder, &opened->folder);
-  if (status == SPUME_OK) status = comm_reduce_status(comm_rank() == 0 ? check_files(opened, reader) : SPUME_OK);
-  return hand_over(opened, status, output);
+  memcpy(frames->times, stored->frame_times, frames->count * sizeof *frames->times);
+  spume_status status = folder_reclaim(setup, opened->choice.run_folder, &opened->folder);
+  if (status == SPUME_OK) status = comm_reduce_status(comm_rank() == 0 ? check_files(opened, stored) : SPUME_OK);
+  return finish_opening(opened, status, output);
 }
 
 const char *output_directory(const run_output *output) { return output->folder.top.path; }
@@ -197,7 +197,7 @@ spume_status output_write_checkpoint(run_output *output, const run_progress *pro
   free(contents.warnings);
   TRY(status);
   TRY(comm_reduce_status(comm_rank() == 0 ? directory_sync(place) : SPUME_OK));
-  if (comm_rank() == 0) checkpoint_list_prune(place, output->options.checkpoints, output->options.keeps_packing);
+  if (comm_rank() == 0) checkpoint_prune(place, output->options.checkpoints, output->options.keeps_packing);
   return SPUME_OK;
 }
 
@@ -215,4 +215,12 @@ static spume_status write_summary(run_output *output, json_t *summary) {
 spume_status output_close(run_output *output, json_t *summary) {
   const bool writes = comm_rank() == 0 && output->phase == BEGUN;
   return comm_reduce_status(release_output(output, writes ? write_summary(output, summary) : SPUME_OK));
+}
+
+short_text output_hdf5_version(void) {
+  unsigned major = 0, minor = 0, release = 0;
+  H5get_libversion(&major, &minor, &release);
+  short_text version;
+  snprintf(version.text, sizeof version.text, "%hu.%hu.%hu", (short)major, (short)minor, (short)release);
+  return version;
 }

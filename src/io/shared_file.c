@@ -38,7 +38,7 @@ static hid_t checked(shared_file *file, hid_t result) {
 }
 
 /* Keeps the first failure, given as an errno value. */
-static spume_status note_error(shared_file *file, int error) {
+static spume_status keep_error(shared_file *file, int error) {
   if (!error || file->status != SPUME_OK) return file->status;
   char verb[64];
   snprintf(verb, sizeof verb, "write %s to", text_bytes(file->max_bytes).text);
@@ -47,28 +47,113 @@ static spume_status note_error(shared_file *file, int error) {
 
 static void lock_range(shared_file *file, short kind, uint64_t offset, size_t bytes) {
   struct flock range = {.l_type = kind, .l_whence = SEEK_SET, .l_start = (off_t)offset, .l_len = (off_t)bytes};
-  if (TEMP_FAILURE_RETRY(fcntl(file->descriptor, F_SETLKW, &range)) != 0) note_error(file, errno);
+  if (TEMP_FAILURE_RETRY(fcntl(file->descriptor, F_SETLKW, &range)) != 0) keep_error(file, errno);
 }
 
 static void write_bytes(shared_file *file, uint64_t offset, const void *data, size_t bytes) {
   if (file->status != SPUME_OK || bytes == 0) return;
   if (file->needs_locks) lock_range(file, F_WRLCK, offset, bytes);
-  note_error(file, file_write_at(file->descriptor, offset, data, bytes));
+  keep_error(file, file_write_at(file->descriptor, offset, data, bytes));
   if (file->needs_locks) lock_range(file, F_UNLCK, offset, bytes);
 }
 
-static void take_from_hdf5(void *context, bool is_metadata, uint64_t offset, const void *data, size_t bytes) {
-  shared_file *file = context;
-  if (is_metadata) {
+/* A file driver that hands each of HDF5's writes to write_bytes(). HDF5 therefore never meets a failing disk, after
+ * which it may hang on several ranks and crash on one. */
+typedef struct {
+  H5FD_t common;
+  shared_file *owner;
+} driver_file;
+
+static shared_file *owner_of(const H5FD_t *file) { return ((const driver_file *)file)->owner; }
+
+static H5FD_t *open_file(const char *name, unsigned flags, hid_t access, haddr_t max_address) {
+  (void)name, (void)flags, (void)max_address;
+  driver_file *file = heap_allocate(1, sizeof *file);
+  file->owner = *(shared_file *const *)H5Pget_driver_info(access);
+  return &file->common;
+}
+
+static herr_t close_file(H5FD_t *file) {
+  free(file);
+  return 0;
+}
+
+static herr_t query_features(const H5FD_t *file, unsigned long *features) {
+  (void)file;
+  *features = H5FD_FEAT_AGGREGATE_METADATA | H5FD_FEAT_ACCUMULATE_METADATA;
+  return 0;
+}
+
+static haddr_t get_size(const H5FD_t *file, H5FD_mem_t kind) {
+  (void)kind;
+  return owner_of(file)->laid_out_bytes;
+}
+
+static herr_t set_size(H5FD_t *file, H5FD_mem_t kind, haddr_t size) {
+  (void)kind;
+  owner_of(file)->laid_out_bytes = size;
+  return 0;
+}
+
+static herr_t refuse_read(H5FD_t *file, H5FD_mem_t kind, hid_t transfer, haddr_t offset, size_t bytes, void *data) {
+  (void)file, (void)kind, (void)transfer, (void)offset, (void)bytes, (void)data;
+  return -1;
+}
+
+static herr_t take_write(H5FD_t *driver, H5FD_mem_t kind, hid_t transfer, haddr_t offset, size_t bytes,
+                         const void *data) {
+  (void)transfer;
+  shared_file *file = owner_of(driver);
+  if (kind != H5FD_MEM_DRAW) { /* metadata */
     if (comm_rank() == 0) write_bytes(file, offset, data, bytes);
   } else if (!file->chunk) {
     write_bytes(file, offset, data, bytes);
   } else {
     file->chunk->offset = offset;
-    if (file->chunk->data) return; /* only its place was asked for */
+    if (file->chunk->data) return 0; /* only its place was asked for */
     file->chunk->bytes = bytes;
     file->chunk->data = memcpy(heap_allocate(bytes, 1), data, bytes);
   }
+  return 0;
+}
+
+static const H5FD_class_t DRIVER = {
+#ifdef H5FD_CLASS_VERSION
+    .version = H5FD_CLASS_VERSION,
+    .value = H5_VFD_RESERVED, /* the first number that is not HDF5's own */
+#endif
+    .name = "spume",
+    .maxaddr = INT64_MAX,
+    .fc_degree = H5F_CLOSE_STRONG, /* datasets close with the file */
+    .fapl_size = sizeof(shared_file *),
+    .open = open_file,
+    .close = close_file,
+    .query = query_features,
+    .get_eoa = get_size,
+    .set_eoa = set_size,
+    .get_eof = get_size,
+    .read = refuse_read,
+    .write = take_write,
+    .fl_map = H5FD_FLMAP_DICHOTOMY,
+};
+
+/* Metadata that left the cache would have to be read again. */
+static herr_t keep_metadata_cached(hid_t access) {
+  H5AC_cache_config_t cache = {.version = H5AC__CURR_CACHE_CONFIG_VERSION};
+  if (H5Pget_mdc_config(access, &cache) < 0) return -1;
+  cache.evictions_enabled = false;
+  cache.incr_mode = H5C_incr__off;
+  cache.flash_incr_mode = H5C_flash_incr__off;
+  cache.decr_mode = H5C_decr__off;
+  return H5Pset_mdc_config(access, &cache);
+}
+
+static herr_t select_driver(hid_t access, shared_file *file) {
+  const hid_t driver = H5FDregister(&DRIVER);
+  if (driver < 0) return -1;
+  const herr_t result = H5Pset_driver(access, driver, &file);
+  H5FDunregister(driver); /* it lasts as long as the list or the file does */
+  return result < 0 ? result : keep_metadata_cached(access);
 }
 
 static hid_t make_creation(hid_t kind) {
@@ -79,16 +164,16 @@ static hid_t make_creation(hid_t kind) {
 }
 
 /* The reservation only makes a full disk fail early. posix_fallocate() would imitate it by writing the whole file. */
-static spume_status create_draft(shared_file *file) {
-  TRY(directory_create_file(file->place, draft_name(file->name).text, &file->descriptor));
+static spume_status create_partial(shared_file *file) {
+  TRY(directory_create_file(file->place, partial_name(file->name).text, &file->descriptor));
   if (TEMP_FAILURE_RETRY(fallocate(file->descriptor, 0, 0, (off_t)file->max_bytes)) == 0) return SPUME_OK;
-  return errno == ENOSPC || errno == EDQUOT || errno == EFBIG ? note_error(file, errno) : SPUME_OK;
+  return errno == ENOSPC || errno == EDQUOT || errno == EFBIG ? keep_error(file, errno) : SPUME_OK;
 }
 
-static spume_status open_draft(shared_file *file) {
-  const file_name draft = draft_name(file->name);
-  if (file->descriptor < 0) file->descriptor = openat(file->place->descriptor, draft.text, O_WRONLY | O_CLOEXEC);
-  if (file->descriptor < 0) return directory_fail(file->place, "open", draft.text, errno);
+static spume_status open_partial(shared_file *file) {
+  const file_name partial = partial_name(file->name);
+  if (file->descriptor < 0) file->descriptor = openat(file->place->descriptor, partial.text, O_WRONLY | O_CLOEXEC);
+  if (file->descriptor < 0) return directory_fail(file->place, "open", partial.text, errno);
   /* Without a lock on the range, an NFS client sends whole pages, and so overwrites the rows of another node. */
   struct statfs system;
   file->needs_locks = comm_size() > 1 && fstatfs(file->descriptor, &system) == 0 && system.f_type == NFS_SUPER_MAGIC;
@@ -97,8 +182,7 @@ static spume_status open_draft(shared_file *file) {
 
 static void start_layout(shared_file *file) {
   const hid_t access = H5Pcreate(H5P_FILE_ACCESS), creation = make_creation(H5P_FILE_CREATE);
-  file->sink = (hdf5_sink){.write = take_from_hdf5, .context = file};
-  checked(file, hdf5_driver_select(access, &file->sink));
+  checked(file, select_driver(access, file));
   /* The format of HDF5 1.8 is the first to keep a checksum of all metadata. */
   checked(file, H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18));
   checked(file, H5Pset_meta_block_size(access, METADATA_BLOCK)); /* all of it together, at the front */
@@ -111,22 +195,22 @@ static void start_layout(shared_file *file) {
 /* Passing this limit would raise SIGXFSZ, which a caller of the library may not have set aside. */
 static spume_status check_size_limit(shared_file *file) {
   struct rlimit limit;
-  return note_error(file, getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur < file->max_bytes ? EFBIG : 0);
+  return keep_error(file, getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur < file->max_bytes ? EFBIG : 0);
 }
 
 /* `status` is the same on every rank. */
-static spume_status settle_draft(shared_file *file, spume_status status) {
+static spume_status commit(shared_file *file, spume_status status) {
   if (file->descriptor >= 0) close(file->descriptor);
-  return comm_reduce_status(comm_rank() == 0 ? directory_settle_draft(file->place, file->name, status) : status);
+  return comm_reduce_status(comm_rank() == 0 ? directory_commit(file->place, file->name, status) : status);
 }
 
 spume_status shared_file_create(const directory *place, const char *name, uint64_t bytes, shared_file *file) {
   *file = (shared_file){.place = place, .name = name, .max_bytes = bytes, .descriptor = -1, .handle = H5I_INVALID_HID};
   H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
   spume_status status = check_size_limit(file);
-  status = comm_reduce_status(status == SPUME_OK && comm_rank() == 0 ? create_draft(file) : status);
-  if (status == SPUME_OK) status = comm_reduce_status(open_draft(file));
-  if (status != SPUME_OK) return settle_draft(file, status);
+  status = comm_reduce_status(status == SPUME_OK && comm_rank() == 0 ? create_partial(file) : status);
+  if (status == SPUME_OK) status = comm_reduce_status(open_partial(file));
+  if (status != SPUME_OK) return commit(file, status);
   start_layout(file);
   return SPUME_OK;
 }
@@ -238,11 +322,11 @@ void shared_file_write_rows(shared_file *file, hid_t dataset, uint64_t first, si
 
 spume_status shared_file_finish(shared_file *file) {
   checked(file, H5Fclose(file->handle));
-  if (file->status == SPUME_OK && comm_rank() == 0 && ftruncate(file->descriptor, (off_t)file->sink.size) != 0)
-    note_error(file, errno);
+  if (file->status == SPUME_OK && comm_rank() == 0 && ftruncate(file->descriptor, (off_t)file->laid_out_bytes) != 0)
+    keep_error(file, errno);
   /* Each node holds its own part in its cache, and a network file system may only fail now. */
-  if (file->status == SPUME_OK && fdatasync(file->descriptor) != 0) note_error(file, errno);
-  if (close(file->descriptor) != 0) note_error(file, errno);
+  if (file->status == SPUME_OK && fdatasync(file->descriptor) != 0) keep_error(file, errno);
+  if (close(file->descriptor) != 0) keep_error(file, errno);
   file->descriptor = -1;
-  return settle_draft(file, comm_reduce_status(file->status));
+  return commit(file, comm_reduce_status(file->status));
 }

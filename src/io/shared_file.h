@@ -7,8 +7,7 @@
  * the same collective calls. Calls are collective, with equal arguments, unless noted. */
 #pragma once
 
-#include "io/directory.h"
-#include "io/hdf5_driver.h"
+#include "io/folder/directory.h"
 
 #include <hdf5.h>
 
@@ -31,7 +30,7 @@ typedef struct {
   int descriptor;
   bool needs_locks;
   hid_t handle;
-  hdf5_sink sink;
+  uint64_t laid_out_bytes; /* the size that HDF5 has given the file so far */
   compressed_chunk *chunk; /* while set, it catches the data that HDF5 writes */
   int compression;         /* the deflate level of the datasets added from now on; 0 for none. It is set only once */
   spume_status status;     /* this rank's first failure */

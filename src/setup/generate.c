@@ -7,19 +7,18 @@
 #include "geometry/points.h"
 #include "grid/location.h"
 #include "setup/initial_state.h"
-#include "setup/period.h"
 #include "setup/placement.h"
 
 #include <stdlib.h>
 
-enum { REMEMBERED_DEPTHS = 1 << 13 };
+enum { CACHED_DEPTHS = 1 << 13 };
 
 typedef struct {
   int64_t layer; /* 1 for the sites at the top of a stratum; 0 if the entry is unused */
   double pressure_above;
   int fluid;
   float density_deviation;
-} known_depth;
+} cached_depth;
 
 typedef struct {
   const simulation_case *setup;
@@ -28,7 +27,7 @@ typedef struct {
   scene_sites scene;
   site_fitter *fitter;
   point_row rows[3];
-  known_depth *depths;
+  cached_depth *depths;
   particle *batch;
   size_t batched;
   particle_sink *sink;
@@ -38,25 +37,24 @@ typedef struct {
 
 static float density_deviation_at(generator *maker, const fluid_stratum *stratum, int64_t height) {
   const int64_t layer = stratum->top - height;
-  known_depth *known =
-      &maker->depths[(layer + (int64_t)stratum->fluid * REMEMBERED_DEPTHS / MAX_FLUIDS) % REMEMBERED_DEPTHS];
-  if (known->layer != layer || known->fluid != stratum->fluid || known->pressure_above != stratum->pressure) {
+  cached_depth *cached = &maker->depths[(layer + (int64_t)stratum->fluid * CACHED_DEPTHS / MAX_FLUIDS) % CACHED_DEPTHS];
+  if (cached->layer != layer || cached->fluid != stratum->fluid || cached->pressure_above != stratum->pressure) {
     const double pressure = initial_pressure_at_rest(maker->setup, stratum, height);
-    *known = (known_depth){layer, stratum->pressure, stratum->fluid,
-                           (float)model_density_deviation_at(&maker->setup->model.fluids[stratum->fluid], pressure)};
+    *cached = (cached_depth){layer, stratum->pressure, stratum->fluid,
+                             (float)model_density_deviation_at(&maker->setup->model.fluids[stratum->fluid], pressure)};
   }
-  return known->density_deviation;
+  return cached->density_deviation;
 }
 
 static void join_body(const generator *maker, particle *item) {
   const body_spec *body = case_body_of(maker->setup, id_shape(item->id));
   if (!body) return;
   const rigid_state start = body_start(body).rigid;
-  double arm[3], whirl[3];
+  double arm[3], rotation[3];
   particle_metres(maker->grid, item, arm);
   vector_between(body->reference, arm, arm);
-  vector_cross(start.spin, arm, whirl);
-  for (int a = 0; a < 3; a++) item->state.velocity[a] = (float)(start.velocity[a] + whirl[a]);
+  vector_cross(start.spin, arm, rotation);
+  for (int a = 0; a < 3; a++) item->state.velocity[a] = (float)(start.velocity[a] + rotation[a]);
   item->state.pressure_term = bits_float(float_bits(item->state.pressure_term) | TAG_MOVES);
 }
 
@@ -151,7 +149,7 @@ spume_status generate_particles(const simulation_case *setup, const cell_grid *g
                      .grid = grid,
                      .map = map,
                      .scene = period_scene_make(setup),
-                     .depths = heap_allocate(REMEMBERED_DEPTHS, sizeof(known_depth)),
+                     .depths = heap_allocate(CACHED_DEPTHS, sizeof(cached_depth)),
                      .batch = heap_allocate(STAGING_PARTICLES, sizeof(particle)),
                      .sink = sink,
                      .context = context};

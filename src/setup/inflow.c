@@ -88,7 +88,7 @@ static double vessel_volume(const scene_geometry *geometry) {
 }
 
 /* Inlets fill the walls at most or, where there are few, the lengths of their jets. */
-static double volume_to_come(const simulation_case *setup, double fluid_volume) {
+double inflow_volume(const simulation_case *setup, double fluid_volume) {
   double stated = 0, brought = 0, jets = 0;
   for (const zone_spec *zone = setup->zones; zone < setup->zones + setup->zone_count && zone->kind == ZONE_INLET;
        zone++) {
@@ -106,14 +106,4 @@ static double volume_to_come(const simulation_case *setup, double fluid_volume) 
     jets += area * (setup->domain_max[zone->axis] - setup->domain_min[zone->axis]);
   }
   return stated + fmin(brought, fmax(fmax(vessel_volume(&setup->geometry), jets) - fluid_volume, 0));
-}
-
-double inflow_share(const simulation_case *setup, const case_survey *survey) {
-  if (!case_has_inlet(setup)) return 0;
-  uint64_t fluid = 0, wall = 0;
-  for (int64_t line = 0, lines = grid_line_count(&survey->grid); line < lines; line++)
-    fluid += survey->line_fluid[line], wall += survey->line_wall[line];
-  const double each = pow(setup->geometry.deltap, setup->geometry.dimensions);
-  const double to_come = round(volume_to_come(setup, (double)survey->fluid * each) / each);
-  return fmax(to_come - fmax((double)fluid - (double)survey->fluid, 0), 0) / fmax((double)(fluid + wall), 1);
 }

@@ -1,8 +1,9 @@
 /* What inlets bring: their layers of particles, and the room to plan for them. */
 #pragma once
 
+#include "case/case.h"
+#include "grid/grid.h"
 #include "particles/particle.h"
-#include "setup/survey.h"
 
 typedef struct {
   int64_t position[3]; /* in units */
@@ -23,5 +24,5 @@ inflow_layer inflow_layer_make(const simulation_case *setup, const cell_grid *gr
 particle inflow_particle(const simulation_case *setup, const cell_grid *grid, const zone_spec *inlet,
                          const inflow_site *site, uint64_t number, double travel, double speed);
 
-/* The particles that inlets may yet add, over those on the survey's lines. docs/memory.md has the rule. */
-double inflow_share(const simulation_case *setup, const case_survey *survey);
+/* The volume that inlets may add to the `fluid_volume` that a run starts with. docs/memory.md has the rule. */
+double inflow_volume(const simulation_case *setup, double fluid_volume);

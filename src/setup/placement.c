@@ -2,6 +2,15 @@
 
 #include <math.h>
 
+bool period_applies(const simulation_case *setup, int axis) {
+  return setup->model.periodic[axis] && (axis != 1 || setup->geometry.dimensions == 3);
+}
+
+scene_sites period_scene_make(const simulation_case *setup) {
+  const site_box window = case_site_window(setup);
+  return scene_sites_make_within(&setup->geometry, &window);
+}
+
 point_row point_row_of_sites(const scene_geometry *geometry, const cell_grid *grid, int axis) {
   return (point_row){
       .grid = grid, .axis = axis, .spacing = geometry->deltap, .is_2d = geometry->dimensions == 2 && axis == 1};
@@ -25,7 +34,7 @@ int64_t point_row_first_from(const point_row *row, int64_t units) {
   return index;
 }
 
-void placement_settle(const cell_grid *grid, int64_t position[3], int32_t cell[3]) {
+void placement_clamp(const cell_grid *grid, int64_t position[3], int32_t cell[3]) {
   for (int order = FAST; order <= SLOW; order++) {
     const int a = grid->axis[order];
     position[a] = MIN(MAX(grid_wrap(grid, a, position[a]), grid->low[order]), grid->high[order] - 1);
@@ -37,7 +46,7 @@ void placement_of_point(const scene_geometry *geometry, const cell_grid *grid, c
                         int32_t cell[3]) {
   for (int a = 0; a < 3; a++)
     position[a] = grid_units(grid, a, geometry->dimensions == 2 && a == 1 ? 0 : (at[a] + 0.5) * geometry->deltap);
-  placement_settle(grid, position, cell);
+  placement_clamp(grid, position, cell);
 }
 
 void placement_shift(const cell_grid *grid, const double shift[3], double spacing, particle *item) {

@@ -1,9 +1,19 @@
 /* Where lattice sites fall on the grid. Counting and generating both go through this, so they cannot disagree. */
 #pragma once
 
-#include "geometry/sites.h"
+#include "case/case.h"
+#include "geometry/scene.h"
 #include "grid/grid.h"
 #include "particles/particle.h"
+
+/* A period that is within this many spacings of a whole number of them counts as whole. */
+#define SEAM_TOLERANCE 1e-3
+
+/* Whether x, y or z is periodic, with the period domain_max - domain_min. In 2D y never is. */
+bool period_applies(const simulation_case *setup, int axis);
+
+/* The case's sites, less those outside [domain_min, domain_max) along a periodic axis. */
+scene_sites period_scene_make(const simulation_case *setup);
 
 /* Evenly spaced points along x, y or z: point n is at start + (n + 1/2) spacing from the grid's datum. */
 typedef struct {
@@ -22,7 +32,7 @@ int64_t point_row_first_from(const point_row *row, int64_t units);
 
 /* Brings a position in grid units (x, y, z) into the period, and into the domain if it rounded to just outside. Gives
  * its cell by FAST, MIDDLE, SLOW. */
-void placement_settle(const cell_grid *grid, int64_t position[3], int32_t cell[3]);
+void placement_clamp(const cell_grid *grid, int64_t position[3], int32_t cell[3]);
 
 /* The same for a point in lattice coordinates. */
 void placement_of_point(const scene_geometry *geometry, const cell_grid *grid, const double at[3], int64_t position[3],

@@ -6,7 +6,7 @@
 #include "case/shape_text.h"
 #include "geometry/mesh.h"
 #include "geometry/stack.h"
-#include "setup/period.h"
+#include "setup/placement.h"
 #include "setup/sensor_points.h"
 
 #include <stdlib.h>
@@ -19,11 +19,11 @@ static hint_text bounds_text(const scene_geometry *geometry, const shape_spec *s
   return span_text(min, max, geometry->dimensions);
 }
 
-void preview_describe(const simulation_case *setup, const case_survey *survey, log_function *log) {
+void preview_describe(const simulation_case *setup, const uint64_t *shape_particles, log_function *log) {
   const scene_geometry *geometry = &setup->geometry;
   for (size_t s = 0; s < geometry->shape_count; s++) {
     if (geometry->shapes[s].role == ROLE_VOID) continue;
-    const uint64_t count = survey->shape_particles[s];
+    const uint64_t count = shape_particles[s];
     log("%s: %s %s particles, %.6g %s, within %s", shape_label(geometry, s).text, text_count(count).text,
         geometry->shapes[s].role == ROLE_FLUID ? "fluid" : "wall",
         (double)count * pow(geometry->deltap, geometry->dimensions), geometry->dimensions == 3 ? "m3" : "m2",

@@ -2,10 +2,10 @@
 #pragma once
 
 #include "base/log.h"
-#include "setup/survey.h"
+#include "case/case.h"
 
 /* Each shape's particles and volume, and each gauge's bed. */
-void preview_describe(const simulation_case *setup, const case_survey *survey, log_function *log);
+void preview_describe(const simulation_case *setup, const uint64_t *shape_particles, log_function *log);
 
 /* Of a feature thinner than the spacing, and of a sensor inside a wall. */
 void preview_warn(const simulation_case *setup);

@@ -2,7 +2,6 @@
 
 #include "base/heap.h"
 #include "geometry/stack.h"
-#include "setup/period.h"
 #include "setup/placement.h"
 
 #include <math.h>
@@ -93,7 +92,7 @@ static void visit_point(const cell_grid *grid, const int64_t position[3], sensor
                         sensor_point_visitor *visit, void *context) {
   int64_t inside[3] = {position[0], position[1], position[2]};
   int32_t cell[3];
-  placement_settle(grid, inside, cell);
+  placement_clamp(grid, inside, cell);
   for (int a = 0; a < 3; a++) point.position[a] = (uint32_t)inside[a];
   visit(context, point, cell);
 }
@@ -103,12 +102,12 @@ void sensor_points_visit(const simulation_case *setup, const scene_sites *scene,
   int64_t position[3];
   uint32_t sum = sensor_sum_starts(setup).probes;
   for (size_t p = 0; p < setup->probe_count; p++, sum += PROBE_SUMS) {
-    if (setup->probes[p].is_carried) continue;
+    if (setup->probes[p].is_mounted) continue;
     for (int a = 0; a < 3; a++) position[a] = grid_units(grid, a, setup->probes[p].position[a] - grid->datum[a]);
     visit_point(grid, position, (sensor_point){.sum = sum, .is_probe = 1}, visit, context);
   }
   for (size_t g = 0; g < setup->gauge_count; g++, sum++) {
-    if (setup->gauges[g].is_carried) continue;
+    if (setup->gauges[g].is_mounted) continue;
     const gauge_wire wire = wire_of(setup, scene, grid, &setup->gauges[g]);
     for (int a = 0; a < 2; a++) position[a] = grid_units(grid, a, setup->gauges[g].position[a] - grid->datum[a]);
     for (int64_t k = wire.first; k < wire.end; k++) {
@@ -129,10 +128,7 @@ static void keep_if_owned(void *context, sensor_point point, const int32_t cell[
   owned_points *owned = context;
   point.cell = subdomain_map_owned_cell(owned->map, owned->grid, cell);
   if (point.cell == NO_CELL) return;
-  if (owned->count == owned->capacity) {
-    owned->capacity *= 2;
-    owned->points = heap_resize(owned->points, owned->capacity, sizeof point);
-  }
+  owned->points = heap_reserve(owned->points, &owned->capacity, owned->count + 1, sizeof point);
   owned->points[owned->count++] = point;
 }
 
@@ -144,4 +140,68 @@ sensor_point *sensor_points_owned(const simulation_case *setup, const cell_grid 
   scene_sites_release(&scene);
   *count = owned.count;
   return owned.points;
+}
+
+static uint64_t wire_points(const simulation_case *setup, double bed, double top) {
+  return (uint64_t)ceil(fmax(fmin(top, setup->domain_max[2]) - bed, 0) / (GAUGE_POINT_SPACING * setup->model.deltap));
+}
+
+/* Whether the wall just under the gauge is within the bounds of one of the body's shapes. */
+static bool stands_on(const simulation_case *setup, size_t body, const double position[3], double bed) {
+  const double foot[3] = {position[0], position[1], bed - setup->model.deltap / 2};
+  bool is_inside = false;
+  for (size_t s = 0; s < setup->geometry.shape_count && !is_inside; s++) {
+    double min[3], max[3];
+    if (setup->shape_bodies[s] != body) continue;
+    shape_bounds(&setup->geometry, &setup->geometry.shapes[s], min, max);
+    is_inside = true;
+    for (int axis = 0; axis < 3; axis++) is_inside &= foot[axis] >= min[axis] && foot[axis] <= max[axis];
+  }
+  return is_inside;
+}
+
+static mounted_sensor gauge_on(const simulation_case *setup, const scene_sites *scene, size_t body,
+                               const double position[3], double top, uint64_t sum) {
+  const double bed = sensor_bed_in(setup, scene, position);
+  return (mounted_sensor){.body = (uint32_t)body,
+                          .sum = (uint32_t)sum,
+                          .is_upright = !stands_on(setup, body, position, bed),
+                          .position = {position[0], position[1], bed},
+                          .points = wire_points(setup, bed, top)};
+}
+
+mounted_sensor *mounted_sensors(const simulation_case *setup, bool of_bodies, size_t *count) {
+  mounted_sensor *sensors = heap_allocate(setup->body_count + setup->probe_count + setup->gauge_count, sizeof *sensors);
+  const sum_starts sums = sensor_sum_starts(setup);
+  scene_sites scene = period_scene_make(setup);
+  *count = 0;
+  for (size_t b = 0; b < setup->body_count && of_bodies; b++) {
+    const uint64_t sum = sums.bodies + b * BODY_SUMS;
+    if (setup->bodies[b].has_level_gauge)
+      sensors[(*count)++] = gauge_on(setup, &scene, b, setup->bodies[b].level_gauge, setup->bodies[b].level_gauge[2],
+                                     sum + SUM_BODY_LEVEL);
+  }
+  for (size_t p = 0; p < setup->probe_count && !of_bodies; p++) {
+    const sensor_spec *probe = &setup->probes[p];
+    const double *at = probe->position;
+    if (probe->is_mounted)
+      sensors[(*count)++] = (mounted_sensor){
+          (uint32_t)probe->body, sums.probes + (uint32_t)p * PROBE_SUMS, true, false, {at[0], at[1], at[2]}, 1};
+  }
+  for (size_t g = 0; g < setup->gauge_count && !of_bodies; g++) {
+    const sensor_spec *gauge = &setup->gauges[g];
+    if (gauge->is_mounted)
+      sensors[(*count)++] = gauge_on(setup, &scene, gauge->body, gauge->position, INFINITY, sums.gauges + g);
+  }
+  scene_sites_release(&scene);
+  return sensors;
+}
+
+uint64_t mounted_point_capacity(const simulation_case *setup) {
+  if (setup->body_count == 0) return 0;
+  uint64_t wires = 0, probes = 0;
+  for (size_t b = 0; b < setup->body_count; b++) wires += setup->bodies[b].has_level_gauge;
+  for (size_t g = 0; g < setup->gauge_count; g++) wires += setup->gauges[g].is_mounted;
+  for (size_t p = 0; p < setup->probe_count; p++) probes += setup->probes[p].is_mounted;
+  return probes + wires * wire_points(setup, setup->domain_min[2] - setup->model.deltap, INFINITY);
 }

@@ -35,3 +35,19 @@ uint64_t sensor_points_count(const simulation_case *setup, const scene_sites *sc
 /* A new array of the sensor points on the owned lines. */
 sensor_point *sensor_points_owned(const simulation_case *setup, const cell_grid *grid, const subdomain_map *map,
                                   size_t *count);
+
+/* A sensor that moves with a body. Any rank may come to own its points, so each has room for all. */
+typedef struct {
+  uint32_t body;
+  uint32_t sum; /* in the sensors' sums */
+  bool is_probe;
+  bool is_upright;    /* a gauge whose bed is not the body, and which follows only its x and y */
+  double position[3]; /* at the start; a gauge's z is its bed */
+  uint64_t points;
+} mounted_sensor;
+
+/* A new array: the bodies' own level gauges if `of_bodies`, or else the case's probes and gauges that are on one. */
+mounted_sensor *mounted_sensors(const simulation_case *setup, bool of_bodies, size_t *count);
+
+/* An upper bound on the points of either set. */
+uint64_t mounted_point_capacity(const simulation_case *setup);

@@ -39,7 +39,7 @@ static void find_middle_arm(const simulation_case *setup, size_t body, double ar
 
 void bodies_find_middle(const simulation *run, const body_spec *body, double middle[3]) {
   const simulation_case *setup = &run->setup;
-  const double *arm = run->middle_arms[body - setup->bodies], *datum = run->survey.grid.datum;
+  const double *arm = run->middle_arms[body - setup->bodies], *datum = run->census.grid.datum;
   double moved[3];
   rigid_carry(&run->body_places[body - setup->bodies], arm, moved);
   for (int axis = 0; axis < 3; axis++) {
@@ -60,8 +60,8 @@ void bodies_start(simulation *run) {
     if (run->progress.step == 0) run->forcing.bodies[b] = body_start(&setup->bodies[b]);
     run->body_places[b] = run->forcing.bodies[b].rigid;
   }
-  run->level_gauges.sensors = carried_sensors(setup, true, &run->level_gauges.count);
-  run->carried.sensors = carried_sensors(setup, false, &run->carried.count);
+  run->level_gauges.sensors = mounted_sensors(setup, true, &run->level_gauges.count);
+  run->carried.sensors = mounted_sensors(setup, false, &run->carried.count);
   data->has_bodies = setup->body_count > 0;
   data->steers |= data->has_bodies;
   data->contact = contact_of(setup);
@@ -81,7 +81,7 @@ static void describe_floating(const floating_spec *body, const body_state *state
 
 static body_frame frame_of(const simulation *run, const body_spec *body, const rigid_state *from,
                            const rigid_state *to) {
-  const cell_grid *grid = &run->survey.grid;
+  const cell_grid *grid = &run->census.grid;
   body_frame frame = {.is_floating = body->is_floating};
   double before[3][3], after[3][3];
   rigid_matrix(from->orientation, before);
@@ -192,7 +192,7 @@ void bodies_advance(simulation *run, double dt) {
   exact_sum(*sums)[BODY_SUMS] = heap_allocate(setup->body_count, sizeof *sums);
   measure(run, *sums);
   rigid_state *from = states_at_start(run);
-  const carried_sensor *gauge = run->level_gauges.sensors;
+  const mounted_sensor *gauge = run->level_gauges.sensors;
   body_step step = {
       .time = run->progress.time, .dt = dt, .last_dt = run->progress.last_dt, .is_at_middle = !data->physics.is_verlet};
   case_gravity_at(setup, step.time + (step.is_at_middle ? dt / 2 : 0), step.gravity);

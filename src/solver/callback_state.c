@@ -31,7 +31,7 @@ static spume_status ask_for_state(const simulation *run, particle *item) {
                           .pressure = pressure,
                           .density = fluid->density * (1 + (double)item->state.density_deviation),
                           .mass = model_particle_mass(model, number)};
-  particle_metres(&run->survey.grid, item, given.position);
+  particle_metres(&run->census.grid, item, given.position);
   for (int axis = 0; axis < 3; axis++) given.velocity[axis] = item->state.velocity[axis];
   const int answer = run->callbacks->set_state(run->callbacks->state_context, &given);
   if (answer != 0) return status_fail(SPUME_BAD_INPUT, "returned %d", answer);
@@ -55,15 +55,15 @@ static void filter_batch(void *context, const particle *batch, size_t count) {
   for (particle *item = filter->batch; item < filter->batch + count && filter->status == SPUME_OK; item++)
     if (!record_is_wall(&item->state) && ask_for_state(filter->run, item) != SPUME_OK)
       filter->status = status_fail(SPUME_BAD_INPUT, "for %s, the initial state's callback %s",
-                                   particle_describe(&filter->run->survey.grid, item).text, status_message());
+                                   particle_describe(&filter->run->census.grid, item).text, status_message());
   filter->sink(filter->run, filter->batch, count);
 }
 
 spume_status callback_generate(simulation *run, particle_sink *sink) {
-  if (!run->callbacks->set_state) return generate_particles(&run->setup, &run->survey.grid, &run->local.map, sink, run);
+  if (!run->callbacks->set_state) return generate_particles(&run->setup, &run->census.grid, &run->local.map, sink, run);
   state_filter filter = {run, sink, heap_allocate(STAGING_PARTICLES, sizeof(particle)), SPUME_OK};
   const spume_status status =
-      generate_particles(&run->setup, &run->survey.grid, &run->local.map, filter_batch, &filter);
+      generate_particles(&run->setup, &run->census.grid, &run->local.map, filter_batch, &filter);
   free(filter.batch);
   return status == SPUME_OK ? filter.status : status;
 }

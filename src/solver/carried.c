@@ -7,7 +7,7 @@
 
 /* False if the point is not on an owned line. */
 static bool place_point(const simulation *run, const double offset[3], sensor_point *point) {
-  const cell_grid *grid = &run->survey.grid;
+  const cell_grid *grid = &run->census.grid;
   int64_t units[3];
   for (int axis = 0; axis < 3; axis++) {
     units[axis] = grid_units(grid, axis, offset[axis]);
@@ -19,7 +19,7 @@ static bool place_point(const simulation *run, const double offset[3], sensor_po
   return point->cell != NO_CELL;
 }
 
-static size_t place_sensor(const simulation *run, const carried_sensor *sensor, const rigid_state *state,
+static size_t place_sensor(const simulation *run, const mounted_sensor *sensor, const rigid_state *state,
                            sensor_point *points) {
   const double *reference = run->setup.bodies[sensor->body].reference;
   const double spacing = sensor->is_probe ? 0 : GAUGE_POINT_SPACING * run->setup.model.deltap;
@@ -28,7 +28,7 @@ static size_t place_sensor(const simulation *run, const carried_sensor *sensor, 
   if (sensor->is_upright) arm[2] = 0;
   rigid_carry(state, arm, foot);
   if (sensor->is_upright) foot[2] = 0;
-  for (int axis = 0; axis < 3; axis++) foot[axis] += sensor->position[axis] - run->survey.grid.datum[axis];
+  for (int axis = 0; axis < 3; axis++) foot[axis] += sensor->position[axis] - run->census.grid.datum[axis];
   rigid_matrix(sensor->is_upright ? RIGID_AT_REST.orientation : state->orientation, turn);
   size_t placed = 0;
   for (uint64_t k = 0; k < sensor->points; k++) {
@@ -46,7 +46,7 @@ void carried_sense(simulation *run, const carried_set *set) {
   const uint64_t room = space->extents.carried_points, first = space->extents.sensor_points;
   sensor_point *points = heap_allocate(room, sizeof *points);
   size_t count = 0;
-  for (const carried_sensor *sensor = set->sensors; sensor < set->sensors + set->count; sensor++)
+  for (const mounted_sensor *sensor = set->sensors; sensor < set->sensors + set->count; sensor++)
     count += place_sensor(run, sensor, &run->body_places[sensor->body], points + count);
   space->device->upload(space->device, QUEUE_MAIN, space->data.buffers.sensor_points + first, points,
                         count * sizeof *points);

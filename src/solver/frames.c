@@ -15,7 +15,7 @@ void frames_convert(const simulation *run, const particle *batch, size_t count, 
     const record *state = &batch[k].state;
     const int fluid = simulation_fluid_of(run, state);
     const float density = (float)model->fluids[fluid].density;
-    particle_metres(&run->survey.grid, &batch[k], chunk->position[k]);
+    particle_metres(&run->census.grid, &batch[k], chunk->position[k]);
     memcpy(chunk->velocity[k], state->velocity, sizeof state->velocity);
     chunk->pressure[k] = state->density_deviation == 0
                              ? 0

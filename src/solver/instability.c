@@ -79,7 +79,7 @@ spume_status instability_check(simulation *run) {
       "the simulation went unstable at step %llu, t = %.6g s: %s. The worst is %s%s, with speed %.3g m/s and "
       "density %.6g kg/m3. %s; and keep the fluid's sound_speed (now %.3g m/s) at ten times its greatest speed.",
       (unsigned long long)progress->step, progress->time, symptoms[health],
-      particle_describe(&run->survey.grid, &worst.item).text, owner, speed_of(&worst.item),
+      particle_describe(&run->census.grid, &worst.item).text, owner, speed_of(&worst.item),
       fluid->density * (1 + worst.item.state.density_deviation), advice, fluid->sound_speed);
   free(advice);
   free(owner);

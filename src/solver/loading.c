@@ -7,34 +7,34 @@
 #include <stdlib.h>
 
 void loading_count(simulation *run, const particle_array *particles, const uint16_t *list_lengths) {
-  case_survey *survey = &run->survey;
-  const size_t lines = (size_t)grid_line_count(&survey->grid);
-  memset(survey->line_fluid, 0, lines * sizeof *survey->line_fluid);
-  memset(survey->line_wall, 0, lines * sizeof *survey->line_wall);
-  free(survey->line_work);
-  survey->line_work = list_lengths ? heap_allocate(lines, sizeof *survey->line_work) : NULL;
+  case_census *census = &run->census;
+  const size_t lines = (size_t)grid_line_count(&census->grid);
+  memset(census->line_fluid, 0, lines * sizeof *census->line_fluid);
+  memset(census->line_wall, 0, lines * sizeof *census->line_wall);
+  free(census->line_work);
+  census->line_work = list_lengths ? heap_allocate(lines, sizeof *census->line_work) : NULL;
   for (size_t k = 0; k < particles->count; k++) {
     int32_t cell[3];
-    if (!grid_locate(&survey->grid, particles->items[k].reference, cell)) continue;
+    if (!grid_locate(&census->grid, particles->items[k].reference, cell)) continue;
     if (routing_outlet(&run->local, &particles->items[k]) >= 0) continue;
-    const int64_t line = grid_line_of(&survey->grid, cell);
-    (record_is_wall(&particles->items[k].state) ? survey->line_wall : survey->line_fluid)[line]++;
-    if (list_lengths) survey->line_work[line] += list_lengths[k] + WORK_PER_PARTICLE;
+    const int64_t line = grid_line_of(&census->grid, cell);
+    (record_is_wall(&particles->items[k].state) ? census->line_wall : census->line_fluid)[line]++;
+    if (list_lengths) census->line_work[line] += list_lengths[k] + WORK_PER_PARTICLE;
   }
-  comm_sum(survey->line_fluid, lines);
-  comm_sum(survey->line_wall, lines);
+  comm_sum(census->line_fluid, lines);
+  comm_sum(census->line_wall, lines);
   if (!list_lengths) return;
-  comm_sum(survey->line_work, lines);
+  comm_sum(census->line_work, lines);
   /* The plan counts a fluid particle with a full list as WORK_FLUID. */
   const uint64_t full_list = run->plan.list_entries;
   for (size_t line = 0; line < lines; line++)
-    survey->line_work[line] = (survey->line_work[line] * WORK_FLUID + full_list - 1) / full_list;
+    census->line_work[line] = (census->line_work[line] * WORK_FLUID + full_list - 1) / full_list;
 }
 
 spume_status loading_plan(const simulation *run, run_plan *plan) {
   uint64_t *free_bytes = heap_allocate(comm_size(), sizeof *free_bytes);
   for (int rank = 0; rank < comm_size(); rank++) free_bytes[rank] = run->binding.ranks[rank].free_bytes;
-  const spume_status status = plan_make(&run->setup, run->options, &run->survey, comm_size(), free_bytes, plan);
+  const spume_status status = plan_make(&run->setup, run->options, &run->census, comm_size(), free_bytes, plan);
   if (status == SPUME_OK) plan->is_on_host = run->binding.device->is_host;
   free(free_bytes);
   return status;
@@ -80,7 +80,7 @@ static spume_status take_buffers(simulation *run) {
   if (run->options->debug & DEBUG_BUFFER_ALLOC) debug_log_buffers(run);
 
   size_t count;
-  sensor_point *points = sensor_points_owned(&run->setup, &run->survey.grid, &local->map, &count);
+  sensor_point *points = sensor_points_owned(&run->setup, &run->census.grid, &local->map, &count);
   device->upload(device, QUEUE_MAIN, local->space.data.buffers.sensor_points, points, count * sizeof *points);
   free(points);
   device->upload(device, QUEUE_MAIN, local->space.data.buffers.shape_bodies, run->setup.shape_bodies,
@@ -126,7 +126,7 @@ spume_status loading_deliver(simulation *run, particle_array *particles) {
   comm_allreduce(SPUME_OK, &departed.tally);
   routing_count_departed(&run->local, &departed);
   routing_release_departed(&departed);
-  routing_deliver(&run->survey.grid, &run->plan.decomposition, run->plan.per_rank[comm_rank()].owned, particles);
+  routing_deliver(&run->census.grid, &run->plan.decomposition, run->plan.per_rank[comm_rank()].owned, particles);
   TRY(take_buffers(run));
   subdomain_import(&run->local, particles->items, particles->count);
   free(particles->items);

@@ -161,7 +161,7 @@ spume_status loop_finish(simulation *run, loop_state *loop) {
 
 spume_status loop_preview(simulation *run, loop_state *loop) {
   loop_leave(run, loop);
-  if (comm_rank() == 0) preview_describe(&run->setup, &run->survey, log_info);
+  if (comm_rank() == 0) preview_describe(&run->setup, run->census.shape_particles, log_info);
   TRY(sampling_write_row(run));
   return frames_write(run);
 }

@@ -8,7 +8,7 @@ static void update_walls(simulation *run, record *records) {
   subdomain *local = &run->local;
   const stage_data *data = &local->space.data;
   const bool presses = data->physics.terms & TERM_DUMMY_WALLS, mirrors = data->physics.terms & WALL_NOTE_TERMS;
-  if (!(presses || mirrors) || run->survey.wall == 0) return;
+  if (!(presses || mirrors) || run->census.wall == 0) return;
   record *mirrored = data->buffers.notes[NOTES_FLOW];
   pass_start(local, is_basic(data) && !data->has_bodies ? STAGE_WALL_PRESSURE : STAGE_FULL_WALLS,
              presses ? records : mirrored);

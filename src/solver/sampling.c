@@ -9,7 +9,7 @@
 
 static bool has_named_wall(const scene_geometry *geometry) {
   for (size_t s = 0; s < geometry->shape_count; s++)
-    if (output_has_load(&geometry->shapes[s])) return true;
+    if (series_has_load(&geometry->shapes[s])) return true;
   return false;
 }
 
@@ -40,7 +40,7 @@ static void convert_energy(const simulation *run, const exact_sum *sums, series_
   sample->internal = scale * exact_value(sums[SUM_INTERNAL]);
   sample->potential = scale * exact_value(sums[SUM_POTENTIAL]);
   for (int axis = 0; axis < 3; axis++)
-    sample->potential -= sample->mass * physics->gravity[axis] * run->survey.grid.datum[axis];
+    sample->potential -= sample->mass * physics->gravity[axis] * run->census.grid.datum[axis];
 }
 
 /* Moments are about a floating body's centre of mass, or else the shape's centroid. */

@@ -9,7 +9,7 @@ spume_status saving_write_checkpoint(simulation *run) {
   const particle_source particles =
       run->has_particles ? subdomain_particles(&run->local) : particle_array_source(&run->stranded);
   run->progress.lost = run->local.lost;
-  TRY(output_write_checkpoint(run->output, &run->progress, &run->forcing, &run->survey.grid, &particles));
+  TRY(output_write_checkpoint(run->output, &run->progress, &run->forcing, &run->census.grid, &particles));
   stopping_note_checkpoint(&run->watch, start);
   log_to_file("Checkpoint at step %s, t = %.9g s, in %.3g s", text_count(run->progress.step).text, run->progress.time,
               run->watch.checkpoint_seconds);

@@ -3,11 +3,11 @@
 #pragma once
 
 #include "domain/routing.h"
-#include "io/checkpoint.h"
-#include "setup/carried_points.h"
+#include "io/output.h"
+#include "plan/plan.h"
 #include "setup/generate.h"
 #include "setup/inflow.h"
-#include "setup/plan.h"
+#include "setup/sensor_points.h"
 #include "solver/binding.h"
 #include "solver/callbacks.h"
 #include "solver/stopping.h"
@@ -17,7 +17,7 @@ static const double MAX_MACH = 0.3;
 
 typedef struct {
   size_t count;
-  carried_sensor *sensors;
+  mounted_sensor *sensors;
 } carried_set;
 
 typedef struct {
@@ -25,7 +25,7 @@ typedef struct {
   simulation_case setup; /* borrowed, as the options and callbacks are */
   const case_callbacks *callbacks;
   bool callback_has_failed; /* before a step, so the state is whole */
-  case_survey survey;       /* its totals are those at the start; its lines follow the particles */
+  case_census census;       /* its totals are those at the start; its lines follow the particles */
   job_binding binding;
   run_plan plan;
   subdomain local;
@@ -92,7 +92,7 @@ spume_status simulation_close_device(simulation *run);
 void simulation_release(simulation *run);
 
 /* loading.c */
-/* Refills the survey's lines from the particles, with their counted work if `list_lengths` is not NULL. */
+/* Refills the census's lines from the particles, with their counted work if `list_lengths` is not NULL. */
 void loading_count(simulation *run, const particle_array *particles, const uint16_t *list_lengths);
 spume_status loading_plan(const simulation *run, run_plan *plan);
 /* These allocate as run->plan says, and leave the particles indexed. */
@@ -133,7 +133,7 @@ uint64_t zones_passed(const simulation *run, zone_kind kind); /* particles, thro
 
 /* The particles that there are now, on all ranks. */
 static inline uint64_t simulation_particles(const simulation *run) {
-  return run->survey.fluid + run->survey.wall + zones_passed(run, ZONE_INLET) - zones_passed(run, ZONE_OUTLET) -
+  return run->census.fluid + run->census.wall + zones_passed(run, ZONE_INLET) - zones_passed(run, ZONE_OUTLET) -
          run->local.lost;
 }
 

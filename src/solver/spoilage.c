@@ -50,7 +50,7 @@ spume_status spoilage_measure(simulation *run) {
 }
 
 static spume_status check_water(const simulation *run) {
-  const uint64_t all = run->survey.fluid + zones_passed(run, ZONE_INLET);
+  const uint64_t all = run->census.fluid + zones_passed(run, ZONE_INLET);
   if (run->setup.allows_water_loss || (double)run->local.lost <= MAX_LOST_SHARE * (double)all) return SPUME_OK;
   return status_fail(SPUME_UNSTABLE,
                      "the run is spoiled at t = %.6g s: %.0f%% of the water (%s of %s particles) has left the domain "

@@ -2,6 +2,10 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "domain/pass.h"
+#include "io/checkpoint/catalog.h"
+#include "plan/json.h"
+#include "plan/log.h"
+#include "plan/refusal.h"
 #include "setup/preview.h"
 #include "setup/sensor_points.h"
 #include "solver/simulation.h"
@@ -18,7 +22,7 @@ static double length_of(const double vector[3]) { return hypot(hypot(vector[0], 
 
 static void prepare_subdomain(simulation *run) {
   const simulation_case *setup = &run->setup;
-  const cell_grid *grid = &run->survey.grid;
+  const cell_grid *grid = &run->census.grid;
   backend *device = run->binding.device;
   double farthest[3];
   for (int a = 0; a < 3; a++)
@@ -49,25 +53,25 @@ static void note_arithmetic(simulation *run, bool resumes) {
              progress->backend, *progress->vectors ? " " : "", progress->vectors);
   snprintf(progress->backend, sizeof progress->backend, "%s", device->name);
   snprintf(progress->vectors, sizeof progress->vectors, "%s", vectors);
-  memcpy(progress->linearization, run->survey.grid.axis, sizeof progress->linearization);
+  memcpy(progress->linearization, run->census.grid.axis, sizeof progress->linearization);
 }
 
 /* A resumed run keeps its linearization, as its bits depend on it. The check of the grid refuses any other. */
-static spume_status start_survey(simulation *run, const checkpoint_reader *reader) {
+static spume_status start_census(simulation *run, const checkpoint_reader *reader) {
   spume_options options = *run->options;
   if (reader && !options.has_linearization) {
     options.has_linearization = true;
     memcpy(options.linearization, run->progress.linearization, sizeof options.linearization);
   }
-  TRY(survey_start(&run->setup, &options, &run->survey));
-  return reader ? checkpoint_check_grid(reader, &run->survey.grid) : SPUME_OK;
+  TRY(census_start(&run->setup, &options, &run->census));
+  return reader ? checkpoint_check_grid(reader, &run->census.grid) : SPUME_OK;
 }
 
 /* All ranks know the same figures, so they fail alike. */
 static spume_status check_roughly(simulation *run) {
   uint64_t most_free = 0;
   for (int rank = 0; rank < comm_size(); rank++) most_free = MAX(most_free, run->binding.ranks[rank].free_bytes);
-  const spume_status status = plan_check_roughly(&run->setup, run->options, &run->survey, comm_size(), most_free);
+  const spume_status status = plan_check_roughly(&run->setup, run->options, &run->census, comm_size(), most_free);
   if (status != SPUME_OK) run->first_plan = json_pack("{sb}", "fits", false);
   return status;
 }
@@ -78,7 +82,7 @@ static spume_status check_for_stop(const simulation *run) {
 
 static spume_status poll_for_stop(const void *watch) { return stopping_check_setup(watch); }
 
-static spume_status count_case(simulation *run) { return survey_count(&run->setup, &run->survey); }
+static spume_status count_case(simulation *run) { return census_count(&run->setup, &run->census); }
 
 /* For the two parts of the set-up that can take minutes. */
 static spume_status run_interruptibly(simulation *run, spume_status (*local)(simulation *)) {
@@ -96,7 +100,8 @@ static spume_status bind_and_plan(simulation *run, checkpoint_reader *reader, pa
   TRY(run_interruptibly(run, count_case));
   TRY(check_for_stop(run));
   if (comm_rank() == 0) preview_warn(&run->setup);
-  if (comm_rank() == 0 && !run->options->is_preview) preview_describe(&run->setup, &run->survey, log_to_file);
+  if (comm_rank() == 0 && !run->options->is_preview)
+    preview_describe(&run->setup, run->census.shape_particles, log_to_file);
   prepare_subdomain(run);
   zones_start(run);
   bodies_start(run);
@@ -107,12 +112,12 @@ static spume_status bind_and_plan(simulation *run, checkpoint_reader *reader, pa
   }
   TRY(loading_plan(run, &run->plan));
   run->streaming_ranks = run->plan.streams_lists ? (uint64_t)comm_size() : 0;
-  plan_log(&run->setup, run->options, &run->survey, &run->plan);
-  const plan_outlook outlook = plan_outlook_make(&run->setup, run->options, &run->survey, &run->plan);
+  plan_log(&run->setup, run->options, &run->census, &run->plan);
+  const rank_search search = rank_search_make(&run->setup, run->options, &run->census, &run->plan);
   const bool speaks = comm_rank() == 0;
-  if (speaks) run->first_plan = plan_to_json(&run->setup, run->options, &run->survey, &run->plan, &outlook);
+  if (speaks) run->first_plan = plan_to_json(&run->setup, run->options, &run->census, &run->plan, &search);
   if (run->plan.fits) return SPUME_OK;
-  return comm_reduce_status(speaks ? plan_explain_misfit(&run->setup, run->options, &run->plan, &outlook) : SPUME_OK);
+  return comm_reduce_status(speaks ? plan_refuse(&run->setup, run->options, &run->plan, &search) : SPUME_OK);
 }
 
 /* Bad input leaves no folder behind. Any other failure leaves its log and summary, unless an earlier run is there. */
@@ -125,7 +130,7 @@ static spume_status open_folder(simulation *run, const checkpoint_reader *reader
 
 static spume_status load_particles(simulation *run, checkpoint_reader *reader, particle_array *resumed) {
   TRY(callback_start_motions(run));
-  TRY(start_survey(run, reader));
+  TRY(start_census(run, reader));
   TRY(open_folder(run, reader, bind_and_plan(run, reader, resumed)));
   log_info("Writing to %s", output_directory(run->output));
   TRY(check_for_stop(run));
@@ -166,7 +171,7 @@ spume_status simulation_start(simulation *run) {
 
   run->gauge_beds = sensor_gauge_beds(&run->setup);
   run->first_step = run->progress.step;
-  run->watch.checkpoint_seconds = CHECKPOINT_SECONDS_PER_PARTICLE * (double)(run->survey.fluid + run->survey.wall);
+  run->watch.checkpoint_seconds = CHECKPOINT_SECONDS_PER_PARTICLE * (double)(run->census.fluid + run->census.wall);
   /* A rank that became full while the cuts moved left its checkpoint before that step's rebuild. */
   TRY(step_prepare(run));
   run->has_started = true;
@@ -195,5 +200,5 @@ void simulation_release(simulation *run) {
   free(run->level_gauges.sensors);
   free(run->stranded.items);
   plan_release(&run->plan);
-  survey_release(&run->survey);
+  census_release(&run->census);
 }

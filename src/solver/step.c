@@ -25,7 +25,7 @@ static spume_status take_stock(simulation *run, stop_request *request) {
   TRY(subdomain_allreduce(local, status, &tally));
   run->progress.flow = (flow_extremes){.speed = root_of(tally.greatest[TALLY_SPEED]),
                                        .acceleration = root_of(tally.greatest[TALLY_ACCELERATION]),
-                                       .displacement = root_of(tally.greatest[TALLY_DRIFT]) * run->survey.grid.unit,
+                                       .displacement = root_of(tally.greatest[TALLY_DRIFT]) * run->census.grid.unit,
                                        .density_deviation = bits_float((uint32_t)tally.greatest[TALLY_EXCESS])};
   run->imbalance = tally.total[0] ? (double)tally.greatest[TALLY_WORK] * comm_size() / (double)tally.total[0] : 1;
   *request = (stop_request)tally.greatest[TALLY_REQUEST];

@@ -1,9 +1,9 @@
+#include "io/folder/summary.h"
 #include "base/hash.h"
 #include "base/heap.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "base/vector.h"
-#include "io/warnings.h"
 #include "solver/simulation.h"
 
 #include <inttypes.h>
@@ -30,10 +30,10 @@ static spume_status digest_own(simulation *run, state_digest *digest) {
   particle_batch batch = {.source = subdomain_particles(&run->local)};
   while (particle_batch_next(&batch))
     for (const particle *item = batch.items; item < batch.items + batch.count; item++) {
-      digest->hash += hash_particle(&run->survey.grid, item);
+      digest->hash += hash_particle(&run->census.grid, item);
       if (record_is_wall(&item->state)) continue;
       double at[3];
-      particle_metres(&run->survey.grid, item, at);
+      particle_metres(&run->census.grid, item, at);
       bounds_add(digest->low, digest->high, at);
     }
   return batch.status;
@@ -100,7 +100,7 @@ static void add_figures(const simulation *run, json_t *summary) {
       summary, json_pack("{ss? si sI sf s{sI sI sI} sn sf s{sf sf sf} sf sI sI}", "backend",
                          *progress->backend ? progress->backend : NULL, "ranks", comm_size(), "steps",
                          (json_int_t)progress->step, "time", progress->time, "particles", "fluid",
-                         (json_int_t)run->survey.fluid, "wall", (json_int_t)run->survey.wall, "lost",
+                         (json_int_t)run->census.fluid, "wall", (json_int_t)run->census.wall, "lost",
                          (json_int_t)run->local.lost, "state_hash", "mipps", simulation_mipps(run), "seconds", "setup",
                          run->seconds.setup, "stepping", run->seconds.stepping, "output", run->seconds.output,
                          "imbalance", progress->step ? progress->imbalance_sum / (double)progress->step : 1.0,

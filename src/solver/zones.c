@@ -33,7 +33,7 @@ static void bound_cells(const cell_grid *grid, flow_zone *zone) {
 
 static flow_zone place_zone(const simulation *run, const zone_spec *spec) {
   const simulation_case *setup = &run->setup;
-  const cell_grid *grid = &run->survey.grid;
+  const cell_grid *grid = &run->census.grid;
   const double length = length_of(setup, spec);
   const double *mark = spec->sign > 0 ? spec->max : spec->min;
   if (spec->kind == ZONE_INLET) mark = setup->geometry.shapes[spec->inlet.shape].base;
@@ -67,7 +67,7 @@ void zones_start(simulation *run) {
   const size_t inlets = data->zone_starts[ZONE_OUTLET];
   run->inflow_layers = heap_allocate(inlets, sizeof *run->inflow_layers);
   for (size_t z = 0; z < inlets; z++)
-    run->inflow_layers[z] = inflow_layer_make(setup, &run->survey.grid, &setup->zones[z]);
+    run->inflow_layers[z] = inflow_layer_make(setup, &run->census.grid, &setup->zones[z]);
   local->outlets = run->zones + inlets;
   local->outlet_count = data->zone_starts[ZONE_OUTLET + 1] - inlets;
   local->left = run->forcing.passed + inlets;
@@ -98,7 +98,7 @@ static void aim_openings(simulation *run, double dt, bool predicts) {
       zone->travel = predicts ? to_middle : whole - to_middle;
       run->forcing.travels[z] += whole;
     } else if (spec->has_level) {
-      zone->level = units_of(&run->survey.grid, 2, zone_setting_at(&spec->setting, written));
+      zone->level = units_of(&run->census.grid, 2, zone_setting_at(&spec->setting, written));
     } else {
       zone->head = (float)(zone_setting_at(&spec->setting, written) /
                            setup->model.fluids[model_wall_fluid(&setup->model)].density);
@@ -118,7 +118,7 @@ static uint64_t layers_due(const simulation *run, size_t inlet) {
 /* Appends this rank's particles of the layers that are due, and returns whether there are any such layers. */
 static bool collect_due(const simulation *run, size_t inlet, particle_array *added) {
   const zone_spec *spec = &run->setup.zones[inlet];
-  const cell_grid *grid = &run->survey.grid;
+  const cell_grid *grid = &run->census.grid;
   const inflow_layer *layer = &run->inflow_layers[inlet];
   const uint64_t first = run->forcing.passed[inlet] / layer->count, end = layers_due(run, inlet);
   if (first >= end) return false;

@@ -141,7 +141,7 @@ START_TEST(bodies_take_their_shapes_names_and_sensors) {
   ck_assert_uint_eq(setup.body_count, 2);
   ck_assert_str_eq(setup.bodies->name, "shape1");
   ck_assert_mem_eq(setup.shape_bodies, ((uint32_t[]){UINT32_MAX, 0, 1, 1}), 4 * sizeof(uint32_t));
-  ck_assert(setup.probes->is_carried && setup.probes->body == 1);
+  ck_assert(setup.probes->is_mounted && setup.probes->body == 1);
   case_release(&setup);
 }
 END_TEST

@@ -1,7 +1,7 @@
 #include "fixture.h"
 
 #include "base/heap.h"
-#include "io/frame.h"
+#include "io/frames/frame.h"
 
 #include <hdf5.h>
 #include <stdlib.h>

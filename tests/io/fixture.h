@@ -2,7 +2,7 @@
 #pragma once
 
 #include "case/source.h"
-#include "io/frame_cursor.h"
+#include "io/output.h"
 #include "support/suite.h"
 
 #include <sys/resource.h>

@@ -1,4 +1,4 @@
-#include "io/frame.h"
+#include "io/frames/frame.h"
 #include "support/suite.h"
 
 START_TEST(points_are_wide_where_floats_are_too_coarse) {

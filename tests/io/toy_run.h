@@ -3,7 +3,7 @@
 
 #include "comm/comm.h"
 #include "fixture.h"
-#include "io/checkpoint.h"
+#include "io/checkpoint/catalog.h"
 
 #define FIXTURES SPUME_SOURCE_DIR "/tests/io/fixtures/"
 #define CHECKPOINT(step) "out/checkpoints/checkpoint_00000000" #step ".h5"

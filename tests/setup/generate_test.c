@@ -1,9 +1,9 @@
 #include "base/log.h"
 #include "geometry/sites.h"
+#include "plan/census_cases.h"
 #include "setup/generate.h"
-#include "setup/period.h"
+#include "setup/placement.h"
 #include "setup/sensor_points.h"
-#include "setup/survey_cases.h"
 
 #include <stdlib.h>
 
@@ -45,35 +45,35 @@ static int by_id(const void *one, const void *other) {
   return (a > b) - (a < b);
 }
 
-static partition cut(const case_survey *survey, int ranks) {
-  return partition_make(&survey->grid, survey->line_fluid, ranks, ranks > 3 ? 3 : ranks);
+static partition cut(const case_census *census, int ranks) {
+  return partition_make(&census->grid, census->line_fluid, ranks, ranks > 3 ? 3 : ranks);
 }
 
-/* All ranks' particles by id, checked against the survey's counts. */
+/* All ranks' particles by id, checked against the census's counts. */
 static harvest generate_all(const simulation_case *setup, const int *linearization, int ranks) {
-  case_survey survey = survey_of(setup, linearization);
-  const size_t lines = (size_t)grid_line_count(&survey.grid);
-  harvest all = {.grid = &survey.grid};
+  case_census census = census_of(setup, linearization);
+  const size_t lines = (size_t)grid_line_count(&census.grid);
+  harvest all = {.grid = &census.grid};
   for (int kind = 0; kind < 2; kind++) all.line_counts[kind] = heap_allocate(lines, sizeof(uint64_t));
-  partition decomposition = cut(&survey, ranks);
+  partition decomposition = cut(&census, ranks);
   for (int rank = 0; rank < ranks; rank++) {
     subdomain_map map = subdomain_map_make(&decomposition, rank);
     all.map = &map;
-    ck_assert_int_eq(generate_particles(setup, &survey.grid, &map, collect, &all), SPUME_OK);
+    ck_assert_int_eq(generate_particles(setup, &census.grid, &map, collect, &all), SPUME_OK);
     subdomain_map_release(&map);
   }
-  ck_assert_uint_eq(all.count, survey.fluid + survey.wall);
-  ck_assert(memcmp(all.line_counts[0], survey.line_fluid, lines * sizeof(uint64_t)) == 0);
-  ck_assert(memcmp(all.line_counts[1], survey.line_wall, lines * sizeof(uint64_t)) == 0);
+  ck_assert_uint_eq(all.count, census.fluid + census.wall);
+  ck_assert(memcmp(all.line_counts[0], census.line_fluid, lines * sizeof(uint64_t)) == 0);
+  ck_assert(memcmp(all.line_counts[1], census.line_wall, lines * sizeof(uint64_t)) == 0);
   qsort(all.items, all.count, sizeof *all.items, by_id);
   for (size_t n = 0; n < all.count; n++) {
     if (n > 0 && all.items[n].id == all.items[n - 1].id) ck_abort_msg("an id is repeated");
-    survey.shape_particles[id_shape(all.items[n].id)]--;
+    census.shape_particles[id_shape(all.items[n].id)]--;
   }
-  for (size_t s = 0; s < setup->geometry.shape_count; s++) ck_assert_uint_eq(survey.shape_particles[s], 0);
+  for (size_t s = 0; s < setup->geometry.shape_count; s++) ck_assert_uint_eq(census.shape_particles[s], 0);
   free(all.line_counts[0]), free(all.line_counts[1]);
   partition_release(&decomposition);
-  survey_release(&survey);
+  census_release(&census);
   return (harvest){.count = all.count, .items = all.items};
 }
 
@@ -122,7 +122,7 @@ static int by_bytes(const void *one, const void *other) { return memcmp(one, oth
 static taken_site *sites_within(const simulation_case *setup, const int *linearization, int ranks,
                                 const simulation_case *window, size_t *count) {
   const harvest all = generate_all(setup, linearization, ranks);
-  case_survey survey = survey_of(setup, linearization);
+  case_census census = census_of(setup, linearization);
   const double deltap = setup->geometry.deltap;
   taken_site *sites = heap_allocate(all.count, sizeof *sites);
   *count = 0;
@@ -130,7 +130,7 @@ static taken_site *sites_within(const simulation_case *setup, const int *lineari
     taken_site taken = {.shape = id_shape(item->id)};
     bool is_inside = true;
     for (int a = 0; a < 3; a += setup->geometry.dimensions == 2 ? 2 : 1) {
-      const double site = (double)item->reference[a] * survey.grid.unit * survey.grid.stretch[a] / deltap - 0.5;
+      const double site = (double)item->reference[a] * census.grid.unit * census.grid.stretch[a] / deltap - 0.5;
       if (fabs(site - round(site)) > 2 * SITE_TOLERANCE) ck_abort_msg("a particle is off the lattice");
       taken.site[a] = llround(site);
       const double at = setup->geometry.origin[a] + (round(site) + 0.5 + SITE_TOLERANCE) * deltap;
@@ -139,7 +139,7 @@ static taken_site *sites_within(const simulation_case *setup, const int *lineari
     if (is_inside) sites[(*count)++] = taken;
   }
   qsort(sites, *count, sizeof *sites, by_bytes);
-  survey_release(&survey);
+  census_release(&census);
   free(all.items);
   return sites;
 }
@@ -250,15 +250,15 @@ START_TEST(every_sensor_point_is_made_once_where_it_was_counted) {
   setup.gauges = (sensor_spec[]){{.position = {0.33, y}}, {.position = {1.21, y}}};
   setup.probes = (sensor_spec[]){{.position = {0.1, y, 0.2}}, {.position = {setup.domain_max[0], y, 1}}};
   setup.gauge_count = setup.probe_count = 2;
-  case_survey survey = survey_of(&setup, LINEARIZATIONS[_i % 6]);
-  partition decomposition = cut(&survey, 7);
+  case_census census = census_of(&setup, LINEARIZATIONS[_i % 6]);
+  partition decomposition = cut(&census, 7);
   int per_sum[GAUGE_SUM + 2] = {0};
   for (int rank = 0; rank < 7; rank++) {
     subdomain_map map = subdomain_map_make(&decomposition, rank);
     size_t count;
-    sensor_point *points = sensor_points_owned(&setup, &survey.grid, &map, &count);
+    sensor_point *points = sensor_points_owned(&setup, &census.grid, &map, &count);
     for (size_t p = 0; p < count; p++) {
-      survey.line_sensor_points[check_point(&setup, &survey.grid, &map, points[p])]--;
+      census.line_sensor_points[check_point(&setup, &census.grid, &map, points[p])]--;
       per_sum[points[p].sum]++;
     }
     free(points);
@@ -266,10 +266,10 @@ START_TEST(every_sensor_point_is_made_once_where_it_was_counted) {
   }
   const int expected[GAUGE_SUM + 2] = {[PROBE_SUM] = 1, [PROBE_SUM + PROBE_SUMS] = 1, [GAUGE_SUM] = 20, 14};
   ck_assert_mem_eq(per_sum, expected, sizeof expected);
-  for (int64_t line = 0; line < grid_line_count(&survey.grid); line++)
-    ck_assert_uint_eq(survey.line_sensor_points[line], 0);
+  for (int64_t line = 0; line < grid_line_count(&census.grid); line++)
+    ck_assert_uint_eq(census.line_sensor_points[line], 0);
   partition_release(&decomposition);
-  survey_release(&survey);
+  census_release(&census);
 }
 END_TEST
 

@@ -1,0 +1,372 @@
+#include "io/checkpoint/file.h"
+
+#include "base/heap.h"
+#include "comm/comm.h"
+#include "formats/hdf5_access.h"
+#include "io/folder/names.h"
+#include "io/shared_file.h"
+#include "memory/frame_size.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* The caller closes it. */
+static hid_t stored_item_type(const stored_item *item) {
+  const hid_t types[] = {H5T_NATIVE_UINT8,  H5T_NATIVE_INT32, H5T_NATIVE_UINT32, H5T_NATIVE_INT64,
+                         H5T_NATIVE_UINT64, H5T_NATIVE_FLOAT, H5T_NATIVE_DOUBLE, H5T_C_S1};
+  const hid_t type = H5Tcopy(types[item->type]);
+  if (item->type == STORED_TEXT) H5Tset_size(type, item->bytes);
+  return type;
+}
+
+static uint64_t file_bytes(const checkpoint_header *header) {
+  uint64_t bytes = SHARED_FILE_OVERHEAD + header->case_bytes + header->warning_bytes +
+                   header->frames * FRAME_TIMES_ITEM.bytes + header->bodies * BODIES_ITEM.bytes +
+                   header->zones * (TRAVELS_ITEM.bytes + PASSED_ITEM.bytes);
+  for (int column = 0; column < checkpoint_column_count(header); column++)
+    bytes += header->particles * PARTICLE_COLUMNS[column].bytes;
+  return bytes;
+}
+
+static void write_header(shared_file *file, const checkpoint_header *header) {
+  shared_file_set_values(file, "/", FORMAT_ATTRIBUTE, H5T_NATIVE_INT32, &(int32_t){CHECKPOINT_FORMAT}, 1);
+  shared_file_set_text(file, "/", "spume_version", SPUME_VERSION);
+  for (const char *const *group = CHECKPOINT_GROUPS; *group; group++) shared_file_add_group(file, *group);
+  for (const stored_item *item = HEADER_ITEMS; item->path; item++) {
+    const hid_t type = stored_item_type(item);
+    shared_file_set_values(file, item->path, item->attribute, type, (const char *)header + item->offset,
+                           stored_item_count(item));
+    H5Tclose(type);
+  }
+}
+
+static hid_t add_dataset(shared_file *file, const stored_item *item, uint64_t rows) {
+  const hid_t type = stored_item_type(item);
+  const hid_t dataset = shared_file_add_dataset(file, item->path, type, rows, stored_item_count(item));
+  H5Tclose(type);
+  return dataset;
+}
+
+static void set_checksum(shared_file *file, const stored_item *item, uint64_t my_part) {
+  comm_sum(&my_part, 1);
+  shared_file_set_values(file, item->path, CHECKSUM_ATTRIBUTE, H5T_NATIVE_UINT64, &my_part, 1);
+}
+
+static void write_from_first_rank(shared_file *file, const stored_item *item, uint64_t rows, const void *data) {
+  const size_t mine = comm_rank() == 0 ? rows : 0;
+  shared_file_write_rows(file, add_dataset(file, item, rows), 0, mine, data);
+  set_checksum(file, item, checksum_of_rows(item, 0, mine, data));
+}
+
+static void write_particles(shared_file *file, const checkpoint_header *header, const particle_source *source) {
+  const int columns = checkpoint_column_count(header);
+  const uint64_t first = comm_sum_before(source->count);
+  hid_t datasets[COLUMN_COUNT];
+  uint64_t sums[COLUMN_COUNT] = {0};
+  column_buffer *buffer = heap_allocate(1, sizeof *buffer);
+  for (int k = 0; k < columns; k++) datasets[k] = add_dataset(file, &PARTICLE_COLUMNS[k], header->particles);
+  particle_batch batch = {.source = *source};
+  while (file->status == SPUME_OK && particle_batch_next(&batch))
+    for (int k = 0; k < columns; k++) {
+      column_gather(k, batch.items, batch.count, buffer);
+      sums[k] += checksum_of_rows(&PARTICLE_COLUMNS[k], first + batch.first, batch.count, buffer);
+      shared_file_write_rows(file, datasets[k], first + batch.first, batch.count, buffer);
+    }
+  if (batch.status != SPUME_OK) file->status = batch.status;
+  for (int k = 0; k < columns; k++) set_checksum(file, &PARTICLE_COLUMNS[k], sums[k]);
+  free(buffer);
+}
+
+spume_status checkpoint_file_write(const directory *place, const char *name, checkpoint_record *contents,
+                                   const particle_source *particles) {
+  checkpoint_header *header = &contents->header;
+  header->case_bytes = strlen(contents->case_text);
+  header->warning_bytes = strlen(contents->warnings);
+  comm_broadcast(header, sizeof *header, 0); /* HDF5 needs equal attributes from all ranks */
+  header->particles = particles->count;
+  comm_sum(&header->particles, 1);
+  shared_file file;
+  TRY(shared_file_create(place, name, file_bytes(header), &file));
+  write_header(&file, header);
+  write_from_first_rank(&file, &CASE_ITEM, header->case_bytes, contents->case_text);
+  write_from_first_rank(&file, &WARNINGS_ITEM, header->warning_bytes, contents->warnings);
+  write_from_first_rank(&file, &FRAME_TIMES_ITEM, header->frames, contents->frame_times);
+  if (header->bodies) write_from_first_rank(&file, &BODIES_ITEM, header->bodies, contents->forcing.bodies);
+  if (header->zones) {
+    write_from_first_rank(&file, &TRAVELS_ITEM, header->zones, contents->forcing.travels);
+    write_from_first_rank(&file, &PASSED_ITEM, header->zones, contents->forcing.passed);
+  }
+  write_particles(&file, header, particles);
+  return shared_file_finish(&file);
+}
+
+/* Each rank reads for itself, so that damage which only one of them meets cannot hang the others. */
+struct checkpoint_reader {
+  char *path;
+  checkpoint_choice choice;
+  checkpoint_record record;
+  hid_t file, columns[COLUMN_COUNT];
+  uint64_t first, count; /* this rank's rows */
+  column_buffer buffer;
+  particle batch[STAGING_PARTICLES];
+};
+
+_Static_assert(sizeof(checkpoint_reader) <= OUTPUT_BUFFER_BYTES, "the plan counts the reader");
+
+static spume_status fail_as_damaged(const checkpoint_reader *reader, const char *part, const char *cause) {
+  return status_fail(SPUME_IO_FAILURE, "the checkpoint %s is damaged (%s: %s)", reader->path, part, cause);
+}
+
+/* Passes on the result of an HDF5 call. `*status` keeps the first failure. */
+static hid_t checked(const checkpoint_reader *reader, const char *part, hid_t result, spume_status *status) {
+  if (result < 0 && *status == SPUME_OK) *status = fail_as_damaged(reader, part, hdf5_last_cause().text);
+  return result;
+}
+
+static spume_status read_attribute(const checkpoint_reader *reader, const stored_item *item, void *value) {
+  spume_status status = SPUME_OK;
+  const char *name = item->attribute;
+  const hid_t attribute =
+      checked(reader, name, H5Aopen_by_name(reader->file, item->path, name, H5P_DEFAULT, H5P_DEFAULT), &status);
+  TRY(status);
+  const hid_t type = stored_item_type(item), space = H5Aget_space(attribute);
+  if (H5Sget_simple_extent_npoints(space) == stored_item_count(item))
+    checked(reader, name, H5Aread(attribute, type, value), &status);
+  else
+    status = fail_as_damaged(reader, name, "wrong length");
+  if (item->type == STORED_TEXT) ((char *)value)[item->bytes - 1] = '\0';
+  H5Sclose(space);
+  H5Tclose(type);
+  H5Aclose(attribute);
+  return status;
+}
+
+static spume_status open_dataset(const checkpoint_reader *reader, const stored_item *item, uint64_t rows,
+                                 hid_t *dataset) {
+  spume_status status = SPUME_OK;
+  *dataset = checked(reader, item->path, H5Dopen2(reader->file, item->path, H5P_DEFAULT), &status);
+  TRY(status);
+  const hid_t space = H5Dget_space(*dataset);
+  hsize_t shape[H5S_MAX_RANK] = {0, 1};
+  const int dimensions = H5Sget_simple_extent_dims(space, shape, NULL);
+  H5Sclose(space);
+  const bool fits =
+      dimensions >= 1 && dimensions <= 2 && shape[0] == rows && shape[1] == (hsize_t)stored_item_count(item);
+  return fits ? SPUME_OK : fail_as_damaged(reader, item->path, "wrong shape");
+}
+
+static spume_status read_rows(const checkpoint_reader *reader, const stored_item *item, hid_t dataset, uint64_t first,
+                              size_t count, void *data) {
+  if (count == 0) return SPUME_OK;
+  spume_status status = SPUME_OK;
+  const hid_t type = stored_item_type(item);
+  const row_selection rows = dataset_select_rows(dataset, first, count);
+  checked(reader, item->path, H5Dread(dataset, type, rows.in_memory, rows.in_file, H5P_DEFAULT, data), &status);
+  H5Sclose(rows.in_file);
+  H5Sclose(rows.in_memory);
+  H5Tclose(type);
+  return status;
+}
+
+static spume_status compare_checksum(const checkpoint_reader *reader, const stored_item *item, uint64_t sum) {
+  uint64_t stored = 0;
+  TRY(read_attribute(reader, &(stored_item){item->path, CHECKSUM_ATTRIBUTE, STORED_U64, 0, sizeof stored}, &stored));
+  return stored == sum ? SPUME_OK : fail_as_damaged(reader, item->path, "wrong checksum");
+}
+
+/* A new array, with one row of zeros after the last. */
+static void *read_whole(const checkpoint_reader *reader, const stored_item *item, uint64_t rows, spume_status *status) {
+  hid_t dataset;
+  *status = open_dataset(reader, item, rows, &dataset);
+  void *data = *status == SPUME_OK ? heap_allocate(rows + 1, item->bytes) : NULL;
+  if (*status == SPUME_OK) *status = read_rows(reader, item, dataset, 0, rows, data);
+  if (*status == SPUME_OK) *status = compare_checksum(reader, item, checksum_of_rows(item, 0, rows, data));
+  H5Dclose(dataset);
+  return data;
+}
+
+static spume_status open_contents(checkpoint_reader *reader) {
+  spume_status status = SPUME_OK;
+  const hid_t access = hdf5_access_without_locks();
+  reader->file = checked(reader, "HDF5", H5Fopen(reader->path, H5F_ACC_RDONLY, access), &status);
+  H5Pclose(access);
+  return status;
+}
+
+static spume_status check_format(const checkpoint_reader *reader, int32_t *format) {
+  if (H5Aexists(reader->file, FORMAT_ATTRIBUTE) == 0)
+    return status_fail(SPUME_BAD_INPUT,
+                       "%s is not a checkpoint. Give --resume a run's folder, or a file in its " CHECKPOINT_FOLDER "/.",
+                       reader->path);
+  TRY(read_attribute(reader, &(stored_item){"/", FORMAT_ATTRIBUTE, STORED_I32, 0, sizeof *format}, format));
+  if (*format >= 1 && *format <= CHECKPOINT_FORMAT) return SPUME_OK;
+  return status_fail(SPUME_BAD_INPUT,
+                     "the checkpoint %s has format %d, and Spume " SPUME_VERSION " reads 1 to %d. Resume it with the "
+                     "version of Spume that wrote it, or a newer one.",
+                     reader->path, *format, CHECKPOINT_FORMAT);
+}
+
+static spume_status read_record(checkpoint_reader *reader) {
+  checkpoint_record *stored = &reader->record;
+  const checkpoint_header *header = &stored->header;
+  TRY(open_contents(reader));
+  TRY(check_format(reader, &stored->format));
+  for (const stored_item *item = HEADER_ITEMS; item < header_items_end(stored->format); item++)
+    TRY(read_attribute(reader, item, (char *)&stored->header + item->offset));
+  for (int k = 0; k < checkpoint_column_count(header); k++)
+    TRY(open_dataset(reader, &PARTICLE_COLUMNS[k], header->particles, &reader->columns[k]));
+  spume_status status;
+  stored->case_text = read_whole(reader, &CASE_ITEM, header->case_bytes, &status);
+  if (status == SPUME_OK) stored->frame_times = read_whole(reader, &FRAME_TIMES_ITEM, header->frames, &status);
+  if (status == SPUME_OK && header->warning_bytes)
+    stored->warnings = read_whole(reader, &WARNINGS_ITEM, header->warning_bytes, &status);
+  if (status == SPUME_OK && header->bodies)
+    stored->forcing.bodies = read_whole(reader, &BODIES_ITEM, header->bodies, &status);
+  if (status == SPUME_OK && header->zones)
+    stored->forcing.travels = read_whole(reader, &TRAVELS_ITEM, header->zones, &status);
+  if (status == SPUME_OK && header->zones)
+    stored->forcing.passed = read_whole(reader, &PASSED_ITEM, header->zones, &status);
+  return status;
+}
+
+static void take_share(checkpoint_reader *reader) {
+  const uint64_t total = reader->record.header.particles, rank = (uint64_t)comm_rank(), ranks = (uint64_t)comm_size();
+  reader->first = total / ranks * rank + MIN(rank, total % ranks);
+  reader->count = total / ranks + (rank < total % ranks);
+}
+
+static spume_status sum_share(checkpoint_reader *reader, int column, uint64_t *sum) {
+  const stored_item *item = &PARTICLE_COLUMNS[column];
+  const uint64_t end = reader->first + reader->count;
+  for (uint64_t row = reader->first; row < end; row += STAGING_PARTICLES) {
+    const size_t count = MIN(end - row, STAGING_PARTICLES);
+    TRY(read_rows(reader, item, reader->columns[column], row, count, &reader->buffer));
+    *sum += checksum_of_rows(item, row, count, &reader->buffer);
+  }
+  return SPUME_OK;
+}
+
+static spume_status verify_particles(checkpoint_reader *reader) {
+  take_share(reader);
+  for (int column = 0; column < checkpoint_column_count(&reader->record.header); column++) {
+    uint64_t sum = 0;
+    TRY(comm_reduce_status(sum_share(reader, column, &sum)));
+    comm_sum(&sum, 1);
+    TRY(comm_reduce_status(compare_checksum(reader, &PARTICLE_COLUMNS[column], sum)));
+  }
+  return SPUME_OK;
+}
+
+/* A file that a rank cannot reach may well be whole, so that is not damage. */
+static spume_status reach_file(const checkpoint_reader *reader) {
+  if (access(reader->path, R_OK) == 0) return SPUME_OK;
+  return status_fail(SPUME_IO_FAILURE,
+                     "cannot open the checkpoint %s on rank %d: %s. Every rank must be able to read it.", reader->path,
+                     comm_rank(), strerror(errno));
+}
+
+static spume_status load(checkpoint_reader *reader, const simulation_case *setup, bool *is_damaged) {
+  TRY(comm_reduce_status(reach_file(reader)));
+  spume_status status = comm_reduce_status(read_record(reader));
+  if (status == SPUME_OK) {
+    TRY(comm_reduce_status(comm_rank() == 0 ? case_check_continues(setup, reader->record.case_text, reader->path)
+                                            : SPUME_OK));
+    status = verify_particles(reader);
+  }
+  *is_damaged = status == SPUME_IO_FAILURE;
+  return status;
+}
+
+static checkpoint_reader *make_reader(const char *path) {
+  H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
+  checkpoint_reader *reader = heap_allocate(1, sizeof *reader);
+  reader->path = heap_copy_text(path);
+  return reader;
+}
+
+spume_status checkpoint_read_case(const char *path, char **text) {
+  checkpoint_reader *reader = make_reader(path);
+  const spume_status status = read_record(reader);
+  if (status == SPUME_OK) *text = heap_copy_text(reader->record.case_text);
+  checkpoint_close(reader);
+  return status;
+}
+
+spume_status checkpoint_file_open(const checkpoint_choice *choice, const simulation_case *setup,
+                                  checkpoint_reader **reader, bool *is_damaged) {
+  checkpoint_reader *opened = make_reader(choice->path);
+  *is_damaged = false;
+  const spume_status status = load(opened, setup, is_damaged);
+  opened->choice = *choice;
+  opened->choice.step = opened->record.header.progress.step;
+  if (status != SPUME_OK) checkpoint_close(opened);
+  *reader = status == SPUME_OK ? opened : NULL;
+  return status;
+}
+
+const checkpoint_record *checkpoint_contents(const checkpoint_reader *reader) { return &reader->record; }
+const checkpoint_choice *checkpoint_chosen(const checkpoint_reader *reader) { return &reader->choice; }
+
+spume_status checkpoint_check_grid(const checkpoint_reader *reader, const cell_grid *grid) {
+  const checkpoint_header *stored = &reader->record.header, now = {.grid = *grid};
+  if (memcmp(grid->axis, stored->grid.axis, sizeof grid->axis) != 0)
+    return status_fail(SPUME_BAD_INPUT,
+                       "the checkpoint %s has the linearization %s, and this run has %s. Leave out --linearization.",
+                       reader->path, grid_linearization(&stored->grid).text, grid_linearization(grid).text);
+  for (const stored_item *item = HEADER_ITEMS; item->path; item++)
+    if (strcmp(item->path, GRID_GROUP) == 0 &&
+        memcmp((const char *)stored + item->offset, (const char *)&now + item->offset, item->bytes) != 0)
+      return status_fail(SPUME_BAD_INPUT,
+                         "the checkpoint %s refers to another grid of cells (\"%s\" differs). Resume it with the "
+                         "version of Spume that wrote it.",
+                         reader->path, item->attribute);
+  return SPUME_OK;
+}
+
+run_forcing forcing_make(const simulation_case *setup, const checkpoint_reader *reader) {
+  const run_forcing forcing = {heap_allocate(setup->body_count, sizeof(body_state)),
+                               heap_allocate(setup->zone_count, sizeof(double)),
+                               heap_allocate(setup->zone_count, sizeof(uint64_t))};
+  for (size_t k = 0; reader && k < MIN(setup->body_count, reader->record.header.bodies); k++)
+    forcing.bodies[k] = reader->record.forcing.bodies[k];
+  for (size_t k = 0; reader && k < MIN(setup->zone_count, reader->record.header.zones); k++) {
+    forcing.travels[k] = reader->record.forcing.travels[k];
+    forcing.passed[k] = reader->record.forcing.passed[k];
+  }
+  return forcing;
+}
+
+void forcing_release(run_forcing *forcing) {
+  free(forcing->bodies);
+  free(forcing->travels);
+  free(forcing->passed);
+}
+
+static spume_status read_batch(void *context, uint64_t first, size_t count, const particle **batch) {
+  checkpoint_reader *reader = context;
+  for (int k = 0; k < checkpoint_column_count(&reader->record.header); k++) {
+    TRY(read_rows(reader, &PARTICLE_COLUMNS[k], reader->columns[k], reader->first + first, count, &reader->buffer));
+    column_scatter(k, &reader->buffer, count, reader->batch);
+  }
+  *batch = reader->batch;
+  return SPUME_OK;
+}
+
+particle_source checkpoint_particles(checkpoint_reader *reader) {
+  return (particle_source){reader->count, read_batch, reader};
+}
+
+void checkpoint_close(checkpoint_reader *reader) {
+  if (!reader) return;
+  for (int k = 0; k < COLUMN_COUNT; k++)
+    if (reader->columns[k] > 0) H5Dclose(reader->columns[k]);
+  if (reader->file > 0) H5Fclose(reader->file);
+  forcing_release(&reader->record.forcing);
+  free(reader->record.frame_times);
+  free(reader->record.case_text);
+  free(reader->record.warnings);
+  free(reader->path);
+  free(reader);
+}

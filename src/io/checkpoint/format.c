@@ -1,0 +1,132 @@
+#include "io/checkpoint/format.h"
+
+#include "base/hash.h"
+#include "io/folder/names.h"
+
+#include <string.h>
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "checksums are of little-endian bytes");
+
+#define MEMBER(structure, member) offsetof(structure, member), sizeof((structure *)NULL)->member
+#define HEADER(member) MEMBER(checkpoint_header, member)
+
+const char *const CHECKPOINT_GROUPS[] = {"/progress", GRID_GROUP, "/output", "/particles", NULL};
+
+const stored_item HEADER_ITEMS[] = {
+    {"/", "case_bytes", STORED_U64, HEADER(case_bytes)},
+    {"/progress", "step", STORED_U64, HEADER(progress.step)},
+    {"/progress", "time", STORED_F64, HEADER(progress.time)},
+    {"/progress", "last_time", STORED_F64, HEADER(progress.last_time)},
+    {"/progress", "last_dt", STORED_F64, HEADER(progress.last_dt)},
+    {"/progress", "greatest_speed", STORED_F64, HEADER(progress.flow.speed)},
+    {"/progress", "greatest_acceleration", STORED_F64, HEADER(progress.flow.acceleration)},
+    {"/progress", "greatest_drift", STORED_F64, HEADER(progress.flow.displacement)},
+    {"/progress", "greatest_excess", STORED_F64, HEADER(progress.flow.density_deviation)},
+    {"/progress", "lost", STORED_U64, HEADER(progress.lost)},
+    {"/progress", "imbalance_sum", STORED_F64, HEADER(progress.imbalance_sum)},
+    {"/progress", "is_recorded", STORED_U8, HEADER(progress.is_recorded)},
+    {"/progress", "linearization", STORED_I32, HEADER(progress.linearization)},
+    {"/progress", "backend", STORED_TEXT, HEADER(progress.backend)},
+    {"/progress", "vectors", STORED_TEXT, HEADER(progress.vectors)},
+    {GRID_GROUP, "axis", STORED_I32, HEADER(grid.axis)},
+    {GRID_GROUP, "unit", STORED_F64, HEADER(grid.unit)},
+    {GRID_GROUP, "stretch", STORED_F64, HEADER(grid.stretch)},
+    {GRID_GROUP, "datum", STORED_F64, HEADER(grid.datum)},
+    {GRID_GROUP, "datum_units", STORED_I64, HEADER(grid.datum_units)},
+    {GRID_GROUP, "cells", STORED_I32, HEADER(grid.cells)},
+    {GRID_GROUP, "width", STORED_I32, HEADER(grid.width)},
+    {GRID_GROUP, "low", STORED_I64, HEADER(grid.low)},
+    {GRID_GROUP, "high", STORED_I64, HEADER(grid.high)},
+    {GRID_GROUP, "periodic", STORED_U8, HEADER(grid.periodic)},
+    {"/output", "frames", STORED_U64, HEADER(frames)},
+    {"/output", GAUGES_FILE, STORED_U64, HEADER(series[SERIES_GAUGES])},
+    {"/output", PROBES_FILE, STORED_U64, HEADER(series[SERIES_PROBES])},
+    {"/output", FORCES_FILE, STORED_U64, HEADER(series[SERIES_FORCES])},
+    {"/output", ENERGY_FILE, STORED_U64, HEADER(series[SERIES_ENERGY])},
+    {"/particles", "count", STORED_U64, HEADER(particles)},
+    {"/particles", "has_rates", STORED_U8, HEADER(has_rates)},
+    {"/", "bodies", STORED_U64, HEADER(bodies)},
+    {"/output", BODIES_FILE, STORED_U64, HEADER(series[SERIES_BODIES])},
+    {"/", "zones", STORED_U64, HEADER(zones)},
+    {"/output", FLOWS_FILE, STORED_U64, HEADER(series[SERIES_FLOWS])},
+    {"/", "warning_bytes", STORED_U64, HEADER(warning_bytes)},
+    {"/progress", "fast_steps", STORED_U64, HEADER(progress.fast_steps)},
+    {"/progress", "repack_step", STORED_U64, HEADER(progress.repack_step)},
+    {"/progress", "repack_steps", STORED_U64, HEADER(progress.repack_steps)},
+    {0},
+};
+
+const stored_item *header_items_end(int format) {
+  static const int counts[CHECKPOINT_FORMAT] = {32, 36, sizeof HEADER_ITEMS / sizeof *HEADER_ITEMS - 1};
+  return &HEADER_ITEMS[counts[format - 1]];
+}
+
+const stored_item CASE_ITEM = {"/case", NULL, STORED_U8, 0, 1};
+const stored_item WARNINGS_ITEM = {"/warnings", NULL, STORED_U8, 0, 1};
+const stored_item FRAME_TIMES_ITEM = {"/output/frame_times", NULL, STORED_F64, 0, sizeof(double)};
+
+const stored_item BODIES_ITEM = {"/bodies", NULL, STORED_F64, 0, sizeof(body_state)};
+_Static_assert(sizeof(body_state) == 27 * sizeof(double), "a row of /bodies");
+
+const stored_item TRAVELS_ITEM = {"/zone_travels", NULL, STORED_F64, 0, sizeof(double)};
+const stored_item PASSED_ITEM = {"/zone_passed", NULL, STORED_U64, 0, sizeof(uint64_t)};
+
+const stored_item PARTICLE_COLUMNS[COLUMN_COUNT] = {
+    [COLUMN_ID] = {"/particles/id", NULL, STORED_U64, MEMBER(particle, id)},
+    [COLUMN_REFERENCE] = {"/particles/anchor", NULL, STORED_I64, MEMBER(particle, reference)},
+    [COLUMN_POSITION] = {"/particles/position", NULL, STORED_U32, MEMBER(particle, state.position)},
+    [COLUMN_VELOCITY] = {"/particles/velocity", NULL, STORED_F32, MEMBER(particle, state.velocity)},
+    [COLUMN_DENSITY_DEVIATION] = {"/particles/excess", NULL, STORED_F32, MEMBER(particle, state.density_deviation)},
+    [COLUMN_TAG] = {"/particles/tag", NULL, STORED_U8, offsetof(particle, state.pressure_term), 1},
+    [COLUMN_RATES] = {"/particles/rates", NULL, STORED_F32, MEMBER(particle, rates)},
+};
+
+int stored_item_count(const stored_item *item) {
+  const size_t sizes[] = {1, 4, 4, 8, 8, 4, 8, item->bytes};
+  return (int)(item->bytes / sizes[item->type]);
+}
+
+int checkpoint_column_count(const checkpoint_header *header) { return header->has_rates ? COLUMN_COUNT : COLUMN_RATES; }
+
+/* Word by word, as a call of memcpy() for each row would take most of a checkpoint's time. */
+static void copy_rows(char *to, size_t to_stride, const char *from, size_t from_stride, size_t bytes, size_t count) {
+  for (size_t row = 0; row < count; row++, to += to_stride, from += from_stride)
+    for (size_t at = 0; at < bytes; at += sizeof(uint32_t)) memcpy(to + at, from + at, sizeof(uint32_t));
+}
+
+void column_gather(int column, const particle *batch, size_t count, column_buffer *buffer) {
+  const stored_item *item = &PARTICLE_COLUMNS[column];
+  char *rows = (char *)buffer;
+  if (column == COLUMN_TAG)
+    for (size_t k = 0; k < count; k++) rows[k] = (char)(float_bits(batch[k].state.pressure_term) & TAG_MASK);
+  else
+    copy_rows(rows, item->bytes, (const char *)batch + item->offset, sizeof *batch, item->bytes, count);
+}
+
+void column_scatter(int column, const column_buffer *buffer, size_t count, particle *batch) {
+  const stored_item *item = &PARTICLE_COLUMNS[column];
+  const char *rows = (const char *)buffer;
+  if (column == COLUMN_TAG)
+    for (size_t k = 0; k < count; k++)
+      memcpy(&batch[k].state.pressure_term, &(uint32_t){rows[k] & TAG_MASK}, sizeof(uint32_t));
+  else
+    copy_rows((char *)batch + item->offset, sizeof *batch, rows, item->bytes, item->bytes, count);
+}
+
+/* Each step of the hash is one-to-one, so no change within a single word can go unseen. */
+uint64_t checksum_of_rows(const stored_item *item, uint64_t first, size_t count, const void *rows) {
+  const unsigned char *bytes = rows;
+  const size_t words = item->bytes / sizeof(uint32_t);
+  uint64_t sum = 0;
+  for (size_t row = 0; row < count; row++, bytes += item->bytes) {
+    uint64_t hash = hash_add(0, first + row);
+    if (item->bytes == 1) hash = hash_add(hash, *bytes);
+    for (size_t k = 0; k < words; k++) {
+      uint32_t word;
+      memcpy(&word, bytes + k * sizeof word, sizeof word);
+      hash = hash_add(hash, word);
+    }
+    sum += hash;
+  }
+  return sum;
+}

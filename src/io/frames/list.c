@@ -1,0 +1,131 @@
+/* The list's file is JSON in lines of one length: an opening, a line for each frame, blank lines, and a closing. A new
+ * frame takes the first blank line, in one write within one sector. That neither changes the file's size nor needs
+ * space, so a reader, a kill and a full disk all find a whole list. When no blank line is left, the file is replaced by
+ * one twice as long, which keeps the bytes written in proportion to the frames. */
+#include "io/frames/list.h"
+
+#include "base/heap.h"
+#include "comm/comm.h"
+#include "io/folder/names.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { LINE_BYTES = 128, BLOCK_LINES = 8 };
+
+static size_t lines_for(size_t frames) {
+  size_t lines = BLOCK_LINES;
+  while (lines < frames + 2) lines *= 2;
+  return lines;
+}
+
+static void fill_line(char line[LINE_BYTES], const char *text) {
+  const size_t length = strlen(text);
+  for (size_t k = 0; k < LINE_BYTES - 1; k++) line[k] = k < length ? text[k] : ' ';
+  line[LINE_BYTES - 1] = '\n';
+}
+
+/* The comma comes first, so that a frame's line stays as it is when another follows. */
+static void fill_frame_line(char line[LINE_BYTES], const frame_list *list, size_t frame) {
+  json_t *entry = json_pack("{s:s+, s:f}", "name", FRAME_FOLDER "/", numbered_name(NUMBERED_FRAME, frame).text, "time",
+                            list->times[frame]);
+  fill_line(line, frame ? "," : "");
+  json_dumpb(entry, line + 2, LINE_BYTES - 3, 0);
+  json_decref(entry);
+}
+
+static void fill_list_line(char line[LINE_BYTES], const frame_list *list, size_t number) {
+  if (number == 0)
+    fill_line(line, "{\"file-series-version\": \"1.0\", \"files\": [");
+  else if (number <= list->count)
+    fill_frame_line(line, list, number - 1);
+  else
+    fill_line(line, number + 1 < lines_for(list->count) ? "" : "]}");
+}
+
+/* In small blocks: Linux caches a large write in one piece, all of which a later line would then make dirty. */
+static spume_status write_list(const frame_list *list, const run_folder *folder) {
+  int descriptor, error = 0;
+  TRY(directory_create_file(&folder->top, partial_name(FRAME_LIST_FILE).text, &descriptor));
+  for (size_t first = 0; first < lines_for(list->count) && !error; first += BLOCK_LINES) {
+    char block[BLOCK_LINES][LINE_BYTES];
+    for (size_t line = 0; line < BLOCK_LINES; line++) fill_list_line(block[line], list, first + line);
+    error = file_write_at(descriptor, first * LINE_BYTES, block, sizeof block);
+  }
+  if (!error && fdatasync(descriptor) != 0) error = errno;
+  close(descriptor);
+  return directory_commit(&folder->top, FRAME_LIST_FILE,
+                          error ? directory_fail(&folder->top, "write", FRAME_LIST_FILE, error) : SPUME_OK);
+}
+
+/* Whether the file ends with the frame before the last, and has a blank line for the last. */
+static bool has_room(const frame_list *list, int descriptor) {
+  struct stat about;
+  if (list->count < 2 || fstat(descriptor, &about) != 0) return false;
+  char expected[2][LINE_BYTES], found[2][LINE_BYTES];
+  fill_frame_line(expected[0], list, list->count - 2);
+  fill_line(expected[1], "");
+  return (size_t)about.st_size == lines_for(list->count) * LINE_BYTES &&
+         file_read_at(descriptor, (list->count - 1) * LINE_BYTES, found, sizeof found) == 0 &&
+         memcmp(found, expected, sizeof found) == 0;
+}
+
+static spume_status write_last_line(const frame_list *list, const run_folder *folder, int descriptor) {
+  char line[LINE_BYTES];
+  fill_frame_line(line, list, list->count - 1);
+  int error = file_write_at(descriptor, list->count * LINE_BYTES, line, sizeof line);
+  if (!error && fdatasync(descriptor) != 0) error = errno;
+  return error ? directory_fail(&folder->top, "write", FRAME_LIST_FILE, error) : SPUME_OK;
+}
+
+static spume_status list_last_frame(const frame_list *list, const run_folder *folder) {
+  const int descriptor = openat(folder->top.descriptor, FRAME_LIST_FILE, O_RDWR | O_NOFOLLOW | O_CLOEXEC);
+  if (descriptor < 0) return write_list(list, folder);
+  const spume_status status =
+      has_room(list, descriptor) ? write_last_line(list, folder, descriptor) : write_list(list, folder);
+  close(descriptor);
+  return status;
+}
+
+static spume_status write_walls_once(const run_folder *folder, frame_contents contents) {
+  bool exists = comm_rank() == 0 && directory_has(&folder->top, WALLS_FILE);
+  comm_broadcast(&exists, sizeof exists, 0);
+  contents.subset = SUBSET_WALLS;
+  return exists ? SPUME_OK : frame_write(&folder->top, WALLS_FILE, &contents);
+}
+
+spume_status frame_list_append(frame_list *list, const run_folder *folder, double time, const frame_source *source) {
+  const frame_walls walls = list->setup->frame_walls;
+  const frame_contents contents = {list->setup, source, walls == FRAME_WALLS_ALWAYS ? SUBSET_ALL : SUBSET_FLUID, time};
+  if (walls == FRAME_WALLS_ONCE) TRY(write_walls_once(folder, contents));
+  TRY(frame_write(&folder->frames, numbered_name(NUMBERED_FRAME, list->count).text, &contents));
+  list->times = heap_reserve(list->times, &list->capacity, list->count + 1, sizeof *list->times);
+  list->times[list->count++] = time;
+  return comm_reduce_status(comm_rank() == 0 ? list_last_frame(list, folder) : SPUME_OK);
+}
+
+static spume_status remove_if_later(const directory *place, const char *name, void *count) {
+  uint64_t number;
+  const char *rest = numbered_name_parse(NUMBERED_FRAME, name, &number);
+  return rest && !*rest && number >= *(size_t *)count ? directory_remove(place, name) : SPUME_OK;
+}
+
+/* The list goes first, so that it never names a frame that is gone. */
+spume_status frame_list_cut_back(const frame_list *list, const run_folder *folder) {
+  if (list->count > 0) {
+    TRY(write_list(list, folder));
+  } else {
+    TRY(directory_remove(&folder->top, FRAME_LIST_FILE));
+    TRY(directory_remove(&folder->top, WALLS_FILE));
+  }
+  return directory_visit(&folder->frames, remove_if_later, &(size_t){list->count});
+}
+
+void frame_list_release(frame_list *list) {
+  free(list->times);
+  *list = (frame_list){0};
+}

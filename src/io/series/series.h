@@ -1,0 +1,43 @@
+/* The CSV time series of a run. Only rank 0 calls these. */
+#pragma once
+
+#include "case/case.h"
+#include "io/series/csv.h"
+
+/* Whether the fluid's load on the shape is measured. */
+static inline bool series_has_load(const shape_spec *shape) { return shape->role == ROLE_WALL && shape->name; }
+
+/* One row of each series. Only rank 0's values are read. */
+typedef struct {
+  double time;
+  double kinetic, potential, internal, mass;
+  double *gauges;            /* per gauge */
+  double (*probes)[4];       /* per probe: p, vx, vy, vz */
+  double (*loads)[6];        /* per shape: force, then moment; named walls are written */
+  double *flows;             /* per zone: the volume that has passed or is held, or the discharge */
+  const rigid_state *bodies; /* per body */
+} series_sample;
+
+enum { SERIES_GAUGES, SERIES_PROBES, SERIES_FORCES, SERIES_ENERGY, SERIES_BODIES, SERIES_FLOWS, SERIES_COUNT };
+
+typedef struct {
+  const simulation_case *setup;
+  csv_file files[SERIES_COUNT]; /* their `end` marks are all that is needed to go on from here */
+} run_series;
+
+/* Writes the headers. Call series_close() even after a failure. */
+spume_status series_create(const simulation_case *setup, const directory *place, run_series *series);
+
+/* Opens an earlier run's files and checks them against `marks`, changing nothing. Close as above. */
+spume_status series_reopen(const simulation_case *setup, const directory *place, const csv_mark marks[SERIES_COUNT],
+                           run_series *series);
+spume_status series_cut_back(run_series *series); /* to those marks */
+
+/* Makes the rows so far durable, and says where they end. */
+spume_status series_sync(const run_series *series, csv_mark marks[SERIES_COUNT]);
+
+/* Adds a row to every file or, after a failure, to none. */
+spume_status series_append(run_series *series, const series_sample *sample);
+
+/* Returns `status` if that is a failure, and keeps its message. Harmless on a zeroed `series`. */
+spume_status series_close(run_series *series, spume_status status);

@@ -1,0 +1,86 @@
+#include "plan/estimates.h"
+
+#include "geometry/lake.h"
+#include "memory/frame_size.h"
+#include "physics/time_step.h"
+
+#include <math.h>
+
+/* The program itself, as measured while it loads a case, and once MPI and HDF5 have started. */
+enum { LOADING_PROGRAM_BYTES = 14000000, RUNNING_PROGRAM_BYTES = 26000000 };
+
+/* A rank with few particles fills only part of the buffers for output. */
+enum { OUTPUT_BYTES_PER_PARTICLE = 128 };
+
+static uint64_t state_bytes(const rank_plan *rank) {
+  const memory_layout layout = layout_make(&rank->extents);
+  uint64_t bytes = 0;
+  for (size_t k = 0; k < layout.count; k++)
+    if (layout.buffers[k].is_state) bytes += layout.buffers[k].bytes;
+  return bytes;
+}
+
+/* The greater of what growing saves, and what a resume or a move of the cuts holds: each particle with its new owner
+ * and its list's length, and a second copy of those that leave, which may be all. */
+static uint64_t transient_bytes(const case_census *census, const run_plan *plan, const rank_plan *rank) {
+  const uint64_t held = MAX(rank->owned, (census->fluid + census->wall) / (uint64_t)plan->ranks);
+  const uint64_t each = (plan->ranks > 1 ? 2 : 1) * sizeof(particle) + sizeof(int) + sizeof(uint16_t);
+  return MAX(state_bytes(rank), held * each);
+}
+
+/* On the CPU, growing and resuming touch only the buffers that hold the state. A move of the cuts holds them all. */
+static uint64_t bytes_of_rank(const case_census *census, const run_plan *plan, const rank_plan *rank, bool is_on_host) {
+  const uint64_t map = rank->extents.lines * (sizeof(grid_line) + sizeof(uint32_t));
+  const uint64_t output = MIN(OUTPUT_BUFFER_BYTES, rank->extents.particles * OUTPUT_BYTES_PER_PARTICLE);
+  const uint64_t transient = transient_bytes(census, plan, rank);
+  if (!is_on_host) return map + (rank->extents.sent + plan_with_room(rank->halo)) * sizeof(record) + output + transient;
+  if (plan->ranks > 1) return map + rank->bytes_planned + MAX(output, transient);
+  return map + output + MAX(rank->bytes_planned, state_bytes(rank) + transient);
+}
+
+static uint64_t bytes_of_run(const spume_options *options, const case_census *census, const run_plan *plan) {
+  /* The census's four, and the work and weights of the cuts. */
+  const uint64_t counts = 6 * sizeof(uint64_t) * (uint64_t)grid_line_count(&census->grid);
+  uint64_t greatest = 0;
+  for (const rank_plan *rank = plan->per_rank; rank < plan->per_rank + plan->ranks; rank++) {
+    const uint64_t bytes = bytes_of_rank(census, plan, rank, plan->is_on_host || options->backend == BACKEND_CPU);
+    greatest = MAX(greatest, bytes);
+  }
+  return counts + STAGING_PARTICLES * sizeof(particle) + greatest;
+}
+
+memory_use plan_geometry_memory(const scene_geometry *geometry) {
+  memory_use use = geometry->file_memory;
+  for (const shape_spec *shape = geometry->shapes; shape < geometry->shapes + geometry->shape_count; shape++) {
+    if (!shape->lake) continue;
+    memory_borrow(&use, lake_memory(shape->lake).peak);
+    memory_take(&use, lake_memory(shape->lake).held);
+  }
+  return use;
+}
+
+uint64_t plan_host_bytes(const simulation_case *setup, const spume_options *options, const case_census *census,
+                         const run_plan *plan) {
+  memory_use use = plan_geometry_memory(&setup->geometry);
+  memory_borrow(&use, RUNNING_PROGRAM_BYTES - LOADING_PROGRAM_BYTES + bytes_of_run(options, census, plan));
+  return LOADING_PROGRAM_BYTES + use.peak;
+}
+
+/* Sums of steps are rounded, so a span that is a hair over a whole number counts as that number. */
+static uint64_t spans_in(double time, double span) { return (uint64_t)fmin(ceil(time / span * (1 - 1e-10)), 1e18); }
+
+run_length plan_length(const simulation_case *setup, const spume_options *options, const case_census *census) {
+  run_length length = {.max_dt = time_step_choose(&setup->model, &(flow_extremes){0})};
+  length.min_steps = spans_in(setup->end_time, length.max_dt);
+  const uint64_t later_frames = setup->frames_every > 0 ? spans_in(setup->end_time, setup->frames_every) : 1;
+  length.frames = options->last_frame_only ? 1 : 1 + MIN(later_frames, length.min_steps);
+  length.checkpoint_bytes =
+      (census->fluid + census->wall) * checkpoint_size_of_particle(setup->model.integrator == INTEGRATOR_VERLET);
+  return length;
+}
+
+uint64_t plan_frame_bytes(const simulation_case *setup, const case_census *census) {
+  const bool wide = frame_size_needs_wide_points(setup->domain_min, setup->domain_max, setup->model.deltap);
+  const uint64_t particles = census->fluid + (setup->frame_walls == FRAME_WALLS_ALWAYS ? census->wall : 0);
+  return particles * frame_size_of_particle(wide, case_frame_fields(setup));
+}

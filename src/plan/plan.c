@@ -1,0 +1,294 @@
+#include "plan/plan.h"
+
+#include "base/heap.h"
+#include "comm/comm.h"
+#include "physics/constants.h"
+#include "setup/inflow.h"
+#include "setup/sensor_points.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { ROOM_DIVISOR = 10, MIN_ROOM = 1024 };
+enum { DEFAULT_MARGIN_BYTES = 128 << 20, DEFAULT_MARGIN_DIVISOR = 200 };
+
+static uint64_t whole_granules(uint64_t particles) { return particles / PARTICLE_GRANULE * PARTICLE_GRANULE; }
+
+uint64_t plan_with_room(uint64_t particles) {
+  const uint64_t room = MAX((particles + ROOM_DIVISOR - 1) / ROOM_DIVISOR, MIN_ROOM);
+  return whole_granules(particles + room + PARTICLE_GRANULE - 1);
+}
+
+uint64_t plan_safety_margin(const spume_options *options, uint64_t free_bytes) {
+  if (options->margin_kind == MARGIN_DEFAULT) return DEFAULT_MARGIN_BYTES + free_bytes / DEFAULT_MARGIN_DIVISOR;
+  if (options->margin_kind == MARGIN_BYTES) return options->margin_bytes;
+  return options->margin_share < 1 ? (uint64_t)round(options->margin_share * (double)free_bytes) : free_bytes;
+}
+
+static uint64_t left_after(uint64_t bytes, uint64_t taken) { return bytes > taken ? bytes - taken : 0; }
+
+uint64_t plan_allocable(uint64_t free_bytes, uint64_t safety_margin_bytes, const memory_costs *costs) {
+  const uint64_t left =
+      left_after(left_after(left_after(free_bytes, costs->cell_bytes), costs->fixed_bytes), safety_margin_bytes);
+  return whole_granules(MIN(left / costs->bytes_per_particle, MAX_RANK_PARTICLES));
+}
+
+/* From here on, a slot for each particle takes far less than one for each cell. */
+bool plan_takes_sparse_cells(const cell_grid *grid, double particles) {
+  return (double)grid_line_count(grid) * grid->cells[FAST] > 1e6 + 4 * particles;
+}
+
+rank_plan plan_rank(const simulation_case *setup, const spume_options *options, const run_plan *plan,
+                    const rank_share *share, int32_t line_cells, uint64_t free_bytes) {
+  const uint32_t list_entries = plan->list_entries;
+  const uint64_t inflow_room = (uint64_t)fmin(ceil(plan->inflow_share * (double)share->owned), 0x1p40);
+  const uint64_t particles = plan_with_room(share->owned + share->halo + inflow_room);
+  const uint64_t lines = share->owned_lines + share->halo_lines;
+  /* Lines that travel between ranks keep all their cells. */
+  const uint64_t sparse_lines = plan->has_sparse_cells ? left_after(share->owned_lines, share->sent_lines) : 0;
+  rank_plan rank = {
+      .owned = share->owned,
+      .halo = share->halo,
+      .inflow_room = inflow_room,
+      .work = share->work,
+      .free_bytes = free_bytes,
+      .safety_margin_bytes = plan_safety_margin(options, free_bytes),
+      .extents = {.particles = particles,
+                  .list_rows = (plan->streams_lists ? layout_streamed_rows : layout_list_rows)(particles, list_entries),
+                  .cells = lines * (uint64_t)line_cells,
+                  .lines = lines,
+                  .sparse_cells = sparse_lines * (uint64_t)line_cells,
+                  .is_sparse = plan->has_sparse_cells,
+                  .sent = share->peer_count ? plan_with_room(share->sent) : 0,
+                  .sent_lines = share->sent_lines,
+                  .sensor_points = share->sensor_points,
+                  .sensor_sums = sensor_sum_starts(setup).end,
+                  .carried_points = mounted_point_capacity(setup),
+                  .bodies = setup->body_count,
+                  .body_shapes = setup->body_count ? setup->geometry.shape_count : 0,
+                  .zones = setup->zone_count,
+                  .notes = constants_notes(constants_terms(&setup->model)),
+                  .keeps_rates = setup->model.integrator == INTEGRATOR_VERLET,
+                  .streams_lists = plan->streams_lists},
+      .peers = share->peer_count,
+      .bursts = share->peer_count};
+  rank.costs = layout_costs(&rank.extents, list_entries);
+  rank.estimated_allocable = plan_allocable(free_bytes, rank.safety_margin_bytes, &rank.costs);
+  rank.allocable = options->max_device_particles
+                       ? whole_granules(MIN(options->max_device_particles, MAX_RANK_PARTICLES))
+                       : rank.estimated_allocable;
+  rank.bytes_planned = layout_make(&rank.extents).bytes;
+  rank.fits = particles <= rank.allocable && rank.extents.cells <= MAX_RANK_CELLS;
+  return rank;
+}
+
+void plan_release(run_plan *plan) {
+  partition_release(&plan->decomposition);
+  free(plan->per_rank);
+  *plan = (run_plan){0};
+}
+
+rank_plan plan_idle_rank(const simulation_case *setup, const spume_options *options, const run_plan *plan) {
+  uint64_t least_free = UINT64_MAX;
+  for (int rank = 0; rank < plan->ranks; rank++) least_free = MIN(least_free, plan->per_rank[rank].free_bytes);
+  return plan_rank(setup, options, plan, &(rank_share){0}, 0, least_free);
+}
+
+double plan_rank_load(const rank_plan *rank) {
+  const double usable = (double)left_after(rank->free_bytes, rank->safety_margin_bytes);
+  const double of_memory = rank->allocable ? (double)rank->extents.particles / (double)rank->allocable
+                                           : fmax((double)rank->bytes_planned / fmax(usable, 1), 2);
+  return fmax(of_memory, (double)rank->extents.cells / (double)MAX_RANK_CELLS);
+}
+
+int plan_fullest_rank(const run_plan *plan) {
+  int fullest = 0;
+  double greatest = 0;
+  for (int rank = 0; rank < plan->ranks; rank++) {
+    const double load = plan_rank_load(&plan->per_rank[rank]);
+    if (load > greatest) fullest = rank, greatest = load;
+  }
+  return fullest;
+}
+
+double plan_load(const run_plan *plan) { return plan_rank_load(&plan->per_rank[plan_fullest_rank(plan)]); }
+
+/* The search for a decomposition, and a kind of lists, that fit in every rank's memory. */
+typedef struct {
+  const simulation_case *setup;
+  const spume_options *options;
+  const case_census *census;
+  const uint64_t *free_bytes;
+  const uint64_t *line_work;
+  bool is_mostly_empty;
+  run_plan blank; /* what the attempts share */
+  run_plan kept;  /* the last attempt that fitted, or else the nearest */
+} fit_search;
+
+static int peers_on_node(const rank_share *share, int rank) {
+  int count = 0;
+  for (int k = 0; k < share->peer_count; k++) count += comm_node_of(share->peers[k]) == comm_node_of(rank);
+  return count;
+}
+
+/* The search for the fewest ranks can try far more ranks than there are lines, so idle ones share `idle`. */
+static const rank_plan *idle_rank(const fit_search *search, int rank, rank_plan *idle) {
+  if (!idle->extents.particles || idle->free_bytes != search->free_bytes[rank])
+    *idle = plan_rank(search->setup, search->options, &search->blank, &(rank_share){0}, 0, search->free_bytes[rank]);
+  return idle;
+}
+
+static run_plan plan_decomposition(const fit_search *search, int candidate, int blend) {
+  const case_census *census = search->census;
+  run_plan plan = search->blank;
+  plan.cut_for_memory = blend || candidate != plan.split.chosen;
+  plan.blend = (double)blend / FULL_BLEND;
+  plan.split.chosen = candidate;
+  plan.decomposition = split_cut(census, search->line_work, plan.ranks, plan.split.candidates[candidate].bands, blend);
+  plan.per_rank = heap_allocate(plan.ranks, sizeof *plan.per_rank);
+  plan.fits = true;
+  rank_share *shares = split_shares(census, search->line_work, &plan.decomposition);
+  split_assess(&plan.split.candidates[candidate], shares, plan.ranks);
+  rank_plan idle = {0};
+  for (int rank = 0; rank < plan.ranks; rank++) {
+    rank_plan *planned = &plan.per_rank[rank];
+    *planned = !shares[rank].owned_lines ? *idle_rank(search, rank, &idle)
+                                         : plan_rank(search->setup, search->options, &plan, &shares[rank],
+                                                     census->grid.cells[FAST], search->free_bytes[rank]);
+    if (plan.ranks == comm_size()) planned->node_bursts = peers_on_node(&shares[rank], rank);
+    plan.fits &= planned->fits;
+  }
+  shares_release(shares, plan.ranks);
+  return plan;
+}
+
+static bool try_decomposition(fit_search *search, int candidate, int blend) {
+  run_plan plan = plan_decomposition(search, candidate, blend);
+  if (plan.fits || !search->kept.ranks || plan_load(&plan) < plan_load(&search->kept)) {
+    plan_release(&search->kept);
+    search->kept = plan;
+    return plan.fits;
+  }
+  plan_release(&plan);
+  return false;
+}
+
+static bool is_mostly_empty(const case_census *census) {
+  const int64_t lines = grid_line_count(&census->grid);
+  int64_t occupied = 0;
+  for (int64_t line = 0; line < lines; line++) occupied += census->line_fluid[line] || census->line_wall[line];
+  return occupied < lines / 100;
+}
+
+/* Whether empty lines alone overfill a rank. They have no weight in any blend, so none is worth its long trial. */
+static bool empty_lines_overfill(const fit_search *search, int candidate) {
+  if (!search->is_mostly_empty) return false;
+  uint64_t most_free = 0;
+  for (int rank = 0; rank < search->blank.ranks; rank++) most_free = MAX(most_free, search->free_bytes[rank]);
+  const rank_share bare = {.owned_lines = search->blank.split.candidates[candidate].lines};
+  return !plan_rank(search->setup, search->options, &search->blank, &bare, search->census->grid.cells[FAST], most_free)
+              .fits;
+}
+
+/* Keeps the least blend that fits. One between two ends that do not fit seldom does, so only `is_thorough` looks. */
+static bool try_blends(fit_search *search, int candidate, bool is_thorough) {
+  static const int between[] = {1, 2, 4, 8, 12};
+  if (empty_lines_overfill(search, candidate))
+    return candidate == search->blank.split.chosen && try_decomposition(search, candidate, 0);
+  if (try_decomposition(search, candidate, 0)) return true;
+  if (search->blank.ranks == 1) return false;
+  const bool counts_fit = try_decomposition(search, candidate, FULL_BLEND);
+  for (size_t k = 0; k < COUNT_OF(between) && (counts_fit || is_thorough); k++)
+    if (try_decomposition(search, candidate, between[k])) return true;
+  return counts_fit;
+}
+
+/* Whether the ranks could hold the particles if they had no halo and no cells. */
+static bool could_fit(const fit_search *search) {
+  const case_census *census = search->census;
+  uint64_t particles = 0, allocable = 0;
+  for (int64_t line = 0, lines = grid_line_count(&census->grid); line < lines; line++)
+    particles += census->line_fluid[line] + census->line_wall[line];
+  rank_plan idle = {0};
+  for (int rank = 0; rank < search->blank.ranks; rank++) allocable += idle_rank(search, rank, &idle)->allocable;
+  return plan_with_room(particles) <= allocable;
+}
+
+/* The quickest candidate that --split leaves and whose bit is not in `tried`, or -1. */
+static int next_candidate(const split_choice *split, unsigned tried) {
+  const split_candidate *all = split->candidates;
+  int next = -1;
+  for (int k = 0; k < split->count; k++)
+    if (!(tried >> k & 1) && all[k].is_allowed == all[split->chosen].is_allowed &&
+        (next < 0 || all[k].lost_seconds < all[next].lost_seconds))
+      next = k;
+  return next;
+}
+
+static bool try_splits(fit_search *search) {
+  const split_choice *split = &search->blank.split;
+  const bool may_fit = could_fit(search);
+  if (try_blends(search, split->chosen, may_fit)) return true;
+  unsigned tried = 1U << split->chosen;
+  for (int next; may_fit && (next = next_candidate(split, tried)) >= 0; tried |= 1U << next)
+    if (try_blends(search, next, false)) return true;
+  return false;
+}
+
+/* The particles that inlets may yet add, over those on the census's lines. */
+static double inflow_share(const simulation_case *setup, const case_census *census) {
+  if (!case_has_inlet(setup)) return 0;
+  uint64_t fluid = 0, wall = 0;
+  for (int64_t line = 0, lines = grid_line_count(&census->grid); line < lines; line++)
+    fluid += census->line_fluid[line], wall += census->line_wall[line];
+  const double each = pow(setup->geometry.deltap, setup->geometry.dimensions);
+  const double to_come = round(inflow_volume(setup, (double)census->fluid * each) / each);
+  return fmax(to_come - fmax((double)fluid - (double)census->fluid, 0), 0) / fmax((double)(fluid + wall), 1);
+}
+
+spume_status plan_make(const simulation_case *setup, const spume_options *options, const case_census *census, int ranks,
+                       const uint64_t *free_bytes, run_plan *plan) {
+  *plan = (run_plan){0};
+  TRY(split_check(setup, options, &census->grid));
+  uint64_t *line_work = split_line_work(census);
+  fit_search search = {.setup = setup,
+                       .options = options,
+                       .census = census,
+                       .free_bytes = free_bytes,
+                       .line_work = line_work,
+                       .is_mostly_empty = is_mostly_empty(census)};
+  search.blank =
+      (run_plan){.list_entries = model_list_entries(&setup->model),
+                 .has_sparse_cells = plan_takes_sparse_cells(&census->grid, (double)(census->fluid + census->wall)),
+                 .inflow_share = inflow_share(setup, census),
+                 .ranks = ranks,
+                 .split = split_choose(census, line_work, ranks, options->split_axes),
+                 .streams_lists = options->neighbor_lists == LISTS_STREAMED};
+  if (!try_splits(&search) && options->neighbor_lists == LISTS_AUTO) {
+    search.blank.streams_lists = true;
+    search.blank.stored_rank = plan_fullest_rank(&search.kept);
+    search.blank.stored_bytes = search.kept.per_rank[search.blank.stored_rank].bytes_planned;
+    try_splits(&search);
+  }
+  free(line_work);
+  *plan = search.kept;
+  return SPUME_OK;
+}
+
+spume_status plan_make_even(const simulation_case *setup, const spume_options *options, const case_census *census,
+                            int ranks, uint64_t free_bytes, run_plan *plan) {
+  uint64_t *each = heap_allocate(ranks, sizeof *each);
+  for (int rank = 0; rank < ranks; rank++) each[rank] = free_bytes;
+  const spume_status status = plan_make(setup, options, census, ranks, each, plan);
+  free(each);
+  return status;
+}
+
+spume_status plan_make_like(const simulation_case *setup, const spume_options *options, const case_census *census,
+                            const run_plan *model, run_plan *plan) {
+  uint64_t *each = heap_allocate(model->ranks, sizeof *each);
+  for (int rank = 0; rank < model->ranks; rank++) each[rank] = model->per_rank[rank].free_bytes;
+  const spume_status status = plan_make(setup, options, census, model->ranks, each, plan);
+  free(each);
+  return status;
+}

@@ -1,0 +1,49 @@
+/* The candidate splits and their speed, which follow from the case and the rank count, never from the memory. */
+#pragma once
+
+#include "grid/shares.h"
+#include "plan/census.h"
+
+enum { MAX_SPLIT_CANDIDATES = 12 };
+
+/* The work of one particle in a force evaluation. A wall is wet if its line, or one around it, has fluid. */
+enum { WORK_FLUID = 20, WORK_WET_WALL = 10, WORK_DRY_WALL = 1 };
+
+/* Every figure is that of the rank for which it is worst. Times are a model's, for one force evaluation. */
+typedef struct {
+  int bands;
+  bool is_allowed; /* by --split */
+  int bursts;
+  uint64_t lines;      /* owned and halo */
+  double halo_share;   /* halo over owned particles */
+  double imbalance;    /* work over the mean */
+  double lost_seconds; /* in transfers, and in work over the mean */
+} split_candidate;
+
+typedef struct {
+  int count;
+  split_candidate candidates[MAX_SPLIT_CANDIDATES]; /* by falling bands */
+  int chosen, best;                                 /* the quickest of those allowed, and of all */
+  double work_seconds;                              /* of the mean rank */
+} split_choice;
+
+/* Refuses a --split that the census's linearization cannot give. */
+spume_status split_check(const simulation_case *setup, const spume_options *options, const cell_grid *grid);
+
+/* A new array with the work of each line of the grid. */
+uint64_t *split_line_work(const case_census *census);
+
+/* `axes` are those of --split, and have passed split_check(). */
+split_choice split_choose(const case_census *census, const uint64_t *line_work, int ranks, unsigned axes);
+
+/* Sets a candidate's figures from the shares of its cuts. */
+void split_assess(split_candidate *candidate, const rank_share *shares, int ranks);
+
+/* Cuts by weights that go from the work, at a `blend` of 0, to plain particle counts at FULL_BLEND. */
+enum { FULL_BLEND = 16 };
+partition split_cut(const case_census *census, const uint64_t *line_work, int ranks, int bands, int blend);
+
+rank_share *split_shares(const case_census *census, const uint64_t *line_work, const partition *decomposition);
+
+/* The axes that are cut, as --split names them. */
+axes_text split_name(const cell_grid *grid, int ranks, int bands);

@@ -43,6 +43,7 @@ foreach(folder base physics grid formats geometry motion comm case memory setup 
   spume_test_folder(${folder})
 endforeach()
 target_link_libraries(setup_generate_test PRIVATE spume_plan) # it checks the census against the particles
+target_link_libraries(motion_spline_test PRIVATE spume_formats)
 add_subdirectory(cuda_runtime)
 target_compile_definitions(case_command_line_test PRIVATE ${SPUME_STOCK_DEFINITION})
 

@@ -104,7 +104,7 @@ spume_status api_join_world(void) {
   if (comm_mpi_phase() == COMM_ENDED)
     return status_fail(SPUME_BAD_INPUT, "MPI has been finalised, and cannot start again. Call spume_finish() last");
   TRY(comm_join_world());
-  log_set_speaker(comm_rank() == 0);
+  log_set_enabled(comm_rank() == 0);
   return SPUME_OK;
 }
 
@@ -119,7 +119,7 @@ spume_status spume_open_on(spume_case *loaded, MPI_Comm communicator, spume_simu
   if (opened) *opened = NULL;
   TRY(api_check_none_open());
   TRY(comm_start_on(communicator));
-  log_set_speaker(comm_rank() == 0);
+  log_set_enabled(comm_rank() == 0);
   const stop_watch watch = watch_for(loaded);
   return open_joined(loaded, &watch, opened);
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <stddef.h>
+#include <stdint.h>
 
 /* Zeroed, and never NULL. Release with free(). */
 void *heap_allocate(size_t count, size_t size) __attribute__((returns_nonnull));
@@ -24,3 +25,20 @@ static inline void *heap_reserve(void *block, size_t *capacity, size_t count, si
 }
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+
+/* Counts large blocks of host memory, from which the plan gives a peak that is the same on any machine. */
+typedef struct {
+  uint64_t held, peak; /* bytes */
+} memory_use;
+
+/* Scratch that is taken and given back. */
+static inline void memory_count_scratch(memory_use *use, uint64_t bytes) {
+  if (use->held + bytes > use->peak) use->peak = use->held + bytes;
+}
+
+static inline void memory_count_block(memory_use *use, uint64_t bytes) {
+  memory_count_scratch(use, bytes);
+  use->held += bytes;
+}
+
+static inline void memory_count_free(memory_use *use, uint64_t bytes) { use->held -= bytes; }

@@ -22,7 +22,7 @@ static struct {
   size_t count, capacity;
 } warnings;
 
-void log_set_speaker(bool speaks) { silent = !speaks; }
+void log_set_enabled(bool speaks) { silent = !speaks; }
 
 void log_attach(FILE *file) {
   attached = file;

@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-void log_set_speaker(bool speaks);
+void log_set_enabled(bool speaks);
 
 /* Also writes to `file` from now on, starting with what was logged before. NULL detaches; the caller closes it. */
 void log_attach(FILE *file);

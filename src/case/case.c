@@ -1,6 +1,7 @@
 #include "case/case.h"
 
 #include "base/log.h"
+#include "geometry/lattice/scene.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -4,7 +4,7 @@
 #include "base/table.h"
 #include "case/options.h"
 #include "case/zone.h"
-#include "geometry/sites.h"
+#include "geometry/lattice/sites.h"
 #include "motion/body.h"
 #include "physics/model.h"
 

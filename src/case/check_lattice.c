@@ -3,7 +3,7 @@
 #include "case/particle_limit.h"
 #include "case/resolve.h"
 #include "case/shape_hints.h"
-#include "geometry/scene.h"
+#include "geometry/lattice/walk.h"
 
 static const uint64_t MAX_SHAPE_SITES = UINT64_C(1) << SHAPE_SITE_BITS;
 static const uint64_t MAX_TESTED_SITES = UINT64_C(1) << 35; /* some formulas of z must be asked about each one */

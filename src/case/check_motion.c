@@ -28,14 +28,14 @@ static spume_status check_room(const case_document *document, const simulation_c
 static spume_status check_period(const case_document *document, const simulation_case *setup,
                                  const config_setting_t *wall, size_t shape) {
   const body_spec *body = case_body_of(setup, shape);
-  if (body->motion.sizes[PART_ANGLE] == 0) return SPUME_OK;
+  if (body->motion.sizes[DOF_ANGLE] == 0) return SPUME_OK;
   double min[3], max[3];
   sweep_bounds(setup, shape, setup->end_time, min, max);
   for (int axis = 0; axis < 3; axis++) {
     if (!setup->model.periodic[axis] || fabs(body->motion.axis[axis]) == 1) continue;
     const signal_range shifts = prescribed_range(&body->motion, axis, setup->end_time);
     const double reach =
-        fmax(body->reference[axis] + shifts.least - min[axis], max[axis] - shifts.most - body->reference[axis]);
+        fmax(body->reference[axis] + shifts.min - min[axis], max[axis] - shifts.max - body->reference[axis]);
     if (2 * reach >= setup->domain_max[axis] - setup->domain_min[axis])
       return document_fail(document, wall, NULL,
                            "this wall reaches %.6g m from its pivot along %c, which is periodic. A wall that turns "

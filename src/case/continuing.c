@@ -1,8 +1,8 @@
 #include "case/continuing.h"
 
 #include "base/heap.h"
-#include "base/input_file.h"
 #include "case/words.h"
+#include "formats/input_file.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,9 +1,9 @@
 /* A case as a tree of settings with the overrides applied, each of which knows where it was typed. */
 #pragma once
 
-#include "base/input_file.h"
 #include "case/schema.h"
 #include "case/source.h"
+#include "formats/input_file.h"
 
 typedef struct {
   config_t config;

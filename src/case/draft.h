@@ -2,9 +2,9 @@
  * NAN or NULL. */
 #pragma once
 
-#include "base/delimited_layout.h"
 #include "case/case.h"
-#include "geometry/terrain.h"
+#include "formats/text/layout.h"
+#include "geometry/terrain/terrain.h"
 
 #include <libconfig.h>
 
@@ -66,9 +66,9 @@ typedef struct {
   char *leader; /* the wall that it is part of, in place of all else */
   double start, end, ramp;
   double axis[3], pivot[3];
-  double sizes[MOTION_PARTS];
+  double sizes[MOTION_DOFS];
   double period, phase, angle_phase;
-  char *columns[MOTION_PARTS];
+  char *columns[MOTION_DOFS];
   double scale, angle_scale, smoothing, time_shift;
   delimited_layout layout;
   bool is_relative;

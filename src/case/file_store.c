@@ -1,7 +1,9 @@
 #include "case/file_store.h"
 
 #include "base/heap.h"
-#include "base/input_file.h"
+#include "formats/input_file.h"
+#include "formats/mesh/mesh_file.h"
+#include "formats/particles/particle_file.h"
 
 #include <search.h>
 #include <stdlib.h>
@@ -16,39 +18,39 @@ static size_t cloud_bytes(const particle_cloud *cloud) {
 }
 
 /* UTF-16 is decoded whole, to about half its size. Other text is let go as it is read. */
-static size_t decoding_bytes(const input_head *head) {
+static size_t decoding_bytes(const input_preview *head) {
   return bytes_are_utf16(head->bytes, head->size) ? head->size + head->size / 2 : 0;
 }
 
-static spume_status read_mesh(const char *path, const input_head *head, memory_use *use, stored_file *file) {
+static spume_status read_mesh(const char *path, const input_preview *head, memory_use *use, stored_file *file) {
   triangle_mesh triangles;
   TRY(mesh_read(path, &triangles));
-  memory_borrow(use, decoding_bytes(head) + triangles.count * sizeof *triangles.corners);
+  memory_count_scratch(use, decoding_bytes(head) + triangles.count * sizeof *triangles.corners);
   file->meshes[0] = mesh_index(&triangles, use);
   return SPUME_OK;
 }
 
-static spume_status read_grid(const char *path, const input_head *head, memory_use *use, stored_file *file) {
+static spume_status read_grid(const char *path, const input_preview *head, memory_use *use, stored_file *file) {
   TRY(height_grid_read(path, &file->grid));
-  memory_take(use, file->grid.columns * file->grid.rows * sizeof *file->grid.heights);
-  memory_borrow(use, decoding_bytes(head));
+  memory_count_block(use, file->grid.columns * file->grid.rows * sizeof *file->grid.heights);
+  memory_count_scratch(use, decoding_bytes(head));
   return SPUME_OK;
 }
 
 /* An xyz file stays mapped while it is read. The segments of h5sph are joined through four indices a particle. */
-static spume_status read_cloud(const char *path, bool is_scaled, const delimited_layout *layout, const input_head *head,
-                               memory_use *use, stored_file *file) {
+static spume_status read_cloud(const char *path, bool is_scaled, const delimited_layout *layout,
+                               const input_preview *head, memory_use *use, stored_file *file) {
   const particle_cloud *cloud = &file->cloud;
   TRY(particle_cloud_read(path, is_scaled, layout, &file->cloud));
-  memory_take(use, cloud_bytes(cloud));
-  if (cloud->segments.count) memory_borrow(use, cloud->count * sizeof(int64_t[4]));
-  if (!cloud->types) memory_borrow(use, decoding_bytes(head) ? decoding_bytes(head) : head->size);
+  memory_count_block(use, cloud_bytes(cloud));
+  if (cloud->segments.count) memory_count_scratch(use, cloud->count * sizeof(int64_t[4]));
+  if (!cloud->types) memory_count_scratch(use, decoding_bytes(head) ? decoding_bytes(head) : head->size);
   return SPUME_OK;
 }
 
 spume_status file_store_read(file_store *store, const char *path, shape_kind kind, bool is_scaled,
                              const delimited_layout *layout, stored_file **file) {
-  input_head head;
+  input_preview head;
   TRY(input_file_peek(path, UINT64_MAX, &head));
   const stored_file sought = {
       .identity = {head.device, head.inode, kind, kind == SHAPE_PARTICLES && is_scaled, (uintptr_t)layout}};
@@ -81,7 +83,7 @@ indexed_mesh file_store_take_mesh(file_store *store, stored_file *file, bool rep
 
 void file_store_leave_cloud(file_store *store, stored_file *file) {
   if (--file->cloud_users) return;
-  memory_give(store->use, cloud_bytes(&file->cloud));
+  memory_count_free(store->use, cloud_bytes(&file->cloud));
   particle_cloud_release(&file->cloud);
 }
 

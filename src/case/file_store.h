@@ -2,10 +2,10 @@
  * last of them has been laid on the lattice. */
 #pragma once
 
-#include "formats/height_grid.h"
-#include "formats/particle_cloud.h"
-#include "geometry/geometry.h"
-#include "geometry/mesh_repair.h"
+#include "formats/particles/particle_file.h"
+#include "formats/terrain/height_grid.h"
+#include "geometry/mesh/repair.h"
+#include "geometry/shapes/shape.h"
 
 typedef struct {
   uint64_t identity[5]; /* device, inode, and the `kind`, `is_scaled` and `layout` that it was read with */

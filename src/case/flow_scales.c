@@ -2,7 +2,7 @@
 
 #include "base/vector.h"
 #include "case/sweep.h"
-#include "geometry/cloud.h"
+#include "geometry/shapes/cloud.h"
 
 #include <math.h>
 

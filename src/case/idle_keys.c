@@ -2,7 +2,7 @@
  * steps of resolving; these get a warning. */
 #include "case/resolve.h"
 #include "case/warning.h"
-#include "geometry/fit.h"
+#include "geometry/lattice/fit.h"
 
 #include <string.h>
 

@@ -21,11 +21,11 @@ const key_spec MOTION_KEYS[] = {
 
     {"velocity", KEY_VECTOR, MOTION(sizes), "the velocity, m/s", RANGE(-MAX_SPEED, MAX_SPEED),
      FOR_TYPES(TYPE(CONSTANT))},
-    {"angular_velocity", KEY_NUMBER, MOTION(sizes[PART_ANGLE]), "the rate of turning, degrees/s", ANYWHERE,
+    {"angular_velocity", KEY_NUMBER, MOTION(sizes[DOF_ANGLE]), "the rate of turning, degrees/s", ANYWHERE,
      FOR_TYPES(TYPE(CONSTANT))},
 
     {"amplitude", KEY_VECTOR, MOTION(sizes), "the greatest displacement, m", ANYWHERE, FOR_TYPES(TYPE(SINUSOIDAL))},
-    {"angle", KEY_NUMBER, MOTION(sizes[PART_ANGLE]), "the greatest angle, degrees", ANYWHERE,
+    {"angle", KEY_NUMBER, MOTION(sizes[DOF_ANGLE]), "the greatest angle, degrees", ANYWHERE,
      FOR_TYPES(TYPE(SINUSOIDAL))},
     {"period", KEY_NUMBER, MOTION(period), "the period, s", REQUIRED, RANGE(1e-9, 1e9), FOR_TYPES(TYPE(SINUSOIDAL))},
     {"phase", KEY_NUMBER, MOTION(phase), "the phase at the start, degrees", RANGE(-360, 360),
@@ -38,7 +38,7 @@ const key_spec MOTION_KEYS[] = {
     COLUMN("x", 0),
     COLUMN("y", 1),
     COLUMN("z", 2),
-    COLUMN("angle", PART_ANGLE),
+    COLUMN("angle", DOF_ANGLE),
     {"scale", KEY_NUMBER, MOTION(scale), "the metres in a unit of the table", OPTIONAL, ANYWHERE,
      FOR_TYPES(TYPE(TABLE))},
     {"angle_scale", KEY_NUMBER, MOTION(angle_scale), "the degrees in a unit of the table", OPTIONAL, ANYWHERE,

@@ -1,7 +1,7 @@
 /* Finding a resolved case's data file after the project's folder has moved. */
 #pragma once
 
-#include "base/input_file.h"
+#include "formats/input_file.h"
 
 /* A new string: a file with that checksum, and with a path that ends as `stored` does, under the folder of the file
  * `beside` or the working folder, or under one above either. NULL if there is none. */

@@ -1,8 +1,8 @@
 /* A file is typed as "PATH", and resolved to ("/ABSOLUTE/PATH", "CHECKSUM"). */
 #include "base/heap.h"
-#include "base/input_file.h"
 #include "case/moved_file.h"
 #include "case/reader.h"
+#include "formats/input_file.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -16,7 +16,7 @@ static bool is_checksum(const char *text) {
 
 /* Links in the folder are followed, but the file keeps the name that was typed, whose extension may tell its format. */
 static spume_status find_file(const char *path, const key_spec *key, case_file *file) {
-  input_head head;
+  input_preview head;
   TRY(input_file_peek(path, (uint64_t)key->most, &head));
   const char *name = basename(path);
   char *typed_folder = heap_format("%.*s.", (int)(name - path), path), *folder = realpath(typed_folder, NULL);

@@ -22,8 +22,8 @@ static spume_status resolve_freedoms(const case_document *document, shape_entry 
                         FREEDOMS[k]);
   }
   for (int axis = 0; axis < 3; axis++) {
-    body->slides[axis] = typed->is_free[axis];
-    body->turns[axis] = typed->is_free[3 + axis];
+    body->can_translate[axis] = typed->is_free[axis];
+    body->can_rotate[axis] = typed->is_free[3 + axis];
     body->velocity[axis] = typed->velocity[axis];
     body->spin[axis] = typed->spin[axis] * M_PI / 180;
   }
@@ -87,7 +87,7 @@ static spume_status check_period(const case_document *document, const shape_entr
                       "Start it inside; it may cross later",
                       'x' + axis, min, max, low, high);
   const int next = (axis + 1) % 3, last = (axis + 2) % 3;
-  const bool swings = spec->turns[next] || spec->turns[last];
+  const bool swings = spec->can_rotate[next] || spec->can_rotate[last];
   const double reach = swings ? spec->radius : fmax(-spec->min[axis], spec->max[axis]);
   if (reach < (high - low) / 2 + slack) return SPUME_OK;
   return REFUSE_KEY(NULL,
@@ -99,7 +99,7 @@ static spume_status check_period(const case_document *document, const shape_entr
 static spume_status shorten_step(const case_document *document, const shape_entry *entry, const floating_spec *body,
                                  physics_model *model) {
   const double density = model->fluids[model_wall_fluid(model)].density;
-  const double added_mass_ratio = floating_lightness(body, model->deltap, model->dimensions, density);
+  const double added_mass_ratio = floating_added_mass_ratio(body, model->deltap, model->dimensions, density);
   if (added_mass_ratio <= model->added_mass_ratio) return SPUME_OK;
   if (added_mass_ratio > MAX_LIGHTNESS)
     return REFUSE_KEY(isnan(entry->floating.mass) ? "density" : "mass",

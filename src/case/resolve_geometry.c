@@ -14,7 +14,7 @@ static bool has_both_corners(const shape_entry *entry) {
 
 static spume_status check_sizes(const case_document *document, const shape_entry *entry, int dimensions) {
   const shape_spec *shape = &entry->shape;
-  const bool has_corners = shape_is_boxy(shape) || shape->kind == SHAPE_PLANE;
+  const bool has_corners = shape_is_box_or_tank(shape) || shape->kind == SHAPE_PLANE;
   const int axes = has_corners ? 3 : shape->kind == SHAPE_TERRAIN || shape->kind == SHAPE_LAKE ? 2 : 0;
   for (int axis = 0; axis < axes && has_both_corners(entry); axis += dimensions == 2 ? 2 : 1)
     if (shape->max[axis] <= shape->min[axis])

@@ -18,7 +18,7 @@ static int axis_of_heading(text_span heading) {
 
 /* Columns that name no axis can only go by their places, and then each column must stand in its own. */
 static bool is_in_order(const table_file *file, const char *axes, size_t found[3]) {
-  const delimited_head *head = &file->reader.head;
+  const delimited_preamble *head = &file->reader.preamble;
   size_t placed[3] = {NO_COLUMN, NO_COLUMN, NO_COLUMN};
   for (size_t column = head->first; column < head->width; column++) {
     if (!table_file_has_values(file, column)) continue;
@@ -36,7 +36,7 @@ static spume_status choose_axes(table_key *use, const table_file *file, const vo
   const delimited_reader *reader = &file->reader;
   size_t found[3] = {NO_COLUMN, NO_COLUMN, NO_COLUMN};
   bool has_others = false;
-  for (size_t column = reader->head.first; column < reader->head.width; column++) {
+  for (size_t column = reader->preamble.first; column < reader->preamble.width; column++) {
     const int axis = axis_of_heading(delimited_heading(reader, column));
     has_others |= axis < 0 && table_file_has_values(file, column);
     if (axis < 0) continue;

@@ -4,7 +4,7 @@
 #include "case/lakes.h"
 #include "case/resolve.h"
 #include "case/shape_hints.h"
-#include "geometry/lake.h"
+#include "geometry/terrain/flood.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -91,7 +91,8 @@ static spume_status fill_lake(const case_document *document, const shape_entry *
         "deltap, narrow them with min and max, or remove point%s",
         setup->model.deltap, text_count(MAX_LAKE_COLUMNS).text, shape_hint_for_case(setup).text);
   lake->level_key = document_message(document, config_setting_get_member(entry->head.setting, "level"), "");
-  return report.outcome == LAKE_PUT_OFF ? SPUME_OK : refuse_spill(&report, lake->level_key, setup->geometry.dimensions);
+  return report.outcome == LAKE_DEFERRED ? SPUME_OK
+                                         : refuse_spill(&report, lake->level_key, setup->geometry.dimensions);
 }
 
 static scene_sites scene_of(const simulation_case *setup) {
@@ -122,7 +123,7 @@ spume_status case_fill_lakes(const simulation_case *setup) {
     const lake_report report = lake_fill(&scene, lake, false);
     if (report.outcome == LAKE_SPILLS) {
       status = refuse_spill(&report, lake->level_key, geometry->dimensions);
-    } else if (report.outcome == LAKE_PUT_OFF) {
+    } else if (report.outcome == LAKE_DEFERRED) {
       status = interrupt_check();
     } else {
       free(lake->level_key);

@@ -1,17 +1,17 @@
 /* A floating body's mass, centre and inertia. They are those of its particles, which are what the water holds up. */
 #include "base/vector.h"
 #include "case/resolve.h"
-#include "geometry/mass.h"
+#include "geometry/lattice/mass.h"
 
 static const double MAX_COLUMNS = 2e7; /* of one shape: a second or two to weigh */
 
 /* Weighs each particle by its density, or by 1 if the body has a mass. */
 static spume_status spread_body(const case_document *document, const case_draft *draft, const scene_sites *scene,
-                                size_t first, mass_spread *spread) {
+                                size_t first, mass_moments *spread) {
   const shape_entry *entries = draft->shapes.entries;
   const uint32_t *bodies = draft->setup.shape_bodies;
   const double usual = isnan(entries[first].floating.density) ? 1 : entries[first].floating.density;
-  *spread = spread_about(&scene->shapes[first].bounds);
+  *spread = mass_moments_about(&scene->shapes[first].bounds);
   for (size_t shape = first; shape < scene->shape_count; shape++) {
     if (bodies[shape] != bodies[first]) continue;
     const shape_entry *entry = &entries[shape];
@@ -21,7 +21,8 @@ static spume_status spread_body(const case_document *document, const case_draft 
                         "seen from above, this covers %.3g particles, and a floating shape may cover %g. Check its "
                         "units, or raise deltap",
                         columns, MAX_COLUMNS);
-    spread_add_shape(spread, scene, (uint32_t)shape, isnan(entry->floating.density) ? usual : entry->floating.density);
+    mass_moments_add_shape(spread, scene, (uint32_t)shape,
+                           isnan(entry->floating.density) ? usual : entry->floating.density);
     if (spread->count == before)
       return REFUSE_KEY(NULL,
                         "this floating shape has no particles: it is thinner than deltap (%g m), or later shapes take "
@@ -32,7 +33,7 @@ static spume_status spread_body(const case_document *document, const case_draft 
 }
 
 /* About the particles' own centre. A 2D body only pitches, so it gets that moment about every axis. */
-static inertia_tensor inertia_of(const mass_spread *spread, double mass, const scene_geometry *geometry) {
+static inertia_tensor inertia_of(const mass_moments *spread, double mass, const scene_geometry *geometry) {
   inertia_tensor inertia = {0};
   for (int a = 0; a < 3; a++)
     for (int b = 0; b < 3; b++) {
@@ -45,7 +46,7 @@ static inertia_tensor inertia_of(const mass_spread *spread, double mass, const s
 }
 
 static spume_status place_center(const case_document *document, const shape_entry *entry,
-                                 const scene_geometry *geometry, const mass_spread *spread, body_spec *body) {
+                                 const scene_geometry *geometry, const mass_moments *spread, body_spec *body) {
   const double deltap = geometry->deltap, *typed = entry->floating.center;
   for (int axis = 0; axis < 3; axis += geometry->dimensions == 2 ? 2 : 1) {
     const double origin = lattice_to_metres(geometry, axis, spread->origin[axis]);
@@ -95,7 +96,7 @@ static spume_status weigh(const case_document *document, case_draft *draft, cons
   const scene_geometry *geometry = &draft->setup.geometry;
   body_spec *body = &draft->setup.bodies[draft->setup.shape_bodies[shape]];
   floating_spec *spec = &body->floating;
-  mass_spread spread;
+  mass_moments spread;
   TRY(spread_body(document, draft, scene, shape, &spread));
   spec->particle_count = spread.count;
   spec->mass =

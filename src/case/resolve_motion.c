@@ -8,7 +8,7 @@
 
 static spume_status resolve_axis(const moving_wall *wall) {
   const motion_entry *entry = wall->entry;
-  const bool turns = entry->columns[PART_ANGLE] || entry->sizes[PART_ANGLE] != 0;
+  const bool turns = entry->columns[DOF_ANGLE] || entry->sizes[DOF_ANGLE] != 0;
   const bool has_axis = !isnan(entry->axis[0]), has_pivot = !isnan(entry->pivot[0]);
   if (!turns && (has_axis || has_pivot))
     return REFUSE_MOTION(has_axis ? "axis" : "pivot",
@@ -31,8 +31,8 @@ static spume_status resolve_formula_motion(const moving_wall *wall) {
   const motion_entry *entry = wall->entry;
   motion_spec *motion = &wall->body->motion;
   bool moves = false;
-  for (int part = 0; part < MOTION_PARTS; part++) {
-    motion->sizes[part] = entry->sizes[part] * (part == PART_ANGLE ? RADIANS_PER_DEGREE : 1);
+  for (int part = 0; part < MOTION_DOFS; part++) {
+    motion->sizes[part] = entry->sizes[part] * (part == DOF_ANGLE ? RADIANS_PER_DEGREE : 1);
     moves |= entry->sizes[part] != 0;
   }
   if (!moves)
@@ -41,10 +41,10 @@ static spume_status resolve_formula_motion(const moving_wall *wall) {
                                                          : "an amplitude or an angle");
   if (motion->kind == MOTION_CONSTANT) return SPUME_OK;
   motion->frequency = 2 * M_PI / entry->period;
-  for (int part = 0; part < MOTION_PARTS; part++) motion->phases[part] = entry->phase * RADIANS_PER_DEGREE;
+  for (int part = 0; part < MOTION_DOFS; part++) motion->phases[part] = entry->phase * RADIANS_PER_DEGREE;
   if (isnan(entry->angle_phase)) return SPUME_OK;
-  motion->phases[PART_ANGLE] = entry->angle_phase * RADIANS_PER_DEGREE;
-  if (entry->sizes[PART_ANGLE] != 0) return SPUME_OK;
+  motion->phases[DOF_ANGLE] = entry->angle_phase * RADIANS_PER_DEGREE;
+  if (entry->sizes[DOF_ANGLE] != 0) return SPUME_OK;
   return REFUSE_MOTION("angle_phase", "this has no effect, as the wall does not turn. Remove it, or add angle");
 }
 
@@ -67,8 +67,8 @@ static spume_status check_jump(const moving_wall *wall) {
   const motion_spec *motion = &wall->body->motion;
   const double lever = sweep_lever(&wall->setup->geometry, wall->shape, wall->body);
   double jump = 0;
-  for (int part = 0; part < MOTION_PARTS; part++)
-    jump = hypot(jump, prescribed_part(motion, part, motion->start).value * (part == PART_ANGLE ? lever : 1));
+  for (int part = 0; part < MOTION_DOFS; part++)
+    jump = hypot(jump, prescribed_dof(motion, part, motion->start).value * (part == DOF_ANGLE ? lever : 1));
   if (jump <= NEGLIGIBLE_JUMP * wall->setup->model.deltap) return SPUME_OK;
   return REFUSE_MOTION(NULL, "the wall would jump by %.3g m at the start. Give the motion a ramp%s", jump,
                        motion->kind == MOTION_TABLE ? ", or set relative = true to count from the table's first values"
@@ -83,7 +83,7 @@ static spume_status resolve_wall(const moving_wall *wall, const char *table_path
   wall->body->motion.kind = wall->entry->type;
   if (wall->entry->type == MOTION_CALLBACK) {
     if (!isnan(wall->entry->pivot[0])) memcpy(wall->body->reference, wall->entry->pivot, sizeof wall->entry->pivot);
-    wall->body->motion.given_start = RIGID_AT_REST;
+    wall->body->motion.callback_start = RIGID_AT_REST;
     return SPUME_OK;
   }
   if (prescribed_makes_waves(&wall->body->motion)) {

@@ -1,7 +1,7 @@
 /* Inlets and outlets: what drives them, and an inlet's sites. */
 #include "case/resolve.h"
 #include "case/rows.h"
-#include "geometry/scene.h"
+#include "geometry/lattice/walk.h"
 
 static const double MAX_INLET_SITES = 1e9;
 
@@ -99,7 +99,7 @@ static spume_status check_form(const case_document *document, const zone_entry *
   if (!entry->head.name) return REFUSE_KEY(NULL, "an inlet needs a name, for its column in flows.csv. Add one");
   if (shape->kind != SHAPE_BOX && shape->kind != SHAPE_CYLINDER)
     return REFUSE_KEY("shape", "an inlet is a \"box\" or a \"cylinder\". Use one of those");
-  bool is_askew = shape->is_turned;
+  bool is_askew = shape->is_rotated;
   for (int axis = 0; axis < 3 && shape->kind == SHAPE_CYLINDER; axis++)
     is_askew |= axis != entry->zone.axis && fabs(shape->top[axis] - shape->base[axis]) > SITE_TOLERANCE * deltap;
   return is_askew ? REFUSE_KEY("direction", "an inlet must lie along its direction, and this one is askew. Align it")

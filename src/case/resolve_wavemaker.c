@@ -1,5 +1,5 @@
 #include "case/resolve_motion.h"
-#include "geometry/scene.h"
+#include "geometry/lattice/walk.h"
 
 #include <string.h>
 
@@ -100,7 +100,7 @@ static spume_status place_flap(const moving_wall *wall, const paddle_side *side,
   wall->body->reference[axis] = side->face;
   wall->body->reference[2] = entry->hinge;
   wall->body->motion.axis[!axis] = axis == 0 ? sign : -sign;
-  wall->body->motion.sizes[PART_ANGLE] = 1;
+  wall->body->motion.sizes[DOF_ANGLE] = 1;
   return SPUME_OK;
 }
 

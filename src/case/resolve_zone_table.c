@@ -34,7 +34,7 @@ static spume_status find_column(const table_key *use, const table_file *file, co
   const delimited_reader *reader = &file->reader;
   const char *name = wanted->drive->name;
   int best = 0, equals = 0;
-  for (size_t column = reader->head.first; column < reader->head.width; column++) {
+  for (size_t column = reader->preamble.first; column < reader->preamble.width; column++) {
     const int rank = rank_column(file, column, wanted);
     if (rank > best) best = rank, equals = 0, *found = column;
     equals += rank == best;
@@ -49,7 +49,7 @@ static spume_status find_column(const table_key *use, const table_file *file, co
   if (equals > 1)
     return REFUSE_TABLE("more than one column could be the %s; %s. Choose one by its heading or number, as in column = "
                         "%zu;",
-                        name, delimited_list_columns(reader).text, *found - reader->head.first + 1);
+                        name, delimited_list_columns(reader).text, *found - reader->preamble.first + 1);
   const text_span heading = delimited_heading(reader, *found);
   const heading_parts parts = heading_read(heading, wanted->quantity);
   const struct drive *other = &DRIVES[(wanted->drive - DRIVES) ^ 1];

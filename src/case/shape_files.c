@@ -1,8 +1,8 @@
 #include "case/shape_files.h"
 
 #include "base/heap.h"
-#include "geometry/cloud.h"
-#include "geometry/mesh.h"
+#include "geometry/mesh/lattice_mesh.h"
+#include "geometry/shapes/cloud.h"
 
 #include <math.h>
 #include <string.h>
@@ -96,7 +96,7 @@ static spume_status place_particles(const case_document *document, const shape_e
 
 spume_status shape_file_read(const case_document *document, const shape_entry *entry, const scene_geometry *geometry,
                              shape_source *source, shape_spec *shape) {
-  if (shape->kind == SHAPE_TERRAIN && source->transform.turn[2][2] != 1)
+  if (shape->kind == SHAPE_TERRAIN && source->transform.rotation[2][2] != 1)
     return REFUSE_KEY("rotate",
                       "a terrain has one height at each x and y, so it turns only about z. To tilt it, tilt gravity");
   const char *layout_key = layout_stated_key(&entry->layout);
@@ -149,7 +149,7 @@ spume_status shape_file_lay(const case_document *document, const shape_entry *en
   shape->mesh =
       lattice_mesh_make(file_store_take_mesh(source->store, source->file, is_solid), &source->transform, geometry,
                         is_solid ? MESH_SOLID : MESH_SHEET, shape->thickness / 2 / geometry->deltap);
-  if (shape->mesh->hole_share < SHEET_HOLE_SHARE) return SPUME_OK;
+  if (shape->mesh->hole_fraction < SHEET_HOLE_SHARE) return SPUME_OK;
   return REFUSE_KEY("file",
                     "this mesh is an open sheet, and encloses nothing. Close it, or give it a thickness, such as "
                     "thickness = %.4g; for a wall of %d layers",

@@ -1,7 +1,7 @@
 #include "case/shape_hints.h"
 
 #include "base/vector.h"
-#include "geometry/terrain.h"
+#include "geometry/terrain/terrain.h"
 
 #include <math.h>
 #include <stdio.h>

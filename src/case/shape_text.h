@@ -1,7 +1,7 @@
 /* How messages name a shape or a place. */
 #pragma once
 
-#include "geometry/geometry.h"
+#include "geometry/shapes/shape.h"
 
 typedef struct {
   char text[1200];

@@ -1,9 +1,8 @@
 #include "case/source.h"
 
 #include "base/heap.h"
-#include "base/input_file.h"
-#include "base/input_text.h"
 #include "case/rewriter.h"
+#include "formats/input_file.h"
 
 #include <stdarg.h>
 #include <stdlib.h>

@@ -52,8 +52,8 @@ double sweep_lever(const scene_geometry *geometry, const shape_spec *shape, cons
 
 /* Of a cos(angle) + b sin(angle). */
 static double greatest_over(const signal_range *angles, double a, double b) {
-  const double peak = atan2(b, a), next_peak = peak + 2 * M_PI * ceil((angles->least - peak) / (2 * M_PI));
-  return hypot(a, b) * (next_peak <= angles->most ? 1 : fmax(cos(angles->least - peak), cos(angles->most - peak)));
+  const double peak = atan2(b, a), next_peak = peak + 2 * M_PI * ceil((angles->min - peak) / (2 * M_PI));
+  return hypot(a, b) * (next_peak <= angles->max ? 1 : fmax(cos(angles->min - peak), cos(angles->max - peak)));
 }
 
 static void turn_bounds(const shape_hull *hull, const body_spec *body, const signal_range *angles, int axis,
@@ -73,12 +73,12 @@ void sweep_bounds(const simulation_case *setup, size_t shape, double until, doub
   shape_bounds(&setup->geometry, &setup->geometry.shapes[shape], min, max);
   if (!body || body->is_floating) return;
   const shape_hull hull = hull_of(&setup->geometry, &setup->geometry.shapes[shape]);
-  const signal_range angles = prescribed_range(&body->motion, PART_ANGLE, until);
+  const signal_range angles = prescribed_range(&body->motion, DOF_ANGLE, until);
   for (int axis = 0; axis < 3; axis++) {
     if (angles.rate > 0) turn_bounds(&hull, body, &angles, axis, &min[axis], &max[axis]);
     const signal_range shifts = prescribed_range(&body->motion, axis, until);
-    min[axis] += shifts.least;
-    max[axis] += shifts.most;
+    min[axis] += shifts.min;
+    max[axis] += shifts.max;
   }
 }
 
@@ -87,6 +87,6 @@ double sweep_speed(const simulation_case *setup, size_t shape) {
   if (!body || body->is_floating) return 0;
   double speed = 0;
   for (int axis = 0; axis < 3; axis++) speed = hypot(speed, prescribed_range(&body->motion, axis, 0).rate);
-  return speed + prescribed_range(&body->motion, PART_ANGLE, 0).rate *
+  return speed + prescribed_range(&body->motion, DOF_ANGLE, 0).rate *
                      sweep_lever(&setup->geometry, &setup->geometry.shapes[shape], body);
 }

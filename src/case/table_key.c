@@ -41,7 +41,7 @@ static void warn_if_outside(const table_key *use, const numeric_table *table) {
 
 static bool is_converted(const table_key *use, const table_file *file) {
   const heading_parts time = heading_read(delimited_heading(&file->reader, file->time), QUANTITY_TIME);
-  bool converts = file->time != file->reader.head.first || !unit_equal(time.size, UNIT_SI);
+  bool converts = file->time != file->reader.preamble.first || !unit_equal(time.size, UNIT_SI);
   for (const delimited_column *column = use->columns; column < use->columns + use->count; column++)
     converts |= !column->is_scaled && column->stated.verdict == UNIT_FITS && !unit_equal(column->stated.size, UNIT_SI);
   return converts;

@@ -1,8 +1,8 @@
 /* What every key that names a table over time has in common: its messages, its time_shift and its place in the run. */
 #pragma once
 
-#include "base/table_file.h"
 #include "case/document.h"
+#include "formats/text/table_file.h"
 
 typedef struct {
   const case_document *document;

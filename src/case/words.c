@@ -1,7 +1,7 @@
 #include "case/words.h"
 
 #include "base/portable.h"
-#include "base/span.h"
+#include "formats/text/span.h"
 
 #include <ctype.h>
 #include <math.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/table.h"
-#include "geometry/sites.h"
+#include "geometry/lattice/sites.h"
 #include "physics/zone_kind.h"
 
 #include <stdbool.h>

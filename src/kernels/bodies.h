@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/simd/lanes.h"
-#include "base/vector_products.h"
+#include "base/vector.h"
 #include "kernels/cells.h"
 #include "kernels/sums.h"
 

@@ -1,7 +1,7 @@
 /* The fluid's energy and mass, and the load on each wall. */
 #pragma once
 
-#include "base/vector_products.h"
+#include "base/vector.h"
 #include "kernels/bodies.h"
 #include "kernels/record_lanes.h"
 #include "kernels/sums.h"

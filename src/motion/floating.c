@@ -6,6 +6,26 @@
 #include <stdlib.h>
 #include <string.h>
 
+double mooring_pull(const mooring_spec *line, const rigid_state *body, double force[3], double moment[3]) {
+  double moved[3], arm[3], inward[3], whirl[3], lever[3];
+  rigid_point_displacement(body, line->arm, moved);
+  for (int axis = 0; axis < 3; axis++) {
+    inward[axis] = line->anchor[axis] - line->arm[axis] - moved[axis];
+    arm[axis] = line->arm[axis] + moved[axis] - body->displacement[axis];
+  }
+  const double stretch = vector_normalize(inward) - line->rest_length;
+  if (stretch <= 0) return 0;
+  vector_cross(body->spin, arm, whirl);
+  const double shortening = vector_dot(body->velocity, inward) + vector_dot(whirl, inward);
+  const double tension = fmax(line->stiffness * stretch - line->damping * shortening, 0);
+  vector_cross(arm, inward, lever);
+  for (int axis = 0; axis < 3; axis++) {
+    force[axis] += tension * inward[axis];
+    moment[axis] += tension * lever[axis];
+  }
+  return tension;
+}
+
 _Static_assert(FLOATING_MEMORY <= COUNT_OF(((body_state){0}).memory), "a floating body remembers too much");
 
 enum { MIDPOINT_ITERATIONS = 3 };
@@ -24,7 +44,7 @@ rigid_state floating_start(const floating_spec *body) {
 
 static void gather_loads(const floating_spec *body, const body_step *step, const rigid_state *start, double force[3],
                          double moment[3]) {
-  const rigid_state loaded = step->is_at_middle ? rigid_coast(start, step->dt / 2) : *start;
+  const rigid_state loaded = step->is_at_middle ? rigid_extrapolate(start, step->dt / 2) : *start;
   for (int axis = 0; axis < 3; axis++) {
     force[axis] = step->force[axis] - body->linear_damping * loaded.velocity[axis];
     moment[axis] = step->moment[axis] - body->angular_damping * loaded.spin[axis];
@@ -36,7 +56,7 @@ static void gather_loads(const floating_spec *body, const body_step *step, const
 static void translate(const floating_spec *body, const body_step *step, const double force[3], double amending,
                       rigid_state *state) {
   for (int axis = 0; axis < 3; axis++) {
-    if (!body->slides[axis]) continue;
+    if (!body->can_translate[axis]) continue;
     const double acceleration = step->gravity[axis] + force[axis] / body->mass;
     state->velocity[axis] += amending * (acceleration - state->acceleration[axis]);
     state->displacement[axis] += step->dt * (state->velocity[axis] + step->dt / 2 * acceleration);
@@ -50,7 +70,7 @@ static void turn(const floating_spec *body, const double momentum[3], double dt,
                  double spin[3]) {
   rigid_turn(orientation, (double[]){dt * spin[0], dt * spin[1], dt * spin[2]});
   const inertia_tensor inertia = inertia_turned(&body->inertia, orientation);
-  inertia_spin(&inertia, body->turns, momentum, spin);
+  inertia_spin(&inertia, body->can_rotate, momentum, spin);
 }
 
 /* The midpoint rule on the angular momentum, which holds the gyroscopic term. */
@@ -82,7 +102,7 @@ void floating_advance(const floating_spec *body, const body_step *step, body_sta
   gather_loads(body, step, &start, force, moment);
   translate(body, step, force, amending, &state->rigid);
   rotate(body, step->dt, moment, amending, state);
-  state->memory[FLOATING_GIVE] = step->give;
+  state->memory[FLOATING_OVERLAP_ALLOWANCE] = step->overlap_allowance;
   state->memory[FLOATING_CONTACTS] = step->contacts;
   memcpy(&state->memory[FLOATING_SLIP], step->slip, sizeof step->slip);
   if (isfinite(vector_length(state->rigid.velocity) + vector_length(state->rigid.spin))) return;
@@ -91,8 +111,9 @@ void floating_advance(const floating_spec *body, const body_step *step, body_sta
 }
 
 double floating_mobility(const floating_spec *body, const double arm[3]) {
-  const bool turns = body->turns[0] || body->turns[2];
-  const bool is_free[3] = {turns, turns || body->turns[1], turns}; /* only a body that pitches alone keeps its axes */
+  const bool turns = body->can_rotate[0] || body->can_rotate[2];
+  const bool is_free[3] = {turns, turns || body->can_rotate[1],
+                           turns}; /* only a body that pitches alone keeps its axes */
   double mobility = 1 / body->mass;
   for (int axis = 0; axis < 3; axis++) {
     double lever[3], spin[3];
@@ -103,7 +124,7 @@ double floating_mobility(const floating_spec *body, const double arm[3]) {
   return mobility;
 }
 
-double floating_lightness(const floating_spec *body, double deltap, int dimensions, double fluid_density) {
+double floating_added_mass_ratio(const floating_spec *body, double deltap, int dimensions, double fluid_density) {
   double sides[3], layers[3], levers_squared[3], added_mass_ratio = 0;
   vector_between(body->min, body->max, sides);
   if (dimensions == 2) sides[1] = 1;
@@ -115,8 +136,8 @@ double floating_lightness(const floating_spec *body, double deltap, int dimensio
   for (int axis = 0; axis < 3; axis++) {
     const int next = (axis + 1) % 3, last = (axis + 2) % 3;
     const double swept = layers[next] * levers_squared[last] + layers[last] * levers_squared[next];
-    if (body->slides[axis]) added_mass_ratio = fmax(added_mass_ratio, layers[axis] / body->mass);
-    if (body->turns[axis]) added_mass_ratio = fmax(added_mass_ratio, swept / body->inertia.at[axis][axis]);
+    if (body->can_translate[axis]) added_mass_ratio = fmax(added_mass_ratio, layers[axis] / body->mass);
+    if (body->can_rotate[axis]) added_mass_ratio = fmax(added_mass_ratio, swept / body->inertia.at[axis][axis]);
   }
   return added_mass_ratio;
 }

@@ -1,17 +1,26 @@
-/* Bodies that move by their loads. docs/bodies.md has the schemes. In 2D, amounts are per metre of width. */
+/* Bodies that move by their loads, and their moorings. docs/bodies.md has the schemes. In 2D, amounts are per metre
+ * of width. */
 #pragma once
 
-#include "motion/body_state.h"
-#include "motion/inertia.h"
-#include "motion/mooring.h"
+#include "motion/rigid.h"
 
 #include <stddef.h>
 
+/* A massless line from a fixed anchor to a point of a body. */
+typedef struct {
+  char *name;               /* NULL if the case gives none */
+  double anchor[3], arm[3]; /* the anchor and the fairlead, from where the body's reference starts */
+  double stiffness, rest_length, damping;
+} mooring_spec;
+
+/* Adds its pull, and the moment of that about the reference. Returns the tension, which is 0 in a slack line. */
+double mooring_pull(const mooring_spec *line, const rigid_state *body, double force[3], double moment[3]);
+
 typedef struct {
   double mass;
-  inertia_tensor inertia;      /* at the start */
-  bool slides[3], turns[3];    /* along and about the case's axes */
-  double velocity[3], spin[3]; /* at the start */
+  inertia_tensor inertia;               /* at the start */
+  bool can_translate[3], can_rotate[3]; /* along and about the case's axes */
+  double velocity[3], spin[3];          /* at the start */
   double linear_damping, angular_damping, friction;
   size_t mooring_count;
   mooring_spec *moorings;
@@ -24,7 +33,7 @@ typedef struct {
 
 /* What a floating body keeps in body_state.memory. */
 enum {
-  FLOATING_GIVE,
+  FLOATING_OVERLAP_ALLOWANCE,
   FLOATING_MOMENT,
   FLOATING_CONTACTS = FLOATING_MOMENT + 3,
   FLOATING_SLIP,
@@ -43,4 +52,4 @@ double floating_mobility(const floating_spec *body, const double arm[3]);
 
 /* The mass of the layer of fluid particles that the body pushes, over its own, in the motion where that is greatest.
  * The layer is taken on its bounds. */
-double floating_lightness(const floating_spec *body, double deltap, int dimensions, double fluid_density);
+double floating_added_mass_ratio(const floating_spec *body, double deltap, int dimensions, double fluid_density);

@@ -1,6 +1,6 @@
 #include "motion/prescribed.h"
 
-#include "motion/path.h"
+#include "motion/spline.h"
 
 #include <stdlib.h>
 
@@ -21,7 +21,7 @@ static motion_signal unit_at(const motion_spec *motion, int part, double time) {
   if (motion->kind == MOTION_SINUSOIDAL) {
     signal = signal_sine(motion->frequency, motion->phases[part], since);
   } else if (motion->kind == MOTION_TABLE) {
-    signal = path_at(&motion->table, motion->columns[part], motion->smoothing, since);
+    signal = spline_at(&motion->table, motion->columns[part], motion->smoothing, since);
     signal.value -= motion->zeros[part];
   } else {
     signal = wavemaker_stroke(&motion->maker, since);
@@ -29,7 +29,7 @@ static motion_signal unit_at(const motion_spec *motion, int part, double time) {
   return signal_multiply(envelope_at(motion, time), signal);
 }
 
-motion_signal prescribed_part(const motion_spec *motion, int part, double time) {
+motion_signal prescribed_dof(const motion_spec *motion, int part, double time) {
   if (motion->sizes[part] == 0 || time < motion->start) return (motion_signal){0};
   motion_signal signal = unit_at(motion, part, fmin(time, motion->end));
   if (time >= motion->end) signal.rate = signal.acceleration = 0;
@@ -42,12 +42,12 @@ motion_signal prescribed_part(const motion_spec *motion, int part, double time) 
 }
 
 rigid_state prescribed_at(const motion_spec *motion, const body_state *state, double time) {
-  const motion_signal angle = prescribed_part(motion, PART_ANGLE, time);
+  const motion_signal angle = prescribed_dof(motion, DOF_ANGLE, time);
   const motion_signal given =
       motion->maker.absorbs ? absorber_stroke(&motion->absorber, state, time) : (motion_signal){0};
   rigid_state rigid = {.orientation = {cos(angle.value / 2)}};
   for (int axis = 0; axis < 3; axis++) {
-    const motion_signal shift = signal_add(prescribed_part(motion, axis, time), motion->sizes[axis], given);
+    const motion_signal shift = signal_add(prescribed_dof(motion, axis, time), motion->sizes[axis], given);
     rigid.displacement[axis] = shift.value;
     rigid.velocity[axis] = shift.rate;
     rigid.acceleration[axis] = shift.acceleration;
@@ -75,13 +75,13 @@ static signal_range unit_range(const motion_spec *motion, int part, double until
     return (signal_range){0, unit_at(motion, part, isinf(motion->end) ? until : motion->end).value, 1};
   signal_range range = {-1, 1, motion->frequency};
   if (motion->kind == MOTION_TABLE) {
-    range = path_range(&motion->table, motion->columns[part], motion->smoothing);
-    range = (signal_range){fmin(range.least - motion->zeros[part], 0), fmax(range.most - motion->zeros[part], 0),
-                           range.rate};
+    range = spline_range(&motion->table, motion->columns[part], motion->smoothing);
+    range =
+        (signal_range){fmin(range.min - motion->zeros[part], 0), fmax(range.max - motion->zeros[part], 0), range.rate};
   }
   if (prescribed_makes_waves(motion)) range = wavemaker_range(&motion->maker);
   if (motion->ramp > 0)
-    range.rate = hypot(range.rate, fmax(-range.least, range.most) * signal_ramp(motion->ramp, motion->ramp / 2).rate);
+    range.rate = hypot(range.rate, fmax(-range.min, range.max) * signal_ramp(motion->ramp, motion->ramp / 2).rate);
   return range;
 }
 
@@ -90,8 +90,8 @@ signal_range prescribed_range(const motion_spec *motion, int part, double until)
   if (size == 0) return (signal_range){0};
   signal_range range = unit_range(motion, part, until);
   if (motion->kind == MOTION_FLAP)
-    range = (signal_range){atan(range.least / draft), atan(range.most / draft), range.rate / draft};
-  const double one = size * (range.least - given), other = size * (range.most + given);
+    range = (signal_range){atan(range.min / draft), atan(range.max / draft), range.rate / draft};
+  const double one = size * (range.min - given), other = size * (range.max + given);
   return (signal_range){fmin(one, other), fmax(one, other), fabs(size) * range.rate};
 }
 

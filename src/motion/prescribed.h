@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/table.h"
-#include "motion/absorber.h"
+#include "motion/wavemaker.h"
 
 typedef enum {
   MOTION_CONSTANT,
@@ -14,27 +14,27 @@ typedef enum {
 } motion_kind;
 
 /* The parts of a motion are x, y, z and this one, in radians. */
-enum { PART_ANGLE = 3, MOTION_PARTS };
+enum { DOF_ANGLE = 3, MOTION_DOFS };
 
 /* A zeroed one stays at rest. */
 typedef struct {
   motion_kind kind;
-  double start, end, ramp;    /* `end` may be infinite */
-  double axis[3];             /* of unit length */
-  double sizes[MOTION_PARTS]; /* velocities, amplitudes, a table's scales or a paddle's direction; 0 if unused */
+  double start, end, ramp;   /* `end` may be infinite */
+  double axis[3];            /* of unit length */
+  double sizes[MOTION_DOFS]; /* velocities, amplitudes, a table's scales or a paddle's direction; 0 if unused */
 
-  double frequency, phases[MOTION_PARTS]; /* a sinusoid's */
+  double frequency, phases[MOTION_DOFS]; /* a sinusoid's */
 
   numeric_table table;
-  size_t columns[MOTION_PARTS];
-  double zeros[MOTION_PARTS]; /* in the table's units */
-  double smoothing;           /* the span of its paths */
+  size_t columns[MOTION_DOFS];
+  double zeros[MOTION_DOFS]; /* in the table's units */
+  double smoothing;          /* the span of its paths */
 
   wavemaker maker;
-  absorber_law absorber;
+  absorber_filter absorber;
 
   /* A callback's answers, which the solver puts here: for time 0, and for the step that is under way. */
-  rigid_state given_start, given_middle, given_end;
+  rigid_state callback_start, callback_middle, callback_end;
 } motion_spec;
 
 /* At `time`, which is within a step of that of `state`. */
@@ -43,7 +43,7 @@ rigid_state prescribed_at(const motion_spec *motion, const body_state *state, do
 void prescribed_advance(const motion_spec *motion, const body_step *step, body_state *state);
 
 /* One part, with no absorption. */
-motion_signal prescribed_part(const motion_spec *motion, int part, double time);
+motion_signal prescribed_dof(const motion_spec *motion, int part, double time);
 
 /* Of the whole motion. Only a constant one with no end depends on `until`, and its rate does not. */
 signal_range prescribed_range(const motion_spec *motion, int part, double until);

@@ -1,5 +1,7 @@
 #include "motion/rigid.h"
 
+#include "base/vector.h"
+
 #include <math.h>
 
 void rigid_matrix(const double orientation[4], double matrix[3][3]) {
@@ -26,14 +28,14 @@ void rigid_turn(double orientation[4], const double rotation[3]) {
   for (int k = 0; k < 4; k++) orientation[k] = turned[k] / length;
 }
 
-void rigid_carry(const rigid_state *state, const double arm[3], double displacement[3]) {
+void rigid_point_displacement(const rigid_state *state, const double arm[3], double displacement[3]) {
   double matrix[3][3];
   rigid_matrix(state->orientation, matrix);
   for (int row = 0; row < 3; row++)
     displacement[row] = state->displacement[row] + (vector_dot(matrix[row], arm) - arm[row]);
 }
 
-rigid_state rigid_coast(const rigid_state *state, double dt) {
+rigid_state rigid_extrapolate(const rigid_state *state, double dt) {
   rigid_state later = *state;
   double rotation[3];
   for (int axis = 0; axis < 3; axis++) {
@@ -44,4 +46,53 @@ rigid_state rigid_coast(const rigid_state *state, double dt) {
   }
   rigid_turn(later.orientation, rotation);
   return later;
+}
+
+static const double TYPED_ROUNDING = 0.01;
+
+inertia_tensor inertia_turned(const inertia_tensor *inertia, const double orientation[4]) {
+  double matrix[3][3];
+  rigid_matrix(orientation, matrix);
+  inertia_tensor turned;
+  for (int row = 0; row < 3; row++) {
+    double image[3];
+    inertia_momentum(inertia, matrix[row], image);
+    for (int column = 0; column < 3; column++) turned.at[row][column] = vector_dot(image, matrix[column]);
+  }
+  return turned;
+}
+
+void inertia_momentum(const inertia_tensor *inertia, const double spin[3], double momentum[3]) {
+  for (int axis = 0; axis < 3; axis++) momentum[axis] = vector_dot(inertia->at[axis], spin);
+}
+
+/* Returns the determinant. */
+static double find_cofactors(const inertia_tensor *matrix, double cofactors[3][3]) {
+  for (int row = 0; row < 3; row++) vector_cross(matrix->at[(row + 1) % 3], matrix->at[(row + 2) % 3], cofactors[row]);
+  return vector_dot(matrix->at[0], cofactors[0]);
+}
+
+void inertia_spin(const inertia_tensor *inertia, const bool is_free[3], const double momentum[3], double spin[3]) {
+  inertia_tensor kept;
+  for (int row = 0; row < 3; row++)
+    for (int column = 0; column < 3; column++)
+      kept.at[row][column] = is_free[row] && is_free[column] ? inertia->at[row][column] : row == column;
+  double cofactors[3][3];
+  const double determinant = find_cofactors(&kept, cofactors);
+  for (int axis = 0; axis < 3; axis++)
+    spin[axis] = is_free[axis] ? vector_dot(cofactors[axis], momentum) / determinant : 0;
+}
+
+static bool is_positive_definite(const inertia_tensor *matrix) {
+  double cofactors[3][3];
+  return find_cofactors(matrix, cofactors) > 0 && cofactors[2][2] > 0 && matrix->at[0][0] > 0;
+}
+
+bool inertia_is_possible(const inertia_tensor *inertia) {
+  const double half_trace = (inertia->at[0][0] + inertia->at[1][1] + inertia->at[2][2]) / 2;
+  inertia_tensor second_moments;
+  for (int row = 0; row < 3; row++)
+    for (int column = 0; column < 3; column++)
+      second_moments.at[row][column] = (row == column) * half_trace * (1 + TYPED_ROUNDING) - inertia->at[row][column];
+  return is_positive_definite(inertia) && is_positive_definite(&second_moments);
 }

@@ -1,7 +1,9 @@
-/* The place and the motion of a rigid body. Everything is in the case's axes, and in radians. */
+/* A rigid body's state and inertia, and what a step tells it. Everything is in the case's axes, and in radians. */
 #pragma once
 
 #include "base/vector.h"
+
+#include <stdbool.h>
 
 typedef struct {
   double displacement[3]; /* of its reference point, since the start */
@@ -19,7 +21,42 @@ void rigid_matrix(const double orientation[4], double matrix[3][3]);
 void rigid_turn(double orientation[4], const double rotation[3]);
 
 /* The displacement of the point that was `arm` from the reference at the start. */
-void rigid_carry(const rigid_state *state, const double arm[3], double displacement[3]);
+void rigid_point_displacement(const rigid_state *state, const double arm[3], double displacement[3]);
 
 /* `dt` later, at the same accelerations. */
-rigid_state rigid_coast(const rigid_state *state, double dt);
+rigid_state rigid_extrapolate(const rigid_state *state, double dt);
+
+/* About the centre of mass. */
+typedef struct {
+  double at[3][3];
+} inertia_tensor;
+
+/* The tensor of a body that has turned by the unit quaternion. */
+inertia_tensor inertia_turned(const inertia_tensor *inertia, const double orientation[4]);
+
+void inertia_momentum(const inertia_tensor *inertia, const double spin[3], double momentum[3]);
+
+/* The spin about the free axes alone that has this angular momentum about them. */
+void inertia_spin(const inertia_tensor *inertia, const bool is_free[3], const double momentum[3], double spin[3]);
+
+/* Whether some distribution of mass has this tensor, to within the rounding of typed numbers. */
+bool inertia_is_possible(const inertia_tensor *inertia);
+
+/* What a body carries from step to step. A checkpoint stores it as a row of doubles, so a change here is a change of
+ * format. */
+typedef struct {
+  rigid_state rigid;
+  double memory[8]; /* of its kind of motion, such as a wave absorber's; zero at the start */
+} body_state;
+
+typedef struct {
+  double time, dt; /* of the step's start, and its length */
+  double last_dt;  /* 0 at the first step */
+  /* The rest holds at the step's middle, or else at its start. */
+  bool is_at_middle;
+  double gravity[3];
+  double force[3], moment[3]; /* on a floating body, about its reference: from the fluid and from contact */
+  double contacts, slip[3];   /* how many it has or is about to have, and how far it has crept in its grip on walls */
+  double overlap_allowance;   /* what is left of the overlap that it started with */
+  double level;               /* the z of the water's surface at the body's level gauge, if it has one */
+} body_step;

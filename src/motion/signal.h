@@ -9,7 +9,7 @@ typedef struct {
 
 /* Bounds on a signal over a span of time. */
 typedef struct {
-  double least, most, rate;
+  double min, max, rate;
 } signal_range;
 
 static inline motion_signal signal_add(motion_signal a, double factor, motion_signal b) {

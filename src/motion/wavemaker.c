@@ -3,6 +3,50 @@
 #include "base/hash.h"
 #include "base/heap.h"
 
+#include <math.h>
+
+enum { ITERATIONS = 12, LOCAL_MODES = 40 };
+
+/* Newton's method on k h tanh(k h) = deep. */
+double wave_number(const still_water *water, double frequency) {
+  const double deep = frequency * frequency * water->depth / water->gravity;
+  double kh = deep / sqrt(tanh(deep));
+  for (int k = 0; k < ITERATIONS; k++) kh -= (kh * tanh(kh) - deep) / (tanh(kh) + kh * (1 - tanh(kh) * tanh(kh)));
+  return kh / water->depth;
+}
+
+double wave_breaking_height(const still_water *water, double number) {
+  return 0.142 * 2 * M_PI / number * tanh(number * water->depth);
+}
+
+double wave_piston_gain(const still_water *water, double number) {
+  const double kh = number * water->depth;
+  return 2 * tanh(kh) / (1 + 2 * kh / sinh(2 * kh));
+}
+
+double wave_flap_gain(const still_water *water, double number, double draft) {
+  const double kh = number * water->depth, hinge = number * fmax(water->depth - draft, 0);
+  /* (cosh(hinge) - cosh(kh)) / sinh(kh), in a form that cannot overflow. */
+  const double missing = (exp(hinge - kh) + exp(-hinge - kh) - 1 - exp(-2 * kh)) / (1 - exp(-2 * kh));
+  return wave_piston_gain(water, number) * (1 + missing / (number * draft));
+}
+
+double wave_local_gain(const still_water *water, double frequency, double distance) {
+  const double deep = frequency * frequency * water->depth / water->gravity;
+  double gain = 0;
+  for (int mode = 1; mode <= LOCAL_MODES; mode++) {
+    double kh = mode * M_PI;
+    for (int k = 0; k < ITERATIONS; k++) kh = mode * M_PI - atan(deep / kh);
+    gain += 4 * sin(kh) * sin(kh) / (2 * kh + sin(2 * kh)) * exp(-kh * distance / water->depth);
+  }
+  return gain;
+}
+
+double wave_jonswap(double ratio, double gamma) {
+  const double offset = (ratio - 1) / (ratio < 1 ? 0.07 : 0.09);
+  return pow(ratio, -5) * exp(-1.25 * pow(ratio, -4)) * pow(gamma, exp(-offset * offset / 2));
+}
+
 /* A sea's band, over its peak frequency. It holds 99% of the energy for gamma = 3.3. */
 static const double LOWEST_RATIO = 0.5, HIGHEST_RATIO = 3;
 
@@ -10,7 +54,7 @@ static const double LOWEST_RATIO = 0.5, HIGHEST_RATIO = 3;
 static const double SOLITARY_PHASE = 3.8;
 
 static double random_share(int seed, int component, int draw) {
-  return hash_share(hash_add(hash_add(hash_add(0, seed), component), draw));
+  return hash_uniform(hash_add(hash_add(hash_add(0, seed), component), draw));
 }
 
 /* Each frequency lies anywhere in its own band, so that the sea never repeats. */
@@ -123,4 +167,44 @@ double wavemaker_target(const wavemaker *maker, double time, double share, doubl
     if (maker->order == 2) rise += share * second_rise(maker) * cos(2 * at_gauge);
   }
   return share * rise;
+}
+
+enum { MEMORY_TIME, MEMORY_TRAVEL, MEMORY_SPEED, MEMORY_ACCELERATION };
+
+/* Over the wave's frequency. More brings the paddle back sooner, and absorbs long waves less well. */
+static const double LEAK_SHARE = 0.1;
+
+/* The gauge's distance, the local rise and the leak each put the paddle out of step with the wave. The lag undoes that,
+ * and filters the gauge's noise. */
+absorber_filter absorber_design(const wavemaker *maker) {
+  const still_water *water = &maker->water;
+  const double frequency = wavemaker_frequency(maker), number = wave_number(water, frequency);
+  const double gain = wave_piston_gain(water, number), delay = fmin(number * maker->gauge_distance, 1);
+  const double local = wave_local_gain(water, frequency, maker->gauge_distance) / gain;
+  return (absorber_filter){.gain = frequency / (gain * cos(delay)),
+                           .lag = (LEAK_SHARE + (sin(delay) + local) / cos(delay)) / frequency,
+                           .leak = LEAK_SHARE * frequency,
+                           .limit = water->depth};
+}
+
+static motion_signal travel_at(const double *memory, double time) {
+  const double dt = time - memory[MEMORY_TIME], speed = memory[MEMORY_SPEED] + dt * memory[MEMORY_ACCELERATION];
+  return (motion_signal){memory[MEMORY_TRAVEL] + dt * (memory[MEMORY_SPEED] + speed) / 2, speed,
+                         memory[MEMORY_ACCELERATION]};
+}
+
+motion_signal absorber_stroke(const absorber_filter *law, const body_state *state, double time) {
+  const motion_signal travel = travel_at(state->memory, time);
+  const double share = tanh(travel.value / law->limit), slope = 1 - share * share;
+  return signal_chain(law->limit * share, slope, -2 * share * slope / law->limit, travel);
+}
+
+void absorber_advance(const absorber_filter *law, const body_step *step, double excess, body_state *state) {
+  double *memory = state->memory;
+  memory[MEMORY_ACCELERATION] =
+      -(law->gain * excess + memory[MEMORY_SPEED] + law->leak * memory[MEMORY_TRAVEL]) / (law->lag + step->dt / 2);
+  const motion_signal travel = travel_at(memory, step->time + step->dt);
+  memory[MEMORY_TIME] = step->time + step->dt;
+  memory[MEMORY_TRAVEL] = travel.value;
+  memory[MEMORY_SPEED] = travel.rate;
 }

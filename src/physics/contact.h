@@ -2,7 +2,7 @@
  * where balls would make it a washboard. Lengths are in metres. docs/bodies.md has the equations. */
 #pragma once
 
-#include "base/vector_products.h"
+#include "base/vector.h"
 #include "physics/contact_law.h"
 
 #include <math.h>

@@ -52,7 +52,7 @@ typedef struct {
   turbulence_kind turbulence;
   double smagorinsky, sps_isotropic;
   double neighbor_skin;    /* as a share of the support */
-  double added_mass_ratio; /* of the lightest floating body: floating_lightness() */
+  double added_mass_ratio; /* of the lightest floating body: floating_added_mass_ratio() */
   integrator_kind integrator;
   double cfl;
   double fixed_dt; /* 0 for an adaptive step */

@@ -7,8 +7,8 @@
 #include "case/particle_limit.h"
 #include "case/shape_hints.h"
 #include "comm/comm.h"
-#include "geometry/lake.h"
-#include "geometry/points.h"
+#include "geometry/lattice/walk.h"
+#include "geometry/terrain/lake.h"
 #include "setup/containment.h"
 #include "setup/placement.h"
 #include "setup/sensor_points.h"
@@ -58,7 +58,7 @@ static spume_status check_size(const simulation_case *setup, const scene_sites *
   double most_particles = 0;
   for (const shape_sites *shape = scene->shapes; shape < scene->shapes + scene->shape_count; shape++)
     if (!shape->spec->cloud && shape->role != ROLE_VOID) most_particles += site_box_sites(&shape->bounds);
-  const double columns = scene_sites_most_columns(scene);
+  const double columns = scene_sites_max_columns(scene);
   if (columns > (double)MAX_COLUMNS)
     return status_fail(SPUME_BAD_INPUT,
                        "%s: at deltap = %g the shapes' bounds cover %.3g columns of lattice sites, and the limit is "

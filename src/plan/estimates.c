@@ -1,6 +1,6 @@
 #include "plan/estimates.h"
 
-#include "geometry/lake.h"
+#include "geometry/terrain/lake.h"
 #include "memory/frame_size.h"
 #include "physics/time_step.h"
 
@@ -53,8 +53,8 @@ memory_use plan_geometry_memory(const scene_geometry *geometry) {
   memory_use use = geometry->file_memory;
   for (const shape_spec *shape = geometry->shapes; shape < geometry->shapes + geometry->shape_count; shape++) {
     if (!shape->lake) continue;
-    memory_borrow(&use, lake_memory(shape->lake).peak);
-    memory_take(&use, lake_memory(shape->lake).held);
+    memory_count_scratch(&use, lake_memory(shape->lake).peak);
+    memory_count_block(&use, lake_memory(shape->lake).held);
   }
   return use;
 }
@@ -62,7 +62,7 @@ memory_use plan_geometry_memory(const scene_geometry *geometry) {
 uint64_t plan_host_bytes(const simulation_case *setup, const spume_options *options, const case_census *census,
                          const run_plan *plan) {
   memory_use use = plan_geometry_memory(&setup->geometry);
-  memory_borrow(&use, RUNNING_PROGRAM_BYTES - LOADING_PROGRAM_BYTES + bytes_of_run(options, census, plan));
+  memory_count_scratch(&use, RUNNING_PROGRAM_BYTES - LOADING_PROGRAM_BYTES + bytes_of_run(options, census, plan));
   return LOADING_PROGRAM_BYTES + use.peak;
 }
 

@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "base/portable.h"
 #include "case/shape_text.h"
+#include "geometry/lattice/walk.h"
 
 #include <stdlib.h>
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "case/case.h"
-#include "geometry/scene.h"
+#include "geometry/lattice/walk.h"
 
 /* `marks` has one for each shape, and starts as zeros. A mark stands for the shape's lowest site with no wall under it,
  * or else for its lowest site. Of marks from different patches, the greatest holds. */

@@ -1,7 +1,8 @@
 #include "setup/inflow.h"
 
 #include "base/heap.h"
-#include "geometry/fit.h"
+#include "geometry/lattice/fit.h"
+#include "geometry/lattice/walk.h"
 #include "setup/initial_state.h"
 #include "setup/placement.h"
 

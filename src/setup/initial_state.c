@@ -1,5 +1,7 @@
 #include "setup/initial_state.h"
 
+#include "geometry/lattice/walk.h"
+
 #include <math.h>
 #include <stdio.h>
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "case/case.h"
-#include "geometry/cloud.h"
-#include "geometry/scene.h"
+#include "geometry/lattice/walk.h"
+#include "geometry/shapes/cloud.h"
 #include "particles/particle.h"
 
 /* An unbroken run of one fluid in a column. */

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "case/case.h"
-#include "geometry/scene.h"
+#include "geometry/lattice/scene.h"
 #include "grid/grid.h"
 #include "particles/particle.h"
 

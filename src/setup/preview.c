@@ -4,8 +4,8 @@
 #include "base/text.h"
 #include "base/vector.h"
 #include "case/shape_text.h"
-#include "geometry/mesh.h"
-#include "geometry/stack.h"
+#include "geometry/lattice/stack.h"
+#include "geometry/mesh/lattice_mesh.h"
 #include "setup/placement.h"
 #include "setup/sensor_points.h"
 

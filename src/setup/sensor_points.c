@@ -1,7 +1,8 @@
 #include "setup/sensor_points.h"
 
 #include "base/heap.h"
-#include "geometry/stack.h"
+#include "geometry/lattice/stack.h"
+#include "geometry/lattice/walk.h"
 #include "setup/placement.h"
 
 #include <math.h>

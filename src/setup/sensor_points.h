@@ -2,7 +2,7 @@
 #pragma once
 
 #include "case/case.h"
-#include "geometry/scene.h"
+#include "geometry/lattice/scene.h"
 #include "grid/subdomain_map.h"
 #include "memory/buffers.h"
 

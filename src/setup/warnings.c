@@ -3,11 +3,12 @@
 #include "base/log.h"
 #include "case/shape_hints.h"
 #include "case/shape_text.h"
-#include "geometry/cloud.h"
-#include "geometry/column.h"
-#include "geometry/mass.h"
-#include "geometry/mesh.h"
-#include "geometry/stack.h"
+#include "geometry/lattice/column.h"
+#include "geometry/lattice/mass.h"
+#include "geometry/lattice/stack.h"
+#include "geometry/lattice/walk.h"
+#include "geometry/mesh/lattice_mesh.h"
+#include "geometry/shapes/cloud.h"
 #include "setup/placement.h"
 
 #include <math.h>
@@ -59,11 +60,11 @@ static void warn_of_odd_shapes(const simulation_case *setup, const scene_sites *
     const shape_spec *shape = &geometry->shapes[s];
     const hint_text hint = shape_hint(geometry, &scales, s);
     if (hint.text[0]) log_warning("shape_units", "%s: %s.", setup->path, hint.text);
-    if (shape->mesh && shape->mesh->hole_share > NOTABLE_HOLE_SHARE)
+    if (shape->mesh && shape->mesh->hole_fraction > NOTABLE_HOLE_SHARE)
       log_warning("mesh_holes",
                   "%s: the mesh of %s has holes of %.0f%% of its area, which were closed to make a solid. For a thin "
                   "wall along its surface, give it a thickness.",
-                  setup->path, shape_label(geometry, s).text, 100 * shape->mesh->hole_share);
+                  setup->path, shape_label(geometry, s).text, 100 * shape->mesh->hole_fraction);
     if (shape->cloud && fabs(shape->cloud->spacing - 1) > SPACING_TOLERANCE)
       log_warning("particle_spacing",
                   "%s: the particles of %s are %.4g m apart, but deltap, which sets their mass, is %.4g m. Unless they "
@@ -129,8 +130,8 @@ static void warn_of_rounding(const simulation_case *setup, const scene_sites *sc
   const double stated = shape_stated_volume(&geometry->shapes[number], geometry->dimensions);
   if (isnan(stated)) return;
   scene_sites alone = scene_sites_make_alone(scene, number);
-  mass_spread spread = spread_about(&alone.shapes->bounds);
-  spread_add_shape(&spread, &alone, 0, 1);
+  mass_moments spread = mass_moments_about(&alone.shapes->bounds);
+  mass_moments_add_shape(&spread, &alone, 0, 1);
   scene_sites_release(&alone);
   const double surplus = spread.count * pow(geometry->deltap, geometry->dimensions) / stated - 1;
   if (fabs(surplus) <= NOTABLE_ROUNDING) return;

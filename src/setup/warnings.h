@@ -2,7 +2,7 @@
 #pragma once
 
 #include "case/case.h"
-#include "geometry/scene.h"
+#include "geometry/lattice/scene.h"
 
 /* Warns of what can still be run: a file in other units, a mesh with large holes, a floating body that starts inside a
  * wall, a wave that the spacing does not resolve, a shape that gets no particle, an uneven period, and the like.

@@ -41,7 +41,7 @@ void bodies_find_middle(const simulation *run, const body_spec *body, double mid
   const simulation_case *setup = &run->setup;
   const double *arm = run->middle_arms[body - setup->bodies], *datum = run->census.grid.datum;
   double moved[3];
-  rigid_carry(&run->body_places[body - setup->bodies], arm, moved);
+  rigid_point_displacement(&run->body_places[body - setup->bodies], arm, moved);
   for (int axis = 0; axis < 3; axis++) {
     const double low = setup->domain_min[axis] - datum[axis],
                  period = setup->domain_max[axis] - setup->domain_min[axis];
@@ -72,7 +72,7 @@ static void describe_floating(const floating_spec *body, const body_state *state
   frame->mass = body->mass;
   frame->friction = body->friction;
   frame->mobility = body->mobility * fmax(state->memory[FLOATING_CONTACTS], 1);
-  frame->give = starts ? -1 : state->memory[FLOATING_GIVE];
+  frame->give = starts ? -1 : state->memory[FLOATING_OVERLAP_ALLOWANCE];
   memcpy(frame->slip, &state->memory[FLOATING_SLIP], sizeof frame->slip);
   /* In a dummy wall's pressure these would act as an added mass a step late, which a light body cannot stand. */
   memset(frame->acceleration, 0, sizeof frame->acceleration);
@@ -174,9 +174,9 @@ static void take_loads(simulation *run, const body_spec *body, const exact_sum *
   step->contacts = exact_value(sums[SUM_CONTACTS]);
   /* The first step only measures: an overlap that is there from the start would shoot the body away. */
   const double spacing = data->contact.spacing,
-               give = run->forcing.bodies[body - run->setup.bodies].memory[FLOATING_GIVE];
+               give = run->forcing.bodies[body - run->setup.bodies].memory[FLOATING_OVERLAP_ALLOWANCE];
   const double overlap = CONTACT_START_UNIT * sqrt(sqrt(sqrt(exact_value(sums[SUM_CONTACT_START]))));
-  step->give = fmax(give - GIVE_RECOVERY * spacing, fmin(overlap, MAX_GIVE) * spacing);
+  step->overlap_allowance = fmax(give - GIVE_RECOVERY * spacing, fmin(overlap, MAX_GIVE) * spacing);
   if (run->warned_of_crushing || exact_value(sums[SUM_CONTACT_BURIED]) == 0) return;
   log_warning("crushed_body",
               "at t = %.6g s the body \"%s\" is pressed half a spacing into another solid, and may pass through it. "

@@ -44,7 +44,7 @@ static spume_status check_path(const physics_model *model, double lever, const r
     mean.spin[axis] = (from->spin[axis] + to->spin[axis]) / 2;
     mean.acceleration[axis] = mean.spin_rate[axis] = 0;
   }
-  const rigid_state expected = rigid_coast(&mean, dt);
+  const rigid_state expected = rigid_extrapolate(&mean, dt);
   const double *turn = to->orientation, opposite[4] = {-turn[0], -turn[1], -turn[2], -turn[3]};
   const double jump =
       distance(expected.displacement, to->displacement, 3) +
@@ -79,14 +79,14 @@ static spume_status ask_for_start(simulation *run, size_t number, double dt, uin
                        "%s: \"%s\" has a motion of type \"callback\", but no callback was set. Run the case from a "
                        "program that calls spume_case_set_motion(), or choose another type",
                        run->setup.path, body->name);
-  return run->progress.step > 0 ? SPUME_OK : ask(run, number, &RIGID_AT_REST, dt, &body->motion.given_start, hash);
+  return run->progress.step > 0 ? SPUME_OK : ask(run, number, &RIGID_AT_REST, dt, &body->motion.callback_start, hash);
 }
 
 static spume_status ask_for_step(simulation *run, size_t number, double dt, uint64_t *hash) {
   motion_spec *motion = &run->setup.bodies[number].motion;
   const rigid_state *now = &run->forcing.bodies[number].rigid;
-  TRY(ask(run, number, now, dt / 2, &motion->given_middle, hash));
-  return ask(run, number, now, dt, &motion->given_end, hash);
+  TRY(ask(run, number, now, dt / 2, &motion->callback_middle, hash));
+  return ask(run, number, now, dt, &motion->callback_end, hash);
 }
 
 static spume_status ask_all(simulation *run, double dt,

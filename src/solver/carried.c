@@ -26,7 +26,7 @@ static size_t place_sensor(const simulation *run, const mounted_sensor *sensor, 
   double arm[3], foot[3], turn[3][3];
   for (int axis = 0; axis < 3; axis++) arm[axis] = sensor->position[axis] - reference[axis];
   if (sensor->is_upright) arm[2] = 0;
-  rigid_carry(state, arm, foot);
+  rigid_point_displacement(state, arm, foot);
   if (sensor->is_upright) foot[2] = 0;
   for (int axis = 0; axis < 3; axis++) foot[axis] += sensor->position[axis] - run->census.grid.datum[axis];
   rigid_matrix(sensor->is_upright ? RIGID_AT_REST.orientation : state->orientation, turn);

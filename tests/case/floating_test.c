@@ -24,7 +24,7 @@ START_TEST(a_box_has_the_mass_and_inertia_of_the_textbook) {
     expect_near(setup.bodies[0].reference[axis], 0.5);
     expect_near(body->inertia.at[axis][axis], 24 * (0.56 - sides[axis] * sides[axis]) / 12);
     expect_near(body->inertia.at[axis][(axis + 1) % 3], 0);
-    ck_assert(body->slides[axis] && body->turns[axis]);
+    ck_assert(body->can_translate[axis] && body->can_rotate[axis]);
   }
   case_release(&setup);
 }
@@ -36,7 +36,7 @@ START_TEST(a_flat_body_is_weighed_per_metre_and_spins_anticlockwise) {
   expect_near(body->mass, 60);
   expect_near(body->inertia.at[1][1], 60 * (0.36 + 0.04) / 12);
   expect_near(body->spin[1], -M_PI);
-  ck_assert(!body->slides[1] && !body->turns[0] && body->turns[1] && !body->turns[2]);
+  ck_assert(!body->can_translate[1] && !body->can_rotate[0] && body->can_rotate[1] && !body->can_rotate[2]);
   case_release(&setup);
 }
 END_TEST
@@ -91,7 +91,7 @@ START_TEST(the_resolved_text_gives_the_same_body_and_guards_a_resume) {
   ck_assert_str_eq(one.resolved_text, other.resolved_text);
   expect_near(body->inertia.at[2][1], 0.1);
   expect_near(body->moorings[0].rest_length, 0.45);
-  ck_assert(!body->slides[0] && body->slides[2] && !body->turns[1] && body->turns[2]);
+  ck_assert(!body->can_translate[0] && body->can_translate[2] && !body->can_rotate[1] && body->can_rotate[2]);
   case_release(&other);
   other = fixture_load(text, WORDS("set", "moorings.line.stiffness=10"));
   ck_assert_int_eq(case_check_continues(&other, one.resolved_text, "checkpoint"), SPUME_BAD_INPUT);

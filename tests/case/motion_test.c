@@ -41,7 +41,8 @@ static const char *const MOTIONS[] = {
 static void expect_derivatives(const rigid_state *before, const rigid_state *now, const rigid_state *after, double dt) {
   const double arm[3] = {0.3, 0.4, 0.5};
   double from[3], to[3], turned[3], whirl[3];
-  rigid_carry(before, arm, from), rigid_carry(after, arm, to), rigid_carry(now, arm, turned);
+  rigid_point_displacement(before, arm, from), rigid_point_displacement(after, arm, to),
+      rigid_point_displacement(now, arm, turned);
   for (int a = 0; a < 3; a++) turned[a] += arm[a] - now->displacement[a];
   vector_cross(now->spin, turned, whirl);
   for (int a = 0; a < 3; a++) {
@@ -63,7 +64,7 @@ START_TEST(a_motion_is_smooth_and_stays_within_its_bounds) {
     const rigid_state before = at(&setup, time - 1e-6), now = at(&setup, time), after = at(&setup, time + 1e-6);
     expect_derivatives(&before, &now, &after, 2e-6);
     double moved[3];
-    rigid_carry(&now, arm, moved);
+    rigid_point_displacement(&now, arm, moved);
     for (int a = 0; a < 3; a++) {
       ck_assert_double_le(fabs(moved[a] - last[a]), 0.0101 * speed);
       ck_assert(plate->max[a] + moved[a] >= min[a] - 1e-4 && plate->max[a] + moved[a] <= max[a] + 1e-4);
@@ -108,7 +109,7 @@ START_TEST(a_wall_goes_where_its_keys_say) {
   simulation_case setup = fixture_load(PLACES[_i].text, NULL);
   const rigid_state state = at(&setup, PLACES[_i].time);
   double moved[3];
-  rigid_carry(&state, PLACES[_i].arm, moved);
+  rigid_point_displacement(&state, PLACES[_i].arm, moved);
   for (int a = 0; a < 3; a++) ck_assert_double_eq_tol(moved[a], PLACES[_i].moved[a], 2e-4);
   case_release(&setup);
 }

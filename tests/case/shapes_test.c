@@ -1,7 +1,7 @@
 /* Shapes that numbers describe: rotation, layers, formulas and true surfaces. */
 #include "base/vector.h"
 #include "case/shape_cases.h"
-#include "geometry/surface.h"
+#include "geometry/lattice/fit.h"
 
 #define WALL_3D(keys) CASE_3D(DROP_3D "{ name = w; role = wall; " keys " }")
 #define WALL_2D(keys) CASE_2D(DROP_2D "{ name = w; role = wall; " keys " }")

@@ -105,8 +105,8 @@ START_TEST(a_unit_is_applied_once) {
   const reading *wanted = &PADDLES[_i];
   simulation_case setup = load(wanted->table, wanted->text);
   const motion_spec *motion = &setup.bodies->motion;
-  ck_assert_double_eq_tol(prescribed_part(motion, 0, wanted->time).value, wanted->values[0], 5e-4);
-  ck_assert_double_eq_tol(prescribed_part(motion, PART_ANGLE, wanted->time).value, wanted->values[1], 5e-4);
+  ck_assert_double_eq_tol(prescribed_dof(motion, 0, wanted->time).value, wanted->values[0], 5e-4);
+  ck_assert_double_eq_tol(prescribed_dof(motion, DOF_ANGLE, wanted->time).value, wanted->values[1], 5e-4);
   ck_assert_double_eq((double)setup.warning_count, wanted->values[2]);
   case_release(&setup);
 }

@@ -1,8 +1,9 @@
 #include "case/lakes.h"
 #include "case/shape_cases.h"
 #include "case/shape_hints.h"
-#include "geometry/lake.h"
-#include "geometry/surface.h"
+#include "geometry/lattice/fit.h"
+#include "geometry/lattice/walk.h"
+#include "geometry/terrain/lake.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* What the readers' tests share. */
 #pragma once
 
-#include "formats/mesh.h"
+#include "formats/mesh/triangles.h"
 #include "support/suite.h"
 
 #include <stdbool.h>

@@ -1,6 +1,6 @@
 #include "base/heap.h"
 #include "formats/fixture.h"
-#include "formats/particle_cloud.h"
+#include "formats/particles/particle_file.h"
 
 #include <hdf5.h>
 #include <math.h>

@@ -1,6 +1,6 @@
 #include "base/heap.h"
 #include "formats/fixture.h"
-#include "formats/height_grid.h"
+#include "formats/terrain/height_grid.h"
 
 #include <math.h>
 

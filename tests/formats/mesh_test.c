@@ -1,6 +1,7 @@
 #include "base/heap.h"
 #include "formats/fixture.h"
-#include "formats/scanner.h"
+#include "formats/mesh/mesh_file.h"
+#include "formats/text/scanner.h"
 
 #include <math.h>
 #include <stdio.h>

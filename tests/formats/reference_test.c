@@ -1,8 +1,9 @@
 /* Files that other programs wrote, against the figures that come with them. */
 #include "base/heap.h"
 #include "formats/fixture.h"
-#include "formats/height_grid.h"
-#include "formats/particle_cloud.h"
+#include "formats/mesh/mesh_file.h"
+#include "formats/particles/particle_file.h"
+#include "formats/terrain/height_grid.h"
 
 #include <math.h>
 

@@ -1,12 +1,14 @@
 /* The parsers under libFuzzer. tools/fuzz builds this, and names a target in $SPUME_FUZZ_TARGET.
  * Besides not crashing, a parser must keep its header's promises for what it accepts, and name what it refuses. */
-#include "base/formula.h"
 #include "base/heap.h"
-#include "base/input_text.h"
-#include "base/table_file.h"
 #include "case/case.h"
-#include "formats/h5sph.h"
-#include "formats/height_grid.h"
+#include "formats/formula/formula.h"
+#include "formats/input_file.h"
+#include "formats/mesh/mesh_file.h"
+#include "formats/particles/h5sph.h"
+#include "formats/particles/particle_file.h"
+#include "formats/terrain/height_grid.h"
+#include "formats/text/table_file.h"
 
 #undef NDEBUG
 #include <assert.h>
@@ -65,7 +67,7 @@ static spume_status table_take(const char *bytes, size_t size, table_file *file,
   const quantity quantities[] = {QUANTITY_LENGTH, QUANTITY_DISCHARGE_2D, QUANTITY_ACCELERATION};
   TRY(table_file_open_bytes(NAME, bytes, size, file));
   delimited_column column = {.quantity = quantities[size % COUNT_OF(quantities)], .is_scaled = size % 5 == 0};
-  while (column.index < file->reader.head.width && !table_file_has_values(file, column.index)) column.index++;
+  while (column.index < file->reader.preamble.width && !table_file_has_values(file, column.index)) column.index++;
   return table_file_take(file, -1, &column, 1, table);
 }
 

@@ -1,8 +1,8 @@
 #include "base/vector.h"
-#include "geometry/mesh.h"
+#include "geometry/lattice/fit.h"
+#include "geometry/mesh/lattice_mesh.h"
 #include "geometry/scenes.h"
 #include "geometry/site_map.h"
-#include "geometry/surface.h"
 
 #include <string.h>
 

@@ -1,3 +1,4 @@
+#include "geometry/lattice/walk.h"
 #include "geometry/scenes.h"
 #include "geometry/site_map.h"
 

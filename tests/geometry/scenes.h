@@ -1,7 +1,7 @@
 /* Scenes made by hand and at random, for the tests of geometry and of setup. */
 #pragma once
 
-#include "geometry/geometry.h"
+#include "geometry/shapes/shape.h"
 #include "support/suite.h"
 
 #include <math.h>

@@ -1,9 +1,10 @@
 /* Shapes elsewhere must cost nothing. */
 #include "base/heap.h"
-#include "geometry/fit.h"
+#include "geometry/lattice/fit.h"
+#include "geometry/lattice/stack.h"
+#include "geometry/lattice/walk.h"
 #include "geometry/scenes.h"
-#include "geometry/stack.h"
-#include "geometry/transform.h"
+#include "geometry/shapes/shape.h"
 
 #include <stdlib.h>
 

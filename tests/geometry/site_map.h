@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/heap.h"
-#include "geometry/scene.h"
+#include "geometry/lattice/walk.h"
 #include "support/suite.h"
 
 #include <stdlib.h>

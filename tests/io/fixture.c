@@ -55,7 +55,7 @@ void scratch_enter(void) {
   if (comm_rank() == 0) ck_assert_ptr_nonnull(mkdtemp(scratch));
   comm_broadcast(scratch, sizeof scratch, 0);
   ck_assert_int_eq(chdir(scratch), 0);
-  log_set_speaker(comm_rank() == 0);
+  log_set_enabled(comm_rank() == 0);
   reset_case();
 }
 

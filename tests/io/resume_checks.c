@@ -44,7 +44,7 @@ START_TEST(a_resumed_run_ends_as_an_unbroken_one) {
 }
 
 START_TEST(the_log_is_continued_and_the_end_may_move) {
-  log_set_speaker(comm_rank() == 0);
+  log_set_enabled(comm_rank() == 0);
   log_to_file("first");
   EXPECT(SPUME_OK, toy_run(3));
   options.resume = "auto";

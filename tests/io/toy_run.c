@@ -28,7 +28,7 @@ static void load_case(const spume_options *overrides) {
 
 void toy_enter(void) {
   scratch_enter();
-  log_set_speaker(false);
+  log_set_enabled(false);
   toy = (toy_settings){.particles = 10};
   load_case(&(spume_options){0});
 }

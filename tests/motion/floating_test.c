@@ -5,8 +5,8 @@
 static floating_spec free_body(void) {
   return (floating_spec){.mass = 2,
                          .inertia = {{{1, 0.2, -0.1}, {0.2, 2, 0.3}, {-0.1, 0.3, 2.5}}},
-                         .slides = {true, true, true},
-                         .turns = {true, true, true}};
+                         .can_translate = {true, true, true},
+                         .can_rotate = {true, true, true}};
 }
 
 static body_state follow(const floating_spec *body, body_step step, double end) {
@@ -50,7 +50,7 @@ END_TEST
 
 START_TEST(locked_freedoms_stay_and_the_others_take_their_own_loads) {
   floating_spec body = free_body();
-  body.slides[0] = body.turns[0] = body.turns[2] = false;
+  body.can_translate[0] = body.can_rotate[0] = body.can_rotate[2] = false;
   const body_step step = {
       .dt = 0.01, .is_at_middle = _i, .gravity = {1, 0, -10}, .force = {5, 4, 6}, .moment = {7, 1, 9}};
   const rigid_state end = follow(&body, step, 1).rigid;

@@ -1,6 +1,6 @@
 /* Wavemaker theory against its limits and integrals, and the absorber against a flume of linear long waves. */
 #include "base/heap.h"
-#include "motion/absorber.h"
+#include "motion/wavemaker.h"
 #include "support/suite.h"
 
 #include <stdlib.h>
@@ -48,7 +48,7 @@ START_TEST(a_sea_has_its_height_and_period_and_follows_its_seed) {
     covariance += rise * wavemaker_target(&other, time, 1, 0) / samples;
     crossings += last < 0 && rise >= 0;
     last = rise;
-    if (k % 10 == 0) ck_assert_double_lt(fabs(wavemaker_stroke(&sea, time).value), range.most);
+    if (k % 10 == 0) ck_assert_double_lt(fabs(wavemaker_stroke(&sea, time).value), range.max);
   }
   ck_assert_double_eq_tol(4 * sqrt(variance), 0.08, 0.002);
   ck_assert_double_lt(fabs(covariance), 0.25 * variance);
@@ -88,7 +88,7 @@ static const double ABSORBED[][2] = {{1, 0.01}, {0.5, 0.1}, {2, 0.1}};
 
 START_TEST(an_absorber_takes_up_a_long_wave_and_a_wrong_level_does_not_make_it_drift) {
   const wavemaker maker = {WAVE_REGULAR, WATER, .period = 20, .absorbs = true};
-  const absorber_law law = absorber_design(&maker);
+  const absorber_filter law = absorber_design(&maker);
   const double bias = 1e-4, amplitude = 1e-3, frequency = ABSORBED[_i][0] * wavemaker_frequency(&maker);
   body_state state = {0};
   double greatest = 0, mean = 0;

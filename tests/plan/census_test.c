@@ -174,7 +174,7 @@ START_TEST(a_period_drops_walls_quietly_and_warns_of_the_rest) {
 END_TEST
 
 START_TEST(a_short_period_is_refused_with_remedies_that_work) {
-  log_set_speaker(false);
+  log_set_enabled(false);
   shape_spec shapes[2];
   assert_refused(channel_of(shapes, 0.1, 0, 0.45), "period along x is 0.45 m, and the least is 0.819 m");
   assert_refused(channel_of(shapes, 0.1, 0, 0.45), "to 0.9 m (9 spacings), or use --deltap 0.05 ");

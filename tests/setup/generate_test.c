@@ -1,5 +1,5 @@
 #include "base/log.h"
-#include "geometry/sites.h"
+#include "geometry/lattice/sites.h"
 #include "plan/census_cases.h"
 #include "setup/generate.h"
 #include "setup/placement.h"
@@ -84,7 +84,7 @@ static void assert_same(harvest expected, harvest found) {
 }
 
 START_TEST(particles_do_not_depend_on_ranks_linearization_or_origin) {
-  log_set_speaker(false);
+  log_set_enabled(false);
   shape_spec home_shapes[RANDOM_SHAPES], far_shapes[RANDOM_SHAPES];
   const simulation_case home = case_of(random_geometry((uint64_t)_i, 2 + _i % 2, (double[3]){0}, home_shapes));
   const simulation_case far = case_of(random_geometry((uint64_t)_i, 2 + _i % 2, UTM, far_shapes));
@@ -145,7 +145,7 @@ static taken_site *sites_within(const simulation_case *setup, const int *lineari
 }
 
 START_TEST(a_period_keeps_exactly_the_sites_inside_it) {
-  log_set_speaker(false);
+  log_set_enabled(false);
   shape_spec shapes[RANDOM_SHAPES];
   const simulation_case open =
       case_of(random_geometry((uint64_t)_i, _i % 3 ? 3 : 2, _i % 5 ? (double[3]){0} : UTM, shapes));

@@ -1,4 +1,4 @@
-"""The files of tests/delimited/, which tests/base/delimited_test.c reads too."""
+"""The files of tests/delimited/, which tests/formats/delimited_test.c reads too."""
 
 import re
 from pathlib import Path
@@ -60,6 +60,6 @@ def test_headings_give_their_names_and_units():
 
 
 def test_both_readers_have_the_same_symbols():
-    source = (FOLDER.parents[1] / "src/base/unit.c").read_text(encoding="utf-8")
+    source = (FOLDER.parents[1] / "src/formats/text/unit.c").read_text(encoding="utf-8")
     rows = re.findall(r'\{"([A-Za-z ]+)",\s+[A-Z]', source)
     assert {name for row in rows for name in row.split()} == set(units.SYMBOLS)

@@ -1,4 +1,4 @@
-"""The lines of delimited text, their cells, and what a cell holds, as src/base/delimited_row.c and cell.c have them."""
+"""The lines of delimited text, their cells, and what a cell holds, as src/formats/text/row.c has them."""
 
 import datetime
 import io

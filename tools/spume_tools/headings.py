@@ -1,4 +1,4 @@
-"""A column's heading, as a name and a unit: "Q (l/s)", "time_h" or "level in cm". src/base/heading.c is the same."""
+"""A column's heading, as a name and a unit: "Q (l/s)", "time_h" or "level in cm". In C: src/formats/text/heading.c."""
 
 import functools
 import re

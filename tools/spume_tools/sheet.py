@@ -1,6 +1,6 @@
 """Reads a table of numbers over time, as laboratories and spreadsheets save one.
 
-docs/file-formats.md has the rules. src/base/delimited.c follows them too, and tests/delimited/ holds both to that.
+docs/file-formats.md has the rules. src/formats/text/ follows them too, and tests/delimited/ holds both to that.
 """
 
 import codecs

@@ -1,4 +1,4 @@
-"""The top of a table: its separator, its headings and its first row, by the steps of src/base/delimited_head.c."""
+"""The top of a table: its separator, its headings and its first row, by the steps of src/formats/text/preamble.c."""
 
 import itertools
 import re

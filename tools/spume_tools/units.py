@@ -1,4 +1,4 @@
-"""Units as engineers write them, such as "l/s", "m^3 s^-1" and "m AOD". src/base/unit.c is the same in C."""
+"""Units as engineers write them, such as "l/s", "m^3 s^-1" and "m AOD". src/formats/text/unit.c is the same in C."""
 
 import math
 import re

@@ -1,7 +1,0 @@
-/* The particle files of Crixus, which are HDF5. */
-#pragma once
-
-#include "formats/particle_cloud.h"
-
-/* Fills `cloud`, which starts as zeros. A failure leaves it so. */
-spume_status h5sph_read(const char *path, size_t file_bytes, particle_cloud *cloud);

@@ -1,0 +1,294 @@
+#include "formats/input_file.h"
+
+#include "base/hash.h"
+#include "base/heap.h"
+#include "base/portable.h"
+#include "base/text.h"
+
+#include <errno.h>
+#include <iconv.h>
+#include <search.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { DOS_END_OF_FILE = 26 };
+
+bool bytes_are_utf16(const char *bytes, size_t size) {
+  return size >= 2 && (memcmp(bytes, "\xff\xfe", 2) == 0 || memcmp(bytes, "\xfe\xff", 2) == 0);
+}
+
+size_t input_text_line(const char *start, const char *at) {
+  size_t line = 1;
+  for (; start < at; start++) line += *start == '\n' || (*start == '\r' && start[1] != '\n');
+  return line;
+}
+
+static size_t length_of(const input_text *text) { return (size_t)(text->end - text->start); }
+
+static spume_status decode_utf16(const char *name, input_text *text) {
+  size_t left = length_of(text), room = left / 2 * 3;
+  char *from = (char *)text->start, *to = text->decoded = heap_allocate(room + 1, 1);
+  iconv_t converter = iconv_open("UTF-8", "UTF-16");
+  if ((intptr_t)converter != -1) {
+    iconv(converter, &from, &left, &to, &room);
+    iconv_close(converter);
+  }
+  text->start = text->decoded;
+  text->end = to;
+  if (left == 0) return SPUME_OK;
+  return status_fail(SPUME_BAD_INPUT, "%.1000s:%zu: cannot decode this UTF-16 text. Save it as UTF-8", name,
+                     input_text_line(text->start, text->end));
+}
+
+static spume_status refuse_zeros(const char *name, const char *start, size_t length) {
+  if (!memchr(start, 0, length)) return SPUME_OK;
+  return status_fail(SPUME_BAD_INPUT, "%.1000s: this is not text: it holds zero bytes. Save it as plain text, in UTF-8",
+                     name);
+}
+
+spume_status input_text_view(const char *name, const char *bytes, size_t size, input_text *text) {
+  *text = (input_text){.start = bytes, .end = bytes + size};
+  if (bytes_are_utf16(bytes, size)) TRY(decode_utf16(name, text));
+  if (length_of(text) >= 3 && memcmp(text->start, "\xef\xbb\xbf", 3) == 0) text->start += 3;
+  if (length_of(text) >= 1 && text->end[-1] == DOS_END_OF_FILE) text->end--;
+  return refuse_zeros(name, text->start, MIN(length_of(text), PREVIEW_BYTES));
+}
+
+spume_status input_text_copy(const char *name, const char *bytes, size_t size, char **string) {
+  input_text text;
+  spume_status status = input_text_view(name, bytes, size, &text);
+  if (status == SPUME_OK) status = refuse_zeros(name, text.start, length_of(&text));
+  *string = status == SPUME_OK ? memcpy(heap_allocate(length_of(&text) + 1, 1), text.start, length_of(&text)) : NULL;
+  free(text.decoded);
+  return status;
+}
+
+enum { PASSED_AT_ONCE = 1 << 20 }; /* bytes, in whole pages */
+
+/* "data\tilt.csv" has a tab in it by now. */
+static spume_status fail_to_read(const char *path, int error) {
+  const bool is_from_windows = error == ENOENT && strpbrk(path, "\\\t\n\r\f");
+  return status_fail(SPUME_BAD_INPUT, "%.1000s: cannot read this file: %s%s", path, strerror(error),
+                     is_from_windows ? ". Write the path with / between its folders, not \\" : "");
+}
+
+static spume_status stream_open(const char *path, uint64_t most_bytes, struct stat *about, FILE **stream) {
+  if (stat(path, about) != 0) return fail_to_read(path, errno);
+  if (!S_ISREG(about->st_mode))
+    return status_fail(SPUME_BAD_INPUT, "%.1000s: this is a %s. Name a file", path,
+                       S_ISDIR(about->st_mode) ? "directory" : "pipe or device");
+  if ((uint64_t)about->st_size > most_bytes) {
+    const bool is_binary_size = most_bytes % (1 << 20) == 0;
+    return status_fail(SPUME_BAD_INPUT, "%.1000s: this file of %s is over the limit of %g %s. Thin it out", path,
+                       text_bytes((uint64_t)about->st_size).text, (double)most_bytes / (is_binary_size ? 1 << 20 : 1e9),
+                       is_binary_size ? "MiB" : "GB");
+  }
+  *stream = fopen(path, "rb");
+  return *stream ? SPUME_OK : fail_to_read(path, errno);
+}
+
+/* A file system that cannot tell reports none. */
+static size_t count_hole_bytes(int descriptor, off_t size) {
+  off_t total = 0;
+  for (off_t at = 0; at < size;) {
+    const off_t hole = lseek(descriptor, at, SEEK_HOLE);
+    if (hole < at || hole >= size) break;
+    at = lseek(descriptor, hole, SEEK_DATA);
+    if (at <= hole) at = size;
+    total += MIN(at, size) - hole;
+  }
+  return (size_t)total;
+}
+
+spume_status input_file_peek(const char *path, uint64_t most_bytes, input_preview *head) {
+  struct stat about;
+  FILE *stream = NULL;
+  *head = (input_preview){0};
+  TRY(stream_open(path, most_bytes, &about, &stream));
+  head->device = about.st_dev, head->inode = about.st_ino, head->size = (size_t)about.st_size;
+  const int error = fread(head->bytes, 1, PREVIEW_BYTES, stream) < PREVIEW_BYTES && ferror(stream) ? errno : 0;
+  head->hole_bytes = count_hole_bytes(fileno(stream), about.st_size);
+  fclose(stream);
+  return error ? fail_to_read(path, error) : SPUME_OK;
+}
+
+/* The file lies over zeros, which supply the last byte where it ends with a page. Returns an errno, or 0. */
+static int stream_map(FILE *stream, input_file *file) {
+  char *zeros = mmap(NULL, file->size + 1, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (zeros == MAP_FAILED) return errno;
+  file->bytes = zeros;
+  if (file->size == 0 || mmap(zeros, file->size, PROT_READ, MAP_PRIVATE | MAP_FIXED, fileno(stream), 0) != MAP_FAILED)
+    return 0;
+  const int error = errno;
+  input_file_close(file);
+  return error;
+}
+
+spume_status input_file_open(const char *path, uint64_t most_bytes, input_file *file) {
+  *file = (input_file){0};
+  struct stat about;
+  FILE *stream = NULL;
+  TRY(stream_open(path, most_bytes, &about, &stream));
+  file->size = (size_t)about.st_size;
+  file->hole_bytes = count_hole_bytes(fileno(stream), about.st_size);
+  file->is_mapped = true;
+  const int error = stream_map(stream, file);
+  fclose(stream);
+  if (error != ENOMEM) return error ? fail_to_read(path, error) : SPUME_OK;
+  return status_fail(SPUME_BAD_INPUT,
+                     "%.1000s: this file of %s is past the limit on this process's address space. Raise that (ulimit "
+                     "-v), or thin the file out",
+                     path, text_bytes((uint64_t)about.st_size).text);
+}
+
+spume_status input_file_check_whole(const char *path, const input_file *file) {
+  if (!file->hole_bytes) return SPUME_OK;
+  return status_fail(SPUME_BAD_INPUT,
+                     "%.1000s: of this file's %s, %s are zero bytes that were never written, as after a copy or a "
+                     "download that did not finish. Copy it again",
+                     path, text_bytes(file->size).text, text_bytes(file->hole_bytes).text);
+}
+
+void input_file_pass(input_file *file, const char *at) {
+  const size_t offset = (uintptr_t)at - (uintptr_t)file->bytes, end = offset / PASSED_AT_ONCE * PASSED_AT_ONCE;
+  if (!file->is_mapped || offset > file->size || end <= file->passed) return;
+  madvise((char *)file->bytes + file->passed, end - file->passed, MADV_DONTNEED);
+  file->passed = end;
+}
+
+void input_file_close(input_file *file) {
+  munmap((void *)file->bytes, file->size + 1);
+  *file = (input_file){0};
+}
+
+typedef struct {
+  uint64_t identity[2], checksum;
+} known_checksum;
+
+static int compare_identities(const void *one, const void *other) { return memcmp(one, other, sizeof(uint64_t[2])); }
+
+/* Returns an errno, or 0. */
+static int stream_hash(FILE *stream, uint64_t *checksum) {
+  for (bool has_more = true; has_more;) {
+    uint64_t words[1024] = {0};
+    const size_t length = fread(words, 1, sizeof words, stream);
+    for (size_t index = 0; index * sizeof *words < length; index++) *checksum = hash_add(*checksum, words[index]);
+    has_more = length == sizeof words;
+  }
+  return ferror(stream) ? errno : 0;
+}
+
+spume_status input_file_checksum(checksum_cache *cache, const char *path, uint64_t most_bytes, uint64_t *checksum) {
+  struct stat about;
+  FILE *stream = NULL;
+  TRY(stream_open(path, most_bytes, &about, &stream));
+  known_checksum file = {{about.st_dev, about.st_ino}, (uint64_t)about.st_size};
+  known_checksum *const *known = tfind(&file, &cache->tree, compare_identities);
+  const int error = known ? 0 : stream_hash(stream, &file.checksum);
+  fclose(stream);
+  if (error) return fail_to_read(path, error);
+  *checksum = known ? (*known)->checksum : file.checksum;
+  if (known) return SPUME_OK;
+  known_checksum *kept = memcpy(heap_allocate(1, sizeof file), &file, sizeof file);
+  if (!tsearch(kept, &cache->tree, compare_identities)) free(kept);
+  return SPUME_OK;
+}
+
+void checksum_cache_release(checksum_cache *cache) {
+  tdestroy(cache->tree, free);
+  cache->tree = NULL;
+}
+
+char *input_file_locate(const char *beside, const char *name) {
+  return heap_format("%.*s%s", *name == '/' ? 0 : (int)(basename(beside) - beside), beside, name);
+}
+
+/* Files in formats that Spume does not read are known by their first bytes. */
+typedef enum { RASTER, DATA_SET, ARCHIVE, POINT_CLOUD, OTHER_MESH, CAD_MODEL, MAP_LAYER, NOT_FETCHED } file_family;
+
+typedef struct {
+  const char *start;
+  size_t length;
+  const char *name;
+  file_family family;
+} signature;
+
+#define STARTS(bytes) bytes, sizeof(bytes) - 1
+
+static const signature SIGNATURES[] = {
+    {STARTS("II*\0"), "a GeoTIFF or another TIFF image", RASTER},
+    {STARTS("MM\0*"), "a GeoTIFF or another TIFF image", RASTER},
+    {STARTS("II+\0"), "a GeoTIFF or another TIFF image", RASTER},
+    {STARTS("MM\0+"), "a GeoTIFF or another TIFF image", RASTER},
+    {STARTS("EHFA_HEADER_TAG"), "an Erdas Imagine raster", RASTER},
+    {STARTS("DSAA"), "a Surfer grid", RASTER},
+    {STARTS("DSBB"), "a Surfer grid", RASTER},
+    {STARTS("DSRB"), "a Surfer grid", RASTER},
+    {STARTS("\x89PNG"), "a PNG image", RASTER},
+    {STARTS("\xff\xd8\xff"), "a JPEG image", RASTER},
+    {STARTS("\0\0\0\x0cjP  "), "a JPEG 2000 image", RASTER},
+    {STARTS("<VRTDataset"), "a GDAL virtual raster", RASTER},
+    {STARTS("SQLite format 3\0"), "a GeoPackage or another SQLite database", DATA_SET},
+    {STARTS("CDF\x01"), "a NetCDF file", DATA_SET},
+    {STARTS("CDF\x02"), "a NetCDF file", DATA_SET},
+    {STARTS("CDF\x05"), "a NetCDF file", DATA_SET},
+    {STARTS("\x89HDF"), "an HDF5 file, such as NetCDF-4, BAG or h5sph", DATA_SET},
+    {STARTS("PK\x03\x04"), "a zip archive, or a format built on one, such as 3MF or xlsx", ARCHIVE},
+    {STARTS("\x1f\x8b"), "a gzip archive", ARCHIVE},
+    {STARTS("BZh91AY"), "a bzip2 archive", ARCHIVE},
+    {STARTS("\xfd\x37zXZ"), "an xz archive", ARCHIVE},
+    {STARTS("\x28\xb5\x2f\xfd"), "a Zstandard archive", ARCHIVE},
+    {STARTS("7z\xbc\xaf"), "a 7-Zip archive", ARCHIVE},
+    {STARTS("Rar!\x1a"), "a RAR archive", ARCHIVE},
+    {STARTS("LASF"), "a LAS or LAZ point cloud", POINT_CLOUD},
+    {STARTS("ASTM-E57"), "an E57 point cloud", POINT_CLOUD},
+    {STARTS("ply\n"), "a PLY file", OTHER_MESH},
+    {STARTS("ply\r"), "a PLY file", OTHER_MESH},
+    {STARTS("glTF"), "a glTF scene", OTHER_MESH},
+    {STARTS("Kaydara FBX"), "an FBX scene", OTHER_MESH},
+    {STARTS("# vtk DataFile"), "a VTK file", OTHER_MESH},
+    {STARTS("ISO-10303-21"), "a STEP or IFC model", CAD_MODEL},
+    {STARTS("3D Geometry File Format"), "a Rhino model", CAD_MODEL},
+    {STARTS("BLENDER-v"), "a Blender scene", CAD_MODEL},
+    {STARTS("AC10"), "a DWG drawing", CAD_MODEL},
+    {STARTS("\0\0\x27\x0a"), "a shapefile", MAP_LAYER},
+    {STARTS("version https://git-lfs"), "a Git LFS pointer", NOT_FETCHED}};
+
+#define TO_GRID "gdal_translate -of AAIGrid INPUT terrain.asc"
+
+static const char *remedy_for(file_family family, wanted_file wanted) {
+  if (family == NOT_FETCHED) return "Fetch the file itself with git lfs pull";
+  if (family == ARCHIVE) return "Unpack it, or export its contents in that form";
+  if (wanted == WANTED_PARTICLES) return "Export its points as rows of x, y and z";
+  const bool is_model = family == OTHER_MESH || family == CAD_MODEL;
+  if (wanted == WANTED_MESH && family == RASTER)
+    return "For ground, use shape = \"terrain\", and convert it with " TO_GRID;
+  if (wanted == WANTED_MESH)
+    return family == CAD_MODEL ? "Export it as STL from a CAD program"
+                               : "Make an STL of it, as MeshLab or ParaView can";
+  if (is_model) return "Export it as STL, and use shape = \"mesh\"";
+  if (family == RASTER) return "Convert it with " TO_GRID;
+  if (family == DATA_SET) return "Find the name of its heights with gdalinfo, and convert those with " TO_GRID;
+  return "Grid its heights, as PDAL or gdal_grid can, and convert the result with " TO_GRID;
+}
+
+spume_status foreign_file_explain(const char *path, const input_preview *head, wanted_file wanted) {
+  static const char *const readable[] = {"A mesh must be STL or OBJ", "A terrain must be an ESRI or GRASS ASCII grid",
+                                         "Particles must be xyz text or h5sph"};
+  for (const signature *known = SIGNATURES; known < SIGNATURES + COUNT_OF(SIGNATURES); known++)
+    if (head->size >= known->length && memcmp(head->bytes, known->start, known->length) == 0)
+      return status_fail(SPUME_BAD_INPUT, "%.1000s: this is %s. %s. %s", path, known->name, readable[wanted],
+                         remedy_for(known->family, wanted));
+  /* BIL, FLT and HGT grids have no signature. */
+  const size_t length = head->size < PREVIEW_BYTES ? head->size : PREVIEW_BYTES;
+  if (wanted != WANTED_TERRAIN || bytes_are_utf16(head->bytes, length) || !memchr(head->bytes, 0, length))
+    return SPUME_BAD_INPUT;
+  return status_fail(
+      SPUME_BAD_INPUT,
+      "%.1000s: this is not text: it holds zero bytes. %s. If it is a binary grid, convert it with " TO_GRID, path,
+      readable[wanted]);
+}

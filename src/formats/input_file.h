@@ -1,0 +1,80 @@
+/* The files that a user names, and their bytes as text. Only regular files are read, as a pipe could hang the run.
+ * Messages start with the path, and a file of more than `max_bytes` is refused before any of it is read. */
+#pragma once
+
+#include "base/status.h"
+
+#include <stdint.h>
+
+/* Any larger coordinate is a mistake, and differences of these fit a float. */
+#define LARGEST_VALUE 1e30
+
+/* How much of a file tells its format. */
+enum { PREVIEW_BYTES = 4096 };
+
+/* UTF-16 with a byte order mark becomes UTF-8, and any other bytes stay as they are. The mark is dropped, and so is
+ * DOS's end of file. */
+typedef struct {
+  const char *start, *end;
+  char *decoded; /* holds the text if it came as UTF-16, and else NULL; release with free() */
+} input_text;
+
+bool bytes_are_utf16(const char *bytes, size_t size);
+
+/* For files of any size: only UTF-16 is copied, and only the head is searched for zero bytes, which mark a binary file.
+ * Release the text whether or not this succeeds. `name` is for messages. */
+spume_status input_text_view(const char *name, const char *bytes, size_t size, input_text *text);
+
+/* The whole text as a new string, which no zero byte cuts short. NULL after a failure. */
+spume_status input_text_copy(const char *name, const char *bytes, size_t size, char **string);
+
+/* The number of the line that holds `at`, from 1. Lines end in LF, CRLF or CR. */
+size_t input_text_line(const char *start, const char *at);
+
+/* What can be known of a file at once, whatever its size. */
+typedef struct {
+  uint64_t device, inode; /* which file it is, under any name */
+  size_t size;
+  size_t hole_bytes;             /* the zeros that were never written, as in a download that did not finish */
+  char bytes[PREVIEW_BYTES + 1]; /* its start, and then zeros */
+} input_preview;
+
+spume_status input_file_peek(const char *path, uint64_t most_bytes, input_preview *head);
+
+/* Mapped, so that the ranks of a node share one copy and a wrong file is refused before it is read. */
+typedef struct {
+  const char *bytes; /* followed by a zero */
+  size_t size;
+  size_t hole_bytes;
+  bool is_mapped; /* false for bytes that are merely in memory */
+  size_t passed;  /* the bytes that input_file_pass() has dropped */
+} input_file;
+
+spume_status input_file_open(const char *path, uint64_t most_bytes, input_file *file);
+
+/* Fails if the file has holes, which no text has, without walking to them. */
+spume_status input_file_check_whole(const char *path, const input_file *file);
+
+/* Drops the pages before `at`, so that a file which is read once through never counts as memory in use. They can still
+ * be read. */
+void input_file_pass(input_file *file, const char *at);
+
+/* Only after input_file_open() has succeeded. */
+void input_file_close(input_file *file);
+
+/* The checksums of the files met so far, so that each is hashed once. Start from zero. */
+typedef struct {
+  void *tree;
+} checksum_cache;
+
+spume_status input_file_checksum(checksum_cache *cache, const char *path, uint64_t most_bytes, uint64_t *checksum);
+void checksum_cache_release(checksum_cache *cache);
+
+/* A new string: where the file `name` is, if the file `beside` names it. */
+char *input_file_locate(const char *beside, const char *name);
+
+typedef enum { WANTED_MESH, WANTED_TERRAIN, WANTED_PARTICLES } wanted_file;
+
+/* For a file that its reader has refused. If it is in a known format, the message becomes what it is and how to convert
+ * it; else the reader's stays. */
+spume_status foreign_file_explain(const char *path, const input_preview *head, wanted_file wanted);

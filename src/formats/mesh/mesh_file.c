@@ -1,0 +1,320 @@
+#include "formats/mesh/mesh_file.h"
+
+#include "base/heap.h"
+#include "base/text.h"
+#include "formats/text/scanner.h"
+
+#include <endian.h>
+#include <math.h>
+#include <stdint.h>
+#include <stdlib.h>
+
+/* STL. Normals are not read: exporters leave them zero or NaN, and the winding says the same. */
+
+enum { COUNT_OFFSET = 80, HEADER_BYTES = 84, RECORD_BYTES = 50, NORMAL_BYTES = 12 };
+enum { JOINING_BYTES = 1 << 20 };  /* for the headers of files that were joined, and a footer */
+enum { SAMPLED_FACETS = 1 << 16 }; /* of a text file, which tell how many its size holds */
+
+static uint32_t little_endian(const char *bytes) {
+  uint32_t value;
+  memcpy(&value, bytes, sizeof value);
+  return le32toh(value);
+}
+
+/* What the header says that its solid takes. */
+static size_t solid_bytes(const char *bytes, size_t size) {
+  return HEADER_BYTES + (size < HEADER_BYTES ? 0 : RECORD_BYTES * (size_t)little_endian(bytes + COUNT_OFFSET));
+}
+
+/* "solid" tells nothing, as many binary headers start with it. */
+static bool stl_is_binary(const char *bytes, size_t size) {
+  if (bytes_are_utf16(bytes, size)) return solid_bytes(bytes, size) == size;
+  if (size < HEADER_BYTES) return false;
+  return little_endian(bytes + COUNT_OFFSET) <= MAX_TRIANGLES ||
+         memchr(bytes, 0, size < PREVIEW_BYTES ? size : PREVIEW_BYTES);
+}
+
+static spume_status check_count(const char *name, size_t triangles) {
+  if (triangles <= MAX_TRIANGLES) return SPUME_OK;
+  return status_fail(SPUME_BAD_INPUT,
+                     "%.1000s: it has %s triangles, and a mesh may have at most %s. Export it more coarsely", name,
+                     text_count(triangles).text, text_count(MAX_TRIANGLES).text);
+}
+
+/* Refuses a binary STL whose header or size is past the limit. */
+static spume_status stl_check_binary_size(const char *name, const char *header, size_t size) {
+  if (solid_bytes(header, size) > size) return SPUME_OK; /* it is refused as cut short */
+  TRY(check_count(name, little_endian(header + COUNT_OFFSET)));
+  if (size <= (size_t)MAX_TRIANGLES * RECORD_BYTES + JOINING_BYTES) return SPUME_OK;
+  return status_fail(
+      SPUME_BAD_INPUT,
+      "%.1000s: as a binary STL its %s hold %s triangles, and a mesh may have at most %s. Export it more "
+      "coarsely",
+      name, text_bytes(size).text, text_count((size - HEADER_BYTES) / RECORD_BYTES).text,
+      text_count(MAX_TRIANGLES).text);
+}
+
+static spume_status solid_take(input_file *file, const char *bytes, mesh_builder *builder) {
+  triangle_mesh *mesh = builder->mesh;
+  const size_t total = mesh->count + little_endian(bytes + COUNT_OFFSET);
+  TRY(check_count(builder->name, total));
+  mesh->corners = heap_reserve(mesh->corners, &builder->capacity, total, sizeof *mesh->corners);
+  for (bytes += HEADER_BYTES; mesh->count < total; mesh->count++, bytes += RECORD_BYTES) {
+    input_file_pass(file, bytes);
+    for (size_t index = 0; index < 9; index++) {
+      const uint32_t bits = little_endian(bytes + NORMAL_BYTES + index * sizeof bits);
+      float *value = &mesh->corners[mesh->count][index / 3][index % 3];
+      memcpy(value, &bits, sizeof bits);
+      if (!(fabsf(*value) <= LARGEST_VALUE))
+        return status_fail(
+            SPUME_BAD_INPUT,
+            "%.1000s: triangle %s has a coordinate of %g. The file is damaged, or is not an STL. Export it again",
+            builder->name, text_count(mesh->count + 1).text, *value);
+    }
+  }
+  return SPUME_OK;
+}
+
+static bool is_all_zero(const char *bytes, size_t size) { return !*bytes && memcmp(bytes, bytes + 1, size - 1) == 0; }
+
+static spume_status stl_parse_binary(input_file *file, mesh_builder *builder) {
+  const char *bytes = file->bytes;
+  size_t size = file->size, taken = solid_bytes(bytes, size);
+  if (taken > size)
+    return status_fail(SPUME_BAD_INPUT,
+                       "%.1000s: as a binary STL it declares %s triangles, but has room for %s. It is cut short, or is "
+                       "in another format. Export it again as STL or OBJ",
+                       builder->name, text_count(little_endian(bytes + COUNT_OFFSET)).text,
+                       text_count((size - HEADER_BYTES) / RECORD_BYTES).text);
+  /* A few blank triangles do no harm, and nor do zeros after the last. */
+  if (taken / 2 > file->size - file->hole_bytes) TRY(input_file_check_whole(builder->name, file));
+  do { /* files that were joined end to end */
+    TRY(solid_take(file, bytes, builder));
+    bytes += taken;
+    size -= taken;
+    taken = solid_bytes(bytes, size);
+  } while (taken > HEADER_BYTES && taken <= size);
+  const bool is_footer = size % RECORD_BYTES != 0 && size < PREVIEW_BYTES; /* and so not triangles left uncounted */
+  if (size == 0 || is_footer || is_all_zero(bytes, size)) return SPUME_OK;
+  return status_fail(SPUME_BAD_INPUT,
+                     "%.1000s: as a binary STL it declares %s triangles, but has room for %s more. Its count is wrong, "
+                     "or it is in another format. Export it again as STL or OBJ",
+                     builder->name, text_count(builder->mesh->count).text, text_count(size / RECORD_BYTES).text);
+}
+
+/* Some exporters leave no blank before the solid's name. */
+static bool word_starts(scanner_word word, const char *keyword) {
+  return word.length >= strlen(keyword) && strncasecmp(word.text, keyword, strlen(keyword)) == 0;
+}
+
+/* Whether the text is an STL. If so, moves to where it starts. */
+static bool stl_find_start(scanner *text) {
+  for (scanner ahead = *text; ahead.at - ahead.start < PREVIEW_BYTES; scanner_skip_line(&ahead)) {
+    const scanner_word word = scanner_next(&ahead);
+    if (word.length == 0) break;
+    if (!word_is(word, "solid") && !word_is(word, "facet")) continue;
+    text->at = word.text;
+    return true;
+  }
+  return false;
+}
+
+static spume_status keyword_take(scanner *text, const char *keyword) {
+  const scanner_word word = scanner_next(text);
+  return word_is(word, keyword) ? SPUME_OK : scanner_refuse(text, word, keyword);
+}
+
+static spume_status facet_take(scanner *text, mesh_builder *builder) {
+  scanner_word word = scanner_next(text);
+  if (word_is(word, "normal"))
+    for (int skipped = 0; skipped < 4 && !word_is(word, "outer"); skipped++) word = scanner_next(text);
+  if (!word_is(word, "outer")) return scanner_refuse(text, word, "outer loop");
+  TRY(keyword_take(text, "loop"));
+  double corners[3][3];
+  for (int corner = 0; corner < 3; corner++) {
+    TRY(keyword_take(text, "vertex"));
+    for (int axis = 0; axis < 3; axis++)
+      TRY(scanner_number(text, scanner_next(text), "a finite coordinate", &corners[corner][axis]));
+  }
+  TRY(keyword_take(text, "endloop"));
+  TRY(keyword_take(text, "endfacet"));
+  return mesh_add(builder, corners[0], corners[1], corners[2]);
+}
+
+/* A name is the rest of its line, unless the whole file is on that line. */
+static void name_skip(scanner *text) {
+  for (scanner_word word, before = {0}; (word = scanner_next_in_line(text)).length > 0; before = word)
+    if (word_is(before, "facet") && word_is(word, "normal")) {
+      text->at = before.text;
+      return;
+    }
+}
+
+/* Allows for later facets that are twice as long as the first ones. */
+static spume_status check_likely_count(const scanner *text, size_t so_far) {
+  const double likely = (double)so_far * (double)(text->end - text->start) / (double)(text->at - text->start);
+  if (likely <= 2.0 * MAX_TRIANGLES) return SPUME_OK;
+  return status_fail(SPUME_BAD_INPUT,
+                     "%.1000s: by its size it has about %.0f million triangles, and a mesh may have at most %s. Export "
+                     "it more coarsely",
+                     text->name, likely / 1e6, text_count(MAX_TRIANGLES).text);
+}
+
+static spume_status stl_parse_text(scanner *text, mesh_builder *builder) {
+  bool is_closed = false; /* only endsolid shows that no facet was lost */
+  for (;;) {
+    const scanner_word word = scanner_next(text);
+    if (word.length == 0 && is_closed) return SPUME_OK;
+    if (word_is(word, "facet")) {
+      TRY(facet_take(text, builder));
+      if (builder->mesh->count == SAMPLED_FACETS) TRY(check_likely_count(text, SAMPLED_FACETS));
+      scanner_pass(text);
+      is_closed = false;
+    } else if (word_starts(word, "solid") || word_starts(word, "endsolid") || word_is(word, "end")) {
+      name_skip(text);
+      is_closed = !word_starts(word, "solid");
+    } else if (word_starts(word, "#") || word_is(word, "color")) {
+      scanner_skip_line(text);
+    } else {
+      return scanner_refuse(text, word, is_closed ? "solid" : "facet or endsolid");
+    }
+  }
+}
+
+/* Wavefront OBJ. Only vertices and faces give a surface, so materials, textures, normals and groups are passed over. */
+
+enum { MAX_VERTICES = 3 * MAX_TRIANGLES };
+
+typedef struct {
+  size_t count, capacity;
+  double *vertices;
+  size_t *face; /* room for MAX_FACE_CORNERS */
+} obj_reader;
+
+/* A comment may follow a value with no blank between. */
+static scanner_word value_next(scanner *text) {
+  scanner_word word = scanner_next_in_line(text);
+  const char *comment = memchr(word.text, '#', word.length);
+  if (!comment) return word;
+  scanner_skip_line(text);
+  return (scanner_word){word.text, (size_t)(comment - word.text)};
+}
+
+static spume_status vertex_take(scanner *text, obj_reader *reader) {
+  if (reader->count == MAX_VERTICES)
+    return scanner_fail(text, "a mesh may have at most %s vertices. Export it more coarsely",
+                        text_count(MAX_VERTICES).text);
+  reader->vertices = heap_reserve(reader->vertices, &reader->capacity, reader->count + 1, sizeof(double[3]));
+  double *vertex = reader->vertices + 3 * reader->count++;
+  for (int axis = 0; axis < 3; axis++)
+    TRY(scanner_number(text, value_next(text), "a finite coordinate", &vertex[axis]));
+  return SPUME_OK; /* a weight or a colour may follow */
+}
+
+/* Of v, v/vt, v//vn or v/vt/vn. */
+static spume_status corner_take(const scanner *text, scanner_word word, size_t vertex_count, size_t *index) {
+  char *end;
+  const long long number = strtoll(word.text, &end, 10), count = (long long)vertex_count;
+  if (end == word.text || (end != word.text + word.length && *end != '/'))
+    return scanner_refuse(text, word, "the number of a vertex");
+  if (number == 0 || number > count || number < -count)
+    return scanner_fail(text,
+                        "this face names vertex %lld, but %lld come before it, numbered from 1. Export the file again",
+                        number, count);
+  *index = (size_t)(number > 0 ? number - 1 : count + number);
+  return SPUME_OK;
+}
+
+static spume_status face_take(scanner *text, obj_reader *reader, mesh_builder *builder) {
+  size_t count = 0;
+  scanner_word word;
+  while ((word = value_next(text)).length > 0) {
+    if (count == MAX_FACE_CORNERS)
+      return scanner_fail(text, "a face may have at most %s corners. Export the mesh as triangles",
+                          text_count(MAX_FACE_CORNERS).text);
+    TRY(corner_take(text, word, reader->count, &reader->face[count++]));
+  }
+  if (count < 3) return scanner_refuse(text, word, "a face of at least three corners");
+  return mesh_add_face(builder, reader->vertices, reader->face, count);
+}
+
+/* A damaged keyword may have been a vertex, and passing over it would renumber all that follow. */
+static bool is_keyword(scanner_word word) {
+  static const char letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_";
+  return *word.text == '#' || strspn(word.text, letters) == word.length || word_is(word, "curv2");
+}
+
+static spume_status statements_take(scanner *text, obj_reader *reader, mesh_builder *builder) {
+  for (scanner_word word; (word = scanner_next(text)).length > 0;) {
+    if (word_is(word, "v"))
+      TRY(vertex_take(text, reader));
+    else if (word_is(word, "f") || word_is(word, "fo"))
+      TRY(face_take(text, reader, builder));
+    else if (word_is(word, "surf"))
+      return scanner_fail(text, "this is a free-form surface. Export the file as a polygon mesh");
+    else if (!is_keyword(word) && reader->count > 0)
+      return scanner_refuse(text, word, "a keyword such as v or f");
+    else if (!is_keyword(word) && text->at - text->start > PREVIEW_BYTES)
+      break; /* too far in for a title: it is some other format */
+    /* A comment or a name may end in a backslash, as a Windows folder does, so only long lists are continued. */
+    if (word_is(word, "l") || word_is(word, "p") || word_is(word, "curv") || word_is(word, "curv2") ||
+        word_is(word, "parm"))
+      while (value_next(text).length > 0) continue;
+    scanner_skip_line(text);
+    scanner_pass(text);
+  }
+  return SPUME_OK;
+}
+
+static spume_status obj_parse(scanner *text, mesh_builder *builder) {
+  obj_reader reader = {.face = heap_resize(NULL, MAX_FACE_CORNERS, sizeof *reader.face)};
+  text->continues_lines = true;
+  const spume_status status = statements_take(text, &reader, builder);
+  free(reader.vertices);
+  free(reader.face);
+  return status;
+}
+
+static spume_status parse_text(input_file *file, mesh_builder *builder) {
+  TRY(input_file_check_whole(builder->name, file));
+  scanner text;
+  spume_status status = scanner_open_file(builder->name, file, &text);
+  if (status == SPUME_OK) status = stl_find_start(&text) ? stl_parse_text(&text, builder) : obj_parse(&text, builder);
+  scanner_close(&text);
+  return status;
+}
+
+static spume_status parse_file(const char *name, input_file *file, triangle_mesh *mesh) {
+  *mesh = (triangle_mesh){0};
+  mesh_builder builder = {.name = name, .mesh = mesh};
+  spume_status status =
+      stl_is_binary(file->bytes, file->size) ? stl_parse_binary(file, &builder) : parse_text(file, &builder);
+  if (status == SPUME_OK && mesh->count == 0)
+    status = status_fail(SPUME_BAD_INPUT,
+                         "%.1000s: there are no triangles in this file. Export the surface as STL or OBJ", name);
+  if (status == SPUME_OK)
+    mesh_trim(mesh);
+  else
+    mesh_release(mesh);
+  return status;
+}
+
+spume_status mesh_parse(const char *name, const char *bytes, size_t size, triangle_mesh *mesh) {
+  return parse_file(name, &(input_file){.bytes = bytes, .size = size}, mesh);
+}
+
+static spume_status read_known(const char *path, const input_preview *head, triangle_mesh *mesh) {
+  if (stl_is_binary(head->bytes, head->size)) TRY(stl_check_binary_size(path, head->bytes, head->size));
+  input_file file;
+  TRY(input_file_open(path, UINT64_MAX, &file));
+  const spume_status status = parse_file(path, &file, mesh);
+  input_file_close(&file);
+  return status;
+}
+
+spume_status mesh_read(const char *path, triangle_mesh *mesh) {
+  *mesh = (triangle_mesh){0};
+  input_preview head;
+  TRY(input_file_peek(path, UINT64_MAX, &head));
+  return read_known(path, &head, mesh) == SPUME_OK ? SPUME_OK : foreign_file_explain(path, &head, WANTED_MESH);
+}

@@ -1,0 +1,241 @@
+#include "formats/terrain/height_grid.h"
+
+#include "base/heap.h"
+#include "base/text.h"
+#include "formats/input_file.h"
+#include "formats/text/scanner.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
+
+/* Those that come in pairs have x first. */
+typedef enum {
+  KEY_NCOLS,
+  KEY_NROWS,
+  KEY_XLLCORNER,
+  KEY_YLLCORNER,
+  KEY_XLLCENTER,
+  KEY_YLLCENTER,
+  KEY_DX,
+  KEY_DY,
+  KEY_CELLSIZE,
+  KEY_NODATA,
+  KEY_COLS,
+  KEY_ROWS,
+  KEY_WEST,
+  KEY_SOUTH,
+  KEY_EAST,
+  KEY_NORTH,
+  KEY_MULTIPLIER,
+  KEY_NULL,
+  KEY_TYPE,
+  KEY_PROJ,
+  KEY_ZONE,
+  KEY_COUNT
+} header_key;
+
+static const char *const key_names[KEY_COUNT] = {
+    "ncols", "nrows",    "xllcorner",    "yllcorner", "xllcenter", "yllcenter", "dx",
+    "dy",    "cellsize", "nodata_value", "cols",      "rows",      "west",      "south",
+    "east",  "north",    "multiplier",   "null",      "type",      "proj",      "zone"};
+
+typedef struct {
+  bool is_grass; /* or else ESRI */
+  bool has[KEY_COUNT];
+  double values[KEY_COUNT];
+  scanner_word gap_word; /* what stands for no data */
+  double gap_value;      /* NaN where that is no number */
+} grid_header;
+
+/* Moves past the key and its colon, or stays and gives KEY_COUNT. */
+static header_key key_take(scanner *text) {
+  scanner ahead = *text;
+  scanner_word word = scanner_next(&ahead);
+  word.length = strcspn(word.text, ":= \t\r\n");
+  header_key key = 0;
+  while (key < KEY_COUNT && !word_is(word, key_names[key])) key++;
+  if (key < KEY_COUNT) text->at = word.text + word.length + strspn(word.text + word.length, ":= \t");
+  return key;
+}
+
+static spume_status value_take(scanner *text, header_key key, grid_header *header) {
+  const scanner_word word = scanner_next_in_line(text);
+  double *value = &header->values[key];
+  if (header->has[key]) return scanner_fail(text, "%s is given twice. Keep one", key_names[key]);
+  header->has[key] = true;
+  if (word.length == 0) return scanner_refuse(text, word, "a value");
+  if (key == KEY_NODATA || key == KEY_NULL) {
+    header->gap_word = word;
+    if (!word_to_number(word, &header->gap_value) || isinf(header->gap_value)) header->gap_value = NAN;
+  }
+  if (key == KEY_NODATA || key >= KEY_NULL) return SPUME_OK;
+  if (key >= KEY_WEST && key <= KEY_NORTH && isdigit((unsigned char)*word.text) &&
+      strchr("NSEW", word.text[word.length - 1]))
+    return scanner_fail(text, "%s is in degrees. Project the grid to metres, such as UTM", key_names[key]);
+  TRY(scanner_number(text, word, "a finite number", value));
+  const bool is_count = key == KEY_NCOLS || key == KEY_NROWS || key == KEY_COLS || key == KEY_ROWS;
+  if (is_count && (*value < 2 || *value != floor(*value)))
+    return scanner_fail(text, "%s is %g, but must be a whole number of at least 2", key_names[key], *value);
+  if (key >= KEY_DX && key <= KEY_CELLSIZE && *value <= 0)
+    return scanner_fail(text, "%s is %g, but must be above 0", key_names[key], *value);
+  return SPUME_OK;
+}
+
+static spume_status header_take(scanner *text, grid_header *header) {
+  for (bool has_started = false;; scanner_skip_line(text)) {
+    const header_key key = key_take(text);
+    if (key < KEY_COUNT) {
+      TRY(value_take(text, key, header));
+      has_started = true;
+      continue;
+    }
+    scanner ahead = *text;
+    const scanner_word word = scanner_next(&ahead);
+    if (has_started && *word.text != '#') return SPUME_OK;
+    *text = ahead; /* a title or a comment */
+    if (word.length == 0 || text->at - text->start > PREVIEW_BYTES)
+      return status_fail(SPUME_BAD_INPUT,
+                         "%.1000s: this is not an ESRI or GRASS ASCII grid: it starts with neither ncols nor north:. "
+                         "Convert it, for example with gdal_translate -of AAIGrid",
+                         text->name);
+  }
+}
+
+/* Exactly one of the keys must be there. They may be the same. */
+static spume_status header_value(const scanner *text, const grid_header *header, header_key key, header_key other,
+                                 double *value) {
+  if (!header->has[key] && !header->has[other])
+    return scanner_fail(text, "the header ends here without %s. Add it", key_names[key]);
+  if (key != other && header->has[key] && header->has[other])
+    return scanner_fail(text, "the header has both %s and %s. Keep one", key_names[key], key_names[other]);
+  *value = header->values[header->has[key] ? key : other];
+  return SPUME_OK;
+}
+
+static spume_status axis_place(const scanner *text, const grid_header *header, int axis, double count,
+                               height_grid *grid) {
+  double low = 0, high = 0, *spacing = &grid->spacing[axis];
+  if (header->is_grass) {
+    TRY(header_value(text, header, KEY_WEST + axis, KEY_WEST + axis, &low));
+    TRY(header_value(text, header, KEY_EAST + axis, KEY_EAST + axis, &high));
+    *spacing = (high - low) / count;
+    if (*spacing <= 0)
+      return scanner_fail(text, "in the header, %s must be greater than %s", key_names[KEY_EAST + axis],
+                          key_names[KEY_WEST + axis]);
+  } else {
+    TRY(header_value(text, header, KEY_XLLCORNER + axis, KEY_XLLCENTER + axis, &low));
+    TRY(header_value(text, header, KEY_CELLSIZE, KEY_DX + axis, spacing));
+  }
+  grid->origin[axis] = !header->is_grass && header->has[KEY_XLLCENTER + axis] ? low : low + *spacing / 2;
+  return SPUME_OK;
+}
+
+static spume_status grid_place(const scanner *text, const grid_header *header, height_grid *grid) {
+  double counts[2] = {0};
+  grid->looks_like_degrees = true;
+  for (int axis = 0; axis < 2; axis++) {
+    const header_key esri = KEY_NCOLS + axis, grass = KEY_COLS + axis;
+    TRY(header_value(text, header, header->is_grass ? grass : esri, header->is_grass ? esri : grass, &counts[axis]));
+    TRY(axis_place(text, header, axis, counts[axis], grid));
+    grid->looks_like_degrees &= fabs(grid->origin[axis]) <= (axis == 0 ? 360 : 90) && grid->spacing[axis] < 0.005;
+  }
+  if (counts[0] * counts[1] > MAX_GRID_NODES)
+    return scanner_fail(
+        text, "the header declares %.15g by %.15g values, and a grid may have at most %s. Crop or resample it",
+        counts[0], counts[1], text_count(MAX_GRID_NODES).text);
+  grid->columns = (size_t)counts[0];
+  grid->rows = (size_t)counts[1];
+  if (grid->columns * grid->rows <= (size_t)(text->end - text->at) / 2) return SPUME_OK;
+  return scanner_fail(text,
+                      "the header declares %zu by %zu values, but only %s follow. The file is cut short: copy it again",
+                      grid->columns, grid->rows, text_bytes((uint64_t)(text->end - text->at)).text);
+}
+
+/* The header and the body often print the mark with different digits, above all when it is the lowest float. */
+static bool is_gap_value(double value, double mark) {
+  return fabs(value - mark) <= 1e-7 * fabs(mark) || (fabs(value) > LARGEST_VALUE && fabs(mark) > LARGEST_VALUE);
+}
+
+static bool is_gap_word(scanner_word word, scanner_word mark) {
+  if (word_is(word, "*") || (word_is(mark, "nan") && word_is(word, "-nan"))) return true;
+  return word.length == mark.length && strncasecmp(word.text, mark.text, mark.length) == 0;
+}
+
+static spume_status height_take(scanner *text, const grid_header *header, float *height) {
+  const scanner_word word = scanner_next(text);
+  double value = NAN;
+  *height = NAN;
+  if (word_to_number(word, &value) ? is_gap_value(value, header->gap_value) : is_gap_word(word, header->gap_word))
+    return SPUME_OK;
+  if (header->has[KEY_MULTIPLIER]) value *= header->values[KEY_MULTIPLIER];
+  *height = (float)value;
+  return fabs(value) <= LARGEST_VALUE ? SPUME_OK
+                                      : scanner_refuse(text, word, "a finite height or the header's mark for no data");
+}
+
+static spume_status heights_take(scanner *text, const grid_header *header, height_grid *grid) {
+  grid->heights = heap_allocate(grid->columns * grid->rows, sizeof *grid->heights);
+  bool has_data = false;
+  for (size_t row = grid->rows; row-- > 0;)
+    for (size_t column = 0; column < grid->columns; column++) {
+      float *height = &grid->heights[row * grid->columns + column];
+      TRY(height_take(text, header, height));
+      has_data |= !isnan(*height);
+      scanner_pass(text);
+    }
+  for (scanner_word word; (word = scanner_next(text)).length > 0; scanner_skip_line(text))
+    if (*word.text != '#')
+      return scanner_fail(text, "there is more than the %zu by %zu values that the header declares. Correct the header",
+                          grid->columns, grid->rows);
+  if (has_data) return SPUME_OK;
+  return status_fail(SPUME_BAD_INPUT, "%.1000s: every cell is marked as having no data. Export an area that has some",
+                     text->name);
+}
+
+static spume_status grid_take(scanner *text, height_grid *grid) {
+  grid_header header = {.gap_word = {"*", 1}, .gap_value = -9999}; /* the defaults of GRASS and of ESRI */
+  TRY(header_take(text, &header));
+  for (header_key key = KEY_WEST; key <= KEY_NORTH; key++) header.is_grass |= header.has[key];
+  TRY(grid_place(text, &header, grid));
+  TRY(input_file_check_whole(text->name, text->file));
+  return heights_take(text, &header, grid);
+}
+
+static spume_status parse_file(const char *name, input_file *file, height_grid *grid) {
+  *grid = (height_grid){0};
+  scanner text;
+  spume_status status = scanner_open_file(name, file, &text);
+  if (status == SPUME_OK) status = grid_take(&text, grid);
+  scanner_close(&text);
+  if (status != SPUME_OK) height_grid_release(grid);
+  return status;
+}
+
+spume_status height_grid_parse(const char *name, const char *bytes, size_t size, height_grid *grid) {
+  return parse_file(name, &(input_file){.bytes = bytes, .size = size}, grid);
+}
+
+spume_status height_grid_read(const char *path, height_grid *grid) {
+  *grid = (height_grid){0};
+  input_preview head;
+  TRY(input_file_peek(path, UINT64_MAX, &head));
+  input_file file;
+  if (input_file_open(path, UINT64_MAX, &file) != SPUME_OK) return foreign_file_explain(path, &head, WANTED_TERRAIN);
+  const spume_status status = parse_file(path, &file, grid);
+  input_file_close(&file);
+  return status == SPUME_OK ? status : foreign_file_explain(path, &head, WANTED_TERRAIN);
+}
+
+void height_grid_stretch_to_edges(height_grid *grid) {
+  for (int axis = 0; axis < 2; axis++) {
+    const double count = (double)(axis == 0 ? grid->columns : grid->rows);
+    grid->origin[axis] -= grid->spacing[axis] / 2;
+    grid->spacing[axis] *= count / (count - 1);
+  }
+}
+
+void height_grid_release(height_grid *grid) {
+  free(grid->heights);
+  *grid = (height_grid){0};
+}

@@ -1,0 +1,51 @@
+/* The words and numbers of a text in memory, for the formats whose values are set apart by blanks. */
+#pragma once
+
+#include "formats/input_file.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <string.h>
+#include <strings.h>
+
+typedef struct {
+  const char *name;
+  const char *start, *at, *end;
+  char *decoded;        /* the text, if it came as UTF-16 */
+  bool continues_lines; /* a backslash at the end of a line joins it to the next */
+  input_file *file;     /* NULL unless it was opened from one */
+} scanner;
+
+typedef struct {
+  const char *text;
+  size_t length; /* 0 where there is no word */
+} scanner_word;
+
+/* A zero must follow the bytes. Close the scanner whether or not this succeeds. */
+spume_status scanner_open(const char *name, const char *bytes, size_t size, scanner *text);
+spume_status scanner_open_file(const char *name, input_file *file, scanner *text);
+void scanner_close(scanner *text);
+
+/* Gives back the memory of what has been read. Call it now and then. */
+static inline void scanner_pass(const scanner *text) {
+  if (text->file) input_file_pass(text->file, text->at);
+}
+
+scanner_word scanner_next(scanner *text);
+scanner_word scanner_next_in_line(scanner *text);
+void scanner_skip_line(scanner *text);
+
+/* Both fail with SPUME_BAD_INPUT and "FILE:LINE: ...", for the line of the last word. */
+spume_status scanner_fail(const scanner *text, const char *format, ...) __attribute__((format(printf, 2, 3)));
+spume_status scanner_refuse(const scanner *text, scanner_word found, const char *expected);
+
+/* Fails unless the word is a number of at most LARGEST_VALUE in size. */
+spume_status scanner_number(const scanner *text, scanner_word word, const char *expected, double *value);
+
+/* Takes a decimal point or comma, and Fortran's exponents (1.5D3, 1.5-300). The value may overflow to infinity. */
+bool word_to_number(scanner_word word, double *value);
+
+/* In any letter case. */
+static inline bool word_is(scanner_word word, const char *keyword) {
+  return word.length == strlen(keyword) && strncasecmp(word.text, keyword, word.length) == 0;
+}

@@ -1,0 +1,17 @@
+/* How the particles of a shape are spread, each standing for a cube of one spacing. */
+#pragma once
+
+#include "geometry/lattice/scene.h"
+
+/* In spacings, from a point that the caller chooses near the shape. Start with mass_moments_about(). */
+typedef struct {
+  double origin[3]; /* in lattice coordinates */
+  double count;
+  double mass, first[3], second[3][3]; /* the sums of weight, of weight x and of weight x x */
+  double min[3], max[3];
+} mass_moments;
+
+mass_moments mass_moments_about(const site_box *bounds);
+
+/* Adds the particles that the shape keeps in the scene, with `weight` each. */
+void mass_moments_add_shape(mass_moments *spread, const scene_sites *scene, uint32_t shape, double weight);

@@ -1,0 +1,93 @@
+#include "geometry/lattice/sites.h"
+
+#include "base/heap.h"
+#include "base/portable.h"
+
+#include <math.h>
+
+const site_box ALL_SITES = {{INT64_MIN, INT64_MIN, INT64_MIN}, {INT64_MAX, INT64_MAX, INT64_MAX}};
+
+int64_t site_above(double at) { return (int64_t)ceil(fmax(fmin(at, 0x1p52), -0x1p52)); }
+
+int64_t site_at_or_past(const scene_geometry *geometry, int axis, double coordinate) {
+  return site_above(lattice_coordinate(geometry, axis, coordinate) - SITE_TOLERANCE);
+}
+
+double site_box_columns(const site_box *box) {
+  return site_box_sites(box) / (double)MAX(box->end[2] - box->first[2], 1);
+}
+
+double site_box_sites(const site_box *box) {
+  double sites = 1;
+  for (int a = 0; a < 3; a++) sites *= (double)MAX(box->end[a] - box->first[a], 0);
+  return sites;
+}
+
+void site_box_add(site_box *box, const site_box *other) {
+  if (site_box_sites(box) == 0) *box = *other;
+  for (int a = 0; a < 3; a++) {
+    box->first[a] = MIN(box->first[a], other->first[a]);
+    box->end[a] = MAX(box->end[a], other->end[a]);
+  }
+}
+
+/* The first run that ends above site k, or the count. */
+static size_t first_reaching(const run_list *list, int64_t k) {
+  size_t found = list->count;
+  for (size_t step = 1; step > 0;) { /* galloping down from the top, where most searches end */
+    const bool reaches = step <= found && list->items[found - step].end > k;
+    if (reaches) found -= step;
+    step = reaches ? 2 * step : step / 2;
+  }
+  return found;
+}
+
+/* Puts `count` pieces in the place of items [from, to). */
+static void splice(run_list *list, size_t from, size_t to, const site_run *pieces, size_t count) {
+  list->items = heap_reserve(list->items, &list->capacity, list->count + count, sizeof *list->items);
+  if (to < list->count) memmove(list->items + from + count, list->items + to, (list->count - to) * sizeof *pieces);
+  for (size_t p = 0; p < count; p++) list->items[from + p] = pieces[p];
+  list->count = list->count - (to - from) + count;
+}
+
+void run_list_add(run_list *list, site_run run) {
+  if (run.first >= run.end) return;
+  const size_t from = first_reaching(list, run.first - 1);
+  size_t to = from;
+  for (; to < list->count && list->items[to].first <= run.end; to++)
+    run = (site_run){MIN(run.first, list->items[to].first), MAX(run.end, list->items[to].end)};
+  splice(list, from, to, &run, 1);
+}
+
+void run_list_remove(run_list *list, site_run run) {
+  const size_t from = first_reaching(list, run.first);
+  size_t to = from, count = 0;
+  while (to < list->count && list->items[to].first < run.end) to++;
+  if (from == to || run.first >= run.end) return;
+  site_run pieces[2];
+  if (list->items[from].first < run.first) pieces[count++] = (site_run){list->items[from].first, run.first};
+  if (list->items[to - 1].end > run.end) pieces[count++] = (site_run){run.end, list->items[to - 1].end};
+  splice(list, from, to, pieces, count);
+}
+
+void run_list_clip(run_list *list, site_run kept) {
+  size_t count = 0;
+  for (size_t r = 0; r < list->count; r++) {
+    const site_run run = {MAX(list->items[r].first, kept.first), MIN(list->items[r].end, kept.end)};
+    if (run.first < run.end) list->items[count++] = run;
+  }
+  list->count = count;
+}
+
+void run_list_add_all(run_list *list, const run_list *other) {
+  for (size_t r = 0; r < other->count; r++) run_list_add(list, other->items[r]);
+}
+
+void run_list_remove_all(run_list *list, const run_list *other) {
+  for (size_t r = 0; r < other->count; r++) run_list_remove(list, other->items[r]);
+}
+
+bool run_list_holds(const run_list *list, int64_t site) {
+  const size_t found = first_reaching(list, site);
+  return found < list->count && list->items[found].first <= site;
+}

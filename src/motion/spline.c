@@ -1,0 +1,72 @@
+#include "motion/spline.h"
+
+#include <stdbool.h>
+
+enum { MAX_TRIALS = 150, MAX_SAMPLES = 100000 };
+
+static const double *row_of(const numeric_table *table, size_t row) { return &table->values[row * table->columns]; }
+
+static double last_time(const numeric_table *table) { return fmax(row_of(table, table->rows - 1)[0], 0); }
+
+/* After this time the path is at rest. */
+static double path_end(const numeric_table *table, double span) { return last_time(table) + 3.5 * span; }
+
+/* Of the change since time 0. Before then the table is mirrored through its start, so a path leaves from there. */
+static double integral_to(const numeric_table *table, size_t column, double first, double time) {
+  return table_integral(table, column, fabs(time)) - first * fabs(time);
+}
+
+motion_signal spline_at(const numeric_table *table, size_t column, double span, double time) {
+  if (time >= path_end(table, span)) return (motion_signal){.value = row_of(table, table->rows - 1)[column]};
+  const double first = table_at(table, column, 0), knot = floor(time / span), u = time / span - knot;
+  double integrals[7], means[6], c[4];
+  for (int k = 0; k < 7; k++) integrals[k] = integral_to(table, column, first, (knot + k - 2.5) * span);
+  for (int k = 0; k < 6; k++) means[k] = (integrals[k + 1] - integrals[k]) / span;
+  /* Gives back the amplitude that the mean and the spline take, to second order. */
+  for (int k = 0; k < 4; k++) c[k] = means[k + 1] - 5.0 / 24 * (means[k] - 2 * means[k + 1] + means[k + 2]);
+  const double slope = (c[2] - c[0]) / 2, bend = c[0] - 2 * c[1] + c[2], jerk = c[1] - 2 * c[2] + c[3] - bend;
+  return (motion_signal){first + c[1] + bend / 6 + u * (slope + u * (bend / 2 + u * jerk / 6)),
+                         (slope + u * (bend + u * jerk / 2)) / span, (bend + u * jerk) / (span * span)};
+}
+
+static signal_range range_of_rows(const numeric_table *table, size_t column) {
+  const double first = table_at(table, column, 0);
+  signal_range range = {first, first, 0};
+  for (size_t row = 0; row < table->rows; row++) {
+    if (row_of(table, row)[0] < 0) continue;
+    range.min = fmin(range.min, row_of(table, row)[column]);
+    range.max = fmax(range.max, row_of(table, row)[column]);
+  }
+  return range;
+}
+
+/* Starts at `*stray`, and leaves there the row that is missed, as the next span is likely to miss it too. */
+static bool follows_rows(const numeric_table *table, size_t column, double span, double tolerance, size_t *stray) {
+  for (size_t done = 0; done < table->rows; done++, *stray = (*stray + 1) % table->rows) {
+    const double *row = row_of(table, *stray);
+    if (row[0] >= 0 && fabs(spline_at(table, column, span, row[0]).value - row[column]) > tolerance) return false;
+  }
+  return true;
+}
+
+/* The search allows twice the error, so that rounding does not end it. Halving then halves the error at a corner, and
+ * leaves a sixteenth of that on a curve. */
+double spline_knot_spacing(const numeric_table *table, size_t column, double tolerance) {
+  const signal_range range = range_of_rows(table, column);
+  if (range.min == range.max) return INFINITY;
+  tolerance = 2 * fmin(tolerance, 0.01 * (range.max - range.min));
+  double span = last_time(table) / 8;
+  size_t stray = 0;
+  for (int k = 0; k < MAX_TRIALS && !follows_rows(table, column, span, tolerance, &stray); k++) span *= 0.9;
+  return span / 2;
+}
+
+signal_range spline_range(const numeric_table *table, size_t column, double span) {
+  signal_range range = range_of_rows(table, column);
+  const double end = path_end(table, span), step = fmax(span / 2, end / MAX_SAMPLES);
+  for (int sample = 0; sample * step < end; sample++) {
+    const motion_signal at = spline_at(table, column, span, sample * step);
+    range = (signal_range){fmin(range.min, at.value), fmax(range.max, at.value), fmax(range.rate, fabs(at.rate))};
+  }
+  return range;
+}

@@ -20,7 +20,7 @@ set(CMAKE_REQUIRED_LIBRARIES MPI::MPI_C)
 check_symbol_exists(MPIX_Query_cuda_support mpi.h MPI_H_HAS_CUDA_QUERY) # as in MPICH, which has no macro for it
 unset(CMAKE_REQUIRED_LIBRARIES)
 target_compile_definitions(spume_comm PRIVATE MPI_H_HAS_CUDA_QUERY=$<BOOL:${MPI_H_HAS_CUDA_QUERY}>)
-spume_folder(case spume_motion spume_geometry spume_physics PkgConfig::LIBCONFIG)
+spume_folder(case spume_motion spume_geometry spume_physics PkgConfig::LIBCONFIG PkgConfig::JANSSON)
 spume_folder(memory spume_grid spume_physics)
 spume_folder(kernels spume_memory)
 spume_folder(setup spume_case spume_memory)

@@ -3,7 +3,8 @@
 #include "base/clock.h"
 #include "base/hash.h"
 #include "base/heap.h"
-#include "case/sweep.h"
+#include "case/load.h"
+#include "case/sections/bodies.h"
 #include "io/checkpoint/resume_settings.h"
 
 #include <langinfo.h>
@@ -85,7 +86,7 @@ static double lever_of(const simulation_case *setup, const body_spec *body) {
   double lever = 0;
   for (size_t s = 0; s < setup->geometry.shape_count; s++)
     if (case_body_of(setup, s) == body)
-      lever = fmax(lever, sweep_lever(&setup->geometry, &setup->geometry.shapes[s], body));
+      lever = fmax(lever, sweep_radius(&setup->geometry, &setup->geometry.shapes[s], body));
   return lever;
 }
 

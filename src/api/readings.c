@@ -1,7 +1,7 @@
 /* Sensors, bodies and particles for spume/simulation.h. */
 #include "api/handles.h"
 #include "base/heap.h"
-#include "case/words.h"
+#include "case/syntax/words.h"
 
 typedef enum { READ_GAUGE, READ_PROBE, READ_FORCE, READ_BODY } reading_kind;
 

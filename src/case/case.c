@@ -1,8 +1,10 @@
 #include "case/case.h"
 
 #include "base/log.h"
+#include "base/text.h"
 #include "geometry/lattice/scene.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -26,6 +28,23 @@ site_box case_site_window(const simulation_case *setup) {
       window.end[axis] = site_at_or_past(&setup->geometry, axis, setup->domain_max[axis]);
   }
   return window;
+}
+
+spume_status case_refuse_particles(const simulation_case *setup, double particles) {
+  return status_fail(SPUME_BAD_INPUT,
+                     "%s: deltap = %g gives about %.3g particles, and the limit is %s. " COARSER_ADVICE, setup->path,
+                     setup->geometry.deltap, particles, text_count(MAX_PARTICLES).text);
+}
+
+double zone_setting_greatest(const zone_setting *setting) {
+  double greatest = zone_setting_at(setting, 0);
+  for (size_t row = 0; row < setting->table.rows; row++) greatest = fmax(greatest, setting->table.values[2 * row + 1]);
+  return greatest;
+}
+
+double zone_inlet_speed(const zone_spec *inlet, double time) {
+  const double ramp = time < inlet->inlet.ramp ? (1 - cos(M_PI * time / inlet->inlet.ramp)) / 2 : 1;
+  return ramp * inlet->inlet.to_speed * zone_setting_at(&inlet->setting, time);
 }
 
 void case_log_warnings(const simulation_case *setup) {

@@ -2,11 +2,13 @@
 #pragma once
 
 #include "base/table.h"
-#include "case/options.h"
-#include "case/zone.h"
+#include "case/options/options.h"
 #include "geometry/lattice/sites.h"
 #include "motion/body.h"
 #include "physics/model.h"
+#include "physics/zone_kind.h"
+
+#include <stdbool.h>
 
 enum {
   FRAME_PRESSURE = 1 << 0,
@@ -31,11 +33,47 @@ enum { MAX_SPEED = 100000 }; /* m/s along each axis, at the start */
 enum { MAX_MOORINGS = 20000 };
 enum { MAX_SENSORS = 20000 }; /* gauges, and probes likewise */
 
+#define MAX_PARTICLES (UINT64_C(1) << 34) /* the terms that an exact sum holds */
+
+#define COARSER_ADVICE "Use a coarser deltap or a smaller geometry, and check that lengths are in metres."
+
+enum { MAX_ZONES = 256 }; /* of each kind */
+
+enum { SECTION_HALF_WIDTH = 2 }; /* in spacings: a whole number, so that a lattice reads the same wherever it is */
+
+/* A number, or a table of it over time. */
+typedef struct {
+  double value;
+  numeric_table table; /* no rows if it is constant */
+} zone_setting;
+
+/* An open boundary (an inlet or an outlet), a damping zone or a flow sensor. */
+typedef struct {
+  char *name; /* NULL for a damping zone that has none */
+  zone_kind kind;
+  double min[3], max[3]; /* an inlet's lie half a spacing outside its sites */
+  int axis, sign;        /* of the flow through an inlet, an outlet or a section */
+  zone_setting setting;  /* an inlet's velocity or discharge; an outlet's level or pressure */
+  struct {
+    size_t shape;
+    site_box rear; /* the bounds of its upstream layer */
+    uint64_t layer_sites;
+    double to_speed; /* from the setting to m/s */
+    double ramp;     /* s; 0 for none */
+    double room;     /* the volume to plan memory for; NAN if it is to be estimated */
+  } inlet;
+  bool has_level; /* an outlet */
+  struct {
+    bool sides[3][2];
+    double length, strength;
+  } damping;
+} zone_spec;
+
 typedef struct {
   char *name;
   double position[3]; /* inside the domain; a gauge's z is unused */
   bool is_mounted;
-  size_t body; /* that carries it */
+  size_t body; /* that it is mounted on */
 } sensor_spec;
 
 typedef struct {
@@ -71,16 +109,7 @@ typedef struct {
   char **warnings; /* each with its file, line and key */
 } simulation_case;
 
-/* Makes no MPI call and prints nothing. A NULL `path` stands for the case of options->earlier. On failure there is
- * nothing to release. */
-spume_status case_load(const char *path, const spume_options *options, simulation_case *loaded);
 void case_release(simulation_case *loaded);
-
-/* Whether the text starts as a resolved one does. */
-bool case_text_is_resolved(const char *text);
-
-/* The time.end of a resolved text; 0 if it has none. */
-double case_text_end_time(const char *text);
 
 void case_log_warnings(const simulation_case *setup);
 
@@ -105,10 +134,16 @@ void case_gravity_at(const simulation_case *setup, double time, double gravity[3
 /* The sites within [domain_min, domain_max) along each periodic axis, and all of them along the others. */
 site_box case_site_window(const simulation_case *setup);
 
-/* Refuses, naming the first key and both values, a case that cannot continue the run whose resolved text is `stored`.
- * Only the name, the end time and the settings of frames may differ. Opens no file. `origin` names the checkpoint in
- * the message. */
-spume_status case_check_continues(const simulation_case *setup, const char *stored, const char *origin);
+/* Fails with the advice for a case of about that many particles, which is over MAX_PARTICLES. */
+spume_status case_refuse_particles(const simulation_case *setup, double particles);
 
-/* A new string: the resolved text with the time.repack_steps of `stored`, as only a run's start uses that key. */
-char *case_text_continuing(const simulation_case *setup, const char *stored);
+static inline bool zone_is_open_boundary(const zone_spec *zone) { return zone->kind <= ZONE_OUTLET; }
+
+static inline double zone_setting_at(const zone_setting *setting, double time) {
+  return setting->table.rows ? table_at(&setting->table, 1, time) : setting->value;
+}
+
+double zone_setting_greatest(const zone_setting *setting);
+
+/* With its ramp. */
+double zone_inlet_speed(const zone_spec *inlet, double time);

@@ -1,86 +1,72 @@
-/* Loads a case: source.h rewrites its text, document.h parses and overrides that, schema.h reads each key into a draft,
- * resolve.h works out the rest, and write.h gives the resolved text. */
-#include "base/heap.h"
-#include "case/compare.h"
-#include "case/continuing.h"
-#include "case/resolve.h"
-#include "case/words.h"
-#include "case/write.h"
+#include "case/load.h"
 
-#include <math.h>
+#include "base/heap.h"
+#include "case/schema/compare.h"
+#include "case/schema/override.h"
+#include "case/schema/read.h"
+#include "case/schema/write.h"
+#include "case/sections/fluids.h"
+#include "case/sections/physics.h"
+#include "case/sections/top_level.h"
+#include "case/syntax/words.h"
+
+#include <stdlib.h>
 #include <string.h>
 
-static spume_status resolve_name(const case_document *document, const char *path, simulation_case *setup) {
-  if (setup->name) return SPUME_OK;
-  const char *file = basename(path), *dot = strrchr(file, '.');
-  setup->name = heap_format("%.*s", (int)(dot && dot > file ? (size_t)(dot - file) : strlen(file)), file);
-  const char *fault = word_name_fault(setup->name);
-  if (!fault) return SPUME_OK;
-  return document_fail(document, document_root(document), NULL,
-                       "the file's name cannot name the case, as a name %s. Add name = \"...\";", fault);
+static double stated_end_time(const case_document *document) {
+  const double end = document_number(document, "time.end");
+  return schema_in_range(schema_find(TIME_KEYS, "end"), end) ? end : 0;
 }
 
-static spume_status resolve_spacing(const case_document *document, const spume_options *options,
-                                    simulation_case *setup) {
-  const config_setting_t *root = document_root(document);
-  if (options->particles_per_height > 0) {
-    for (size_t index = 0; index < options->override_count; index++)
-      if (word_equal(options->overrides[index].key, "deltap"))
-        return status_fail(SPUME_BAD_INPUT, "--ppH and %s both set the spacing. Give only one",
-                           options->overrides[index].flag);
-    if (setup->reference_height == 0)
-      return document_fail(document, root, NULL, "--ppH needs the key \"reference_height\". Add it, or use --deltap");
-    setup->model.deltap = setup->reference_height / options->particles_per_height;
-  }
-  if (!isnan(setup->model.deltap)) return SPUME_OK;
-  return document_fail(document, root, NULL,
-                       "the key \"deltap\" is missing (the particle spacing, m). Add it, or use --deltap or --ppH");
+static double stated_repack_steps(const case_document *document) {
+  return document_number(document, "time.repack_steps");
 }
 
-/* From the file's own end time, so that a run resumed with a later --tend samples as it did before. */
-static void resolve_intervals(const case_document *document, simulation_case *setup) {
-  const double end = document_end_time(document, setup);
-  setup->has_default_series_every = isnan(setup->series_every);
-  if (isnan(setup->frames_every)) setup->frames_every = end / 50;
-  if (isnan(setup->series_every)) setup->series_every = end / 1000;
+/* 0 if the text cannot be read. */
+static double look_up(const char *text, double (*number_of)(const case_document *)) {
+  case_document document = {0};
+  const double number = document_open("", text, &document) == SPUME_OK ? number_of(&document) : 0;
+  document_release(&document);
+  return number;
 }
 
-static void resolve_fields(const spume_options *options, case_draft *draft) {
-  simulation_case *setup = &draft->setup;
-  if (draft->fields == (unsigned)UNDECIDED)
-    draft->fields = FRAME_DEFAULTS | (setup->model.fluid_count > 1 ? FRAME_FLUID : 0);
-  draft->fields |= draft->extra_fields;
-  setup->omitted_fields = FRAME_DEFAULTS & ~draft->fields;
-  setup->added_fields = draft->fields & ~FRAME_DEFAULTS;
-  if (options->debug & DEBUG_NEIGHBORS) setup->added_fields |= FRAME_NEIGHBORS;
-  if (options->debug & DEBUG_FORCES) setup->added_fields |= FRAME_FORCES;
+double case_text_end_time(const char *text) { return look_up(text, stated_end_time); }
+
+bool case_text_is_resolved(const char *text) { return source_is_resolved(text); }
+
+static char *real_folder_of(const char *file) {
+  char *folder = input_file_locate(file, "."), *real = realpath(folder, NULL);
+  free(folder);
+  return real;
 }
 
-static spume_status resolve(const case_document *document, const char *path, const spume_options *options,
-                            case_draft *draft) {
-  simulation_case *setup = &draft->setup;
-  TRY(resolve_name(document, path, setup));
-  TRY(resolve_spacing(document, options, setup));
-  TRY(resolve_gravity(document, draft));
-  TRY(resolve_geometry(document, draft));
-  TRY(check_lattice(document, draft));
-  TRY(resolve_motion(document, draft));
-  TRY(resolve_floating(document, draft));
-  TRY(resolve_initial_state(document, draft));
-  TRY(resolve_zones(document, draft));
-  TRY(resolve_fluids(document, draft));
-  TRY(resolve_physics(document, draft));
-  TRY(resolve_domain(document, draft));
-  TRY(resolve_lakes(document, draft));
-  TRY(resolve_zone_places(document, draft));
-  TRY(check_magnitudes(document, draft));
-  TRY(resolve_floating_limits(document, draft));
-  TRY(check_motion(document, draft));
-  TRY(resolve_sensors(document, draft));
-  resolve_intervals(document, setup);
-  resolve_fields(options, draft);
-  find_idle_keys(document, draft);
-  return SPUME_OK;
+/* As against a file of the user's, which may have begun as a copy of it. */
+static bool is_own_case(const case_source *source, const earlier_run *earlier) {
+  if (source->file_count == 0) return true;
+  char *mine = real_folder_of(source->paths[0]), *runs = real_folder_of(earlier->origin);
+  const bool is_own = source->is_resolved[0] && mine && runs && strcmp(mine, runs) == 0;
+  free(mine);
+  free(runs);
+  return is_own;
+}
+
+/* Gives the document the earlier run's end time, unless a flag or an edit of the file has set another since.
+ * The case's `file_end` is what the next resumption needs to tell that. */
+static spume_status inherit_end_time(case_document *document, const earlier_run *earlier, parsed_case *parsed) {
+  const double stated = parsed->setup.file_end = parsed->stated_end_time;
+  const double end = earlier->text ? case_text_end_time(earlier->text) : 0;
+  if (end == 0) return SPUME_OK;
+  /* A run's case.cfg says nothing of the user's file. Where that file's earlier end is no guide, an edit shows only if
+   * it asks for more. */
+  const bool is_own = is_own_case(&document->source, earlier);
+  if (is_own) parsed->setup.file_end = earlier->file_end;
+  if (is_own || earlier->file_end < 0 ? stated > end : stated != earlier->file_end) return SPUME_OK;
+  /* A trial that has finished short of the case's end goes on to that. */
+  if (document_is_overridden(document, "time.end") || stated == end || (earlier->has_finished && stated > end))
+    return SPUME_OK;
+  short_text value = number_text(end);
+  return schema_override(document, CASE_KEYS,
+                         &(case_override){"time.end", value.text, "the resumed run's --tend", false});
 }
 
 static void add_input(simulation_case *setup, const char *path) {
@@ -90,118 +76,161 @@ static void add_input(simulation_case *setup, const char *path) {
 }
 
 /* Hashes each, and adds it to the case's inputs. */
-static spume_status add_data_files(const case_document *document, const key_spec *keys, void *record,
-                                   simulation_case *setup) {
-  for (const key_spec *key = keys; key->name; key++) {
+static spume_status add_data_files(checksum_cache *cache, const key_spec *keys, void *record, simulation_case *setup) {
+  FOR_EACH_KEY(key, keys) {
     void *field = (char *)record + key->offset;
     case_file *file = field;
     if (key->type == KEY_FILE && file->path) {
-      TRY(input_file_checksum(document->checksums, file->path, UINT64_MAX, &file->checksum));
+      TRY(input_file_checksum(cache, file->path, UINT64_MAX, &file->checksum));
       add_input(setup, file->path);
     }
-    if (key->type == KEY_GROUP) TRY(add_data_files(document, key->members, record, setup));
+    if (key->type == KEY_GROUP) TRY(add_data_files(cache, key->members, record, setup));
     const entry_list *list = field;
     for (size_t index = 0; key->type == KEY_LIST && index < list->count; index++)
-      TRY(add_data_files(document, key->members, (char *)list->entries + index * key->entry_size, setup));
+      TRY(add_data_files(cache, key->members, schema_entry_at(key, list, index), setup));
   }
   return SPUME_OK;
 }
 
-static spume_status read_and_resolve(case_document *document, const spume_options *options, const case_draft *earlier,
-                                     case_draft *draft) {
-  simulation_case *setup = &draft->setup;
-  TRY(continuing_end_time(document, &options->earlier, &setup->file_end));
-  TRY(document_read(document, draft));
-  if (earlier) continuing_defaults(CASE_KEYS, draft, earlier);
+/* Reads the file at the case's path, or else `text`. */
+static spume_status parse(const char *text, const spume_options *options, case_document *document,
+                          parsed_case *parsed) {
+  TRY(document_open(parsed->setup.path, text, document));
+  parsed->root = document->root;
+  parsed->stated_end_time = stated_end_time(document);
+  supply_default_fluid(document->root);
+  for (size_t index = 0; index < options->override_count; index++) {
+    TRY(schema_override(document, CASE_KEYS, &options->overrides[index]));
+    supply_default_fluid(document->root);
+  }
+  TRY(inherit_end_time(document, &options->earlier, parsed));
+  return schema_read(document, CASE_KEYS, &parsed->setup.model.dimensions, parsed);
+}
+
+static spume_status resolve(case_document *document, const spume_options *options, parsed_case *parsed) {
+  simulation_case *setup = &parsed->setup;
   for (size_t file = 0; file < document->source.file_count; file++) add_input(setup, document->source.paths[file]);
-  TRY(resolve(document, setup->path, options, draft));
-  TRY(add_data_files(document, CASE_KEYS, draft, setup));
-  const spume_status status = draft_write(draft);
+  TRY(resolve_case(parsed, options));
+  TRY(add_data_files(&document->checksums, CASE_KEYS, parsed, setup));
+  setup->warning_count = document->warning_count, document->warning_count = 0;
+  setup->warnings = document->warnings, document->warnings = NULL;
+  const spume_status status = schema_write(CASE_KEYS, parsed, setup->model.dimensions, &setup->resolved_text);
   return status == SPUME_OK ? status : status_fail(status, "%s: %s", setup->path, status_message());
 }
 
-/* `earlier` may be NULL. Release the draft even if this or the next fails. */
-static spume_status draft_load(const char *path, const spume_options *options, const case_draft *earlier,
-                               case_draft *draft) {
+/* `earlier` may be NULL. Release the parsed case even if this or the next fails. */
+static spume_status load(const char *path, const spume_options *options, const parsed_case *earlier,
+                         parsed_case *parsed) {
   case_document document = {0};
-  draft->setup.path = heap_copy_text(path ? path : options->earlier.origin);
-  spume_status status = document_open(draft->setup.path, path ? NULL : options->earlier.text, options, &document);
-  if (status == SPUME_OK) status = read_and_resolve(&document, options, earlier, draft);
+  parsed->setup.path = heap_copy_text(path ? path : options->earlier.origin);
+  spume_status status = parse(path ? NULL : options->earlier.text, options, &document, parsed);
+  if (status == SPUME_OK && earlier) schema_inherit_defaults(CASE_KEYS, parsed, earlier);
+  if (status == SPUME_OK) status = resolve(&document, options, parsed);
   document_release(&document);
   return status;
 }
 
 /* Opens no file, and works nothing out. */
-static spume_status draft_read_resolved(const char *origin, const char *text, case_draft *draft) {
-  case_document document = {.is_resolved = true};
-  draft->setup.path = heap_copy_text(origin);
-  spume_status status = document_open(origin, text, &(spume_options){0}, &document);
-  if (status == SPUME_OK) status = document_read(&document, draft);
+static spume_status read_stored(const char *origin, const char *text, parsed_case *parsed) {
+  case_document document = {.is_stored = true};
+  parsed->setup.path = heap_copy_text(origin);
+  const spume_status status = parse(text, &(spume_options){0}, &document, parsed);
   document_release(&document);
   return status;
 }
 
-static void draft_release(case_draft *draft) {
-  case_release(&draft->setup);
-  schema_release(CASE_KEYS, draft);
+static void release(parsed_case *parsed) {
+  case_release(&parsed->setup);
+  schema_release(CASE_KEYS, parsed);
 }
 
 /* A run keeps the defaults that it began with, although they may now work out otherwise, as they do for a table whose
  * unit an older version ignored. A case that differs in more stays as it is, so that its refusal names the cause. */
-static void keep_earlier_defaults(const char *path, const spume_options *options, case_draft *draft) {
+static void keep_earlier_defaults(const char *path, const spume_options *options, parsed_case *parsed) {
   const earlier_run *earlier = &options->earlier;
-  if (!earlier->text || case_check_continues(&draft->setup, earlier->text, earlier->origin) == SPUME_OK) return;
-  case_draft before = {0}, kept = {0};
-  if (draft_read_resolved(earlier->origin, earlier->text, &before) == SPUME_OK &&
-      draft_load(path, options, &before, &kept) == SPUME_OK &&
-      case_check_continues(&kept.setup, earlier->text, earlier->origin) == SPUME_OK) {
-    const case_draft fresh = *draft;
-    *draft = kept;
+  if (!earlier->text || case_check_resume(&parsed->setup, earlier->text, earlier->origin) == SPUME_OK) return;
+  parsed_case before = {0}, kept = {0};
+  if (read_stored(earlier->origin, earlier->text, &before) == SPUME_OK &&
+      load(path, options, &before, &kept) == SPUME_OK &&
+      case_check_resume(&kept.setup, earlier->text, earlier->origin) == SPUME_OK) {
+    const parsed_case fresh = *parsed;
+    *parsed = kept;
     kept = fresh;
   }
-  draft_release(&before);
-  draft_release(&kept);
+  release(&before);
+  release(&kept);
 }
 
 spume_status case_load(const char *path, const spume_options *options, simulation_case *loaded) {
-  case_draft draft = {0};
-  const spume_status status = draft_load(path, options, NULL, &draft);
-  if (status == SPUME_OK) keep_earlier_defaults(path, options, &draft);
+  parsed_case parsed = {0};
+  const spume_status status = load(path, options, NULL, &parsed);
+  if (status == SPUME_OK) keep_earlier_defaults(path, options, &parsed);
   *loaded = (simulation_case){0};
   if (status == SPUME_OK) {
-    *loaded = draft.setup;
-    draft.setup = (simulation_case){0};
+    *loaded = parsed.setup;
+    parsed.setup = (simulation_case){0};
   }
-  draft_release(&draft);
+  release(&parsed);
   return status;
 }
 
 static bool stored_case_loads(const char *stored, const char *origin) {
-  case_draft draft = {0};
+  parsed_case parsed = {0};
   const spume_options options = {.earlier = {(char *)stored, (char *)origin}};
-  const spume_status status = draft_load(NULL, &options, NULL, &draft);
-  draft_release(&draft);
+  const spume_status status = load(NULL, &options, NULL, &parsed);
+  release(&parsed);
   return status == SPUME_OK;
+}
+
+static spume_status compare(const parsed_case *now, const parsed_case *before, bool skips_file_descriptions) {
+  return schema_compare(CASE_KEYS, (compared_case){now, &now->setup}, (compared_case){before, &before->setup},
+                        skips_file_descriptions);
 }
 
 /* A run's data files cannot change, so one that is refused as unclear may be described on a resume. One that is read as
  * it stands may not, since that could give the run other values. */
-static spume_status compare_drafts(const case_draft *now, const case_draft *before, const char *stored) {
-  TRY(draft_compare(now, before, true));
-  if (draft_compare(now, before, false) == SPUME_OK || !stored_case_loads(stored, before->setup.path)) return SPUME_OK;
-  return draft_compare(now, before, false);
+static spume_status check_differences(const parsed_case *now, const parsed_case *before, const char *stored) {
+  TRY(compare(now, before, true));
+  if (compare(now, before, false) == SPUME_OK || !stored_case_loads(stored, before->setup.path)) return SPUME_OK;
+  return compare(now, before, false);
 }
 
-spume_status case_check_continues(const simulation_case *setup, const char *stored, const char *origin) {
+spume_status case_check_resume(const simulation_case *setup, const char *stored, const char *origin) {
   if (strcmp(setup->resolved_text, stored) == 0) return SPUME_OK;
-  case_draft now = {0}, before = {0};
-  spume_status status = draft_read_resolved(origin, stored, &before);
+  parsed_case now = {0}, before = {0};
+  spume_status status = read_stored(origin, stored, &before);
   if (status != SPUME_OK)
     status = status_fail(status, "cannot read the case of the run to resume: %s", status_message());
-  if (status == SPUME_OK) status = draft_read_resolved(setup->path, setup->resolved_text, &now);
+  if (status == SPUME_OK) status = read_stored(setup->path, setup->resolved_text, &now);
   now.setup.has_default_series_every = setup->has_default_series_every;
-  if (status == SPUME_OK) status = compare_drafts(&now, &before, stored);
-  draft_release(&now);
-  draft_release(&before);
+  if (status == SPUME_OK) status = check_differences(&now, &before, stored);
+  release(&now);
+  release(&before);
   return status;
+}
+
+char *case_text_for_resume(const simulation_case *setup, const char *stored) {
+  const bool is_same = strcmp(stored, setup->resolved_text) == 0;
+  const int steps = is_same ? setup->repack_steps : (int)look_up(stored, stated_repack_steps);
+  parsed_case parsed = {0};
+  char *text = NULL;
+  if (steps != setup->repack_steps && read_stored(setup->path, setup->resolved_text, &parsed) == SPUME_OK) {
+    parsed.setup.repack_steps = steps;
+    schema_write(CASE_KEYS, &parsed, setup->model.dimensions, &text); /* both texts have passed the ranges */
+  }
+  release(&parsed);
+  return text ? text : heap_copy_text(setup->resolved_text);
+}
+
+spume_status case_text_to_json(const char *text, char **json) {
+  parsed_case parsed = {0};
+  const spume_status status = read_stored("the resolved case", text, &parsed);
+  *json = status == SPUME_OK ? schema_write_json(CASE_KEYS, &parsed, parsed.setup.model.dimensions) : NULL;
+  release(&parsed);
+  TRY(status);
+  return *json ? SPUME_OK : status_fail(SPUME_DOES_NOT_FIT, "the host has no memory left to write the case as JSON");
+}
+
+bool case_json_is_resolved(const char *json) {
+  return strncmp(json, RESOLVED_JSON_HEADING, strlen(RESOLVED_JSON_HEADING)) == 0;
 }

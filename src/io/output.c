@@ -2,6 +2,7 @@
 
 #include "base/heap.h"
 #include "base/log.h"
+#include "case/load.h"
 #include "comm/comm.h"
 #include "io/checkpoint/catalog.h"
 #include "io/checkpoint/resume_settings.h"
@@ -113,7 +114,7 @@ static spume_status release_output(run_output *output, spume_status status) {
 /* `first_text` is the resolved case that the run has had so far. */
 static run_output *make_output(const simulation_case *setup, const spume_options *options, const char *first_text) {
   run_output *output = heap_allocate(1, sizeof *output);
-  output->case_text = case_text_continuing(setup, first_text);
+  output->case_text = case_text_for_resume(setup, first_text);
   output->setup = output->frames.setup = setup;
   output->options = *options;
   output->options.keeps_packing = false;

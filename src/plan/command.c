@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "base/text.h"
+#include "case/load.h"
 #include "plan/estimates.h"
 #include "plan/json.h"
 #include "plan/log.h"

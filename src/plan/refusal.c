@@ -2,6 +2,7 @@
 
 #include "base/heap.h"
 #include "base/text.h"
+#include "case/load.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -3,7 +3,7 @@
 #include "base/heap.h"
 #include "base/log.h"
 #include "base/portable.h"
-#include "case/shape_text.h"
+#include "case/sections/shape_hints.h"
 #include "geometry/lattice/walk.h"
 
 #include <stdlib.h>
@@ -112,7 +112,7 @@ static void find_walls(const scene_sites *scene, lowest_water *waters, size_t co
 /* Whether an outlet leads out to that side, or an inlet comes in from it. */
 static bool has_opening(const simulation_case *setup, int axis, int side) {
   for (const zone_spec *zone = setup->zones; zone < setup->zones + setup->zone_count; zone++)
-    if (zone_is_opening(zone) && zone->axis == axis && ((zone->sign > 0) == side) == (zone->kind == ZONE_OUTLET))
+    if (zone_is_open_boundary(zone) && zone->axis == axis && ((zone->sign > 0) == side) == (zone->kind == ZONE_OUTLET))
       return true;
   return false;
 }
@@ -130,7 +130,8 @@ static void warn_if_loose(const simulation_case *setup, const lowest_water *wate
   log_warning("uncontained_water",
               "%s: the water of %s is in no container: at %s there is no wall %s. Unless it is meant to run off, add "
               "one.",
-              setup->path, shape_label(geometry, water->shape).text, spot_text(spot, geometry->dimensions).text, fault);
+              setup->path, shape_label(geometry, water->shape).text, position_text(spot, geometry->dimensions).text,
+              fault);
 }
 
 static int compare_by_shape(const void *one, const void *other) {

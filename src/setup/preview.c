@@ -3,7 +3,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "base/vector.h"
-#include "case/shape_text.h"
+#include "case/sections/shape_hints.h"
 #include "geometry/lattice/stack.h"
 #include "geometry/mesh/lattice_mesh.h"
 #include "setup/placement.h"

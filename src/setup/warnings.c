@@ -1,8 +1,7 @@
 #include "setup/warnings.h"
 
 #include "base/log.h"
-#include "case/shape_hints.h"
-#include "case/shape_text.h"
+#include "case/sections/shape_hints.h"
 #include "geometry/lattice/column.h"
 #include "geometry/lattice/mass.h"
 #include "geometry/lattice/stack.h"
@@ -50,7 +49,7 @@ static void warn_of_open_edge(const simulation_case *setup, const scene_sites *s
   log_warning("open_lake",
               "%s: the lake %s reaches the edge of the terrain at %s, and will run off there. Lower its level, give "
               "the terrain a rim, or fill it from a point.",
-              setup->path, shape_label(geometry, shape).text, spot_text(spot, geometry->dimensions).text);
+              setup->path, shape_label(geometry, shape).text, position_text(spot, geometry->dimensions).text);
 }
 
 static void warn_of_odd_shapes(const simulation_case *setup, const scene_sites *scene) {

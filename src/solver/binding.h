@@ -3,7 +3,7 @@
 
 #include "backend/cpu.h"
 #include "backend/cuda.h"
-#include "case/options.h"
+#include "case/options/options.h"
 
 typedef struct {
   char host[64];

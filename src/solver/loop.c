@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/heap.h"
 #include "base/log.h"
+#include "case/load.h"
 #include "setup/preview.h"
 
 #include <math.h>

@@ -70,7 +70,7 @@ static void convert_flows(const simulation *run, const exact_sum *sums, double *
   const double volume = pow(setup->model.deltap, setup->model.dimensions);
   for (size_t z = 0; z < setup->zone_count; z++) {
     const zone_spec *zone = &setup->zones[z];
-    flows[z] = volume * (zone_is_opening(zone) ? (double)run->forcing.passed[z] : exact_value(sums[z]));
+    flows[z] = volume * (zone_is_open_boundary(zone) ? (double)run->forcing.passed[z] : exact_value(sums[z]));
     if (zone->kind == ZONE_SECTION)
       flows[z] *= data->physics.sound_speed_squared / (SECTION_HALF_WIDTH * setup->model.deltap);
   }

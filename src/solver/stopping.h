@@ -1,7 +1,7 @@
 /* Signals and the wall clock: what asks a run for a checkpoint, or to stop. Nothing here is collective. */
 #pragma once
 
-#include "case/options.h"
+#include "case/options/options.h"
 
 /* Ranks take the greatest of their requests. */
 typedef enum { REQUEST_NONE, REQUEST_CHECKPOINT, REQUEST_STOP_FOR_TIME, REQUEST_STOP_FOR_SIGNAL } stop_request;

@@ -1,7 +1,10 @@
 /* The manual and the tables name the same keys and flags, and the manual's example works. */
 #include "case/fixture.h"
-#include "case/option_lists.h"
-#include "case/rows.h"
+#include "case/sections/moorings.h"
+#include "case/sections/motion.h"
+#include "case/sections/open_boundaries.h"
+#include "case/sections/shapes.h"
+#include "case/sections/top_level.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -20,7 +23,7 @@ static void expect_mention(const char *page, const char *before, const char *wor
 
 /* With `role`, only the rows of shapes that have it, and the choices of those that no other role has. */
 static void expect_keys(const char *page, const key_spec *keys, int role) {
-  for (const key_spec *key = keys; key->name; key++) {
+  FOR_EACH_KEY(key, keys) {
     if (role >= 0 && !(key->only_if && strcmp(key->only_if, "role") == 0 && key->is_one_of >> role & 1)) continue;
     expect_mention(page, "`", key->name, "`");
     const bool is_shared = role >= 0 && key->is_one_of != 1U << role;
@@ -31,7 +34,7 @@ static void expect_keys(const char *page, const key_spec *keys, int role) {
 }
 
 static bool holds_key(const key_spec *keys, const char *name) {
-  for (const key_spec *key = keys; key->name; key++)
+  FOR_EACH_KEY(key, keys)
     if (strcmp(key->name, name) == 0 || (key->members && holds_key(key->members, name))) return true;
   return false;
 }
@@ -120,17 +123,17 @@ static bool row_agrees(const key_spec *key, const char *row) {
   const char *fallback = cell_at(row, 1), *least = cell_at(row, 2), *to = strstr(least, " to ");
   double number, most;
   char choice[32];
-  if (key->type == KEY_CHOICE && !isnan(key->fallback) && sscanf(fallback, " `\"%31[^\"]", choice) == 1)
-    return strcmp(choice, key->choices[(int)key->fallback]) == 0;
+  if (key->type == KEY_CHOICE && !isnan(key->default_value) && sscanf(fallback, " `\"%31[^\"]", choice) == 1)
+    return strcmp(choice, key->choices[(int)key->default_value]) == 0;
   if (key->type != KEY_NUMBER && key->type != KEY_INTEGER) return true;
-  if (!isnan(key->fallback) && cell_number(fallback, &number) && number != key->fallback) return false;
+  if (!isnan(key->default_value) && cell_number(fallback, &number) && number != key->default_value) return false;
   const bool has_range = cell_number(least, &number) && to == strchr(least + 1, ' ') && cell_number(to + 3, &most);
-  return !has_range || (number == key->least && most == key->most);
+  return !has_range || (number == key->min && most == key->max);
 }
 
 /* A name may stand in several groups, so one of them must agree. */
 static bool some_key_agrees(const key_spec *keys, const char *name, const char *row) {
-  for (const key_spec *key = keys; key->name; key++)
+  FOR_EACH_KEY(key, keys)
     if ((strcmp(key->name, name) == 0 && row_agrees(key, row)) ||
         (key->members && some_key_agrees(key->members, name, row)))
       return true;

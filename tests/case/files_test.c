@@ -43,7 +43,7 @@ START_TEST(a_resume_minds_the_contents_and_not_the_place) {
   fixture_write("moved.csv", _i ? RAMP "5,0,0,-16\n" : RAMP);
   simulation_case second = fixture_load(SHAKEN, WORDS("set", "gravity_table=moved.csv"));
   ck_assert_int_eq(unlink(fixture_path("moved.csv")), 0);
-  ck_assert_int_eq(case_check_continues(&second, first.resolved_text, "old.h5"), _i ? SPUME_BAD_INPUT : SPUME_OK);
+  ck_assert_int_eq(case_check_resume(&second, first.resolved_text, "old.h5"), _i ? SPUME_BAD_INPUT : SPUME_OK);
   if (_i) fixture_expect_message("cannot resume: gravity_table: the contents of ");
   case_release(&first);
   case_release(&second);

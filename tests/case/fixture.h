@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/heap.h"
-#include "case/case.h"
-#include "case/words.h"
+#include "case/load.h"
+#include "case/syntax/words.h"
 #include "support/suite.h"
 
 #include <stdio.h>

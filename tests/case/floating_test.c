@@ -94,7 +94,7 @@ START_TEST(the_resolved_text_gives_the_same_body_and_guards_a_resume) {
   ck_assert(!body->can_translate[0] && body->can_translate[2] && !body->can_rotate[1] && body->can_rotate[2]);
   case_release(&other);
   other = fixture_load(text, WORDS("set", "moorings.line.stiffness=10"));
-  ck_assert_int_eq(case_check_continues(&other, one.resolved_text, "checkpoint"), SPUME_BAD_INPUT);
+  ck_assert_int_eq(case_check_resume(&other, one.resolved_text, "checkpoint"), SPUME_BAD_INPUT);
   fixture_expect_message("moorings.line.stiffness is 10 here");
   case_release(&one);
   case_release(&other);

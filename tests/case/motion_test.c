@@ -1,6 +1,6 @@
 /* A wall's motion, from its keys to its path, its domain and its refusals. */
 #include "case/fixture.h"
-#include "case/sweep.h"
+#include "case/sections/bodies.h"
 
 #include <stdlib.h>
 
@@ -119,10 +119,10 @@ START_TEST(the_defaults_allow_for_the_motion_and_not_for_tend) {
   simulation_case whole = fixture_load(RISING, NULL), part = fixture_load(RISING, WORDS("tend", "1"));
   ck_assert_double_gt(whole.domain_max[2], 0.8 + 8 * 1.5);
   ck_assert_double_eq_tol(model_sound_speed(&whole.model), 10 * sqrt(1.5 * 1.5 + 9.81), 1e-9);
-  ck_assert_int_eq(case_check_continues(&whole, part.resolved_text, "old.h5"), SPUME_OK);
+  ck_assert_int_eq(case_check_resume(&whole, part.resolved_text, "old.h5"), SPUME_OK);
   case_release(&part);
   part = fixture_load(RISING, WORDS("set", "geometry.plate.motion.velocity=0,1"));
-  ck_assert_int_eq(case_check_continues(&whole, part.resolved_text, "old.h5"), SPUME_BAD_INPUT);
+  ck_assert_int_eq(case_check_resume(&whole, part.resolved_text, "old.h5"), SPUME_BAD_INPUT);
   fixture_expect_message("geometry.plate.motion.velocity is [0.0, 1.5] here, but [0.0, 1.0]");
   case_release(&part);
   case_release(&whole);

@@ -106,7 +106,7 @@ START_TEST(a_changed_formula_cannot_resume) {
   simulation_case first = fixture_load(
       SMALL_CASE, WORDS("set", "geometry.pool.pressure=min(x, z)", "set", "geometry.pool.velocity=\"z\",0,0"));
   simulation_case second = fixture_load(first.resolved_text, WORDS("set", "geometry.pool.velocity=\"y\",0,0"));
-  ck_assert_int_eq(case_check_continues(&second, first.resolved_text, "old.h5"), SPUME_BAD_INPUT);
+  ck_assert_int_eq(case_check_resume(&second, first.resolved_text, "old.h5"), SPUME_BAD_INPUT);
   fixture_expect_message("geometry.pool.velocity is (\"y\", 0.0, 0.0) here, but (\"z\", 0.0, 0.0) in old.h5");
   case_release(&first);
   case_release(&second);

@@ -194,7 +194,7 @@ END_TEST
 START_TEST(a_resume_minds_the_shift_and_an_older_case_needs_none) {
   simulation_case plain = load(LATE, LEVEL("")), shifted = load(LATE, LEVEL("time_shift = -22;"));
   ck_assert(!strstr(plain.resolved_text, "time_shift") && !strstr(plain.resolved_text, "column"));
-  ck_assert_int_eq(case_check_continues(&shifted, plain.resolved_text, "old.h5"), SPUME_BAD_INPUT);
+  ck_assert_int_eq(case_check_resume(&shifted, plain.resolved_text, "old.h5"), SPUME_BAD_INPUT);
   fixture_expect_message("outlets.o.time_shift is -22 here, but absent");
   case_release(&plain);
   case_release(&shifted);
@@ -203,9 +203,9 @@ END_TEST
 
 START_TEST(a_file_that_loads_cannot_be_described_anew_on_a_resume) {
   simulation_case plain = load(LATE, LEVEL("")), other = load(LATE, LEVEL("header = \"t, level (cm)\";"));
-  ck_assert_int_eq(case_check_continues(&other, plain.resolved_text, "old.h5"), SPUME_BAD_INPUT);
+  ck_assert_int_eq(case_check_resume(&other, plain.resolved_text, "old.h5"), SPUME_BAD_INPUT);
   fixture_expect_message("outlets.o.header is");
-  ck_assert_int_eq(case_check_continues(&plain, other.resolved_text, "old.h5"), SPUME_BAD_INPUT);
+  ck_assert_int_eq(case_check_resume(&plain, other.resolved_text, "old.h5"), SPUME_BAD_INPUT);
   case_release(&plain);
   case_release(&other);
 }
@@ -216,15 +216,15 @@ START_TEST(a_resumed_run_gets_the_unit_and_keeps_its_defaults) {
   simulation_case older = load("t,Q\n0,0.5\n", DISCHARGE("")), fresh = load("t,Q (l/s)\n0,0.5\n", DISCHARGE("")),
                   resumed;
   memcpy(strstr(older.resolved_text, "t.csv"), strstr(fresh.resolved_text, "t.csv"), strlen("t.csv\", \"") + 16);
-  ck_assert_int_eq(case_check_continues(&fresh, older.resolved_text, "old.h5"), SPUME_BAD_INPUT);
+  ck_assert_int_eq(case_check_resume(&fresh, older.resolved_text, "old.h5"), SPUME_BAD_INPUT);
   const spume_options options = {.earlier = {older.resolved_text, "old.h5", .file_end = -1}};
   ck_assert_int_eq(case_load(fixture_write("b.cfg", DISCHARGE("")), &options, &resumed), SPUME_OK);
-  ck_assert_int_eq(case_check_continues(&resumed, older.resolved_text, "old.h5"), SPUME_OK);
+  ck_assert_int_eq(case_check_resume(&resumed, older.resolved_text, "old.h5"), SPUME_OK);
   ck_assert_double_eq(zone_setting_at(&resumed.zones->setting, 0), 0.0005);
   case_release(&resumed);
 
   ck_assert_int_eq(case_load(fixture_write("b.cfg", DISCHARGE("ramp = 1;")), &options, &resumed), SPUME_OK);
-  ck_assert_int_eq(case_check_continues(&resumed, older.resolved_text, "old.h5"), SPUME_BAD_INPUT);
+  ck_assert_int_eq(case_check_resume(&resumed, older.resolved_text, "old.h5"), SPUME_BAD_INPUT);
   fixture_expect_message("geometry.in.ramp is 1 here");
   case_release(&resumed);
   case_release(&older);

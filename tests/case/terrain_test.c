@@ -1,6 +1,6 @@
-#include "case/lakes.h"
+#include "case/sections/lakes.h"
+#include "case/sections/shape_hints.h"
 #include "case/shape_cases.h"
-#include "case/shape_hints.h"
 #include "geometry/lattice/fit.h"
 #include "geometry/lattice/walk.h"
 #include "geometry/terrain/lake.h"

@@ -1,6 +1,6 @@
 /* Case files as people type and save them. */
 #include "case/fixture.h"
-#include "case/source.h"
+#include "case/syntax/source.h"
 
 #include <stdlib.h>
 #include <sys/resource.h>
@@ -207,7 +207,7 @@ START_TEST(the_largest_case_can_be_resumed) {
               "," NAME "role = wall; shape = tank; min = " POINT "; max = [1, 1, 1]; open = [x-, x+, y-, y+, z-, z+]}",
               MAX_SHAPES - 1, text);
   simulation_case first = fixture_load(text, NULL), second = fixture_load(text, WORDS("tend", "3"));
-  ck_assert_msg(case_check_continues(&second, first.resolved_text, "old.h5") == SPUME_OK, "%s", status_message());
+  ck_assert_msg(case_check_resume(&second, first.resolved_text, "old.h5") == SPUME_OK, "%s", status_message());
   case_release(&first);
   case_release(&second);
   free(text);

@@ -1,7 +1,7 @@
 /* The parsers under libFuzzer. tools/fuzz builds this, and names a target in $SPUME_FUZZ_TARGET.
  * Besides not crashing, a parser must keep its header's promises for what it accepts, and name what it refuses. */
 #include "base/heap.h"
-#include "case/case.h"
+#include "case/load.h"
 #include "formats/formula/formula.h"
 #include "formats/input_file.h"
 #include "formats/mesh/mesh_file.h"

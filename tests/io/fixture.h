@@ -1,7 +1,7 @@
 /* What the output tests share: a scratch working directory, a small case, and particles that follow from their row. */
 #pragma once
 
-#include "case/source.h"
+#include "case/syntax/source.h"
 #include "io/output.h"
 #include "support/suite.h"
 

@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "base/heap.h"
 #include "base/log.h"
+#include "case/load.h"
 
 #include <fcntl.h>
 #include <ftw.h>

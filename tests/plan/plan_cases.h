@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/heap.h"
+#include "case/load.h"
 #include "plan/refusal.h"
 #include "plan/whole_census.h"
 #include "support/suite.h"

@@ -1,6 +1,7 @@
 #include "io/checkpoint/file.h"
 
 #include "base/heap.h"
+#include "case/load.h"
 #include "comm/comm.h"
 #include "formats/hdf5_access.h"
 #include "io/folder/names.h"
@@ -271,7 +272,7 @@ static spume_status load(checkpoint_reader *reader, const simulation_case *setup
   TRY(comm_reduce_status(reach_file(reader)));
   spume_status status = comm_reduce_status(read_record(reader));
   if (status == SPUME_OK) {
-    TRY(comm_reduce_status(comm_rank() == 0 ? case_check_continues(setup, reader->record.case_text, reader->path)
+    TRY(comm_reduce_status(comm_rank() == 0 ? case_check_resume(setup, reader->record.case_text, reader->path)
                                             : SPUME_OK));
     status = verify_particles(reader);
   }

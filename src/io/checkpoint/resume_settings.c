@@ -1,7 +1,8 @@
 #include "io/checkpoint/resume_settings.h"
 
 #include "base/heap.h"
-#include "case/words.h"
+#include "case/load.h"
+#include "case/syntax/words.h"
 #include "io/checkpoint/catalog.h"
 #include "io/folder/folder.h"
 #include "io/folder/names.h"

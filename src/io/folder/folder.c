@@ -2,6 +2,7 @@
 
 #include "base/heap.h"
 #include "base/log.h"
+#include "case/load.h"
 #include "comm/comm.h"
 #include "io/folder/names.h"
 #include "io/folder/summary.h"
@@ -254,7 +255,7 @@ static spume_status allow_restart(claim *request) {
   TRY(directory_read_text(top, name, &stored));
   char *origin = heap_format("%s/%s", top->path, name);
   const bool is_a_beginning = strncmp(stored, request->setup->resolved_text, strlen(stored)) == 0;
-  const spume_status status = is_a_beginning ? SPUME_OK : case_check_continues(request->setup, stored, origin);
+  const spume_status status = is_a_beginning ? SPUME_OK : case_check_resume(request->setup, stored, origin);
   request->right = REPLACES_ALL_BUT_CHECKPOINTS;
   free(origin);
   free(stored);

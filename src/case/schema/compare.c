@@ -1,0 +1,162 @@
+#include "case/schema/compare.h"
+
+#include "case/schema/write.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+typedef struct {
+  char text[3 * LONGEST_FORMULA + 100]; /* holds any value but a path; an entry of a list may be cut short */
+} value_text;
+
+typedef struct {
+  const simulation_case *now, *before;
+  FILE *stream; /* writes to `written` */
+  value_text written;
+  bool is_of_derived_keys, skips_file_descriptions;
+} comparison;
+
+typedef struct {
+  char text[256];
+} key_path;
+
+static key_path path_join(const char *parent, const char *name) {
+  key_path path;
+  snprintf(path.text, sizeof path.text, "%.128s%s%.100s", parent, *parent ? "." : "", name);
+  return path;
+}
+
+static value_text text_of(const comparison *pair, const key_spec *key, const void *record) {
+  rewind(pair->stream);
+  schema_write_value(pair->stream, key, record, pair->now->model.dimensions);
+  fputc('\0', pair->stream);
+  fflush(pair->stream);
+  return pair->written;
+}
+
+static spume_status refuse(const comparison *pair, const char *path, const char *now, const char *before) {
+  if (pair->now->has_default_series_every && strcmp(path, "output.series_every") == 0)
+    return status_fail(SPUME_BAD_INPUT,
+                       "%s: cannot resume: %s is %s here, by default a thousandth of time.end, but %s in %s. Add "
+                       "--set %s=%s, or set series_every = %s; in the case's output group",
+                       pair->now->path, path, now, before, pair->before->path, path, before, before);
+  return status_fail(
+      SPUME_BAD_INPUT,
+      "%s: cannot resume: %s is %.1200s here, but %.1200s in %s. Change it back, or start a new run in another "
+      "folder. Only the name, time.end, an inlet's room and the settings of frames may differ",
+      pair->now->path, path, now, before, pair->before->path);
+}
+
+/* An entry with no name is known by its contents. */
+static bool is_same_entry(const comparison *pair, const key_spec *key, const entry_head *one, const entry_head *other) {
+  if (one->name || other->name) return one->name && other->name && strcmp(one->name, other->name) == 0;
+  return strcmp(text_of(pair, key, one).text, text_of(pair, key, other).text) == 0;
+}
+
+/* Whether the longer list's entry at `index` was put in, and is not the shorter list's with a change. */
+static bool is_extra(const comparison *pair, const key_spec *key, const entry_list *longer, const entry_list *shorter,
+                     size_t index) {
+  if (index == shorter->count) return true;
+  for (size_t later = index; later <= index + (longer->count - shorter->count); later++)
+    if (is_same_entry(pair, key, schema_entry_at(key, longer, later), schema_entry_at(key, shorter, index)))
+      return later > index;
+  return false;
+}
+
+static key_path entry_path(const key_spec *key, const char *name, size_t index) {
+  if (name) return path_join(key->name, name);
+  key_path path;
+  snprintf(path.text, sizeof path.text, "%s[%zu]", key->name, index);
+  return path;
+}
+
+static spume_status compare_keys(const comparison *pair, const char *parent, const key_spec *keys, const void *now,
+                                 const void *before);
+
+static spume_status compare_list(const comparison *pair, const key_spec *key, const entry_list *now,
+                                 const entry_list *before) {
+  const bool grew = now->count > before->count;
+  const entry_list *longer = grew ? now : before, *shorter = grew ? before : now;
+  for (size_t index = 0; index < longer->count; index++) {
+    const entry_head *entry = schema_entry_at(key, longer, index);
+    if (is_extra(pair, key, longer, shorter, index)) {
+      const value_text whole = text_of(pair, key, entry);
+      return refuse(pair, entry_path(key, entry->name, index).text, grew ? whole.text : "absent",
+                    grew ? "absent" : whole.text);
+    }
+    const bool keeps_name = is_same_entry(pair, key, entry, schema_entry_at(key, shorter, index));
+    TRY(compare_keys(pair, entry_path(key, keeps_name ? entry->name : NULL, index).text, key->members,
+                     schema_entry_at(key, now, index), schema_entry_at(key, before, index)));
+  }
+  return SPUME_OK;
+}
+
+static spume_status compare_files(const comparison *pair, const char *path, const case_file *now,
+                                  const case_file *before) {
+  if (now->checksum == before->checksum) return SPUME_OK;
+  return status_fail(SPUME_BAD_INPUT,
+                     "%s: cannot resume: %s: the contents of %.1000s are not those that %s was run with. Restore the "
+                     "file, or start a new run in another folder",
+                     pair->now->path, path, now->path, pair->before->path);
+}
+
+static spume_status compare_value(const comparison *pair, const char *path, const key_spec *key, const void *now,
+                                  const void *before) {
+  if ((bool)isnan(key->default_value) != pair->is_of_derived_keys) return SPUME_OK;
+  if (key->type == KEY_FILE) {
+    const case_file *file = (const case_file *)((const char *)now + key->offset),
+                    *earlier = (const case_file *)((const char *)before + key->offset);
+    if (file->path && earlier->path) return compare_files(pair, path, file, earlier);
+  }
+  const value_text one = text_of(pair, key, now), other = text_of(pair, key, before);
+  return strcmp(one.text, other.text) == 0 ? SPUME_OK : refuse(pair, path, one.text, other.text);
+}
+
+/* The dimensions and the choices come before the keys that depend on them, so both records have the same rows. */
+static spume_status compare_keys(const comparison *pair, const char *parent, const key_spec *keys, const void *now,
+                                 const void *before) {
+  FOR_EACH_KEY(key, keys) {
+    if (key->is_folded || key->may_change || (key->describes_file && pair->skips_file_descriptions) ||
+        !schema_applies(keys, key, now))
+      continue;
+    if (key->type == KEY_GROUP && !schema_lacks_group(key, now) && !schema_lacks_group(key, before))
+      TRY(compare_keys(pair, path_join(parent, key->name).text, key->members, now, before));
+    else if (key->type == KEY_LIST)
+      TRY(compare_list(pair, key, (const entry_list *)((const char *)now + key->offset),
+                       (const entry_list *)((const char *)before + key->offset)));
+    else
+      TRY(compare_value(pair, path_join(parent, key->name).text, key, now, before));
+  }
+  return SPUME_OK;
+}
+
+spume_status schema_compare(const key_spec *top_level, compared_case now, compared_case before,
+                            bool skips_file_descriptions) {
+  comparison pair = {.now = now.setup, .before = before.setup, .skips_file_descriptions = skips_file_descriptions};
+  pair.stream = fmemopen(pair.written.text, sizeof pair.written.text - 1, "w");
+  if (!pair.stream) return status_fail(SPUME_DOES_NOT_FIT, "the host has no memory left to compare the cases");
+  spume_status status = compare_keys(&pair, "", top_level, now.record, before.record);
+  pair.is_of_derived_keys = true;
+  if (status == SPUME_OK) status = compare_keys(&pair, "", top_level, now.record, before.record);
+  fclose(pair.stream);
+  return status;
+}
+
+void schema_inherit_defaults(const key_spec *keys, void *record, const void *earlier) {
+  FOR_EACH_KEY(key, keys) {
+    if (key->is_not_inherited || !schema_applies(keys, key, record) || !schema_applies(keys, key, earlier)) continue;
+    void *field = (char *)record + key->offset;
+    const void *before = (const char *)earlier + key->offset;
+    const entry_list *list = field, *earlier_list = before;
+    for (size_t index = 0; key->type == KEY_LIST && index < list->count && index < earlier_list->count; index++)
+      schema_inherit_defaults(key->members, schema_entry_at(key, list, index),
+                              schema_entry_at(key, earlier_list, index));
+    if (key->type == KEY_GROUP && !schema_lacks_group(key, record) && !schema_lacks_group(key, earlier))
+      schema_inherit_defaults(key->members, record, earlier);
+    if (!isnan(key->default_value) || key->is_optional) continue;
+    if (key->type == KEY_NUMBER && isnan(*(double *)field)) memcpy(field, before, sizeof(double));
+    if (key->type == KEY_VECTOR && isnan(((double *)field)[2])) memcpy(field, before, sizeof(double[3]));
+    if (key->type == KEY_CHOICE && *(int *)field == UNRESOLVED) memcpy(field, before, sizeof(int));
+  }
+}

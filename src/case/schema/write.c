@@ -1,0 +1,236 @@
+#include "case/schema/write.h"
+
+#include "base/formula.h"
+#include "base/heap.h"
+#include "case/syntax/words.h"
+
+#include <inttypes.h>
+#include <jansson.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+  FILE *output;
+  int dimensions;
+} case_writer;
+
+static void write_string(FILE *output, const char *text) {
+  fputc('"', output);
+  for (; *text; text++) {
+    if (*text == '"' || *text == '\\') fputc('\\', output);
+    fprintf(output, (unsigned char)*text < ' ' ? "\\x%02X" : "%c", *text);
+  }
+  fputc('"', output);
+}
+
+static spume_status check_range(const key_spec *key, double value) {
+  if (schema_in_range(key, value)) return SPUME_OK;
+  return status_fail(SPUME_BAD_INPUT,
+                     "%s (%s) works out as %g, outside its range of %g to %g. Check the units, or set it", key->name,
+                     key->help, value, key->min, key->max);
+}
+
+/* Square brackets promise other readers of the format that the numbers are of one type, so each gets a point. */
+static spume_status write_vector(const case_writer *writer, const key_spec *key, const double vector[3]) {
+  const char *axes = schema_axes(key, writer->dimensions);
+  for (size_t index = 0; axes[index]; index++) {
+    const double value = vector[axes[index] - 'x'];
+    TRY(check_range(key, value));
+    const short_text number = number_text(value);
+    fprintf(writer->output, "%s%s%s", index ? ", " : "[", number.text, strpbrk(number.text, ".e") ? "" : ".0");
+  }
+  fputc(']', writer->output);
+  return SPUME_OK;
+}
+
+static bool is_number(const char *text) { return number_length(text) == strlen(text); }
+
+static void write_formula(FILE *output, const formula *parsed) {
+  const char *text = parsed ? formula_text(parsed) : "0";
+  if (is_number(text))
+    fprintf(output, "%s%s", text, strpbrk(text, ".e") ? "" : ".0");
+  else
+    write_string(output, text);
+}
+
+static void write_formulas(const case_writer *writer, const key_spec *key, formula *const parts[3]) {
+  const char *axes = schema_axes(key, writer->dimensions), *brackets = "[]";
+  for (int axis = 0; axis < 3; axis++)
+    if (parts[axis] && !is_number(formula_text(parts[axis]))) brackets = "()";
+  fputc(brackets[0], writer->output);
+  for (size_t index = 0; axes[index]; index++) {
+    if (index) fputs(", ", writer->output);
+    write_formula(writer->output, parts[axes[index] - 'x']);
+  }
+  fputc(brackets[1], writer->output);
+}
+
+static void write_file(FILE *output, const case_file *file) {
+  fputc('[', output);
+  write_string(output, file->path);
+  fprintf(output, ", \"%016" PRIx64 "\"]", file->checksum);
+}
+
+static bool is_chosen(const key_spec *key, const void *field, int choice) {
+  return key->type == KEY_SUBSET ? ((const bool *)field)[choice] : *(const unsigned *)field >> choice & 1;
+}
+
+static void write_choices(FILE *output, const key_spec *key, const void *field) {
+  fputc('[', output);
+  for (int choice = 0, written = 0; key->choices[choice]; choice++)
+    if (is_chosen(key, field, choice)) fprintf(output, "%s\"%s\"", written++ ? ", " : "", key->choices[choice]);
+  fputc(']', output);
+}
+
+static spume_status write_keys(const case_writer *writer, const key_spec *keys, const void *record, const char *before,
+                               const char *after);
+
+static spume_status write_entry(const case_writer *writer, const key_spec *list, const void *entry) {
+  fputc('{', writer->output);
+  TRY(write_keys(writer, list->members, entry, " ", ""));
+  fputs(" }", writer->output);
+  return SPUME_OK;
+}
+
+static spume_status write_list(const case_writer *writer, const key_spec *key, const entry_list *list) {
+  fputc('(', writer->output);
+  for (size_t index = 0; index < list->count; index++) {
+    fputs(index ? ",\n  " : "\n  ", writer->output);
+    TRY(write_entry(writer, key, schema_entry_at(key, list, index)));
+  }
+  fputs(list->count ? "\n)" : ")", writer->output);
+  return SPUME_OK;
+}
+
+static spume_status write_value(const case_writer *writer, const key_spec *key, const void *record) {
+  const void *field = (const char *)record + key->offset;
+  switch (key->type) {
+  case KEY_NUMBER:
+    fputs(number_text(*(const double *)field).text, writer->output);
+    return check_range(key, *(const double *)field);
+  case KEY_INTEGER: fprintf(writer->output, "%d", *(const int *)field); break;
+  case KEY_BOOLEAN: fputs(*(const bool *)field ? "true" : "false", writer->output); break;
+  case KEY_NAME: write_string(writer->output, *(char *const *)field); break;
+  case KEY_CHOICE: write_string(writer->output, key->choices[*(const int *)field]); break;
+  case KEY_FORMULA: write_formula(writer->output, *(formula *const *)field); break;
+  case KEY_FORMULAS: write_formulas(writer, key, field); break;
+  case KEY_FILE: write_file(writer->output, field); break;
+  case KEY_VECTOR:
+  case KEY_ANGLES:
+  case KEY_HORIZONTAL: return write_vector(writer, key, field);
+  case KEY_SUBSET:
+  case KEY_FIELDS: write_choices(writer->output, key, field); break;
+  case KEY_LIST: return write_list(writer, key, field);
+  case KEY_GROUP:
+    if (key->is_optional) return write_entry(writer, key, record);
+    fputs("{\n", writer->output);
+    TRY(write_keys(writer, key->members, record, "  ", "\n"));
+    fputc('}', writer->output);
+    break;
+  }
+  return SPUME_OK;
+}
+
+static bool is_absent(const key_spec *key, const void *record) {
+  const void *field = (const char *)record + key->offset;
+  if (key->is_optional && key->type == KEY_CHOICE) return *(const int *)field == 0;
+  if (key->type == KEY_NUMBER || key->type == KEY_VECTOR || key->type == KEY_HORIZONTAL || key->type == KEY_ANGLES)
+    return key->is_optional && isnan(*(const double *)field);
+  if (key->type == KEY_GROUP) return schema_lacks_group(key, record);
+  if (key->type == KEY_FORMULA) return !*(formula *const *)field;
+  if (key->type == KEY_FILE) return !((const case_file *)field)->path;
+  return key->type == KEY_NAME && !*(char *const *)field;
+}
+
+static bool is_written(const key_spec *keys, const key_spec *key, const void *record) {
+  return !key->is_folded && schema_applies(keys, key, record) && !is_absent(key, record);
+}
+
+static spume_status write_keys(const case_writer *writer, const key_spec *keys, const void *record, const char *before,
+                               const char *after) {
+  FOR_EACH_KEY(key, keys) {
+    if (!is_written(keys, key, record)) continue;
+    fprintf(writer->output, "%s%s = ", before, key->name);
+    TRY(write_value(writer, key, record));
+    fprintf(writer->output, ";%s", after);
+  }
+  return SPUME_OK;
+}
+
+spume_status schema_write(const key_spec *top_level, const void *record, int dimensions, char **text) {
+  size_t size;
+  const case_writer writer = {open_memstream(text, &size), dimensions};
+  if (!writer.output) return status_fail(SPUME_DOES_NOT_FIT, "the host has no memory left to resolve the case");
+  fputs(RESOLVED_HEADING "\n", writer.output);
+  const spume_status status = write_keys(&writer, top_level, record, "", "\n");
+  fclose(writer.output);
+  return status;
+}
+
+void schema_write_value(FILE *output, const key_spec *key, const void *record, int dimensions) {
+  if (is_absent(key, record))
+    fputs("absent", output);
+  else
+    (key->type == KEY_LIST ? write_entry : write_value)(&(case_writer){output, dimensions}, key, record);
+}
+
+/* ---- JSON ---- */
+
+static json_t *formula_json(const formula *parsed) {
+  const char *text = parsed ? formula_text(parsed) : "0";
+  return is_number(text) ? json_real(strtod(text, NULL)) : json_string(text);
+}
+
+/* JSON cannot hold a path that is not UTF-8, which becomes null. */
+static json_t *file_json(const case_file *file) {
+  return json_pack("[o?o]", json_string(file->path), json_sprintf("%016" PRIx64, file->checksum));
+}
+
+static json_t *add_keys(json_t *object, const key_spec *keys, const void *record, int dimensions);
+
+/* Of a list, a set of choices or a vector. */
+static json_t *array_json(const key_spec *key, const void *field, int dimensions) {
+  json_t *array = json_array();
+  if (key->type == KEY_LIST) {
+    for (size_t index = 0; index < ((const entry_list *)field)->count; index++)
+      json_array_append_new(array,
+                            add_keys(json_object(), key->members, schema_entry_at(key, field, index), dimensions));
+  } else if (key->choices) {
+    for (int choice = 0; key->choices[choice]; choice++)
+      if (is_chosen(key, field, choice)) json_array_append_new(array, json_string(key->choices[choice]));
+  } else {
+    for (const char *axis = schema_axes(key, dimensions); *axis; axis++)
+      json_array_append_new(array, key->type == KEY_FORMULAS ? formula_json(((formula *const *)field)[*axis - 'x'])
+                                                             : json_real(((const double *)field)[*axis - 'x']));
+  }
+  return array;
+}
+
+static json_t *value_json(const key_spec *key, const void *record, int dimensions) {
+  const void *field = (const char *)record + key->offset;
+  switch (key->type) {
+  case KEY_NUMBER: return json_real(*(const double *)field);
+  case KEY_INTEGER: return json_integer(*(const int *)field);
+  case KEY_BOOLEAN: return json_boolean(*(const bool *)field);
+  case KEY_NAME: return json_string(*(char *const *)field);
+  case KEY_CHOICE: return json_string(key->choices[*(const int *)field]);
+  case KEY_FORMULA: return formula_json(*(formula *const *)field);
+  case KEY_FILE: return file_json(field);
+  case KEY_GROUP: return add_keys(json_object(), key->members, record, dimensions);
+  default: return array_json(key, field, dimensions);
+  }
+}
+
+static json_t *add_keys(json_t *object, const key_spec *keys, const void *record, int dimensions) {
+  FOR_EACH_KEY(key, keys)
+    if (is_written(keys, key, record)) json_object_set_new(object, key->name, value_json(key, record, dimensions));
+  return object;
+}
+
+char *schema_write_json(const key_spec *top_level, const void *record, int dimensions) {
+  json_t *object = add_keys(json_pack("{ss}", "written_by", "spume"), top_level, record, dimensions);
+  char *text = json_dumps(object, JSON_INDENT(2));
+  json_decref(object);
+  return text;
+}

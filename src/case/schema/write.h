@@ -1,0 +1,18 @@
+/* From a resolved record to the text of a case file, or to JSON. */
+#pragma once
+
+#include "case/schema/schema.h"
+
+#include <stdio.h>
+
+/* `*text` is a new string, to be freed even after a failure. Fails if a value that was worked out is past its key's
+ * range, since the text would then not load. */
+spume_status schema_write(const key_spec *top_level, const void *record, int dimensions, char **text);
+
+/* A key's value, as that text has it. For a list, `record` is the one entry to write. */
+void schema_write_value(FILE *output, const key_spec *key, const void *record, int dimensions);
+
+#define RESOLVED_JSON_HEADING "{\n  \"written_by\": \"spume\","
+
+/* A new string with the same keys and values as that text, after RESOLVED_JSON_HEADING. NULL if memory runs out. */
+char *schema_write_json(const key_spec *top_level, const void *record, int dimensions);

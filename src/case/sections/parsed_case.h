@@ -1,0 +1,106 @@
+/* A case as it is typed: the records that the schema fills and the sections resolve. Angles are in degrees, and what is
+ * absent is NAN or NULL. */
+#pragma once
+
+#include "case/case.h"
+#include "case/schema/schema.h"
+#include "formats/text/layout.h"
+#include "geometry/terrain/terrain.h"
+
+typedef struct {
+  entry_head head;
+  fluid_properties properties;
+} fluid_entry;
+
+typedef struct {
+  char *parent; /* the shape that it is part of */
+  double density, mass, center[3], inertia[3], products[3];
+  bool is_free[6];
+  double velocity[3], spin[3];
+  double linear_damping, angular_damping, friction;
+} floating_entry;
+
+typedef struct {
+  entry_head head;
+  char *body;
+  size_t number; /* of that body */
+  double anchor[3], fairlead[3], stiffness, rest_length, damping;
+} mooring_entry;
+
+typedef struct {
+  entry_head head;
+  zone_spec zone;
+  int direction;
+  double values[2]; /* an inlet's velocity and discharge, or an outlet's level and pressure */
+  case_file tables[2];
+  char *column;
+  double time_shift;
+  delimited_layout layout;
+} zone_entry;
+
+/* A wall's `motion`. */
+typedef struct {
+  config_setting_t *setting; /* NULL for a wall with no motion of its own */
+  motion_kind type;
+  char *leader; /* the wall that it is part of, in place of all else */
+  double start, end, ramp;
+  double axis[3], pivot[3];
+  double sizes[MOTION_DOFS];
+  double period, phase, angle_phase;
+  char *columns[MOTION_DOFS];
+  double scale, angle_scale, smoothing, time_shift;
+  delimited_layout layout;
+  bool is_relative;
+  wavemaker maker;
+  int direction; /* twice its axis, and 1 more towards the high side */
+  double hinge;
+} motion_entry;
+
+typedef struct {
+  entry_head head;
+  shape_spec shape;
+  zone_entry inlet;
+  floating_entry floating;
+  motion_entry motion;
+  case_file motion_file;
+  char *fluid;
+  int slip;
+  formula *velocity[3], *pressure; /* a fluid's */
+  formula *where;
+  case_file file;
+  delimited_layout layout;
+  terrain_options terrain;
+  double thickness, level, kent;
+  double scale, rotate[3], pivot[3], translate[3];
+} shape_entry;
+
+static inline bool shape_entry_starts_body(const shape_entry *entry) {
+  return entry->shape.role == ROLE_FLOATING && !entry->floating.parent;
+}
+
+typedef struct {
+  entry_head head;
+  double position[3];
+  char *mount; /* the body that it is mounted on */
+} sensor_entry;
+
+typedef struct {
+  simulation_case setup; /* a key that needs no resolving goes straight into this */
+  const config_setting_t *root;
+  double stated_end_time; /* time.end before any override; 0 if there is no valid one */
+  entry_list fluids, shapes, gauges, probes;
+  entry_list zones[ZONE_KINDS]; /* but inlets, which are shapes */
+  entry_list moorings;
+  unsigned fields, extra_fields;
+  case_file gravity_table;
+  double gravity_time_shift;
+  delimited_layout gravity_layout;
+} parsed_case;
+
+/* The case file's own end time, for defaults that --tend must not change. */
+static inline double parsed_end_time(const parsed_case *parsed) {
+  return parsed->stated_end_time > 0 ? parsed->stated_end_time : parsed->setup.end_time;
+}
+
+/* In a function that has the `entry` of a list. */
+#define REFUSE_KEY(key, ...) setting_fail(entry->head.setting, key, __VA_ARGS__)

@@ -1,0 +1,257 @@
+#include "case/sections/shape_files.h"
+
+#include "base/heap.h"
+#include "formats/input_file.h"
+#include "formats/mesh/mesh_file.h"
+#include "formats/particles/particle_file.h"
+#include "geometry/mesh/lattice_mesh.h"
+#include "geometry/shapes/cloud.h"
+
+#include <math.h>
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+
+static int compare_identities(const void *one, const void *other) { return memcmp(one, other, sizeof(uint64_t[5])); }
+
+static size_t cloud_bytes(const particle_cloud *cloud) {
+  const size_t vectors = 1 + !!cloud->velocities + !!cloud->normals, numbers = !!cloud->types + !!cloud->patches;
+  const size_t each = (3 * vectors + !!cloud->pressures) * sizeof(double) + numbers * sizeof(int);
+  return cloud->count * each + cloud->segments.count * sizeof *cloud->segments.corners;
+}
+
+/* UTF-16 is decoded whole, to about half its size. Other text is let go as it is read. */
+static size_t decoding_bytes(const input_preview *head) {
+  return bytes_are_utf16(head->bytes, head->size) ? head->size + head->size / 2 : 0;
+}
+
+static spume_status read_mesh(const char *path, const input_preview *head, memory_use *use, stored_file *file) {
+  triangle_mesh triangles;
+  TRY(mesh_read(path, &triangles));
+  memory_count_scratch(use, decoding_bytes(head) + triangles.count * sizeof *triangles.corners);
+  file->meshes[0] = mesh_index(&triangles, use);
+  return SPUME_OK;
+}
+
+static spume_status read_grid(const char *path, const input_preview *head, memory_use *use, stored_file *file) {
+  TRY(height_grid_read(path, &file->grid));
+  memory_count_block(use, file->grid.columns * file->grid.rows * sizeof *file->grid.heights);
+  memory_count_scratch(use, decoding_bytes(head));
+  return SPUME_OK;
+}
+
+/* An xyz file stays mapped while it is read. The segments of h5sph are joined through four indices a particle. */
+static spume_status read_cloud(const char *path, bool is_scaled, const delimited_layout *layout,
+                               const input_preview *head, memory_use *use, stored_file *file) {
+  const particle_cloud *cloud = &file->cloud;
+  TRY(particle_cloud_read(path, is_scaled, layout, &file->cloud));
+  memory_count_block(use, cloud_bytes(cloud));
+  if (cloud->segments.count) memory_count_scratch(use, cloud->count * sizeof(int64_t[4]));
+  if (!cloud->types) memory_count_scratch(use, decoding_bytes(head) ? decoding_bytes(head) : head->size);
+  return SPUME_OK;
+}
+
+/* Reads the file for a mesh, a terrain or particles, unless the store has it. `is_scaled` and `layout` are as for
+ * particle_cloud_read(). */
+static spume_status file_store_read(file_store *store, const char *path, shape_kind kind, bool is_scaled,
+                                    const delimited_layout *layout, stored_file **file) {
+  input_preview head;
+  TRY(input_file_peek(path, UINT64_MAX, &head));
+  const stored_file sought = {
+      .identity = {head.device, head.inode, kind, kind == SHAPE_PARTICLES && is_scaled, (uintptr_t)layout}};
+  stored_file *const *known = tfind(&sought, &store->tree, compare_identities);
+  *file = known ? *known : memcpy(heap_allocate(1, sizeof sought), &sought, sizeof sought);
+  if (known) return SPUME_OK;
+  if (!tsearch(*file, &store->tree, compare_identities)) {
+    free(*file);
+    return status_fail(SPUME_DOES_NOT_FIT, "the host has no memory left to read %.1000s", path);
+  }
+  if (kind == SHAPE_PARTICLES) return read_cloud(path, is_scaled, layout, &head, store->use, *file);
+  return (kind == SHAPE_MESH ? read_mesh : read_grid)(path, &head, store->use, *file);
+}
+
+static indexed_mesh copy_or_take(indexed_mesh *mesh, bool is_still_needed, memory_use *use) {
+  if (is_still_needed) return indexed_mesh_copy(mesh, use);
+  const indexed_mesh taken = *mesh;
+  *mesh = (indexed_mesh){0};
+  return taken;
+}
+
+/* A mesh of its own for each of the users that were counted in the file. */
+static indexed_mesh file_store_take_mesh(file_store *store, stored_file *file, bool repaired) {
+  size_t *users = file->mesh_users;
+  if (users[1] && !file->meshes[1].vertices) {
+    file->meshes[1] = copy_or_take(&file->meshes[0], users[0], store->use);
+    mesh_repair(&file->meshes[1], store->use);
+  }
+  return copy_or_take(&file->meshes[repaired], --users[repaired], store->use);
+}
+
+static void file_store_leave_cloud(file_store *store, stored_file *file) {
+  if (--file->cloud_users) return;
+  memory_count_free(store->use, cloud_bytes(&file->cloud));
+  particle_cloud_release(&file->cloud);
+}
+
+/* Only a case that is refused leaves anything here. */
+static void release_file(void *stored) {
+  stored_file *file = stored;
+  for (int form = 0; form < 2; form++) indexed_mesh_release(&file->meshes[form]);
+  particle_cloud_release(&file->cloud);
+  free(file);
+}
+
+void file_store_release(file_store *store) {
+  tdestroy(store->tree, release_file);
+  store->tree = NULL;
+}
+
+/* ---- Placing what was read ---- */
+
+static const double SHEET_HOLE_SHARE = 0.4;             /* a hemisphere has 0.5, and a box with no lid 0.2 */
+static const double MIN_SPACING = 0.4, MAX_SPACING = 2; /* of a file's particles, in deltap */
+
+static spume_status bound_mesh(const shape_entry *entry, int dimensions, const indexed_mesh *mesh,
+                               const shape_transform *transform, shape_spec *shape) {
+  if (!mesh_bounds(mesh, transform, dimensions, shape->min, shape->max)) {
+    mesh_bounds(mesh, transform, 3, shape->min, shape->max);
+    return REFUSE_KEY("file",
+                      "a 2D case takes the section at y = 0, but this mesh spans y = %.10g to %.10g. Move it across "
+                      "y = 0 in its file",
+                      shape->min[1], shape->max[1]);
+  }
+  shape->thickness = isnan(entry->thickness) ? 0 : entry->thickness;
+  for (int a = 0; a < 3; a++) shape->min[a] -= shape->thickness / 2, shape->max[a] += shape->thickness / 2;
+  return SPUME_OK;
+}
+
+static spume_status place_terrain(const shape_entry *entry, int dimensions, const shape_source *source,
+                                  shape_spec *shape) {
+  terrain_options options = entry->terrain;
+  if (isnan(options.rim)) options.rim = -INFINITY;
+  for (int a = 0; a < 2; a++) {
+    if (isnan(entry->shape.min[0])) shape->min[a] = -INFINITY;
+    if (isnan(entry->shape.max[0])) shape->max[a] = INFINITY;
+  }
+  const bool has_heights = terrain_place(&source->file->grid, &options, &source->transform, dimensions, shape);
+  shape->terrain->owns_heights = !source->file->has_terrain;
+  source->file->has_terrain = true;
+  if (!has_heights) {
+    double min[3], max[3];
+    terrain_footprint(shape->terrain, min, max);
+    return REFUSE_KEY(
+        "file", "the grid spans x = %.10g to %.10g and y = %.10g to %.10g, and has no height %s", min[0], max[0],
+        min[1], max[1],
+        dimensions == 2 ? "on y = 0, the section that a 2D case takes. Move it there in its file, and check min and max"
+                        : "between min and max. Move those into it");
+  }
+  if (isnan(entry->terrain.rim) || options.rim > shape->min[2]) return SPUME_OK;
+  return REFUSE_KEY("rim", "this is the z of the rim's top, and lies under the lowest ground, %.10g. Raise it",
+                    shape->min[2]);
+}
+
+/* Copies the boundary, or the patch of it that was asked for. */
+static spume_status take_boundary(const shape_entry *entry, shape_source *source) {
+  const particle_cloud *cloud = &source->file->cloud;
+  if (!cloud->segments.count)
+    return REFUSE_KEY(
+        "file",
+        "this file has no boundary segments (ParticleType 3) to build a wall behind. Give a mesh or xyz points");
+  triangle_mesh patch = cloud->segments;
+  patch.corners = heap_allocate(patch.count, sizeof *patch.corners);
+  patch.count = 0;
+  for (size_t p = 0, segment = 0; p < cloud->count; p++) {
+    if (cloud->types[p] != CLOUD_SEGMENT) continue;
+    if (isnan(entry->kent) || (cloud->patches && cloud->patches[p] == entry->kent))
+      memcpy(patch.corners[patch.count++], cloud->segments.corners[segment], sizeof *patch.corners);
+    segment++;
+  }
+  source->boundary = mesh_index(&patch, source->store->use);
+  if (source->boundary.facet_count) return SPUME_OK;
+  return REFUSE_KEY("kent", "no boundary segment of the file has KENT = %g. Correct it, or remove it to take them all",
+                    entry->kent);
+}
+
+static spume_status place_particles(const shape_entry *entry, const scene_geometry *geometry, shape_source *source,
+                                    shape_spec *shape) {
+  const particle_cloud *cloud = &source->file->cloud;
+  source->file->cloud_users++;
+  memcpy(source->units, cloud->units, sizeof source->units);
+  if (cloud->types && shape->role == ROLE_WALL) {
+    TRY(take_boundary(entry, source));
+    return bound_mesh(entry, geometry->dimensions, &source->boundary, &source->transform, shape);
+  }
+  if (!isnan(entry->kent)) return REFUSE_KEY("kent", "only a wall from an h5sph file has patches. Remove it");
+  if (cloud->dimensions < geometry->dimensions)
+    return REFUSE_KEY("file",
+                      "this file has two coordinates, and the case three. Add the third, or set dimensions = 2");
+  if (!cloud_bounds(cloud, &source->transform, shape->min, shape->max))
+    return REFUSE_KEY("file", "this file has no fluid particles (ParticleType 1). Use it as a wall");
+  if (geometry->dimensions == 2 && shape->max[1] - shape->min[1] > geometry->deltap / 100)
+    return REFUSE_KEY(
+        "file", "a 2D case lies in x and z, but y runs from %.10g to %.10g in this file. Give two columns, x and z",
+        shape->min[1], shape->max[1]);
+  for (int a = 0; a < 3; a++) shape->min[a] -= geometry->deltap / 2, shape->max[a] += geometry->deltap / 2;
+  return SPUME_OK;
+}
+
+spume_status shape_file_read(const shape_entry *entry, const scene_geometry *geometry, shape_source *source,
+                             shape_spec *shape) {
+  if (shape->kind == SHAPE_TERRAIN && source->transform.rotation[2][2] != 1)
+    return REFUSE_KEY("rotate",
+                      "a terrain has one height at each x and y, so it turns only about z. To tilt it, tilt gravity");
+  const char *layout_key = layout_stated_key(&entry->layout);
+  if (file_store_read(source->store, entry->file.path, shape->kind, !isnan(entry->scale),
+                      layout_key ? &entry->layout : NULL, &source->file) != SPUME_OK)
+    return REFUSE_KEY("file", "%s", status_message());
+  if (layout_key && source->file->cloud.types)
+    return REFUSE_KEY(layout_key, "this has no effect on an h5sph file. Remove it");
+  if (shape->kind == SHAPE_TERRAIN) return place_terrain(entry, geometry->dimensions, source, shape);
+  if (shape->kind == SHAPE_PARTICLES) return place_particles(entry, geometry, source, shape);
+  source->file->mesh_users[isnan(entry->thickness)]++;
+  return bound_mesh(entry, geometry->dimensions, &source->file->meshes[0], &source->transform, shape);
+}
+
+static spume_status check_cloud(const shape_entry *entry, double deltap, const lattice_cloud *cloud) {
+  if (cloud->spacing < MIN_SPACING || cloud->spacing > MAX_SPACING)
+    return REFUSE_KEY(
+        "file",
+        "these particles are %.4g m apart, but deltap, which sets their mass, is %.4g m. Use --deltap %.4g, "
+        "or set scale if the file is not in metres",
+        cloud->spacing * deltap, deltap, cloud->spacing * deltap);
+  uint32_t twins[2];
+  if (cloud_find_duplicate(cloud, twins))
+    return REFUSE_KEY("file", "particles number %u and %u of this file are at the same place. Remove one", twins[0] + 1,
+                      twins[1] + 1);
+  for (const cloud_point *point = cloud->points; point < cloud->points + cloud->count; point++)
+    if (!(hypotf(hypotf(point->velocity[0], point->velocity[1]), point->velocity[2]) <= MAX_SPEED))
+      return REFUSE_KEY("file", "particle number %u of this file is faster than %d m/s. Check its columns",
+                        point->index + 1, MAX_SPEED);
+  return SPUME_OK;
+}
+
+static spume_status particles_to_lattice(const shape_entry *entry, scene_geometry *geometry, shape_source *source,
+                                         shape_spec *shape) {
+  if (!source->boundary.facet_count)
+    shape->cloud = lattice_cloud_make(&source->file->cloud, &source->transform, geometry);
+  file_store_leave_cloud(source->store, source->file);
+  if (shape->cloud) return check_cloud(entry, geometry->deltap, shape->cloud);
+  shape->mesh = lattice_mesh_make(source->boundary, &source->transform, geometry, MESH_BACKING, geometry->wall_layers);
+  source->boundary = (indexed_mesh){0};
+  return SPUME_OK;
+}
+
+spume_status shape_file_to_lattice(const shape_entry *entry, scene_geometry *geometry, shape_source *source,
+                                   shape_spec *shape) {
+  if (shape->kind == SHAPE_TERRAIN) return SPUME_OK;
+  if (shape->kind == SHAPE_PARTICLES) return particles_to_lattice(entry, geometry, source, shape);
+  const bool is_solid = isnan(entry->thickness);
+  shape->mesh =
+      lattice_mesh_make(file_store_take_mesh(source->store, source->file, is_solid), &source->transform, geometry,
+                        is_solid ? MESH_SOLID : MESH_SHEET, shape->thickness / 2 / geometry->deltap);
+  if (shape->mesh->hole_fraction < SHEET_HOLE_SHARE) return SPUME_OK;
+  return REFUSE_KEY("file",
+                    "this mesh is an open sheet, and encloses nothing. Close it, or give it a thickness, such as "
+                    "thickness = %.4g; for a wall of %d layers",
+                    geometry->wall_layers * geometry->deltap, geometry->wall_layers);
+}

@@ -1,7 +1,7 @@
 #include "case/schema/schema.h"
 
-#include "base/formula.h"
 #include "case/syntax/words.h"
+#include "formats/formula/formula.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 #include "case/schema/write.h"
 
-#include "base/formula.h"
 #include "base/heap.h"
 #include "case/syntax/words.h"
+#include "formats/formula/formula.h"
 
 #include <inttypes.h>
 #include <jansson.h>

@@ -1,8 +1,8 @@
 /* A case as a tree of settings. Each setting knows where it was typed, so that a message needs nothing else. */
 #pragma once
 
-#include "base/input_file.h"
 #include "case/syntax/source.h"
+#include "formats/input_file.h"
 
 typedef struct config_setting_t config_setting_t; /* libconfig's */
 

@@ -3,6 +3,7 @@
 #include "backend/cpu.h"
 #include "backend/cuda.h"
 #include "base/heap.h"
+#include "domain/pass.h"
 #include "domain/routing.h"
 
 #include <math.h>
@@ -35,7 +36,9 @@ cloud_spec cloud_usual(uint64_t seed) {
                       .axis = {2, 1, 0},
                       .count = 2145,
                       .wall_share = 0.2,
-                      .seed = seed};
+                      .seed = seed,
+                      .speed = 1,
+                      .dt = 1e-4};
 }
 
 static backend *open_backend(const cloud_spec *spec) {
@@ -58,10 +61,63 @@ static double site_place(const cloud_spec *spec, size_t site, int axis, uint64_t
 }
 
 /* The fluids, and the kinds of wall that the model has, take turns. */
-static uint32_t tag_of(const physics_model *model, bool is_wall, size_t number) {
-  if (!is_wall) return tag_of_fluid((int)(number % (size_t)model->fluid_count));
-  const uint32_t slips[] = {0, model->has_no_slip_walls * TAG_NO_SLIP, model->has_free_slip_walls * TAG_FREE_SLIP};
-  return TAG_WALL | slips[number % 3];
+static void paint_at_random(const cloud_spec *spec, size_t number, uint64_t *seed, plain_particle *item) {
+  const physics_model *model = &spec->model;
+  const plain_slip slips[] = {PLAIN_PARTIAL_SLIP, model->has_no_slip_walls ? PLAIN_NO_SLIP : PLAIN_PARTIAL_SLIP,
+                              model->has_free_slip_walls ? PLAIN_FREE_SLIP : PLAIN_PARTIAL_SLIP};
+  const bool is_low = spec->wall_top == 0 || item->position.x[2] < spec->wall_top;
+  item->is_wall = random_between(seed, 0, 1) < spec->wall_share && is_low;
+  item->fluid = item->is_wall ? model_wall_fluid(model) : (int)(number % (size_t)model->fluid_count);
+  item->slip = slips[number % 3];
+  item->moves = model->has_moving_walls && number % 2;
+  if (!item->is_wall || model->walls == WALLS_DYNAMIC)
+    item->density = model->fluids[item->fluid].density * (1 + random_between(seed, item->is_wall ? 0 : -0.008, 0.01));
+  for (int axis = 0; axis < 3; axis++)
+    if (spec->size[axis] > 0 && (!item->is_wall || spec->walls_slide))
+      item->velocity.x[axis] = random_between(seed, -spec->speed, spec->speed);
+}
+
+enum { FLUID_SHAPE, FIXED_SHAPE, MOVING_SHAPE, SHAPE_COUNT };
+
+static uint32_t tag_of(const plain_particle *item) {
+  if (!item->is_wall) return tag_of_fluid(item->fluid);
+  return TAG_WALL | (item->slip == PLAIN_NO_SLIP ? TAG_NO_SLIP : 0) |
+         (item->slip == PLAIN_FREE_SLIP ? TAG_FREE_SLIP : 0) | (item->moves ? TAG_MOVES : 0);
+}
+
+static particle to_stored(const cloud *test, const plain_particle *item, uint64_t index) {
+  const physics_model *model = &test->spec.model;
+  const double rest = model->fluids[item->is_wall ? model_wall_fluid(model) : item->fluid].density;
+  particle stored = {.state = {.pressure_term = bits_float(tag_of(item)),
+                               .density_deviation = item->density ? (float)(item->density / rest - 1) : 0},
+                     .id = id_make(!item->is_wall ? FLUID_SHAPE
+                                   : item->moves  ? MOVING_SHAPE
+                                                  : FIXED_SHAPE,
+                                   index)};
+  for (int axis = 0; axis < 3; axis++) {
+    stored.reference[axis] = grid_units(&test->grid, axis, item->position.x[axis]) & ~INT64_C(1);
+    stored.state.position[axis] = (uint32_t)stored.reference[axis];
+    stored.state.velocity[axis] = (float)item->velocity.x[axis];
+  }
+  return stored;
+}
+
+static plain_particle to_plain(const cloud *test, const particle *stored) {
+  const physics_model *model = &test->spec.model;
+  const record *state = &stored->state;
+  const uint32_t tag = float_bits(state->pressure_term) & TAG_MASK;
+  plain_particle item = {.is_wall = tag & TAG_WALL, .moves = record_moves(state)};
+  item.fluid = item.is_wall ? model_wall_fluid(model) : (int)(tag >> 1);
+  if (item.is_wall && tag & (TAG_NO_SLIP | TAG_FREE_SLIP))
+    item.slip = tag & TAG_NO_SLIP ? PLAIN_NO_SLIP : PLAIN_FREE_SLIP;
+  const double rest = model->fluids[item.fluid].density;
+  item.density = rest * (1 + (double)state->density_deviation);
+  item.pressure = state->pressure_term * item.density * item.density / rest;
+  for (int axis = 0; axis < 3; axis++) {
+    item.position.x[axis] = grid_metres(&test->grid, axis, particle_position(stored, axis));
+    item.velocity.x[axis] = state->velocity[axis];
+  }
+  return item;
 }
 
 static particle *scatter(const cloud *test) {
@@ -69,26 +125,31 @@ static particle *scatter(const cloud *test) {
   uint64_t seed = spec->seed;
   particle *items = heap_allocate(spec->count, sizeof *items);
   for (size_t k = 0; k < spec->count; k++) {
-    record *state = &items[k].state;
-    const bool is_wall = random_between(&seed, 0, 1) < spec->wall_share;
-    const uint64_t index = random_bits(&seed) >> 44 << 20 | k;
-    state->pressure_term = bits_float(tag_of(&spec->model, is_wall, k));
-    state->density_deviation = (float)random_between(&seed, is_wall ? 0 : -0.005, 0.01);
-    double at[3];
-    for (int axis = 0; axis < 3; axis++) {
-      at[axis] =
+    plain_particle item = {0};
+    for (int axis = 0; axis < 3; axis++)
+      item.position.x[axis] =
           spec->is_lattice ? site_place(spec, k, axis, &seed) : random_between(&seed, 0, spec->size[axis] * (1 - 1e-6));
-      items[k].reference[axis] = grid_units(&test->grid, axis, at[axis]) & ~INT64_C(1);
-      state->velocity[axis] = is_wall || spec->size[axis] == 0 ? 0 : (float)random_between(&seed, -1, 1);
-    }
-    if (spec->paint) {
-      *state = (record){0};
-      spec->paint(&spec->model, at, state);
-    }
-    for (int axis = 0; axis < 3; axis++) state->position[axis] = (uint32_t)items[k].reference[axis];
-    items[k].id = id_make(record_is_wall(state), index);
+    if (spec->paint)
+      spec->paint(&spec->model, &item);
+    else
+      paint_at_random(spec, k, &seed, &item);
+    items[k] = to_stored(test, &item, random_bits(&seed) >> 44 << 20 | k);
   }
   return items;
+}
+
+static void upload_body(cloud *test) {
+  workspace *space = &test->local.space;
+  const plain_body *body = &test->spec.body;
+  const uint32_t shape_bodies[SHAPE_COUNT] = {[FLUID_SHAPE] = NO_BODY, [FIXED_SHAPE] = NO_BODY, [MOVING_SHAPE] = 0};
+  body_frame frame = {0};
+  memcpy(frame.reference, &body->centre, sizeof frame.reference);
+  memcpy(frame.acceleration, &body->acceleration, sizeof frame.acceleration);
+  memcpy(frame.spin, &body->spin, sizeof frame.spin);
+  memcpy(frame.spin_rate, &body->spin_rate, sizeof frame.spin_rate);
+  space->device->upload(space->device, QUEUE_MAIN, space->data.buffers.bodies, &frame, sizeof frame);
+  space->device->upload(space->device, QUEUE_MAIN, space->data.buffers.shape_bodies, shape_bodies, sizeof shape_bodies);
+  space->data.has_bodies = true;
 }
 
 static memory_extents extents_of(const cloud *test, uint32_t entries) {
@@ -101,7 +162,9 @@ static memory_extents extents_of(const cloud *test, uint32_t entries) {
       .lines = lines,
       .sparse_cells = (uint64_t)(test->spec.sparse_share * (double)lines) * (uint64_t)test->grid.cells[FAST],
       .is_sparse = test->spec.sparse_share > 0,
-      .sensor_sums = FLUID_SUMS + 2 * SHAPE_SUMS,
+      .sensor_sums = FLUID_SUMS + SHAPE_COUNT * SHAPE_SUMS,
+      .bodies = test->spec.model.has_moving_walls,
+      .body_shapes = test->spec.model.has_moving_walls ? SHAPE_COUNT : 0,
       .keeps_rates = test->spec.model.integrator == INTEGRATOR_VERLET,
       .notes = constants_notes(constants_terms(&test->spec.model)),
       .streams_lists = test->spec.streams_lists};
@@ -127,6 +190,9 @@ spume_status cloud_open(cloud *test, const cloud_spec *spec) {
       .separates_buffers = true};
   const memory_extents extents = extents_of(test, entries);
   ck_assert(subdomain_open(&test->local, &test->decomposition, 0, &extents, &extents) == SPUME_OK);
+  test->local.space.data.dt = (float)spec->dt;
+  constants_set_step(&test->local.space.data.physics, &spec->model, spec->dt);
+  if (spec->model.has_moving_walls) upload_body(test);
   particle *items = scatter(test);
   subdomain_import(&test->local, items, test->spec.count);
   free(items);
@@ -143,7 +209,9 @@ void cloud_close(cloud *test) {
 particle *cloud_particles(cloud *test) {
   const particle_source source = subdomain_particles(&test->local);
   particle_array array;
+  if (test->is_at_middle) workspace_swap_records(&test->local.space);
   ck_assert(particle_array_read(&source, &array) == SPUME_OK);
+  if (test->is_at_middle) workspace_swap_records(&test->local.space);
   return array.items;
 }
 
@@ -156,13 +224,118 @@ void cloud_offset(const cloud *test, const particle *a, const particle *b, doubl
   }
 }
 
+static bool is_basic(const stage_data *data) { return !(data->physics.terms & ~BASIC_TERMS); }
+
+static void run_pass(cloud *test, stage_id stage) {
+  stage_data *data = &test->local.space.data;
+  data->records = test->is_at_middle ? data->buffers.half_records : data->buffers.records;
+  pass_run_alone(&test->local, stage);
+}
+
+/* Eight floats a particle, which last until the next read. */
+static const void *read_array(cloud *test, const void *from) {
+  workspace *space = &test->local.space;
+  ck_assert(workspace_read(space, space->staging, from, test->spec.count * sizeof(record)) == SPUME_OK);
+  return space->staging;
+}
+
+static vec vec_of(double factor, const float parts[3]) { return times(factor, (vec){{parts[0], parts[1], parts[2]}}); }
+
+/* From xx, yy, zz, yz, zx, xy. */
+static mat mat_of(double factor, const float parts[6]) {
+  return (mat){{vec_of(factor, (float[]){parts[0], parts[5], parts[4]}),
+                vec_of(factor, (float[]){parts[5], parts[1], parts[3]}),
+                vec_of(factor, (float[]){parts[4], parts[3], parts[2]})}};
+}
+
+static void read_descriptions(cloud *test, plain_particle *items) {
+  const record *staging = (const record *)test->local.space.data.buffers.staging;
+  test->local.space.data.staging_first = 0;
+  run_pass(test, STAGE_DESCRIBE);
+  const flow_description *flows = read_array(test, staging);
+  for (size_t k = 0; k < test->spec.count; k++) {
+    items[k].vorticity = vec_of(1, flows[k].vorticity);
+    items[k].normal = vec_of(1, flows[k].normal);
+    items[k].is_surface = flows[k].is_surface;
+    items[k].neighbors = (int)flows[k].neighbors;
+  }
+  const rate_description *rates = read_array(test, staging + STAGING_PARTICLES);
+  for (size_t k = 0; k < test->spec.count; k++) {
+    items[k].acceleration = vec_of(1, rates[k].acceleration);
+    items[k].density_rate = rates[k].density_deviation * test->spec.model.fluids[items[k].fluid].density;
+  }
+}
+
+static void take_note(const cloud *test, int kind, const float note[8], plain_particle *item) {
+  const physics_model *model = &test->spec.model;
+  const fluid_properties *fluid = &model->fluids[item->fluid];
+  if (item->is_wall) {
+    if (kind == NOTES_FLOW && item->slip == PLAIN_NO_SLIP && item->neighbors)
+      item->mirrored_velocity = vec_of(1, note + 4);
+  } else if (kind == NOTES_STRESS) {
+    item->stress = mat_of(item->density * item->density / fluid->density, note);
+  } else if (kind == NOTES_CORRECTION) {
+    item->correction = mat_of(2, note);
+  } else {
+    if (model->density_diffusion == DIFFUSION_ANTUONO)
+      item->density_gradient = vec_of(fluid->density / test->grid.unit, note);
+    if (fluid->is_non_newtonian) item->viscosity = fluid->density * note[3];
+    if (model->shifting > 0) item->stops_shifting = note[7];
+  }
+}
+
+static void read_notes(cloud *test, plain_particle *items) {
+  const stage_data *data = &test->local.space.data;
+  for (int kind = 0; kind < NOTE_KINDS; kind++) {
+    if (!(constants_notes(data->physics.terms) >> kind & 1)) continue;
+    const float *notes = read_array(test, data->buffers.notes[kind]);
+    for (size_t k = 0; k < test->spec.count; k++) take_note(test, kind, notes + 8 * k, &items[k]);
+  }
+}
+
+static void read_loads(cloud *test, plain_particle *items) {
+  run_pass(test, STAGE_WALL_LOAD);
+  const record *loads = read_array(test, test->local.space.data.buffers.half_records);
+  for (size_t k = 0; k < test->spec.count; k++)
+    if (items[k].is_wall)
+      items[k].load = vec_of(model_particle_mass(&test->spec.model, items[k].fluid), loads[k].velocity);
+}
+
+plain_particle *cloud_evaluate(cloud *test) {
+  const stage_data *data = &test->local.space.data;
+  if (data->physics.terms & (TERM_DUMMY_WALLS | WALL_NOTE_TERMS))
+    run_pass(test, is_basic(data) && !data->has_bodies ? STAGE_WALL_PRESSURE : STAGE_FULL_WALLS);
+  if (data->physics.terms & GRADIENT_TERMS) run_pass(test, STAGE_GRADIENTS);
+  particle *stored = cloud_particles(test);
+  plain_particle *items = heap_allocate(test->spec.count, sizeof *items);
+  for (size_t k = 0; k < test->spec.count; k++) items[k] = to_plain(test, &stored[k]);
+  free(stored);
+  read_descriptions(test, items);
+  read_notes(test, items);
+  if (!test->is_at_middle) read_loads(test, items);
+  return items;
+}
+
+void cloud_filter(cloud *test) {
+  run_pass(test, STAGE_FILTER);
+  workspace_swap_records(&test->local.space);
+}
+
+void cloud_run_forces(cloud *test, double last_dt) {
+  workspace *space = &test->local.space;
+  space->data.last_dt = (float)last_dt;
+  run_pass(test, is_basic(&space->data) ? STAGE_FORCES : STAGE_FULL_FORCES);
+  if (test->spec.model.integrator == INTEGRATOR_VERLET)
+    workspace_swap_records(space);
+  else
+    test->is_at_middle = !test->is_at_middle;
+}
+
 void add_tests(TCase *tests) {
   cloud_require_backend();
   add_list_tests(tests);
-  add_force_tests(tests);
-  add_full_force_tests(tests);
+  add_equation_tests(tests);
   add_known_flow_tests(tests);
-  add_smoothing_tests(tests);
   add_index_tests(tests);
   if (cloud_is_on_cpu()) add_team_tests(tests);
 }

@@ -1,6 +1,8 @@
-/* A cloud of particles on one rank of the backend that SPUME_TEST_BACKEND names (cpu by default). */
+/* A cloud of particles on one rank of the backend that SPUME_TEST_BACKEND names (cpu by default).
+ * Tests of the physics see the solver through this file alone. */
 #pragma once
 
+#include "backend/plain.h"
 #include "domain/subdomain.h"
 #include "support/suite.h"
 
@@ -10,15 +12,21 @@ typedef struct {
   int axis[3];
   size_t count;
   double wall_share;
+  double wall_top;       /* walls lie only below this z; 0 for anywhere */
   uint32_t list_entries; /* planned; 0 for the model's */
   uint64_t budget;       /* 0 for no limit */
   bool streams_lists;
   double sparse_share; /* of the lines */
   int cpu_vectors;     /* 1 + a cpu_vectors; 0 for the best */
   uint64_t seed;
-  bool is_lattice; /* one particle on each site, in place of `count` at random */
-  double jitter;   /* of the sites, in spacings */
-  void (*paint)(const physics_model *model, const double at[3], record *state); /* in place of random states */
+  bool is_lattice;  /* one particle on each site, in place of `count` at random */
+  double jitter;    /* of the sites, in spacings */
+  double speed;     /* the greatest along an axis, of the random velocities */
+  bool walls_slide; /* walls get such velocities too */
+  plain_body body;  /* of every other wall, if the model has moving walls */
+  double dt;
+  /* In place of random states. It gets fluid 0 at rest in its place, and may leave the density 0 for that at rest. */
+  void (*paint)(const physics_model *model, plain_particle *item);
 } cloud_spec;
 
 typedef struct {
@@ -26,6 +34,7 @@ typedef struct {
   cell_grid grid;
   partition decomposition;
   subdomain local;
+  bool is_at_middle; /* of a step */
 } cloud;
 
 /* Water at a spacing of 0.01 m, in a box of a few thousand particles. */
@@ -35,7 +44,15 @@ cloud_spec cloud_usual(uint64_t seed);
 spume_status cloud_open(cloud *test, const cloud_spec *spec);
 void cloud_close(cloud *test);
 
-/* A new array, in storage order. */
+/* Runs the passes before the forces, and returns spec.count particles in storage order, for the caller to free.
+ * There are loads only between steps. */
+plain_particle *cloud_evaluate(cloud *test);
+
+/* Each follows a cloud_evaluate(). A force pass takes Verlet a whole step on, and the predictor-corrector half. */
+void cloud_filter(cloud *test);
+void cloud_run_forces(cloud *test, double last_dt);
+
+/* The same as stored, in a new array. */
 particle *cloud_particles(cloud *test);
 
 /* Positions in metres, a's less b's, by the nearest image. */
@@ -46,9 +63,7 @@ void cloud_require_backend(void);
 bool cloud_is_on_cpu(void);
 
 void add_list_tests(TCase *tests);
-void add_force_tests(TCase *tests);
-void add_full_force_tests(TCase *tests);
+void add_equation_tests(TCase *tests);
 void add_known_flow_tests(TCase *tests);
-void add_smoothing_tests(TCase *tests);
 void add_index_tests(TCase *tests);
 void add_team_tests(TCase *tests);

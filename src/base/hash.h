@@ -11,7 +11,7 @@ static inline uint64_t hash_add(uint64_t hash, uint64_t word) {
   return hash ^ hash >> 31;
 }
 
-/* From 0 up to 1, evenly. */
+/* Uniform in [0, 1). */
 static inline double hash_uniform(uint64_t hash) { return (double)(hash >> 11) * 0x1p-53; }
 
 static inline uint64_t hash_add_number(uint64_t hash, double number) {

@@ -31,7 +31,7 @@ typedef struct {
   uint64_t held, peak; /* bytes */
 } memory_use;
 
-/* Scratch that is taken and given back. */
+/* A block that is allocated and freed again. */
 static inline void memory_count_scratch(memory_use *use, uint64_t bytes) {
   if (use->held + bytes > use->peak) use->peak = use->held + bytes;
 }

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-static bool silent;
+static bool is_silent;
 static FILE *attached;
 static char live_line[256];
 
@@ -22,7 +22,7 @@ static struct {
   size_t count, capacity;
 } warnings;
 
-void log_set_enabled(bool speaks) { silent = !speaks; }
+void log_set_enabled(bool is_enabled) { is_silent = !is_enabled; }
 
 void log_attach(FILE *file) {
   attached = file;
@@ -46,7 +46,7 @@ static void draw_live_line(const char *text) {
 /* `kind` is NULL unless it is a warning. */
 static void write_line(FILE *screen, const char *kind, const char *format, va_list arguments) {
   char *text = NULL;
-  if (silent || vasprintf(&text, format, arguments) < 0) return;
+  if (is_silent || vasprintf(&text, format, arguments) < 0) return;
   const char *prefix = kind ? "warning: " : "";
   if (screen) {
     if (*live_line) draw_live_line("");
@@ -89,7 +89,7 @@ static bool launcher_has_terminal(void) {
 }
 
 bool log_has_terminal(void) {
-  return !silent && isatty(STDOUT_FILENO) && (!getenv("OMPI_COMM_WORLD_RANK") || launcher_has_terminal());
+  return !is_silent && isatty(STDOUT_FILENO) && (!getenv("OMPI_COMM_WORLD_RANK") || launcher_has_terminal());
 }
 
 void log_live_line(const char *text) {

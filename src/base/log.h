@@ -1,10 +1,10 @@
-/* The run's log: the terminal, and log.txt once there is one. Only the first rank speaks, so lines never interleave. */
+/* The run's log: the terminal, and log.txt once there is one. Only the first rank logs, so lines never interleave. */
 #pragma once
 
 #include <stdbool.h>
 #include <stdio.h>
 
-void log_set_enabled(bool speaks);
+void log_set_enabled(bool is_enabled);
 
 /* Also writes to `file` from now on, starting with what was logged before. NULL detaches; the caller closes it. */
 void log_attach(FILE *file);

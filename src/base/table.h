@@ -1,4 +1,4 @@
-/* Numbers over time. table_file.h reads them. */
+/* A time series, interpolated linearly. formats/text/table_file.h reads one. */
 #pragma once
 
 #include "base/status.h"

@@ -67,7 +67,7 @@ spume_status input_text_copy(const char *name, const char *bytes, size_t size, c
   return status;
 }
 
-enum { PASSED_AT_ONCE = 1 << 20 }; /* bytes, in whole pages */
+enum { DROPPED_AT_ONCE = 1 << 20 }; /* bytes, in whole pages */
 
 /* "data\tilt.csv" has a tab in it by now. */
 static spume_status fail_to_read(const char *path, int error) {
@@ -76,15 +76,15 @@ static spume_status fail_to_read(const char *path, int error) {
                      is_from_windows ? ". Write the path with / between its folders, not \\" : "");
 }
 
-static spume_status stream_open(const char *path, uint64_t most_bytes, struct stat *about, FILE **stream) {
+static spume_status stream_open(const char *path, uint64_t max_bytes, struct stat *about, FILE **stream) {
   if (stat(path, about) != 0) return fail_to_read(path, errno);
   if (!S_ISREG(about->st_mode))
     return status_fail(SPUME_BAD_INPUT, "%.1000s: this is a %s. Name a file", path,
                        S_ISDIR(about->st_mode) ? "directory" : "pipe or device");
-  if ((uint64_t)about->st_size > most_bytes) {
-    const bool is_binary_size = most_bytes % (1 << 20) == 0;
+  if ((uint64_t)about->st_size > max_bytes) {
+    const bool is_binary_size = max_bytes % (1 << 20) == 0;
     return status_fail(SPUME_BAD_INPUT, "%.1000s: this file of %s is over the limit of %g %s. Thin it out", path,
-                       text_bytes((uint64_t)about->st_size).text, (double)most_bytes / (is_binary_size ? 1 << 20 : 1e9),
+                       text_bytes((uint64_t)about->st_size).text, (double)max_bytes / (is_binary_size ? 1 << 20 : 1e9),
                        is_binary_size ? "MiB" : "GB");
   }
   *stream = fopen(path, "rb");
@@ -104,14 +104,14 @@ static size_t count_hole_bytes(int descriptor, off_t size) {
   return (size_t)total;
 }
 
-spume_status input_file_peek(const char *path, uint64_t most_bytes, input_preview *head) {
+spume_status input_file_peek(const char *path, uint64_t max_bytes, input_preview *preview) {
   struct stat about;
   FILE *stream = NULL;
-  *head = (input_preview){0};
-  TRY(stream_open(path, most_bytes, &about, &stream));
-  head->device = about.st_dev, head->inode = about.st_ino, head->size = (size_t)about.st_size;
-  const int error = fread(head->bytes, 1, PREVIEW_BYTES, stream) < PREVIEW_BYTES && ferror(stream) ? errno : 0;
-  head->hole_bytes = count_hole_bytes(fileno(stream), about.st_size);
+  *preview = (input_preview){0};
+  TRY(stream_open(path, max_bytes, &about, &stream));
+  preview->device = about.st_dev, preview->inode = about.st_ino, preview->size = (size_t)about.st_size;
+  const int error = fread(preview->bytes, 1, PREVIEW_BYTES, stream) < PREVIEW_BYTES && ferror(stream) ? errno : 0;
+  preview->hole_bytes = count_hole_bytes(fileno(stream), about.st_size);
   fclose(stream);
   return error ? fail_to_read(path, error) : SPUME_OK;
 }
@@ -128,11 +128,11 @@ static int stream_map(FILE *stream, input_file *file) {
   return error;
 }
 
-spume_status input_file_open(const char *path, uint64_t most_bytes, input_file *file) {
+spume_status input_file_open(const char *path, uint64_t max_bytes, input_file *file) {
   *file = (input_file){0};
   struct stat about;
   FILE *stream = NULL;
-  TRY(stream_open(path, most_bytes, &about, &stream));
+  TRY(stream_open(path, max_bytes, &about, &stream));
   file->size = (size_t)about.st_size;
   file->hole_bytes = count_hole_bytes(fileno(stream), about.st_size);
   file->is_mapped = true;
@@ -153,11 +153,11 @@ spume_status input_file_check_whole(const char *path, const input_file *file) {
                      path, text_bytes(file->size).text, text_bytes(file->hole_bytes).text);
 }
 
-void input_file_pass(input_file *file, const char *at) {
-  const size_t offset = (uintptr_t)at - (uintptr_t)file->bytes, end = offset / PASSED_AT_ONCE * PASSED_AT_ONCE;
-  if (!file->is_mapped || offset > file->size || end <= file->passed) return;
-  madvise((char *)file->bytes + file->passed, end - file->passed, MADV_DONTNEED);
-  file->passed = end;
+void input_file_drop_pages(input_file *file, const char *at) {
+  const size_t offset = (uintptr_t)at - (uintptr_t)file->bytes, end = offset / DROPPED_AT_ONCE * DROPPED_AT_ONCE;
+  if (!file->is_mapped || offset > file->size || end <= file->dropped) return;
+  madvise((char *)file->bytes + file->dropped, end - file->dropped, MADV_DONTNEED);
+  file->dropped = end;
 }
 
 void input_file_close(input_file *file) {
@@ -182,10 +182,10 @@ static int stream_hash(FILE *stream, uint64_t *checksum) {
   return ferror(stream) ? errno : 0;
 }
 
-spume_status input_file_checksum(checksum_cache *cache, const char *path, uint64_t most_bytes, uint64_t *checksum) {
+spume_status input_file_checksum(checksum_cache *cache, const char *path, uint64_t max_bytes, uint64_t *checksum) {
   struct stat about;
   FILE *stream = NULL;
-  TRY(stream_open(path, most_bytes, &about, &stream));
+  TRY(stream_open(path, max_bytes, &about, &stream));
   known_checksum file = {{about.st_dev, about.st_ino}, (uint64_t)about.st_size};
   known_checksum *const *known = tfind(&file, &cache->tree, compare_identities);
   const int error = known ? 0 : stream_hash(stream, &file.checksum);
@@ -276,16 +276,16 @@ static const char *remedy_for(file_family family, wanted_file wanted) {
   return "Grid its heights, as PDAL or gdal_grid can, and convert the result with " TO_GRID;
 }
 
-spume_status foreign_file_explain(const char *path, const input_preview *head, wanted_file wanted) {
+spume_status foreign_file_explain(const char *path, const input_preview *preview, wanted_file wanted) {
   static const char *const readable[] = {"A mesh must be STL or OBJ", "A terrain must be an ESRI or GRASS ASCII grid",
                                          "Particles must be xyz text or h5sph"};
   for (const signature *known = SIGNATURES; known < SIGNATURES + COUNT_OF(SIGNATURES); known++)
-    if (head->size >= known->length && memcmp(head->bytes, known->start, known->length) == 0)
+    if (preview->size >= known->length && memcmp(preview->bytes, known->start, known->length) == 0)
       return status_fail(SPUME_BAD_INPUT, "%.1000s: this is %s. %s. %s", path, known->name, readable[wanted],
                          remedy_for(known->family, wanted));
   /* BIL, FLT and HGT grids have no signature. */
-  const size_t length = head->size < PREVIEW_BYTES ? head->size : PREVIEW_BYTES;
-  if (wanted != WANTED_TERRAIN || bytes_are_utf16(head->bytes, length) || !memchr(head->bytes, 0, length))
+  const size_t length = preview->size < PREVIEW_BYTES ? preview->size : PREVIEW_BYTES;
+  if (wanted != WANTED_TERRAIN || bytes_are_utf16(preview->bytes, length) || !memchr(preview->bytes, 0, length))
     return SPUME_BAD_INPUT;
   return status_fail(
       SPUME_BAD_INPUT,

@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 /* Any larger coordinate is a mistake, and differences of these fit a float. */
-#define LARGEST_VALUE 1e30
+#define MAX_COORDINATE 1e30
 
 /* How much of a file tells its format. */
 enum { PREVIEW_BYTES = 4096 };
@@ -21,8 +21,8 @@ typedef struct {
 
 bool bytes_are_utf16(const char *bytes, size_t size);
 
-/* For files of any size: only UTF-16 is copied, and only the head is searched for zero bytes, which mark a binary file.
- * Release the text whether or not this succeeds. `name` is for messages. */
+/* For files of any size: only UTF-16 is copied, and only the first PREVIEW_BYTES are searched for zero bytes, which
+ * mark a binary file. Release the text whether or not this succeeds. `name` is for messages. */
 spume_status input_text_view(const char *name, const char *bytes, size_t size, input_text *text);
 
 /* The whole text as a new string, which no zero byte cuts short. NULL after a failure. */
@@ -39,7 +39,7 @@ typedef struct {
   char bytes[PREVIEW_BYTES + 1]; /* its start, and then zeros */
 } input_preview;
 
-spume_status input_file_peek(const char *path, uint64_t most_bytes, input_preview *head);
+spume_status input_file_peek(const char *path, uint64_t max_bytes, input_preview *preview);
 
 /* Mapped, so that the ranks of a node share one copy and a wrong file is refused before it is read. */
 typedef struct {
@@ -47,17 +47,17 @@ typedef struct {
   size_t size;
   size_t hole_bytes;
   bool is_mapped; /* false for bytes that are merely in memory */
-  size_t passed;  /* the bytes that input_file_pass() has dropped */
+  size_t dropped; /* the bytes that input_file_drop_pages() has dropped */
 } input_file;
 
-spume_status input_file_open(const char *path, uint64_t most_bytes, input_file *file);
+spume_status input_file_open(const char *path, uint64_t max_bytes, input_file *file);
 
 /* Fails if the file has holes, which no text has, without walking to them. */
 spume_status input_file_check_whole(const char *path, const input_file *file);
 
 /* Drops the pages before `at`, so that a file which is read once through never counts as memory in use. They can still
  * be read. */
-void input_file_pass(input_file *file, const char *at);
+void input_file_drop_pages(input_file *file, const char *at);
 
 /* Only after input_file_open() has succeeded. */
 void input_file_close(input_file *file);
@@ -67,7 +67,7 @@ typedef struct {
   void *tree;
 } checksum_cache;
 
-spume_status input_file_checksum(checksum_cache *cache, const char *path, uint64_t most_bytes, uint64_t *checksum);
+spume_status input_file_checksum(checksum_cache *cache, const char *path, uint64_t max_bytes, uint64_t *checksum);
 void checksum_cache_release(checksum_cache *cache);
 
 /* A new string: where the file `name` is, if the file `beside` names it. */
@@ -77,4 +77,4 @@ typedef enum { WANTED_MESH, WANTED_TERRAIN, WANTED_PARTICLES } wanted_file;
 
 /* For a file that its reader has refused. If it is in a known format, the message becomes what it is and how to convert
  * it; else the reader's stays. */
-spume_status foreign_file_explain(const char *path, const input_preview *head, wanted_file wanted);
+spume_status foreign_file_explain(const char *path, const input_preview *preview, wanted_file wanted);

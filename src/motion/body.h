@@ -8,7 +8,7 @@ enum { MAX_BODIES = 1024 };
 
 typedef struct {
   char *name;
-  double reference[3]; /* at the start: a floating body's centre of mass, or the point that a wall turns about */
+  double reference[3]; /* at the start: a floating body's centre of mass, or the point that a wall rotates about */
   bool is_floating;
   motion_spec motion;
   floating_spec floating;

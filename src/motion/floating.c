@@ -7,7 +7,7 @@
 #include <string.h>
 
 double mooring_pull(const mooring_spec *line, const rigid_state *body, double force[3], double moment[3]) {
-  double moved[3], arm[3], inward[3], whirl[3], lever[3];
+  double moved[3], arm[3], inward[3], spin_velocity[3], unit_moment[3];
   rigid_point_displacement(body, line->arm, moved);
   for (int axis = 0; axis < 3; axis++) {
     inward[axis] = line->anchor[axis] - line->arm[axis] - moved[axis];
@@ -15,18 +15,19 @@ double mooring_pull(const mooring_spec *line, const rigid_state *body, double fo
   }
   const double stretch = vector_normalize(inward) - line->rest_length;
   if (stretch <= 0) return 0;
-  vector_cross(body->spin, arm, whirl);
-  const double shortening = vector_dot(body->velocity, inward) + vector_dot(whirl, inward);
+  vector_cross(body->spin, arm, spin_velocity);
+  const double shortening = vector_dot(body->velocity, inward) + vector_dot(spin_velocity, inward);
   const double tension = fmax(line->stiffness * stretch - line->damping * shortening, 0);
-  vector_cross(arm, inward, lever);
+  vector_cross(arm, inward, unit_moment);
   for (int axis = 0; axis < 3; axis++) {
     force[axis] += tension * inward[axis];
-    moment[axis] += tension * lever[axis];
+    moment[axis] += tension * unit_moment[axis];
   }
   return tension;
 }
 
-_Static_assert(FLOATING_MEMORY <= COUNT_OF(((body_state){0}).memory), "a floating body remembers too much");
+_Static_assert(FLOATING_MEMORY <= COUNT_OF(((body_state){0}).memory),
+               "a floating body's variables must fit body_state.memory");
 
 enum { MIDPOINT_ITERATIONS = 3 };
 
@@ -42,8 +43,8 @@ rigid_state floating_start(const floating_spec *body) {
   return state;
 }
 
-static void gather_loads(const floating_spec *body, const body_step *step, const rigid_state *start, double force[3],
-                         double moment[3]) {
+static void sum_loads(const floating_spec *body, const body_step *step, const rigid_state *start, double force[3],
+                      double moment[3]) {
   const rigid_state loaded = step->is_at_middle ? rigid_extrapolate(start, step->dt / 2) : *start;
   for (int axis = 0; axis < 3; axis++) {
     force[axis] = step->force[axis] - body->linear_damping * loaded.velocity[axis];
@@ -52,35 +53,36 @@ static void gather_loads(const floating_spec *body, const body_step *step, const
   for (size_t line = 0; line < body->mooring_count; line++) mooring_pull(&body->moorings[line], &loaded, force, moment);
 }
 
-/* `amending` is the weight with which Verlet completes the last step's kick. */
-static void translate(const floating_spec *body, const body_step *step, const double force[3], double amending,
+/* `kick_weight` is the weight with which Verlet completes the last step's kick. */
+static void translate(const floating_spec *body, const body_step *step, const double force[3], double kick_weight,
                       rigid_state *state) {
   for (int axis = 0; axis < 3; axis++) {
     if (!body->can_translate[axis]) continue;
     const double acceleration = step->gravity[axis] + force[axis] / body->mass;
-    state->velocity[axis] += amending * (acceleration - state->acceleration[axis]);
+    state->velocity[axis] += kick_weight * (acceleration - state->acceleration[axis]);
     state->displacement[axis] += step->dt * (state->velocity[axis] + step->dt / 2 * acceleration);
     state->velocity[axis] += step->dt * acceleration;
     state->acceleration[axis] = acceleration;
   }
 }
 
-/* Turns for `dt` at `spin`, and replaces that by the spin that the momentum gives there. */
-static void turn(const floating_spec *body, const double momentum[3], double dt, double orientation[4],
-                 double spin[3]) {
-  rigid_turn(orientation, (double[]){dt * spin[0], dt * spin[1], dt * spin[2]});
-  const inertia_tensor inertia = inertia_turned(&body->inertia, orientation);
+/* Rotates for `dt` at `spin`, and replaces that by the spin that the momentum gives there. */
+static void rotate_by_spin(const floating_spec *body, const double momentum[3], double dt, double orientation[4],
+                           double spin[3]) {
+  rigid_rotate(orientation, (double[]){dt * spin[0], dt * spin[1], dt * spin[2]});
+  const inertia_tensor inertia = inertia_rotated(&body->inertia, orientation);
   inertia_spin(&inertia, body->can_rotate, momentum, spin);
 }
 
 /* The midpoint rule on the angular momentum, which holds the gyroscopic term. */
-static void rotate(const floating_spec *body, double dt, const double moment[3], double amending, body_state *state) {
+static void rotate(const floating_spec *body, double dt, const double moment[3], double kick_weight,
+                   body_state *state) {
   rigid_state *rigid = &state->rigid;
   double *last_moment = &state->memory[FLOATING_MOMENT], middle[3], end[3], spin[3];
-  const inertia_tensor inertia = inertia_turned(&body->inertia, rigid->orientation);
+  const inertia_tensor inertia = inertia_rotated(&body->inertia, rigid->orientation);
   inertia_momentum(&inertia, rigid->spin, middle);
   for (int axis = 0; axis < 3; axis++) {
-    middle[axis] += amending * (moment[axis] - last_moment[axis]) + dt / 2 * moment[axis];
+    middle[axis] += kick_weight * (moment[axis] - last_moment[axis]) + dt / 2 * moment[axis];
     end[axis] = middle[axis] + dt / 2 * moment[axis];
     last_moment[axis] = moment[axis];
     spin[axis] = rigid->spin[axis];
@@ -88,20 +90,20 @@ static void rotate(const floating_spec *body, double dt, const double moment[3],
   for (int iteration = 0; iteration < MIDPOINT_ITERATIONS; iteration++) {
     double orientation[4];
     memcpy(orientation, rigid->orientation, sizeof orientation);
-    turn(body, middle, dt / 2, orientation, spin);
+    rotate_by_spin(body, middle, dt / 2, orientation, spin);
   }
   memcpy(rigid->spin, spin, sizeof spin);
-  turn(body, end, dt, rigid->orientation, rigid->spin);
+  rotate_by_spin(body, end, dt, rigid->orientation, rigid->spin);
   for (int axis = 0; axis < 3; axis++) rigid->spin_rate[axis] = (rigid->spin[axis] - spin[axis]) / (dt / 2);
 }
 
 void floating_advance(const floating_spec *body, const body_step *step, body_state *state) {
   const rigid_state start = state->rigid;
-  const double amending = step->is_at_middle ? 0 : step->last_dt / 2;
+  const double kick_weight = step->is_at_middle ? 0 : step->last_dt / 2;
   double force[3], moment[3];
-  gather_loads(body, step, &start, force, moment);
-  translate(body, step, force, amending, &state->rigid);
-  rotate(body, step->dt, moment, amending, state);
+  sum_loads(body, step, &start, force, moment);
+  translate(body, step, force, kick_weight, &state->rigid);
+  rotate(body, step->dt, moment, kick_weight, state);
   state->memory[FLOATING_OVERLAP_ALLOWANCE] = step->overlap_allowance;
   state->memory[FLOATING_CONTACTS] = step->contacts;
   memcpy(&state->memory[FLOATING_SLIP], step->slip, sizeof step->slip);
@@ -111,31 +113,31 @@ void floating_advance(const floating_spec *body, const body_step *step, body_sta
 }
 
 double floating_mobility(const floating_spec *body, const double arm[3]) {
-  const bool turns = body->can_rotate[0] || body->can_rotate[2];
-  const bool is_free[3] = {turns, turns || body->can_rotate[1],
-                           turns}; /* only a body that pitches alone keeps its axes */
+  const bool rotates = body->can_rotate[0] || body->can_rotate[2];
+  const bool is_free[3] = {rotates, rotates || body->can_rotate[1],
+                           rotates}; /* only a body that pitches alone keeps its axes */
   double mobility = 1 / body->mass;
   for (int axis = 0; axis < 3; axis++) {
-    double lever[3], spin[3];
-    vector_cross(arm, (double[]){axis == 0, axis == 1, axis == 2}, lever);
-    inertia_spin(&body->inertia, is_free, lever, spin);
-    mobility += vector_dot(lever, spin);
+    double moment[3], spin[3];
+    vector_cross(arm, (double[]){axis == 0, axis == 1, axis == 2}, moment);
+    inertia_spin(&body->inertia, is_free, moment, spin);
+    mobility += vector_dot(moment, spin);
   }
   return mobility;
 }
 
 double floating_added_mass_ratio(const floating_spec *body, double deltap, int dimensions, double fluid_density) {
-  double sides[3], layers[3], levers_squared[3], added_mass_ratio = 0;
+  double sides[3], layers[3], arms_squared[3], added_mass_ratio = 0;
   vector_between(body->min, body->max, sides);
   if (dimensions == 2) sides[1] = 1;
   for (int axis = 0; axis < 3; axis++) {
     const bool exists = dimensions == 3 || axis != 1;
     layers[axis] = exists ? 2 * fluid_density * deltap * sides[(axis + 1) % 3] * sides[(axis + 2) % 3] : 0;
-    levers_squared[axis] = (pow(body->max[axis], 3) - pow(body->min[axis], 3)) / (3 * sides[axis]);
+    arms_squared[axis] = (pow(body->max[axis], 3) - pow(body->min[axis], 3)) / (3 * sides[axis]);
   }
   for (int axis = 0; axis < 3; axis++) {
     const int next = (axis + 1) % 3, last = (axis + 2) % 3;
-    const double swept = layers[next] * levers_squared[last] + layers[last] * levers_squared[next];
+    const double swept = layers[next] * arms_squared[last] + layers[last] * arms_squared[next];
     if (body->can_translate[axis]) added_mass_ratio = fmax(added_mass_ratio, layers[axis] / body->mass);
     if (body->can_rotate[axis]) added_mass_ratio = fmax(added_mass_ratio, swept / body->inertia.at[axis][axis]);
   }

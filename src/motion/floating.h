@@ -47,9 +47,9 @@ rigid_state floating_start(const floating_spec *body);
 /* If the state would not be finite, the body keeps its place and its velocity becomes NaN. */
 void floating_advance(const floating_spec *body, const body_step *step, body_state *state);
 
-/* No less than the acceleration that a unit force gives the point where it acts, in any direction, 1/kg. */
+/* An upper bound on the inverse effective mass at a point, in any direction, 1/kg. */
 double floating_mobility(const floating_spec *body, const double arm[3]);
 
-/* The mass of the layer of fluid particles that the body pushes, over its own, in the motion where that is greatest.
- * The layer is taken on its bounds. */
+/* The mass of the layer of fluid particles that the body pushes, over its own, for the degree of freedom where that is
+ * greatest. The layer is taken on its bounds. */
 double floating_added_mass_ratio(const floating_spec *body, double deltap, int dimensions, double fluid_density);

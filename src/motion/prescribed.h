@@ -1,4 +1,4 @@
-/* Walls that move as the case says: a turn about an axis through the body's reference, and a shift of that point. */
+/* Walls that move as the case says: a rotation about the body's reference point, and a translation of it. */
 #pragma once
 
 #include "base/table.h"
@@ -13,7 +13,7 @@ typedef enum {
   MOTION_CALLBACK
 } motion_kind;
 
-/* The parts of a motion are x, y, z and this one, in radians. */
+/* The degrees of freedom of a motion are x, y, z and this one, in radians. */
 enum { DOF_ANGLE = 3, MOTION_DOFS };
 
 /* A zeroed one stays at rest. */
@@ -28,7 +28,7 @@ typedef struct {
   numeric_table table;
   size_t columns[MOTION_DOFS];
   double zeros[MOTION_DOFS]; /* in the table's units */
-  double smoothing;          /* the span of its paths */
+  double smoothing;          /* the knot spacing of its splines */
 
   wavemaker maker;
   absorber_filter absorber;
@@ -42,11 +42,11 @@ rigid_state prescribed_at(const motion_spec *motion, const body_state *state, do
 
 void prescribed_advance(const motion_spec *motion, const body_step *step, body_state *state);
 
-/* One part, with no absorption. */
-motion_signal prescribed_dof(const motion_spec *motion, int part, double time);
+/* One degree of freedom, with no absorption. */
+motion_signal prescribed_dof(const motion_spec *motion, int dof, double time);
 
 /* Of the whole motion. Only a constant one with no end depends on `until`, and its rate does not. */
-signal_range prescribed_range(const motion_spec *motion, int part, double until);
+signal_range prescribed_range(const motion_spec *motion, int dof, double until);
 
 static inline bool prescribed_makes_waves(const motion_spec *motion) {
   return motion->kind == MOTION_PISTON || motion->kind == MOTION_FLAP;

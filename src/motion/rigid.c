@@ -14,18 +14,18 @@ void rigid_matrix(const double orientation[4], double matrix[3][3]) {
   }
 }
 
-void rigid_turn(double orientation[4], const double rotation[3]) {
+void rigid_rotate(double orientation[4], const double rotation[3]) {
   const double angle = hypot(hypot(rotation[0], rotation[1]), rotation[2]);
   if (angle == 0) return;
   const double cosine = cos(angle / 2), sine_over_angle = sin(angle / 2) / angle, *v = orientation + 1;
-  double across[3], turned[4] = {cosine * orientation[0]};
+  double across[3], rotated[4] = {cosine * orientation[0]};
   vector_cross(rotation, v, across);
   for (int axis = 0; axis < 3; axis++) {
-    turned[0] -= sine_over_angle * rotation[axis] * v[axis];
-    turned[1 + axis] = cosine * v[axis] + sine_over_angle * (orientation[0] * rotation[axis] + across[axis]);
+    rotated[0] -= sine_over_angle * rotation[axis] * v[axis];
+    rotated[1 + axis] = cosine * v[axis] + sine_over_angle * (orientation[0] * rotation[axis] + across[axis]);
   }
-  const double length = hypot(hypot(turned[0], turned[1]), hypot(turned[2], turned[3]));
-  for (int k = 0; k < 4; k++) orientation[k] = turned[k] / length;
+  const double length = hypot(hypot(rotated[0], rotated[1]), hypot(rotated[2], rotated[3]));
+  for (int k = 0; k < 4; k++) orientation[k] = rotated[k] / length;
 }
 
 void rigid_point_displacement(const rigid_state *state, const double arm[3], double displacement[3]) {
@@ -44,22 +44,22 @@ rigid_state rigid_extrapolate(const rigid_state *state, double dt) {
     later.displacement[axis] += dt * (state->velocity[axis] + later.velocity[axis]) / 2;
     rotation[axis] = dt * (state->spin[axis] + later.spin[axis]) / 2;
   }
-  rigid_turn(later.orientation, rotation);
+  rigid_rotate(later.orientation, rotation);
   return later;
 }
 
 static const double TYPED_ROUNDING = 0.01;
 
-inertia_tensor inertia_turned(const inertia_tensor *inertia, const double orientation[4]) {
+inertia_tensor inertia_rotated(const inertia_tensor *inertia, const double orientation[4]) {
   double matrix[3][3];
   rigid_matrix(orientation, matrix);
-  inertia_tensor turned;
+  inertia_tensor rotated;
   for (int row = 0; row < 3; row++) {
     double image[3];
     inertia_momentum(inertia, matrix[row], image);
-    for (int column = 0; column < 3; column++) turned.at[row][column] = vector_dot(image, matrix[column]);
+    for (int column = 0; column < 3; column++) rotated.at[row][column] = vector_dot(image, matrix[column]);
   }
-  return turned;
+  return rotated;
 }
 
 void inertia_momentum(const inertia_tensor *inertia, const double spin[3], double momentum[3]) {

@@ -6,19 +6,19 @@
 #include <stdbool.h>
 
 typedef struct {
-  double displacement[3]; /* of its reference point, since the start */
-  double orientation[4];  /* the turn since the start, as a unit quaternion: w, x, y, z */
-  double velocity[3], spin[3];
+  double displacement[3];      /* of its reference point, since the start */
+  double orientation[4];       /* the rotation since the start, as a unit quaternion: w, x, y, z */
+  double velocity[3], spin[3]; /* spin is the angular velocity */
   double acceleration[3], spin_rate[3];
 } rigid_state;
 
 #define RIGID_AT_REST ((rigid_state){.orientation = {1}})
 
-/* The matrix that turns vectors as the quaternion does. */
+/* The matrix that rotates vectors as the quaternion does. */
 void rigid_matrix(const double orientation[4], double matrix[3][3]);
 
-/* Turns further, about `rotation` by its length. */
-void rigid_turn(double orientation[4], const double rotation[3]);
+/* Rotates further, about `rotation` by its length. */
+void rigid_rotate(double orientation[4], const double rotation[3]);
 
 /* The displacement of the point that was `arm` from the reference at the start. */
 void rigid_point_displacement(const rigid_state *state, const double arm[3], double displacement[3]);
@@ -31,8 +31,8 @@ typedef struct {
   double at[3][3];
 } inertia_tensor;
 
-/* The tensor of a body that has turned by the unit quaternion. */
-inertia_tensor inertia_turned(const inertia_tensor *inertia, const double orientation[4]);
+/* The tensor of a body that has rotated by the unit quaternion. */
+inertia_tensor inertia_rotated(const inertia_tensor *inertia, const double orientation[4]);
 
 void inertia_momentum(const inertia_tensor *inertia, const double spin[3], double momentum[3]);
 
@@ -56,7 +56,7 @@ typedef struct {
   bool is_at_middle;
   double gravity[3];
   double force[3], moment[3]; /* on a floating body, about its reference: from the fluid and from contact */
-  double contacts, slip[3];   /* how many it has or is about to have, and how far it has crept in its grip on walls */
-  double overlap_allowance;   /* what is left of the overlap that it started with */
+  double contacts, slip[3];   /* how many it has or is about to have, and its tangential slip under static friction */
+  double overlap_allowance;   /* the part of its initial overlap with walls that gives no contact force */
   double level;               /* the z of the water's surface at the body's level gauge, if it has one */
 } body_step;

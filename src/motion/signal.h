@@ -45,7 +45,7 @@ static inline motion_signal signal_ramp(double length, double time) {
 }
 
 /* The integral of signal_ramp(). */
-static inline motion_signal signal_run_up(double length, double time) {
+static inline motion_signal signal_ramp_integral(double length, double time) {
   const motion_signal ramp = signal_ramp(length, time);
   if (time < 0) return ramp;
   if (time >= length) return (motion_signal){time - length / 2, 1, 0};

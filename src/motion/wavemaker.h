@@ -11,30 +11,29 @@ typedef struct {
   double gravity, depth;
 } still_water;
 
-/* Frequencies are in radians per second. */
+/* The dispersion relation. Frequencies are in radians per second. */
 double wave_number(const still_water *water, double frequency);
 
 /* The greatest height that a steady wave can have (Miche 1944). */
-double wave_breaking_height(const still_water *water, double number);
+double wave_breaking_height(const still_water *water, double wavenumber);
 
-/* The wave's height over the stroke at the still level (Biesel and Suquet 1951). `draft` is the depth of a flap's
- * hinge. */
-double wave_piston_gain(const still_water *water, double number);
-double wave_flap_gain(const still_water *water, double number, double draft);
+/* The transfer function: wave height over stroke (Biesel and Suquet 1951). `draft` is the depth of a flap's hinge. */
+double wave_piston_transfer(const still_water *water, double wavenumber);
+double wave_flap_transfer(const still_water *water, double wavenumber, double draft);
 
-/* The rise of the surface that does not travel, `distance` in front of a piston, over the piston's displacement. */
-double wave_local_gain(const still_water *water, double frequency, double distance);
+/* The amplitude of the evanescent modes, `distance` in front of a piston, over the piston's displacement. */
+double wave_evanescent_transfer(const still_water *water, double frequency, double distance);
 
 /* The JONSWAP spectrum's shape, at a frequency over that of its peak (Hasselmann et al. 1973). */
 double wave_jonswap(double ratio, double gamma);
 
 typedef enum { WAVE_REGULAR, WAVE_IRREGULAR, WAVE_SOLITARY } wave_kind;
 
-/* The stroke is stroke sin(frequency t + phase), and the surface rise cos(frequency t + phase - number x). */
+/* With a = frequency t + phase, the paddle is at stroke sin(a), and the surface at amplitude cos(a - wavenumber x). */
 typedef struct {
-  double frequency, phase, number;
-  double stroke, rise;
-  double local_rise; /* in step with the stroke, at the gauge */
+  double frequency, phase, wavenumber;
+  double stroke, amplitude;
+  double evanescent_amplitude; /* in phase with the stroke, at the gauge */
 } wave_component;
 
 typedef struct {
@@ -59,21 +58,21 @@ static inline double wavemaker_frequency(const wavemaker *maker) { return 2 * M_
 motion_signal wavemaker_stroke(const wavemaker *maker, double time);
 signal_range wavemaker_range(const wavemaker *maker);
 
-/* The rise at the gauge if nothing were reflected, when the paddle is at `stroke`. `share` is that of a ramp. */
-double wavemaker_target(const wavemaker *maker, double time, double share, double stroke);
+/* The elevation at the gauge if nothing were reflected, when the paddle is at `stroke`. `fraction` is the ramp's. */
+double wavemaker_elevation(const wavemaker *maker, double time, double fraction, double stroke);
 
 /* An absorbing piston yields to the part of the level at its face that it did not make.
- * The added travel X obeys lag X'' + X' + leak X = -gain * (the level's excess). */
+ * The added travel X obeys lag X'' + X' + leak X = -gain * (measured level - wanted level). */
 typedef struct {
   double gain, lag, leak;
-  double limit; /* that the travel is eased into */
+  double limit; /* of the travel, which saturates smoothly */
 } absorber_filter;
 
 /* By linear theory it reflects nothing at the wavemaker's period. */
 absorber_filter absorber_design(const wavemaker *maker);
 
 /* What it adds to the stroke at `time`, which is within a step of that of `state`. */
-motion_signal absorber_stroke(const absorber_filter *law, const body_state *state, double time);
+motion_signal absorber_stroke(const absorber_filter *filter, const body_state *state, double time);
 
 /* Changes only the state's memory. */
-void absorber_advance(const absorber_filter *law, const body_step *step, double excess, body_state *state);
+void absorber_advance(const absorber_filter *filter, const body_step *step, double level_error, body_state *state);

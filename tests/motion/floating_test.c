@@ -18,7 +18,7 @@ static body_state follow(const floating_spec *body, body_step step, double end) 
 
 /* Returns twice the energy. */
 static double momentum_of(const floating_spec *body, const rigid_state *state, double momentum[3]) {
-  const inertia_tensor inertia = inertia_turned(&body->inertia, state->orientation);
+  const inertia_tensor inertia = inertia_rotated(&body->inertia, state->orientation);
   inertia_momentum(&inertia, state->spin, momentum);
   return vector_dot(momentum, state->spin);
 }
@@ -82,7 +82,7 @@ END_TEST
 START_TEST(a_line_pulls_at_its_fairlead_and_never_pushes) {
   const mooring_spec line = {.anchor = {0, 1, -3}, .arm = {1, 0, 0}, .stiffness = 10, .rest_length = 2, .damping = 4};
   rigid_state body = RIGID_AT_REST;
-  rigid_turn(body.orientation, (double[]){0, 0, M_PI / 2});
+  rigid_rotate(body.orientation, (double[]){0, 0, M_PI / 2});
   body.spin[0] = 0.5;
   double force[3] = {0}, moment[3] = {0};
   ck_assert_double_eq_tol(mooring_pull(&line, &body, force, moment), 10 * 1 + 4 * 0.5, 1e-12);

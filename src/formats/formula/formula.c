@@ -144,7 +144,7 @@ typedef struct {
   double low, high;
 } value_range;
 
-static value_range size_range(value_range range) {
+static value_range magnitude_range(value_range range) {
   const double one = fabs(range.low), other = fabs(range.high);
   return (value_range){range.low < 0 && range.high > 0 ? 0 : fmin(one, other), fmax(one, other)};
 }
@@ -154,13 +154,13 @@ static value_range apply_to_ranges(const formula_operation *operation, const val
   value_range a = arguments[0], b = arguments[operation->arity == 2];
   if (isnan(a.low) || isnan(b.low)) return unknown;
   if (operation->arity == 3)
-    return size_range(a).low > 0 ? arguments[1] : size_range(a).high == 0 ? arguments[2] : unknown;
+    return magnitude_range(a).low > 0 ? arguments[1] : magnitude_range(a).high == 0 ? arguments[2] : unknown;
   const formula_trend trend = operation->trend;
-  if (trend == TREND_EVEN || (trend == TREND_POWER && b.low == b.high && fmod(b.low, 2) == 0)) a = size_range(a);
-  if (trend == TREND_EVEN) b = size_range(b);
+  if (trend == TREND_EVEN || (trend == TREND_POWER && b.low == b.high && fmod(b.low, 2) == 0)) a = magnitude_range(a);
+  if (trend == TREND_EVEN) b = magnitude_range(b);
   const bool varies = a.low < a.high || b.low < b.high;
   if (varies && (trend == TREND_UNKNOWN || (trend == TREND_POWER && a.low < 0) ||
-                 (trend == TREND_RATIO && size_range(b).low == 0)))
+                 (trend == TREND_RATIO && magnitude_range(b).low == 0)))
     return unknown;
   value_range result = {INFINITY, -INFINITY};
   for (int corner = 0; corner < (varies ? 2 * operation->arity : 1); corner++) {
@@ -183,13 +183,13 @@ int formula_truth_over(const formula *parsed, const double *values, int variable
       stack[height] = (value_range){value, step->variable == variable ? up_to : value};
     }
   }
-  const value_range size = size_range(stack[0]);
+  const value_range size = magnitude_range(stack[0]);
   return size.low > 0 ? 1 : size.high == 0 ? 0 : -1;
 }
 
 /* The parser works by recursive descent, and emits the steps in postfix order. */
 typedef struct {
-  formula *made;
+  formula *result;
   const char *const *variables;
   const char *at;
   int depth, height;
@@ -201,9 +201,10 @@ static const char *const OPERATORS[LEVELS][7] = {
     {"||"}, {"&&"}, {"<=", ">=", "==", "!=", "<", ">"}, {"+", "-"}, {"*", "/"}};
 
 #define REFUSE(where, format, ...)                                                                                     \
-  status_fail(SPUME_BAD_INPUT, "column %d of the formula: " format, (int)((where)-parser->made->text) + 1, __VA_ARGS__)
+  status_fail(SPUME_BAD_INPUT, "column %d of the formula: " format, (int)((where)-parser->result->text) + 1,           \
+              __VA_ARGS__)
 
-static bool take(formula_parser *parser, const char *sign) {
+static bool accept(formula_parser *parser, const char *sign) {
   parser->at += strspn(parser->at, " \t");
   if (strncmp(parser->at, sign, strlen(sign)) != 0) return false;
   parser->at += strlen(sign);
@@ -237,7 +238,7 @@ static spume_status refuse_depth(const formula_parser *parser) {
 }
 
 static spume_status emit(formula_parser *parser, formula_step step) {
-  parser->made->steps[parser->made->count++] = step;
+  parser->result->steps[parser->result->count++] = step;
   parser->height += 1 - (step.operation ? step.operation->arity : 0);
   return parser->height <= FORMULA_STACK ? SPUME_OK : refuse_depth(parser);
 }
@@ -253,10 +254,10 @@ static spume_status emit_operator(formula_parser *parser, const char *sign) {
 static spume_status parse_level(formula_parser *parser, int level);
 
 static spume_status parse_call(formula_parser *parser, const formula_operation *function, const char *start) {
-  if (!take(parser, "(")) return REFUSE(start, "%s is a function. Put its argument in parentheses", function->name);
+  if (!accept(parser, "(")) return REFUSE(start, "%s is a function. Put its argument in parentheses", function->name);
   int count = 0;
-  for (bool has_more = true; has_more; has_more = take(parser, ","), count++) TRY(parse_level(parser, 0));
-  if (!take(parser, ")")) return refuse_next(parser, "an operator, a comma or )");
+  for (bool has_more = true; has_more; has_more = accept(parser, ","), count++) TRY(parse_level(parser, 0));
+  if (!accept(parser, ")")) return refuse_next(parser, "an operator, a comma or )");
   if (count == function->arity) return emit(parser, (formula_step){.operation = function, .variable = -1});
   return REFUSE(start, "%s takes %d argument%s, but has %d%s", function->name, function->arity,
                 function->arity > 1 ? "s" : "", count, count > function->arity ? ". Decimals take a point (0.5)" : "");
@@ -284,9 +285,9 @@ static spume_status parse_name(formula_parser *parser) {
 }
 
 static spume_status parse_operand(formula_parser *parser) {
-  if (take(parser, "(")) {
+  if (accept(parser, "(")) {
     TRY(parse_level(parser, 0));
-    return take(parser, ")") ? SPUME_OK : refuse_next(parser, "an operator or )");
+    return accept(parser, ")") ? SPUME_OK : refuse_next(parser, "an operator or )");
   }
   const char *start = parser->at;
   if (isalpha((unsigned char)*start)) return parse_name(parser);
@@ -301,15 +302,15 @@ static spume_status parse_operand(formula_parser *parser) {
 /* As on paper, -a^b is -(a^b), and a^b^c is a^(b^c). */
 static spume_status parse_factor(formula_parser *parser) {
   if (parser->depth++ > DEEPEST_FORMULA) return refuse_depth(parser);
-  if (take(parser, "-")) {
+  if (accept(parser, "-")) {
     TRY(emit_number(parser, 0));
     TRY(parse_factor(parser));
     TRY(emit_operator(parser, "-"));
-  } else if (take(parser, "+")) {
+  } else if (accept(parser, "+")) {
     TRY(parse_factor(parser));
   } else {
     TRY(parse_operand(parser));
-    if (take(parser, "^") || take(parser, "**")) {
+    if (accept(parser, "^") || accept(parser, "**")) {
       TRY(parse_factor(parser));
       TRY(emit_operator(parser, "^"));
     }
@@ -318,9 +319,9 @@ static spume_status parse_factor(formula_parser *parser) {
   return SPUME_OK;
 }
 
-static const char *take_operator(formula_parser *parser, int level) {
+static const char *accept_operator(formula_parser *parser, int level) {
   const char *const *sign = OPERATORS[level];
-  while (*sign && !take(parser, *sign)) sign++;
+  while (*sign && !accept(parser, *sign)) sign++;
   return *sign;
 }
 
@@ -328,7 +329,7 @@ static spume_status parse_level(formula_parser *parser, int level) {
   if (level == LEVELS) return parse_factor(parser);
   TRY(parse_level(parser, level + 1));
   const char *sign;
-  for (int count = 0; (sign = take_operator(parser, level)); count++) {
+  for (int count = 0; (sign = accept_operator(parser, level)); count++) {
     if (level == COMPARISONS && count > 0)
       return REFUSE(parser->at - strlen(sign), "%s follows another comparison. Write a < b && b < c", sign);
     TRY(parse_level(parser, level + 1));
@@ -343,12 +344,13 @@ spume_status formula_parse(const char *text, const char *const *variables, formu
   if (length > LONGEST_FORMULA)
     return status_fail(SPUME_BAD_INPUT, "a formula may be at most %d bytes long, and this has %zu", LONGEST_FORMULA,
                        length);
-  formula *made = heap_allocate(1, sizeof *made + 2 * length * sizeof *made->steps); /* a minus sign is two steps */
-  memcpy(made->text, text, length + 1);
-  formula_parser parser = {.made = made, .variables = variables, .at = made->text};
+  formula *result =
+      heap_allocate(1, sizeof *result + 2 * length * sizeof *result->steps); /* a minus sign is two steps */
+  memcpy(result->text, text, length + 1);
+  formula_parser parser = {.result = result, .variables = variables, .at = result->text};
   spume_status status = parse_level(&parser, 0);
   if (status == SPUME_OK && *parser.at) status = refuse_next(&parser, "an operator");
-  if (status == SPUME_OK) *parsed = formula_copy(made);
-  free(made);
+  if (status == SPUME_OK) *parsed = formula_copy(result);
+  free(result);
   return status;
 }

@@ -54,18 +54,18 @@ static spume_status stl_check_binary_size(const char *name, const char *header, 
       text_count(MAX_TRIANGLES).text);
 }
 
-static spume_status solid_take(input_file *file, const char *bytes, mesh_builder *builder) {
+static spume_status stl_read_solid(input_file *file, const char *bytes, mesh_builder *builder) {
   triangle_mesh *mesh = builder->mesh;
   const size_t total = mesh->count + little_endian(bytes + COUNT_OFFSET);
   TRY(check_count(builder->name, total));
   mesh->corners = heap_reserve(mesh->corners, &builder->capacity, total, sizeof *mesh->corners);
   for (bytes += HEADER_BYTES; mesh->count < total; mesh->count++, bytes += RECORD_BYTES) {
-    input_file_pass(file, bytes);
+    input_file_drop_pages(file, bytes);
     for (size_t index = 0; index < 9; index++) {
       const uint32_t bits = little_endian(bytes + NORMAL_BYTES + index * sizeof bits);
       float *value = &mesh->corners[mesh->count][index / 3][index % 3];
       memcpy(value, &bits, sizeof bits);
-      if (!(fabsf(*value) <= LARGEST_VALUE))
+      if (!(fabsf(*value) <= MAX_COORDINATE))
         return status_fail(
             SPUME_BAD_INPUT,
             "%.1000s: triangle %s has a coordinate of %g. The file is damaged, or is not an STL. Export it again",
@@ -89,7 +89,7 @@ static spume_status stl_parse_binary(input_file *file, mesh_builder *builder) {
   /* A few blank triangles do no harm, and nor do zeros after the last. */
   if (taken / 2 > file->size - file->hole_bytes) TRY(input_file_check_whole(builder->name, file));
   do { /* files that were joined end to end */
-    TRY(solid_take(file, bytes, builder));
+    TRY(stl_read_solid(file, bytes, builder));
     bytes += taken;
     size -= taken;
     taken = solid_bytes(bytes, size);
@@ -119,30 +119,30 @@ static bool stl_find_start(scanner *text) {
   return false;
 }
 
-static spume_status keyword_take(scanner *text, const char *keyword) {
+static spume_status stl_expect(scanner *text, const char *keyword) {
   const scanner_word word = scanner_next(text);
   return word_is(word, keyword) ? SPUME_OK : scanner_refuse(text, word, keyword);
 }
 
-static spume_status facet_take(scanner *text, mesh_builder *builder) {
+static spume_status stl_read_facet(scanner *text, mesh_builder *builder) {
   scanner_word word = scanner_next(text);
   if (word_is(word, "normal"))
     for (int skipped = 0; skipped < 4 && !word_is(word, "outer"); skipped++) word = scanner_next(text);
   if (!word_is(word, "outer")) return scanner_refuse(text, word, "outer loop");
-  TRY(keyword_take(text, "loop"));
+  TRY(stl_expect(text, "loop"));
   double corners[3][3];
   for (int corner = 0; corner < 3; corner++) {
-    TRY(keyword_take(text, "vertex"));
+    TRY(stl_expect(text, "vertex"));
     for (int axis = 0; axis < 3; axis++)
       TRY(scanner_number(text, scanner_next(text), "a finite coordinate", &corners[corner][axis]));
   }
-  TRY(keyword_take(text, "endloop"));
-  TRY(keyword_take(text, "endfacet"));
+  TRY(stl_expect(text, "endloop"));
+  TRY(stl_expect(text, "endfacet"));
   return mesh_add(builder, corners[0], corners[1], corners[2]);
 }
 
 /* A name is the rest of its line, unless the whole file is on that line. */
-static void name_skip(scanner *text) {
+static void stl_skip_name(scanner *text) {
   for (scanner_word word, before = {0}; (word = scanner_next_in_line(text)).length > 0; before = word)
     if (word_is(before, "facet") && word_is(word, "normal")) {
       text->at = before.text;
@@ -166,12 +166,12 @@ static spume_status stl_parse_text(scanner *text, mesh_builder *builder) {
     const scanner_word word = scanner_next(text);
     if (word.length == 0 && is_closed) return SPUME_OK;
     if (word_is(word, "facet")) {
-      TRY(facet_take(text, builder));
+      TRY(stl_read_facet(text, builder));
       if (builder->mesh->count == SAMPLED_FACETS) TRY(check_likely_count(text, SAMPLED_FACETS));
-      scanner_pass(text);
+      scanner_drop_pages(text);
       is_closed = false;
     } else if (word_starts(word, "solid") || word_starts(word, "endsolid") || word_is(word, "end")) {
-      name_skip(text);
+      stl_skip_name(text);
       is_closed = !word_starts(word, "solid");
     } else if (word_starts(word, "#") || word_is(word, "color")) {
       scanner_skip_line(text);
@@ -192,7 +192,7 @@ typedef struct {
 } obj_reader;
 
 /* A comment may follow a value with no blank between. */
-static scanner_word value_next(scanner *text) {
+static scanner_word obj_next_value(scanner *text) {
   scanner_word word = scanner_next_in_line(text);
   const char *comment = memchr(word.text, '#', word.length);
   if (!comment) return word;
@@ -200,19 +200,19 @@ static scanner_word value_next(scanner *text) {
   return (scanner_word){word.text, (size_t)(comment - word.text)};
 }
 
-static spume_status vertex_take(scanner *text, obj_reader *reader) {
+static spume_status obj_read_vertex(scanner *text, obj_reader *reader) {
   if (reader->count == MAX_VERTICES)
     return scanner_fail(text, "a mesh may have at most %s vertices. Export it more coarsely",
                         text_count(MAX_VERTICES).text);
   reader->vertices = heap_reserve(reader->vertices, &reader->capacity, reader->count + 1, sizeof(double[3]));
   double *vertex = reader->vertices + 3 * reader->count++;
   for (int axis = 0; axis < 3; axis++)
-    TRY(scanner_number(text, value_next(text), "a finite coordinate", &vertex[axis]));
+    TRY(scanner_number(text, obj_next_value(text), "a finite coordinate", &vertex[axis]));
   return SPUME_OK; /* a weight or a colour may follow */
 }
 
 /* Of v, v/vt, v//vn or v/vt/vn. */
-static spume_status corner_take(const scanner *text, scanner_word word, size_t vertex_count, size_t *index) {
+static spume_status obj_read_corner(const scanner *text, scanner_word word, size_t vertex_count, size_t *index) {
   char *end;
   const long long number = strtoll(word.text, &end, 10), count = (long long)vertex_count;
   if (end == word.text || (end != word.text + word.length && *end != '/'))
@@ -225,14 +225,14 @@ static spume_status corner_take(const scanner *text, scanner_word word, size_t v
   return SPUME_OK;
 }
 
-static spume_status face_take(scanner *text, obj_reader *reader, mesh_builder *builder) {
+static spume_status obj_read_face(scanner *text, obj_reader *reader, mesh_builder *builder) {
   size_t count = 0;
   scanner_word word;
-  while ((word = value_next(text)).length > 0) {
+  while ((word = obj_next_value(text)).length > 0) {
     if (count == MAX_FACE_CORNERS)
       return scanner_fail(text, "a face may have at most %s corners. Export the mesh as triangles",
                           text_count(MAX_FACE_CORNERS).text);
-    TRY(corner_take(text, word, reader->count, &reader->face[count++]));
+    TRY(obj_read_corner(text, word, reader->count, &reader->face[count++]));
   }
   if (count < 3) return scanner_refuse(text, word, "a face of at least three corners");
   return mesh_add_face(builder, reader->vertices, reader->face, count);
@@ -244,12 +244,12 @@ static bool is_keyword(scanner_word word) {
   return *word.text == '#' || strspn(word.text, letters) == word.length || word_is(word, "curv2");
 }
 
-static spume_status statements_take(scanner *text, obj_reader *reader, mesh_builder *builder) {
+static spume_status obj_read_statements(scanner *text, obj_reader *reader, mesh_builder *builder) {
   for (scanner_word word; (word = scanner_next(text)).length > 0;) {
     if (word_is(word, "v"))
-      TRY(vertex_take(text, reader));
+      TRY(obj_read_vertex(text, reader));
     else if (word_is(word, "f") || word_is(word, "fo"))
-      TRY(face_take(text, reader, builder));
+      TRY(obj_read_face(text, reader, builder));
     else if (word_is(word, "surf"))
       return scanner_fail(text, "this is a free-form surface. Export the file as a polygon mesh");
     else if (!is_keyword(word) && reader->count > 0)
@@ -259,9 +259,9 @@ static spume_status statements_take(scanner *text, obj_reader *reader, mesh_buil
     /* A comment or a name may end in a backslash, as a Windows folder does, so only long lists are continued. */
     if (word_is(word, "l") || word_is(word, "p") || word_is(word, "curv") || word_is(word, "curv2") ||
         word_is(word, "parm"))
-      while (value_next(text).length > 0) continue;
+      while (obj_next_value(text).length > 0) continue;
     scanner_skip_line(text);
-    scanner_pass(text);
+    scanner_drop_pages(text);
   }
   return SPUME_OK;
 }
@@ -269,7 +269,7 @@ static spume_status statements_take(scanner *text, obj_reader *reader, mesh_buil
 static spume_status obj_parse(scanner *text, mesh_builder *builder) {
   obj_reader reader = {.face = heap_resize(NULL, MAX_FACE_CORNERS, sizeof *reader.face)};
   text->continues_lines = true;
-  const spume_status status = statements_take(text, &reader, builder);
+  const spume_status status = obj_read_statements(text, &reader, builder);
   free(reader.vertices);
   free(reader.face);
   return status;
@@ -278,7 +278,7 @@ static spume_status obj_parse(scanner *text, mesh_builder *builder) {
 static spume_status parse_text(input_file *file, mesh_builder *builder) {
   TRY(input_file_check_whole(builder->name, file));
   scanner text;
-  spume_status status = scanner_open_file(builder->name, file, &text);
+  spume_status status = scanner_open(builder->name, file, &text);
   if (status == SPUME_OK) status = stl_find_start(&text) ? stl_parse_text(&text, builder) : obj_parse(&text, builder);
   scanner_close(&text);
   return status;
@@ -303,8 +303,8 @@ spume_status mesh_parse(const char *name, const char *bytes, size_t size, triang
   return parse_file(name, &(input_file){.bytes = bytes, .size = size}, mesh);
 }
 
-static spume_status read_known(const char *path, const input_preview *head, triangle_mesh *mesh) {
-  if (stl_is_binary(head->bytes, head->size)) TRY(stl_check_binary_size(path, head->bytes, head->size));
+static spume_status read_by_format(const char *path, const input_preview *preview, triangle_mesh *mesh) {
+  if (stl_is_binary(preview->bytes, preview->size)) TRY(stl_check_binary_size(path, preview->bytes, preview->size));
   input_file file;
   TRY(input_file_open(path, UINT64_MAX, &file));
   const spume_status status = parse_file(path, &file, mesh);
@@ -314,7 +314,8 @@ static spume_status read_known(const char *path, const input_preview *head, tria
 
 spume_status mesh_read(const char *path, triangle_mesh *mesh) {
   *mesh = (triangle_mesh){0};
-  input_preview head;
-  TRY(input_file_peek(path, UINT64_MAX, &head));
-  return read_known(path, &head, mesh) == SPUME_OK ? SPUME_OK : foreign_file_explain(path, &head, WANTED_MESH);
+  input_preview preview;
+  TRY(input_file_peek(path, UINT64_MAX, &preview));
+  return read_by_format(path, &preview, mesh) == SPUME_OK ? SPUME_OK
+                                                          : foreign_file_explain(path, &preview, WANTED_MESH);
 }

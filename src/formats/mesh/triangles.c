@@ -57,8 +57,8 @@ static void face_flatten(face_corner *corners, size_t count) {
   }
 }
 
-/* Positive to the left. */
-static double turn(const face_corner *from, const face_corner *by, const face_corner *to) {
+/* Twice the area, and positive for a left turn. */
+static double signed_area(const face_corner *from, const face_corner *by, const face_corner *to) {
   return (by->x - from->x) * (to->y - from->y) - (by->y - from->y) * (to->x - from->x);
 }
 
@@ -66,13 +66,14 @@ static bool coincide(const face_corner *one, const face_corner *other) {
   return one->x == other->x && one->y == other->y;
 }
 
-/* A face with a hole visits the ends of the bridge to it twice, so a twin of the ear's own corner is no obstacle. */
+/* A face with a hole visits the ends of the bridge to it twice, so a copy of the ear's own corner is no obstacle. */
 static bool is_ear(const face_corner *tip) {
   const face_corner *before = tip->before, *after = tip->after;
-  if (turn(before, tip, after) <= 0) return false;
+  if (signed_area(before, tip, after) <= 0) return false;
   for (const face_corner *other = after->after; other != before; other = other->after)
-    if (turn(after, before, other) >= 0 && turn(before, tip, other) >= 0 && turn(tip, after, other) >= 0 &&
-        !coincide(other, before) && !coincide(other, tip) && !coincide(other, after))
+    if (signed_area(after, before, other) >= 0 && signed_area(before, tip, other) >= 0 &&
+        signed_area(tip, after, other) >= 0 && !coincide(other, before) && !coincide(other, tip) &&
+        !coincide(other, after))
       return false;
   return true;
 }

@@ -23,10 +23,10 @@ typedef struct {
   size_t capacity;
 } mesh_builder;
 
-/* The corners are at most LARGEST_VALUE in size. Fails past MAX_TRIANGLES. */
+/* The corners are at most MAX_COORDINATE in size. Fails past MAX_TRIANGLES. */
 spume_status mesh_add(mesh_builder *builder, const double *first, const double *second, const double *third);
 
-/* Gives back the spare room. */
+/* Frees the unused capacity. */
 void mesh_trim(triangle_mesh *mesh);
 
 /* Adds count - 2 triangles that cover a face, convex or not, and keep its winding. Its corners are `indices` into

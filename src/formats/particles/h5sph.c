@@ -12,7 +12,7 @@
 #include <stdint.h>
 #include <stdlib.h>
 
-enum { GREATEST_COMPRESSION = 1032 }; /* that deflate can reach */
+enum { MAX_COMPRESSION = 1032 }; /* that deflate can reach */
 
 typedef struct {
   const char *path;
@@ -39,7 +39,7 @@ static spume_status refuse_damaged(const char *path) {
 
 static spume_status reals_check(const h5sph_reader *reader, field_group group, size_t width, const double *values) {
   for (size_t index = 0; index < reader->cloud->count * width; index++)
-    if (!(fabs(values[index]) <= LARGEST_VALUE))
+    if (!(fabs(values[index]) <= MAX_COORDINATE))
       return status_fail(SPUME_BAD_INPUT, "%.1000s: particle %s has a %s of %g. Write the file again", reader->path,
                          text_count(index / width + 1).text, group.names[index % width], values[index]);
   return SPUME_OK;
@@ -71,7 +71,7 @@ static void *group_read(const h5sph_reader *reader, field_group group, spume_sta
 static spume_status records_count(const h5sph_reader *reader, size_t file_bytes) {
   const hid_t space = H5Dget_space(reader->records), creation = H5Dget_create_plist(reader->records);
   const hssize_t count = H5Sget_simple_extent_npoints(space);
-  const double compression = H5Pget_nfilters(creation) > 0 ? GREATEST_COMPRESSION : 1;
+  const double compression = H5Pget_nfilters(creation) > 0 ? MAX_COMPRESSION : 1;
   H5Sclose(space);
   H5Pclose(creation);
   if (count < 1 || count > MAX_CLOUD_PARTICLES)

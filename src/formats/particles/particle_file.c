@@ -12,46 +12,47 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { X, Y, Z, VX, VY, VZ, PRESSURE, FIELD_COUNT };
+enum { X, Y, Z, VX, VY, VZ, PRESSURE, PROPERTY_COUNT };
 
 /* The first of the names is the one for messages. */
 static const struct {
   const char *names;
   quantity quantity;
-} FIELDS[FIELD_COUNT] = {{"x points0 easting xcoord xcoordinate posx xpos positionx xposition", QUANTITY_LENGTH},
-                         {"y points1 northing ycoord ycoordinate posy ypos positiony yposition", QUANTITY_LENGTH},
-                         {"z points2 elevation zcoord zcoordinate posz zpos positionz zposition", QUANTITY_LENGTH},
-                         {"vx u velocity0 velx velocityx xvelocity", QUANTITY_SPEED},
-                         {"vy v velocity1 vely velocityy yvelocity", QUANTITY_SPEED},
-                         {"vz w velocity2 velz velocityz zvelocity", QUANTITY_SPEED},
-                         {"pressure p", QUANTITY_PRESSURE}};
+} PROPERTIES[PROPERTY_COUNT] = {
+    {"x points0 easting xcoord xcoordinate posx xpos positionx xposition", QUANTITY_LENGTH},
+    {"y points1 northing ycoord ycoordinate posy ypos positiony yposition", QUANTITY_LENGTH},
+    {"z points2 elevation zcoord zcoordinate posz zpos positionz zposition", QUANTITY_LENGTH},
+    {"vx u velocity0 velx velocityx xvelocity", QUANTITY_SPEED},
+    {"vy v velocity1 vely velocityy yvelocity", QUANTITY_SPEED},
+    {"vz w velocity2 velz velocityz zvelocity", QUANTITY_SPEED},
+    {"pressure p", QUANTITY_PRESSURE}};
 
-#define NAME_OF(field) (int)strcspn(FIELDS[field].names, " "), FIELDS[field].names
+#define NAME_OF(property) (int)strcspn(PROPERTIES[property].names, " "), PROPERTIES[property].names
 #define REFUSE_HEADER(...) delimited_fail(reader, &reader->preamble.header, __VA_ARGS__)
 
-/* FIELD_COUNT if the heading names none. */
-static int field_named(text_span heading) {
-  int field = 0;
-  for (heading_parts parts; field < FIELD_COUNT; field++) {
-    if (field == X || FIELDS[field].quantity != FIELDS[field - 1].quantity)
-      parts = heading_read(heading, FIELDS[field].quantity);
-    if (heading_is(&parts, FIELDS[field].names)) break;
+/* PROPERTY_COUNT if the heading names none. */
+static int property_named(text_span heading) {
+  int property = 0;
+  for (heading_parts parts; property < PROPERTY_COUNT; property++) {
+    if (property == X || PROPERTIES[property].quantity != PROPERTIES[property - 1].quantity)
+      parts = heading_read(heading, PROPERTIES[property].quantity);
+    if (heading_is(&parts, PROPERTIES[property].names)) break;
   }
-  return field;
+  return property;
 }
 
 static bool names_coordinates(const text_row *row) {
   int count = 0;
-  for (size_t column = 0; column < row_kept(row); column++) count += field_named(row->cells[column]) <= Z;
+  for (size_t column = 0; column < row_kept(row); column++) count += property_named(row->fields[column]) <= Z;
   return count >= 2;
 }
 
-static spume_status find_by_heading(const delimited_reader *reader, size_t found[FIELD_COUNT]) {
+static spume_status find_by_heading(const delimited_reader *reader, size_t found[PROPERTY_COUNT]) {
   for (size_t column = 0; column < MAX_COLUMNS; column++) {
-    const int field = field_named(delimited_heading(reader, column));
-    if (field == FIELD_COUNT) continue;
-    if (found[field] != NO_COLUMN) return REFUSE_HEADER("this header names %.*s twice. Keep one", NAME_OF(field));
-    found[field] = column;
+    const int property = property_named(delimited_heading(reader, column));
+    if (property == PROPERTY_COUNT) continue;
+    if (found[property] != NO_COLUMN) return REFUSE_HEADER("this header names %.*s twice. Keep one", NAME_OF(property));
+    found[property] = column;
   }
   for (int axis = 0; axis < 3; axis++)
     if (found[X + axis] == NO_COLUMN && found[VX + axis] != NO_COLUMN)
@@ -60,7 +61,7 @@ static spume_status find_by_heading(const delimited_reader *reader, size_t found
   return SPUME_OK;
 }
 
-static spume_status find_by_place(const delimited_reader *reader, size_t found[FIELD_COUNT]) {
+static spume_status find_by_place(const delimited_reader *reader, size_t found[PROPERTY_COUNT]) {
   const delimited_preamble *preamble = &reader->preamble;
   const size_t count = preamble->width - preamble->first;
   if (count > 3 && preamble->header.number && !preamble->header.is_comment && preamble->separator != ' ')
@@ -72,13 +73,13 @@ static spume_status find_by_place(const delimited_reader *reader, size_t found[F
 /* Two coordinates come first, whichever they are. */
 static spume_status choose_columns(const delimited_reader *reader, bool is_scaled, delimited_column *columns,
                                    int *dimensions) {
-  size_t found[FIELD_COUNT];
-  for (int field = 0; field < FIELD_COUNT; field++) {
-    found[field] = NO_COLUMN;
-    columns[field] = (delimited_column){.index = NO_COLUMN,
-                                        .quantity = FIELDS[field].quantity,
-                                        .is_scaled = is_scaled && field <= Z,
-                                        .scale_key = field <= Z ? "scale" : NULL};
+  size_t found[PROPERTY_COUNT];
+  for (int property = 0; property < PROPERTY_COUNT; property++) {
+    found[property] = NO_COLUMN;
+    columns[property] = (delimited_column){.index = NO_COLUMN,
+                                           .quantity = PROPERTIES[property].quantity,
+                                           .is_scaled = is_scaled && property <= Z,
+                                           .scale_key = property <= Z ? "scale" : NULL};
   }
   TRY(reader->preamble.is_header_sure ? find_by_heading(reader, found) : find_by_place(reader, found));
   for (int axis = 0; axis < 3; axis++) {
@@ -89,7 +90,7 @@ static spume_status choose_columns(const delimited_reader *reader, bool is_scale
   if (*dimensions < 2)
     return delimited_fail(reader, &reader->line, "this row has one coordinate. Give x, y and z, or x and z in 2D");
   columns[PRESSURE].index = found[PRESSURE];
-  for (int field = 0; field < FIELD_COUNT; field++) TRY(delimited_start_column(reader, &columns[field]));
+  for (int property = 0; property < PROPERTY_COUNT; property++) TRY(delimited_start_column(reader, &columns[property]));
   return SPUME_OK;
 }
 
@@ -101,15 +102,15 @@ static void cloud_grow(const delimited_column *columns, size_t capacity, particl
     cloud->pressures = heap_resize(cloud->pressures, capacity, sizeof *cloud->pressures);
 }
 
-static spume_status take_particle(delimited_reader *reader, delimited_column *columns, particle_cloud *cloud) {
+static spume_status read_particle(delimited_reader *reader, delimited_column *columns, particle_cloud *cloud) {
   if (cloud->count == MAX_CLOUD_PARTICLES)
     return delimited_fail(reader, &reader->line, "a file may have at most %s particles",
                           text_count(MAX_CLOUD_PARTICLES).text);
-  double values[FIELD_COUNT];
-  for (int field = 0; field < FIELD_COUNT; field++) {
-    TRY(delimited_number(reader, &columns[field], &values[field]));
-    if (fabs(values[field]) > LARGEST_VALUE)
-      return delimited_fail(reader, &reader->line, "%g is too large. Correct it, or remove the row", values[field]);
+  double values[PROPERTY_COUNT];
+  for (int property = 0; property < PROPERTY_COUNT; property++) {
+    TRY(delimited_number(reader, &columns[property], &values[property]));
+    if (fabs(values[property]) > MAX_COORDINATE)
+      return delimited_fail(reader, &reader->line, "%g is too large. Correct it, or remove the row", values[property]);
   }
   memcpy(cloud->positions[cloud->count], &values[X], sizeof *cloud->positions);
   if (cloud->velocities) memcpy(cloud->velocities[cloud->count], &values[VX], sizeof *cloud->velocities);
@@ -118,18 +119,18 @@ static spume_status take_particle(delimited_reader *reader, delimited_column *co
   return SPUME_OK;
 }
 
-static spume_status take_particles(delimited_reader *reader, bool is_scaled, particle_cloud *cloud) {
-  delimited_column columns[FIELD_COUNT];
+static spume_status read_particles(delimited_reader *reader, bool is_scaled, particle_cloud *cloud) {
+  delimited_column columns[PROPERTY_COUNT];
   TRY(choose_columns(reader, is_scaled, columns, &cloud->dimensions));
   for (size_t capacity = 0; !reader->has_ended;) {
     if (cloud->count == capacity) cloud_grow(columns, capacity += capacity / 2 + 64, cloud);
-    TRY(take_particle(reader, columns, cloud));
+    TRY(read_particle(reader, columns, cloud));
     TRY(delimited_next(reader));
   }
   for (int axis = 0; axis < 3; axis++)
     if (columns[axis].stated.verdict == UNIT_FITS) cloud->units[axis] = unit_convert(columns[axis].stated.size, 1);
   TRY(delimited_check_count(reader));
-  return delimited_finish(reader, columns, FIELD_COUNT);
+  return delimited_finish(reader, columns, PROPERTY_COUNT);
 }
 
 spume_status particle_cloud_parse(const char *name, const char *bytes, size_t size, bool is_scaled,
@@ -137,7 +138,7 @@ spume_status particle_cloud_parse(const char *name, const char *bytes, size_t si
   *cloud = (particle_cloud){0};
   delimited_reader reader;
   spume_status status = delimited_open(name, bytes, size, layout, names_coordinates, &reader);
-  if (status == SPUME_OK) status = take_particles(&reader, is_scaled, cloud);
+  if (status == SPUME_OK) status = read_particles(&reader, is_scaled, cloud);
   delimited_close(&reader);
   if (status != SPUME_OK) particle_cloud_release(cloud);
   return status;
@@ -155,15 +156,15 @@ static spume_status read_text(const char *path, bool is_scaled, const delimited_
 spume_status particle_cloud_read(const char *path, bool is_scaled, const delimited_layout *layout,
                                  particle_cloud *cloud) {
   *cloud = (particle_cloud){0};
-  input_preview head;
-  TRY(input_file_peek(path, UINT64_MAX, &head));
-  if (strncmp(head.bytes, "\x89HDF", 4) == 0) {
-    const spume_status status = h5sph_read(path, head.size - head.hole_bytes, cloud);
+  input_preview preview;
+  TRY(input_file_peek(path, UINT64_MAX, &preview));
+  if (strncmp(preview.bytes, "\x89HDF", 4) == 0) {
+    const spume_status status = h5sph_read(path, preview.size - preview.hole_bytes, cloud);
     if (status != SPUME_OK) particle_cloud_release(cloud);
     return status;
   }
   return read_text(path, is_scaled, layout, cloud) == SPUME_OK ? SPUME_OK
-                                                               : foreign_file_explain(path, &head, WANTED_PARTICLES);
+                                                               : foreign_file_explain(path, &preview, WANTED_PARTICLES);
 }
 
 void particle_cloud_release(particle_cloud *cloud) {

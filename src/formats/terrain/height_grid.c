@@ -44,12 +44,12 @@ typedef struct {
   bool is_grass; /* or else ESRI */
   bool has[KEY_COUNT];
   double values[KEY_COUNT];
-  scanner_word gap_word; /* what stands for no data */
-  double gap_value;      /* NaN where that is no number */
+  scanner_word no_data_word; /* what stands for no data */
+  double no_data_value;      /* NaN where that is no number */
 } grid_header;
 
 /* Moves past the key and its colon, or stays and gives KEY_COUNT. */
-static header_key key_take(scanner *text) {
+static header_key read_key(scanner *text) {
   scanner ahead = *text;
   scanner_word word = scanner_next(&ahead);
   word.length = strcspn(word.text, ":= \t\r\n");
@@ -59,15 +59,15 @@ static header_key key_take(scanner *text) {
   return key;
 }
 
-static spume_status value_take(scanner *text, header_key key, grid_header *header) {
+static spume_status read_value(scanner *text, header_key key, grid_header *header) {
   const scanner_word word = scanner_next_in_line(text);
   double *value = &header->values[key];
   if (header->has[key]) return scanner_fail(text, "%s is given twice. Keep one", key_names[key]);
   header->has[key] = true;
   if (word.length == 0) return scanner_refuse(text, word, "a value");
   if (key == KEY_NODATA || key == KEY_NULL) {
-    header->gap_word = word;
-    if (!word_to_number(word, &header->gap_value) || isinf(header->gap_value)) header->gap_value = NAN;
+    header->no_data_word = word;
+    if (!word_to_number(word, &header->no_data_value) || isinf(header->no_data_value)) header->no_data_value = NAN;
   }
   if (key == KEY_NODATA || key >= KEY_NULL) return SPUME_OK;
   if (key >= KEY_WEST && key <= KEY_NORTH && isdigit((unsigned char)*word.text) &&
@@ -82,11 +82,11 @@ static spume_status value_take(scanner *text, header_key key, grid_header *heade
   return SPUME_OK;
 }
 
-static spume_status header_take(scanner *text, grid_header *header) {
+static spume_status read_header(scanner *text, grid_header *header) {
   for (bool has_started = false;; scanner_skip_line(text)) {
-    const header_key key = key_take(text);
+    const header_key key = read_key(text);
     if (key < KEY_COUNT) {
-      TRY(value_take(text, key, header));
+      TRY(read_value(text, key, header));
       has_started = true;
       continue;
     }
@@ -153,36 +153,37 @@ static spume_status grid_place(const scanner *text, const grid_header *header, h
 }
 
 /* The header and the body often print the mark with different digits, above all when it is the lowest float. */
-static bool is_gap_value(double value, double mark) {
-  return fabs(value - mark) <= 1e-7 * fabs(mark) || (fabs(value) > LARGEST_VALUE && fabs(mark) > LARGEST_VALUE);
+static bool is_no_data_value(double value, double mark) {
+  return fabs(value - mark) <= 1e-7 * fabs(mark) || (fabs(value) > MAX_COORDINATE && fabs(mark) > MAX_COORDINATE);
 }
 
-static bool is_gap_word(scanner_word word, scanner_word mark) {
+static bool is_no_data_word(scanner_word word, scanner_word mark) {
   if (word_is(word, "*") || (word_is(mark, "nan") && word_is(word, "-nan"))) return true;
   return word.length == mark.length && strncasecmp(word.text, mark.text, mark.length) == 0;
 }
 
-static spume_status height_take(scanner *text, const grid_header *header, float *height) {
+static spume_status read_height(scanner *text, const grid_header *header, float *height) {
   const scanner_word word = scanner_next(text);
   double value = NAN;
   *height = NAN;
-  if (word_to_number(word, &value) ? is_gap_value(value, header->gap_value) : is_gap_word(word, header->gap_word))
+  if (word_to_number(word, &value) ? is_no_data_value(value, header->no_data_value)
+                                   : is_no_data_word(word, header->no_data_word))
     return SPUME_OK;
   if (header->has[KEY_MULTIPLIER]) value *= header->values[KEY_MULTIPLIER];
   *height = (float)value;
-  return fabs(value) <= LARGEST_VALUE ? SPUME_OK
-                                      : scanner_refuse(text, word, "a finite height or the header's mark for no data");
+  return fabs(value) <= MAX_COORDINATE ? SPUME_OK
+                                       : scanner_refuse(text, word, "a finite height or the header's mark for no data");
 }
 
-static spume_status heights_take(scanner *text, const grid_header *header, height_grid *grid) {
+static spume_status read_heights(scanner *text, const grid_header *header, height_grid *grid) {
   grid->heights = heap_allocate(grid->columns * grid->rows, sizeof *grid->heights);
   bool has_data = false;
   for (size_t row = grid->rows; row-- > 0;)
     for (size_t column = 0; column < grid->columns; column++) {
       float *height = &grid->heights[row * grid->columns + column];
-      TRY(height_take(text, header, height));
+      TRY(read_height(text, header, height));
       has_data |= !isnan(*height);
-      scanner_pass(text);
+      scanner_drop_pages(text);
     }
   for (scanner_word word; (word = scanner_next(text)).length > 0; scanner_skip_line(text))
     if (*word.text != '#')
@@ -193,20 +194,20 @@ static spume_status heights_take(scanner *text, const grid_header *header, heigh
                      text->name);
 }
 
-static spume_status grid_take(scanner *text, height_grid *grid) {
-  grid_header header = {.gap_word = {"*", 1}, .gap_value = -9999}; /* the defaults of GRASS and of ESRI */
-  TRY(header_take(text, &header));
+static spume_status read_grid(scanner *text, height_grid *grid) {
+  grid_header header = {.no_data_word = {"*", 1}, .no_data_value = -9999}; /* the defaults of GRASS and of ESRI */
+  TRY(read_header(text, &header));
   for (header_key key = KEY_WEST; key <= KEY_NORTH; key++) header.is_grass |= header.has[key];
   TRY(grid_place(text, &header, grid));
   TRY(input_file_check_whole(text->name, text->file));
-  return heights_take(text, &header, grid);
+  return read_heights(text, &header, grid);
 }
 
 static spume_status parse_file(const char *name, input_file *file, height_grid *grid) {
   *grid = (height_grid){0};
   scanner text;
-  spume_status status = scanner_open_file(name, file, &text);
-  if (status == SPUME_OK) status = grid_take(&text, grid);
+  spume_status status = scanner_open(name, file, &text);
+  if (status == SPUME_OK) status = read_grid(&text, grid);
   scanner_close(&text);
   if (status != SPUME_OK) height_grid_release(grid);
   return status;
@@ -218,13 +219,13 @@ spume_status height_grid_parse(const char *name, const char *bytes, size_t size,
 
 spume_status height_grid_read(const char *path, height_grid *grid) {
   *grid = (height_grid){0};
-  input_preview head;
-  TRY(input_file_peek(path, UINT64_MAX, &head));
+  input_preview preview;
+  TRY(input_file_peek(path, UINT64_MAX, &preview));
   input_file file;
-  if (input_file_open(path, UINT64_MAX, &file) != SPUME_OK) return foreign_file_explain(path, &head, WANTED_TERRAIN);
+  if (input_file_open(path, UINT64_MAX, &file) != SPUME_OK) return foreign_file_explain(path, &preview, WANTED_TERRAIN);
   const spume_status status = parse_file(path, &file, grid);
   input_file_close(&file);
-  return status == SPUME_OK ? status : foreign_file_explain(path, &head, WANTED_TERRAIN);
+  return status == SPUME_OK ? status : foreign_file_explain(path, &preview, WANTED_TERRAIN);
 }
 
 void height_grid_stretch_to_edges(height_grid *grid) {

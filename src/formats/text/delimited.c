@@ -40,7 +40,7 @@ text_span delimited_heading(const delimited_reader *reader, size_t column) {
 }
 
 bool delimited_is_numeric(const delimited_reader *reader, size_t column) {
-  return cell_kind_of(row_cell(&reader->preamble.sample, column)) >= CELL_CLOCK;
+  return csv_kind_of(row_field(&reader->preamble.sample, column)) >= CSV_TIMESTAMP;
 }
 
 column_list delimited_list_columns(const delimited_reader *reader) {
@@ -56,7 +56,7 @@ column_list delimited_list_columns(const delimited_reader *reader) {
   return list;
 }
 
-/* A row with too many or too few cells may not have its numbers under their headings. */
+/* A row with too many or too few fields may not have its numbers under their headings. */
 static spume_status check_width(const delimited_reader *reader) {
   const delimited_preamble *preamble = &reader->preamble;
   const text_row *row = &reader->row;
@@ -64,7 +64,7 @@ static spume_status check_width(const delimited_reader *reader) {
   /* A header from the case may leave out the last columns, unless commas could have split a number. */
   const bool may_be_wider = reader->layout.header && preamble->separator != ',';
   for (size_t column = preamble->width; column < row_kept(row) && !may_be_wider; column++)
-    fits &= cell_kind_of(row->cells[column]) < CELL_DAMAGED;
+    fits &= csv_kind_of(row->fields[column]) < CSV_MALFORMED;
   if (!fits && reader->layout.header)
     return REFUSE("the row has %zu cells, but the key header has %zu. Give it a heading for each column",
                   row->count - preamble->first, preamble->width - preamble->first);
@@ -84,30 +84,30 @@ static spume_status check_loose_units(const delimited_reader *reader) {
   static const quantity quantities[] = {QUANTITY_TIME,         QUANTITY_LENGTH,   QUANTITY_ANGLE,       QUANTITY_SPEED,
                                         QUANTITY_ACCELERATION, QUANTITY_PRESSURE, QUANTITY_DISCHARGE_2D};
   for (size_t column = 0; column < row_kept(&reader->row); column++) {
-    const text_span cell = reader->row.cells[column];
-    if (!(reader->unit_columns >> column & 1) || cell.start == cell.end || char_is_in(*cell.start, "0123456789+-."))
+    const text_span field = reader->row.fields[column];
+    if (!(reader->unit_columns >> column & 1) || field.start == field.end || char_is_in(*field.start, "0123456789+-."))
       continue;
     const bool is_headed = span_length(delimited_heading(reader, column)) > 0;
-    if (!is_headed && (column == 0 || cell_kind_of(reader->row.cells[column - 1]) != CELL_NUMBER)) continue;
+    if (!is_headed && (column == 0 || csv_kind_of(reader->row.fields[column - 1]) != CSV_NUMBER)) continue;
     const size_t count = sizeof quantities / sizeof *quantities;
     size_t index = 0;
     unit_size size;
-    while (index < count && unit_read(cell, quantities[index], &size) != UNIT_FITS) index++;
+    while (index < count && unit_read(field, quantities[index], &size) != UNIT_FITS) index++;
     if (index < count ? !unit_equal(size, UNIT_SI) : is_headed)
       return REFUSE("the unit \"%.*s\" stands in a cell of its own. Move it to the heading of its column, in brackets",
-                    EXCERPT(cell));
+                    EXCERPT(field));
   }
   return SPUME_OK;
 }
 
-static spume_status take_row(delimited_reader *reader) {
+static spume_status read_row(delimited_reader *reader) {
   const delimited_preamble *preamble = &reader->preamble;
   text_row *row = &reader->row;
   row_split(reader->line.text, preamble->separator, row);
   if (preamble->separator == '\t' && row->count != preamble->width) { /* some programs mix tabs and spaces */
     text_row words;
     row_split(reader->line.text, ' ', &words);
-    if (words.count == preamble->width && row_count(&words, CELL_NUMBER, CELL_NUMBER) == words.count &&
+    if (words.count == preamble->width && row_count(&words, CSV_NUMBER, CSV_NUMBER) == words.count &&
         (!preamble->header.number || row->count == 1))
       *row = words;
   }
@@ -133,7 +133,7 @@ spume_status delimited_open(const char *origin, const char *bytes, size_t size, 
     if (is_open || span_is_in(heading, "unit units uom")) reader->unit_columns |= UINT64_C(1) << column;
   }
   reader->line = reader->preamble.rows;
-  return take_row(reader);
+  return read_row(reader);
 }
 
 void delimited_close(delimited_reader *reader) {
@@ -143,12 +143,12 @@ void delimited_close(delimited_reader *reader) {
 
 spume_status delimited_next(delimited_reader *reader) {
   while (line_next(&reader->line))
-    if (!reader->line.is_comment) return take_row(reader);
+    if (!reader->line.is_comment) return read_row(reader);
   reader->has_ended = true;
   return SPUME_OK;
 }
 
-/* `place` is the heading or the cell that states the unit. */
+/* `place` is the heading or the field that states the unit. */
 static spume_status check_unit(const delimited_reader *reader, const text_line *line, const delimited_column *column,
                                text_span place) {
   const heading_parts *stated = &column->stated;
@@ -175,9 +175,9 @@ spume_status delimited_start_column(const delimited_reader *reader, delimited_co
   return check_unit(reader, preamble->units.number ? &preamble->units : &preamble->header, column, heading);
 }
 
-/* A column keeps to one unit, which a heading or else every cell states. */
-static spume_status take_cell_unit(const delimited_reader *reader, delimited_column *column, text_span cell,
-                                   text_span unit) {
+/* A column keeps to one unit, which a heading or else every field states. */
+static spume_status read_field_unit(const delimited_reader *reader, delimited_column *column, text_span field,
+                                    text_span unit) {
   heading_parts *stated = &column->stated;
   const plain_text plain = text_plain(unit);
   if (strcmp(plain.text, stated->unit) == 0) return SPUME_OK;
@@ -187,67 +187,67 @@ static spume_status take_cell_unit(const delimited_reader *reader, delimited_col
   if (verdict == UNIT_UNKNOWN || (verdict == UNIT_UNSUITABLE && !(is_first && column->is_scaled))) {
     delimited_column refused = {.quantity = column->quantity, .stated.verdict = verdict};
     snprintf(refused.stated.unit, sizeof refused.stated.unit, "%.40s", plain.text);
-    return check_unit(reader, &reader->line, &refused, cell);
+    return check_unit(reader, &reader->line, &refused, field);
   }
   if (is_first) {
-    column->has_unit_in_cells = true;
+    column->has_unit_in_fields = true;
     *stated = (heading_parts){.verdict = verdict, .size = size};
     snprintf(stated->unit, sizeof stated->unit, "%.40s", plain.text);
   }
   if (is_first || (stated->verdict == UNIT_FITS && unit_equal(size, stated->size))) return SPUME_OK;
   return REFUSE("\"%.*s\" is not in the unit of the rest of its column. Use one unit, and state it in the heading",
-                EXCERPT(cell));
+                EXCERPT(field));
 }
 
 spume_status delimited_number(delimited_reader *reader, delimited_column *column, double *value) {
   *value = 0;
   if (column->index == NO_COLUMN) return SPUME_OK;
-  const text_span cell = row_cell(&reader->row, column->index);
+  const text_span field = row_field(&reader->row, column->index);
   const char *remedy = reader->rows == 1 ? "start the line with # if it is a title" : "remove the row";
-  if (cell.start == cell.end)
+  if (field.start == field.end)
     return REFUSE("there is no value in column %zu. Fill it in, or %s", number_of(reader, column->index), remedy);
-  cell_number number;
-  const bool is_number = cell_read_number(cell, &number), has_unit = is_number && number.unit.start < number.unit.end;
+  csv_number number;
+  const bool is_number = csv_read_number(field, &number), has_unit = is_number && number.unit.start < number.unit.end;
   if (!is_number || (has_unit && !char_is_letter(*number.unit.start) && !unit_is_known(number.unit)))
     return REFUSE("column %zu holds \"%.*s\". Write a finite number with no thousands separator, or %s",
-                  number_of(reader, column->index), EXCERPT(cell), remedy);
-  if (has_unit) TRY(take_cell_unit(reader, column, cell, number.unit));
-  if (!has_unit && number.value != 0 && column->has_unit_in_cells && !unit_equal(column->stated.size, UNIT_SI))
+                  number_of(reader, column->index), EXCERPT(field), remedy);
+  if (has_unit) TRY(read_field_unit(reader, column, field, number.unit));
+  if (!has_unit && number.value != 0 && column->has_unit_in_fields && !unit_equal(column->stated.size, UNIT_SI))
     return REFUSE("\"%.*s\" has no unit, but others in its column are in %s. State the unit in the heading",
-                  EXCERPT(cell), column->stated.unit);
+                  EXCERPT(field), column->stated.unit);
   column->has_bare_number |= !has_unit && number.value != 0;
   *value = column->is_scaled ? number.value : unit_convert(column->stated.size, number.value);
-  if (!isfinite(*value)) return REFUSE("\"%.*s\" is too large. Correct it, or %s", EXCERPT(cell), remedy);
+  if (!isfinite(*value)) return REFUSE("\"%.*s\" is too large. Correct it, or %s", EXCERPT(field), remedy);
   reader->marks |= number.mark;
-  column->has_point |= number.mark == MARK_DOUBTFUL_POINT;
+  column->has_point |= number.mark == MARK_AMBIGUOUS_POINT;
   column->has_hundreds |= !number.mark && fabs(number.value) >= 100 && fabs(number.value) < 1000;
-  const unsigned points = reader->marks & (MARK_POINT | MARK_DOUBTFUL_POINT);
+  const unsigned points = reader->marks & (MARK_POINT | MARK_AMBIGUOUS_POINT);
   if (!points || reader->marks == points) return SPUME_OK;
   if (reader->layout.decimal_mark)
     return REFUSE("\"%.*s\" goes against the key decimal_mark. Correct either, and use no thousands separator",
-                  EXCERPT(cell));
+                  EXCERPT(field));
   return REFUSE(
       "with \"%.*s\", the numbers hold both points and commas. Use one for decimals, and no thousands separator",
-      EXCERPT(cell));
+      EXCERPT(field));
 }
 
-/* Any column may show, by a `sure` one, that the doubtful marks are those of decimals. */
+/* Any column may show, by a `sure` one, that the ambiguous marks are those of decimals. */
 static spume_status check_marks(const delimited_reader *reader, unsigned sure) {
-  text_line line = reader->preamble.rows, doubtful = line;
+  text_line line = reader->preamble.rows, ambiguous = line;
   text_span example = {NULL, NULL};
   do {
     text_row row;
     row_split(line.text, reader->preamble.separator, &row);
     for (size_t column = 0; column < row_kept(&row) && !line.is_comment; column++) {
-      cell_number number;
-      if (!cell_read_number(row.cells[column], &number)) continue;
+      csv_number number;
+      if (!csv_read_number(row.fields[column], &number)) continue;
       if (number.mark == sure) return SPUME_OK;
-      if (number.mark == reader->marks && !example.start) example = row.cells[column], doubtful = line;
+      if (number.mark == reader->marks && !example.start) example = row.fields[column], ambiguous = line;
     }
   } while (line_next(&line));
-  if (!example.start) example = doubtful.text;
+  if (!example.start) example = ambiguous.text;
   const char *mark = sure == MARK_COMMA ? "comma" : "point";
-  return delimited_fail(reader, &doubtful,
+  return delimited_fail(reader, &ambiguous,
                         "the %s in \"%.*s\" may mark decimals or thousands. Remove it, or set decimal_mark = \"%s\"",
                         mark, EXCERPT(example), mark);
 }
@@ -276,12 +276,12 @@ static spume_status check_unstated(const delimited_reader *reader, const delimit
 }
 
 spume_status delimited_finish(const delimited_reader *reader, const delimited_column *columns, size_t count) {
-  if (reader->marks == MARK_DOUBTFUL_COMMA) TRY(check_marks(reader, MARK_COMMA));
+  if (reader->marks == MARK_AMBIGUOUS_COMMA) TRY(check_marks(reader, MARK_COMMA));
   /* Where semicolons are usual, so are points between thousands. With tabs, it takes a 950 beside a 1.250. */
   bool may_group = reader->preamble.separator == ';';
   for (const delimited_column *column = columns; column < columns + count; column++)
     may_group |= reader->preamble.separator == '\t' && column->has_point && column->has_hundreds;
-  if (reader->marks == MARK_DOUBTFUL_POINT && may_group) TRY(check_marks(reader, MARK_POINT));
+  if (reader->marks == MARK_AMBIGUOUS_POINT && may_group) TRY(check_marks(reader, MARK_POINT));
   for (const delimited_column *column = columns; column < columns + count; column++)
     if (column->has_bare_number && !column->is_scaled && column->stated.verdict == UNIT_UNSTATED)
       TRY(check_unstated(reader, column, columns, count));
@@ -291,12 +291,12 @@ spume_status delimited_finish(const delimited_reader *reader, const delimited_co
 spume_status delimited_check_count(const delimited_reader *reader) {
   const text_line *line = &reader->preamble.count;
   text_row row;
-  cell_number count;
+  csv_number count;
   if (!line->number) return SPUME_OK;
   row_split(line->text, reader->preamble.separator, &row);
-  if (cell_read_number(row_cell(&row, 0), &count) && count.value == (double)reader->rows) return SPUME_OK;
+  if (csv_read_number(row_field(&row, 0), &count) && count.value == (double)reader->rows) return SPUME_OK;
   return delimited_fail(reader, line,
                         "a number alone declares %.*s rows, but the file ends after %zu. Copy the file again, or "
                         "complete or remove this line",
-                        EXCERPT(row_cell(&row, 0)), reader->rows);
+                        EXCERPT(row_field(&row, 0)), reader->rows);
 }

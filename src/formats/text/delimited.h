@@ -31,8 +31,8 @@ typedef struct {
   quantity quantity;
   bool is_scaled;        /* by the case, which then takes the place of any unit */
   const char *scale_key; /* by which the case could do that; NULL if there is none */
-  heading_parts stated;  /* by the heading, or else the cells */
-  bool has_unit_in_cells;
+  heading_parts stated;  /* by the heading, or else the fields */
+  bool has_unit_in_fields;
   bool has_bare_number;         /* other than 0 */
   bool has_point, has_hundreds; /* numbers such as 1.250, and such as 950 */
 } delimited_column;

@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-static const char JOINTS[] = " _/,.:-";
+static const char PUNCTUATION[] = " _/,.:-";
 
 /* Units that are also words of a sentence, as in "Rainy day" and "level at dam foot". */
 static const char EVERYDAY_WORDS[] = "day second minute hour foot yard g";
@@ -18,7 +18,7 @@ static text_span trim(text_span text, const char *set) {
 }
 
 static void set_name(heading_parts *parts, text_span name) {
-  name = trim(name, JOINTS);
+  name = trim(name, PUNCTUATION);
   if (span_length(name) > 3 && char_is_in(name.end[-3], " _") && span_is_in((text_span){name.end - 2, name.end}, "in"))
     name.end -= 3;
   if (name.start < name.end)
@@ -60,7 +60,7 @@ static const char *read_brackets(const char *text, quantity wanted, heading_part
 
 static bool starts_word(text_span text, const char *at) {
   if (!char_is_letter(*at)) return false;
-  if (at == text.start || char_is_in(at[-1], JOINTS)) return true;
+  if (at == text.start || char_is_in(at[-1], PUNCTUATION)) return true;
   bool follows_lower_case = *at <= 'Z' && at - text.start >= 4; /* as in "TimeHours" */
   for (int back = 1; back <= 3 && follows_lower_case; back++) follows_lower_case = at[-back] >= 'a' && at[-back] <= 'z';
   return follows_lower_case;
@@ -160,7 +160,7 @@ static void read_unknown(text_span text, quantity wanted, heading_parts *parts) 
 heading_parts heading_read(text_span heading, quantity wanted) {
   const plain_text plain = text_plain(heading);
   heading_parts parts = {.size = UNIT_SI};
-  const text_span words = trim((text_span){plain.text, read_brackets(plain.text, wanted, &parts)}, JOINTS);
+  const text_span words = trim((text_span){plain.text, read_brackets(plain.text, wanted, &parts)}, PUNCTUATION);
   set_name(&parts, words);
   heading_parts unbracketed = {.name = parts.name, .size = UNIT_SI};
   read_ending(words, wanted, &unbracketed);
@@ -182,7 +182,7 @@ heading_parts heading_read(text_span heading, quantity wanted) {
 bool heading_is(const heading_parts *parts, const char *names) {
   char key[PLAIN_TEXT_SIZE], *end = key;
   for (const char *at = parts->name.text; *at; at++)
-    if (!char_is_in(*at, JOINTS)) *end++ = *at;
+    if (!char_is_in(*at, PUNCTUATION)) *end++ = *at;
   return span_is_in((text_span){key, end}, names);
 }
 

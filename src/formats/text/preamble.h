@@ -1,4 +1,5 @@
-/* The top of a delimited text: its separator, its headings, and where its rows start. */
+/* The preamble of a delimited text, which is all above its rows: titles, headings and units. It also gives the
+ * separator. */
 #pragma once
 
 #include "base/status.h"
@@ -6,7 +7,7 @@
 
 enum { MAX_TITLE_LINES = 1000 };
 
-/* Whether the cells name the columns that a format cannot do without, and so are surely its header. */
+/* Whether the fields name the columns that a format cannot do without, and so are surely its header. */
 typedef bool header_test(const text_row *row);
 
 typedef struct {
@@ -20,7 +21,7 @@ typedef struct {
   text_line count;             /* the last line above the rows that is one whole number */
 } delimited_preamble;
 
-/* Reads on from the line `top`. Release the head whether or not this succeeds. */
+/* Reads on from the line `top`. Release the preamble whether or not this succeeds. */
 spume_status preamble_read(const char *origin, text_line top, header_test *is_header, delimited_preamble *preamble);
 void preamble_release(delimited_preamble *preamble);
 

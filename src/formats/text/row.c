@@ -17,34 +17,34 @@ static size_t count_digits(text_span text, size_t from) {
 /* With Fortran's D. */
 static size_t exponent_length(text_span text, size_t from) {
   if (!char_is_in(span_at(text, from), "eEdD")) return 0;
-  const size_t head = 1 + char_is_in(span_at(text, from + 1), "+-"), digits = count_digits(text, from + head);
-  return digits ? head + digits : 0;
+  const size_t prefix = 1 + char_is_in(span_at(text, from + 1), "+-"), digits = count_digits(text, from + prefix);
+  return digits ? prefix + digits : 0;
 }
 
-bool cell_read_number(text_span cell, cell_number *number) {
-  const bool has_minus = span_at(cell, 0) == MINUS[0] && span_starts(cell, MINUS);
-  const bool is_negative = has_minus || span_at(cell, 0) == '-';
-  cell.start += has_minus ? strlen(MINUS) : is_negative || span_at(cell, 0) == '+';
-  const size_t whole = count_digits(cell, 0), fraction = count_digits(cell, whole + 1);
-  const bool has_comma = span_at(cell, whole) == ',' && fraction > 0,
-             has_mark = has_comma || span_at(cell, whole) == '.';
-  const size_t digits = has_mark ? whole + 1 + fraction : whole, length = digits + exponent_length(cell, digits);
+bool csv_read_number(text_span field, csv_number *number) {
+  const bool has_minus = span_at(field, 0) == MINUS[0] && span_starts(field, MINUS);
+  const bool is_negative = has_minus || span_at(field, 0) == '-';
+  field.start += has_minus ? strlen(MINUS) : is_negative || span_at(field, 0) == '+';
+  const size_t whole = count_digits(field, 0), fraction = count_digits(field, whole + 1);
+  const bool has_comma = span_at(field, whole) == ',' && fraction > 0,
+             has_mark = has_comma || span_at(field, whole) == '.';
+  const size_t digits = has_mark ? whole + 1 + fraction : whole, length = digits + exponent_length(field, digits);
   char text[64];
   if (digits == has_mark || length >= sizeof text) return false;
-  memcpy(text, cell.start, length);
+  memcpy(text, field.start, length);
   text[length] = '\0';
   if (has_mark) text[whole] = '.';
   if (length > digits) text[digits] = 'e';
   const bool could_group = whole >= 1 && whole <= 3 && *text != '0' && fraction == 3 && length == digits;
   number->mark = has_mark ? (has_comma ? MARK_COMMA : MARK_POINT) << could_group : 0;
   number->value = (is_negative ? -1 : 1) * strtod(text, NULL) + 0.0;
-  number->unit = span_skip((text_span){cell.start + length, cell.end}, " ");
+  number->unit = span_skip((text_span){field.start + length, field.end}, " ");
   const char next = span_at(number->unit, 0);
-  return isfinite(number->value) && (number->unit.start == cell.end || char_is_letter(next) || next & 0x80);
+  return isfinite(number->value) && (number->unit.start == field.end || char_is_letter(next) || next & 0x80);
 }
 
 /* Such as #REF!, #DIV/0! and #NAME?, or else #N/A, which is #NV, #N/B or #N/D in other languages. */
-bool cell_is_error(text_span text) {
+bool csv_is_error(text_span text) {
   if (span_at(text, 0) != '#') return false;
   text.start++;
   const size_t length = (size_t)(span_skip(text, "ABCDEFGHIJKLMNOPQRSTUVWXYZ/0").start - text.start);
@@ -53,47 +53,48 @@ bool cell_is_error(text_span text) {
          ((length == 3 && text.start[1] == '/') || (length == 2 && char_is_in(text.start[1], "AV")));
 }
 
-/* 10:30, 1.3.2024 or 1 Mar 2024, and whatever follows, short of another cell. */
-static bool starts_as_clock(text_span cell) {
-  const size_t first = count_digits(cell, 0), second = count_digits(cell, first + 1);
-  const char joint = span_at(cell, first);
+/* 10:30, 1.3.2024 or 1 Mar 2024, and whatever follows, short of another field. */
+static bool starts_as_timestamp(text_span field) {
+  const size_t first = count_digits(field, 0), second = count_digits(field, first + 1);
+  const char separator = span_at(field, first);
   if (first == 0) return false;
-  for (size_t index = 0; index < span_length(cell); index++)
-    if (char_is_in(cell.start[index], ",;|") && !char_is_digit(span_at(cell, index + 1))) return false;
-  if (joint == ':') return second > 0;
+  for (size_t index = 0; index < span_length(field); index++)
+    if (char_is_in(field.start[index], ",;|") && !char_is_digit(span_at(field, index + 1))) return false;
+  if (separator == ':') return second > 0;
   size_t month = second;
-  while (second == 0 && char_is_letter(span_at(cell, first + 1 + month))) month++;
-  const bool has_month = second > 0 ? second <= 2 && char_is_in(joint, "-/.") : month >= 3 && char_is_in(joint, "- ");
-  return has_month && span_at(cell, first + 1 + month) == joint && count_digits(cell, first + 2 + month) > 0;
+  while (second == 0 && char_is_letter(span_at(field, first + 1 + month))) month++;
+  const bool has_month =
+      second > 0 ? second <= 2 && char_is_in(separator, "-/.") : month >= 3 && char_is_in(separator, "- ");
+  return has_month && span_at(field, first + 1 + month) == separator && count_digits(field, first + 2 + month) > 0;
 }
 
-cell_kind cell_kind_of(text_span cell) {
-  if (cell.start == cell.end) return CELL_EMPTY;
-  cell_number number;
-  if (cell_read_number(cell, &number) && (number.unit.start == cell.end || unit_is_known(number.unit)))
-    return CELL_NUMBER;
-  if (starts_as_clock(cell)) return CELL_CLOCK;
-  const text_span bare = span_skip(cell, "+-.,(<>~'");
+csv_kind csv_kind_of(text_span field) {
+  if (field.start == field.end) return CSV_EMPTY;
+  csv_number number;
+  if (csv_read_number(field, &number) && (number.unit.start == field.end || unit_is_known(number.unit)))
+    return CSV_NUMBER;
+  if (starts_as_timestamp(field)) return CSV_TIMESTAMP;
+  const text_span bare = span_skip(field, "+-.,(<>~'");
   const bool is_damaged =
-      char_is_digit(span_at(bare, 0)) || cell_is_error(cell) || span_is_in(bare, "nan inf infinity na n/a null none");
-  return is_damaged ? CELL_DAMAGED : CELL_TEXT;
+      char_is_digit(span_at(bare, 0)) || csv_is_error(field) || span_is_in(bare, "nan inf infinity na n/a null none");
+  return is_damaged ? CSV_MALFORMED : CSV_TEXT;
 }
 
-/* Steps over one of the `joints`, unless that is empty, and then a whole number of `least` to `most` digits. */
-static bool take_part(text_span *text, const char *joints, size_t least, size_t most, int *value) {
-  const size_t from = *joints != '\0', digits = count_digits(*text, from);
-  if ((from && !char_is_in(span_at(*text, 0), joints)) || digits < least || digits > most) return false;
+/* Steps over one of the `separators`, unless that is empty, and then a whole number of `min` to `max` digits. */
+static bool read_digits(text_span *text, const char *separators, size_t min, size_t max, int *value) {
+  const size_t from = *separators != '\0', digits = count_digits(*text, from);
+  if ((from && !char_is_in(span_at(*text, 0), separators)) || digits < min || digits > max) return false;
   *value = 0;
   for (size_t index = from; index < from + digits; index++) *value = 10 * *value + (text->start[index] - '0');
   text->start += from + digits;
   return true;
 }
 
-static bool take_date(text_span *text, double *seconds) {
+static bool read_date(text_span *text, double *seconds) {
   text_span rest = *text;
   int year, month, day;
-  if (!take_part(&rest, "", 4, 4, &year) || !take_part(&rest, "-/", 1, 2, &month) ||
-      !take_part(&rest, "-/", 1, 2, &day))
+  if (!read_digits(&rest, "", 4, 4, &year) || !read_digits(&rest, "-/", 1, 2, &month) ||
+      !read_digits(&rest, "-/", 1, 2, &day))
     return false;
   struct tm date = {.tm_year = year - 1900, .tm_mon = month - 1, .tm_mday = day};
   *seconds = (double)timegm(&date);
@@ -106,35 +107,35 @@ static bool read_zone(text_span text, double *seconds) {
   if (text.start == text.end || span_is_in(text, "z utc gmt")) return true;
   const double sign = *text.start == '-' ? -1 : 1;
   int hours, minutes = 0;
-  if (take_part(&text, "+-", 4, 4, &hours))
+  if (read_digits(&text, "+-", 4, 4, &hours))
     minutes = hours % 100, hours /= 100;
-  else if (take_part(&text, "+-", 2, 2, &hours))
-    take_part(&text, ":", 2, 2, &minutes);
+  else if (read_digits(&text, "+-", 2, 2, &hours))
+    read_digits(&text, ":", 2, 2, &minutes);
   else
     return false;
   *seconds -= sign * (3600.0 * hours + 60.0 * minutes);
   return text.start == text.end;
 }
 
-bool cell_read_clock(text_span cell, double last_part, cell_clock *clock) {
-  *clock = (cell_clock){.has_date = span_at(cell, 4) == '-' || span_at(cell, 4) == '/'};
-  if (clock->has_date && !take_date(&cell, &clock->whole)) return false;
-  if (clock->has_date && cell.start == cell.end) return true;
+bool csv_read_timestamp(text_span field, double last_part, csv_timestamp *timestamp) {
+  *timestamp = (csv_timestamp){.has_date = span_at(field, 4) == '-' || span_at(field, 4) == '/'};
+  if (timestamp->has_date && !read_date(&field, &timestamp->whole)) return false;
+  if (timestamp->has_date && field.start == field.end) return true;
   int first, second, third = 0;
-  if (!take_part(&cell, clock->has_date ? " Tt" : "", 1, 3, &first) || !take_part(&cell, ":", 2, 2, &second))
+  if (!read_digits(&field, timestamp->has_date ? " Tt" : "", 1, 3, &first) || !read_digits(&field, ":", 2, 2, &second))
     return false;
-  const bool has_third = take_part(&cell, ":", 2, 2, &third);
-  if (has_third || clock->has_date) last_part = 60;
-  clock->whole += (60.0 * first + second) * last_part + third;
-  cell_number decimals;
-  if (char_is_in(span_at(cell, 0), ".,") && (has_third || last_part == 1)) {
-    const char *end = cell.start + 1 + count_digits(cell, 1);
-    if (!cell_read_number((text_span){cell.start, end}, &decimals)) return false;
-    clock->fraction = decimals.value;
-    cell.start = end;
+  const bool has_third = read_digits(&field, ":", 2, 2, &third);
+  if (has_third || timestamp->has_date) last_part = 60;
+  timestamp->whole += (60.0 * first + second) * last_part + third;
+  csv_number decimals;
+  if (char_is_in(span_at(field, 0), ".,") && (has_third || last_part == 1)) {
+    const char *end = field.start + 1 + count_digits(field, 1);
+    if (!csv_read_number((text_span){field.start, end}, &decimals)) return false;
+    timestamp->fraction = decimals.value;
+    field.start = end;
   }
   if (last_part == 0 || second >= 60 || third >= 60) return false;
-  return clock->has_date ? read_zone(span_skip(cell, " "), &clock->whole) : cell.start == cell.end;
+  return timestamp->has_date ? read_zone(span_skip(field, " "), &timestamp->whole) : field.start == field.end;
 }
 
 static const char NO_BREAK_SPACE[] = "\u00A0";
@@ -148,7 +149,7 @@ static const char *after_line_end(const char *at, const char *end) {
   return at == end ? at : at + 1 + (at + 1 < end && at[0] == '\r' && at[1] == '\n');
 }
 
-/* Whether the next line goes on with a cell that this one leaves open, as a spreadsheet saves a heading of two lines.
+/* Whether the next line goes on with a field that this one leaves open, as a spreadsheet saves a heading of two lines.
  * A stray quote must not swallow rows, so a line that could be one never does. */
 static bool is_continued(text_span line, text_span next) {
   const char *last = memrchr(line.start, '"', span_length(line));
@@ -172,7 +173,7 @@ static const char *comment_start(text_span line) {
   bool is_quoted = false;
   for (text_span rest = line; rest.start < rest.end; rest.start++) {
     is_quoted ^= *rest.start == '"';
-    if (*rest.start != '#' || is_quoted || cell_is_error(rest)) continue;
+    if (*rest.start != '#' || is_quoted || csv_is_error(rest)) continue;
     const bool is_apart = rest.start > line.start && char_is_blank(rest.start[-1]);
     if (is_numeric || (is_apart && !char_is_in(span_at(rest, 1), "0123456789,;\t|"))) return rest.start;
   }
@@ -199,7 +200,7 @@ bool line_next(text_line *line) {
     }
     line->rest.start = after_line_end(text.end, end);
     const text_span bare = span_skip(text, " \t\"");
-    line->is_comment = (char_is_in(span_at(bare, 0), "#%") && !cell_is_error(bare)) || span_starts(bare, "//");
+    line->is_comment = (char_is_in(span_at(bare, 0), "#%") && !csv_is_error(bare)) || span_starts(bare, "//");
     if (line->is_comment) text = span_skip(span_skip(bare, "#%/"), bare.start > text.start ? " \t\"" : " \t");
     line->text = (text_span){text.start, comment_start(text)};
     if (!is_empty(line->text)) return true;
@@ -212,26 +213,26 @@ void line_skip(text_line *line) {
   line->number = line->next_number++;
 }
 
-static text_span trim(text_span cell) {
+static text_span trim(text_span field) {
   for (;;) {
-    const size_t length = span_length(cell);
-    if (length >= 1 && char_is_blank(*cell.start))
-      cell.start++;
-    else if (length >= 1 && char_is_blank(cell.end[-1]))
-      cell.end--;
-    else if (length >= 2 && memcmp(cell.start, NO_BREAK_SPACE, 2) == 0)
-      cell.start += 2;
-    else if (length >= 2 && memcmp(cell.end - 2, NO_BREAK_SPACE, 2) == 0)
-      cell.end -= 2;
-    else if (length >= 2 && *cell.start == '"' && cell.end[-1] == '"')
-      cell.start++, cell.end--;
+    const size_t length = span_length(field);
+    if (length >= 1 && char_is_blank(*field.start))
+      field.start++;
+    else if (length >= 1 && char_is_blank(field.end[-1]))
+      field.end--;
+    else if (length >= 2 && memcmp(field.start, NO_BREAK_SPACE, 2) == 0)
+      field.start += 2;
+    else if (length >= 2 && memcmp(field.end - 2, NO_BREAK_SPACE, 2) == 0)
+      field.end -= 2;
+    else if (length >= 2 && *field.start == '"' && field.end[-1] == '"')
+      field.start++, field.end--;
     else
-      return cell;
+      return field;
   }
 }
 
-/* Only a quote that starts the cell counts, as any other may mean inches. Two in a row stand for one. */
-static const char *cell_end(const char *at, const char *end, char separator) {
+/* Only a quote that starts the field counts, as any other may mean inches. Two in a row stand for one. */
+static const char *field_end(const char *at, const char *end, char separator) {
   while (at < end && *at == ' ' && separator != ' ') at++;
   for (const char *close; at < end && *at == '"' && (close = memchr(at + 1, '"', (size_t)(end - at - 1)));)
     at = close + 1;
@@ -239,9 +240,9 @@ static const char *cell_end(const char *at, const char *end, char separator) {
   return at;
 }
 
-static void add_cell(text_row *row, size_t index, text_span cell) {
-  if (index < MAX_COLUMNS) row->cells[index] = cell;
-  if (cell.start == cell.end) return;
+static void add_field(text_row *row, size_t index, text_span field) {
+  if (index < MAX_COLUMNS) row->fields[index] = field;
+  if (field.start == field.end) return;
   if (row->count == 0) row->first = index;
   row->count = index + 1;
 }
@@ -250,51 +251,52 @@ void row_split(text_span line, char separator, text_row *row) {
   row->first = row->count = 0;
   size_t index = 0;
   for (const char *start = line.start, *end; start < line.end; start = end + (end < line.end)) {
-    end = cell_end(start, line.end, separator);
-    if (end > start || separator != ' ') add_cell(row, index++, trim((text_span){start, end}));
+    end = field_end(start, line.end, separator);
+    if (end > start || separator != ' ') add_field(row, index++, trim((text_span){start, end}));
   }
 }
 
-size_t row_count(const text_row *row, cell_kind least, cell_kind most) {
+size_t row_count(const text_row *row, csv_kind min, csv_kind max) {
   size_t count = 0;
   for (size_t column = 0; column < row_kept(row); column++) {
-    const cell_kind kind = cell_kind_of(row->cells[column]);
-    count += kind >= least && kind <= most;
+    const csv_kind kind = csv_kind_of(row->fields[column]);
+    count += kind >= min && kind <= max;
   }
   return count;
 }
 
 /* Blanks within brackets are part of the word. */
 static const char *word_end(const char *at, const char *end) {
-  if (*at == '"') return cell_end(at, end, ' ');
+  if (*at == '"') return field_end(at, end, ' ');
   for (int depth = 0; at < end && (depth > 0 || !char_is_blank(*at)); at++)
     depth += char_is_in(*at, "([") - char_is_in(*at, ")]");
   return at;
 }
 
-static bool is_parted(text_span before, text_span word, heading_parting parting, size_t count) {
+static bool breaks_between(text_span before, text_span word, heading_break rule, size_t count) {
   const bool is_closed = char_is_in(before.end[-1], ")]"), is_bracketed = char_is_in(*word.start, "([");
-  switch (parting) {
-  case PART_BEFORE_NAMES: return is_closed || !(is_bracketed || span_is_in(word, "in /") || span_is_in(before, "in /"));
-  case PART_AT_WIDE_GAPS: return word.start - before.end > 1 || *before.end != ' ';
-  case PART_AFTER_BRACKETS: return is_closed;
-  case PART_AFTER_UNITS: return !is_bracketed && !unit_is_known(word) && (is_closed || unit_is_known(before));
-  case PART_EVERY_WORD: return true;
+  switch (rule) {
+  case BREAK_BEFORE_NAMES:
+    return is_closed || !(is_bracketed || span_is_in(word, "in /") || span_is_in(before, "in /"));
+  case BREAK_AT_WIDE_GAPS: return word.start - before.end > 1 || *before.end != ' ';
+  case BREAK_AFTER_BRACKETS: return is_closed;
+  case BREAK_AFTER_UNITS: return !is_bracketed && !unit_is_known(word) && (is_closed || unit_is_known(before));
+  case BREAK_EVERY_WORD: return true;
   default: return count == 1 && !is_bracketed;
   }
 }
 
-void row_split_headings(text_span line, heading_parting parting, text_row *row) {
+void row_split_headings(text_span line, heading_break rule, text_row *row) {
   row->first = row->count = 0;
   text_span before = {line.start, line.start}, heading = before;
   while (row->count <= MAX_COLUMNS) {
     while (char_is_blank(span_at(line, 0))) line.start++;
     if (line.start == line.end) break;
     const text_span word = {line.start, word_end(line.start, line.end)};
-    const bool is_new = row->count == 0 || is_parted(before, word, parting, row->count);
+    const bool is_new = row->count == 0 || breaks_between(before, word, rule, row->count);
     heading = (text_span){is_new ? word.start : heading.start, word.end};
     row->count += is_new;
-    if (row->count <= MAX_COLUMNS) row->cells[row->count - 1] = trim(heading);
+    if (row->count <= MAX_COLUMNS) row->fields[row->count - 1] = trim(heading);
     before = word;
     line.start = word.end;
   }

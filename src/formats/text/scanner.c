@@ -6,25 +6,19 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { LONGEST_NUMBER = 400, EXCERPT_LENGTH = 40 };
-enum { LONGEST_WORD = 1 << 20 }; /* a longer one is cut, so that a wrong file is refused before it is walked */
+enum { MAX_NUMBER_LENGTH = 400, EXCERPT_LENGTH = 40 };
+enum { MAX_WORD_LENGTH = 1 << 20 }; /* a longer one is cut, so that a wrong file is refused before it is walked */
 
 static bool is_line_end(char letter) { return letter == '\n' || letter == '\r'; }
-static bool is_blank(char letter) { return letter == ' ' || (letter >= '\t' && letter <= '\r'); }
-static bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 
-spume_status scanner_open(const char *name, const char *bytes, size_t size, scanner *text) {
-  input_text whole;
-  const spume_status status = input_text_view(name, bytes, size, &whole);
-  *text = (scanner){name, whole.start, whole.start, whole.end, whole.decoded, false, NULL};
-  return size > 0 ? status : status_fail(SPUME_BAD_INPUT, "%.1000s: this file is empty. Export or copy it again", name);
-}
-
-spume_status scanner_open_file(const char *name, input_file *file, scanner *text) {
+spume_status scanner_open(const char *name, input_file *file, scanner *text) {
   *text = (scanner){0};
   if (bytes_are_utf16(file->bytes, file->size)) TRY(input_file_check_whole(name, file)); /* before it is decoded */
-  const spume_status status = scanner_open(name, file->bytes, file->size, text);
-  text->file = file;
+  if (file->size == 0)
+    return status_fail(SPUME_BAD_INPUT, "%.1000s: this file is empty. Export or copy it again", name);
+  input_text whole;
+  const spume_status status = input_text_view(name, file->bytes, file->size, &whole);
+  *text = (scanner){name, whole.start, whole.start, whole.end, whole.decoded, false, file};
   return status;
 }
 
@@ -40,13 +34,13 @@ static const char *continuation_end(const scanner *text, const char *at) {
 scanner_word scanner_next_in_line(scanner *text) {
   const char *at = text->at;
   for (;;) {
-    while (is_blank(*at) && !is_line_end(*at)) at++;
+    while (char_is_blank(*at) && !is_line_end(*at)) at++;
     const char *next_line = continuation_end(text, at);
     if (!next_line) break;
     at = next_line;
   }
-  const char *first = at, *last = text->end - at > LONGEST_WORD ? at + LONGEST_WORD : text->end;
-  while (at < last && !is_blank(*at) && !continuation_end(text, at)) at++;
+  const char *first = at, *last = text->end - at > MAX_WORD_LENGTH ? at + MAX_WORD_LENGTH : text->end;
+  while (at < last && !char_is_blank(*at) && !continuation_end(text, at)) at++;
   text->at = at;
   return (scanner_word){first, (size_t)(at - first)};
 }
@@ -86,7 +80,8 @@ spume_status scanner_refuse(const scanner *text, scanner_word found, const char 
 }
 
 spume_status scanner_number(const scanner *text, scanner_word word, const char *expected, double *value) {
-  return word_to_number(word, value) && fabs(*value) <= LARGEST_VALUE ? SPUME_OK : scanner_refuse(text, word, expected);
+  return word_to_number(word, value) && fabs(*value) <= MAX_COORDINATE ? SPUME_OK
+                                                                       : scanner_refuse(text, word, expected);
 }
 
 /* The whole of what follows a number's digits. */
@@ -97,7 +92,7 @@ static bool exponent_read(const char *at, const char *end, int *exponent) {
   if (*at == '-' || *at == '+') at++;
   if (at == end || (!has_letter && end - at != 3)) return false;
   int size = 0;
-  for (; at < end && is_digit(*at); at++) size = size < 10000 ? 10 * size + (*at - '0') : size;
+  for (; at < end && char_is_digit(*at); at++) size = size < 10000 ? 10 * size + (*at - '0') : size;
   *exponent += sign * size;
   return at == end;
 }
@@ -117,14 +112,14 @@ static double digits_scale(char *digits, int count, int exponent) {
 }
 
 bool word_to_number(scanner_word word, double *value) {
-  if (word.length == 0 || word.length > LONGEST_NUMBER) return false;
+  if (word.length == 0 || word.length > MAX_NUMBER_LENGTH) return false;
   const char *at = word.text + (*word.text == '-' || *word.text == '+'), *end = word.text + word.length;
-  char digits[LONGEST_NUMBER + 16];
+  char digits[MAX_NUMBER_LENGTH + 16];
   int count = 0, exponent = 0;
-  while (at < end && is_digit(*at)) digits[count++] = *at++;
-  const bool has_fraction = at < end && (*at == '.' || (*at == ',' && at + 1 < end && is_digit(at[1])));
+  while (at < end && char_is_digit(*at)) digits[count++] = *at++;
+  const bool has_fraction = at < end && (*at == '.' || (*at == ',' && at + 1 < end && char_is_digit(at[1])));
   if (has_fraction)
-    for (at++; at < end && is_digit(*at); exponent--) digits[count++] = *at++;
+    for (at++; at < end && char_is_digit(*at); exponent--) digits[count++] = *at++;
   if (count == 0) return false;
   if (at < end && !((has_fraction || *at > '9') && exponent_read(at, end, &exponent))) return false;
   *value = (*word.text == '-' ? -1 : 1) * digits_scale(digits, count, exponent);

@@ -2,18 +2,14 @@
 #pragma once
 
 #include "formats/input_file.h"
-
-#include <stdbool.h>
-#include <stddef.h>
-#include <string.h>
-#include <strings.h>
+#include "formats/text/span.h"
 
 typedef struct {
   const char *name;
   const char *start, *at, *end;
   char *decoded;        /* the text, if it came as UTF-16 */
   bool continues_lines; /* a backslash at the end of a line joins it to the next */
-  input_file *file;     /* NULL unless it was opened from one */
+  input_file *file;
 } scanner;
 
 typedef struct {
@@ -22,14 +18,11 @@ typedef struct {
 } scanner_word;
 
 /* A zero must follow the bytes. Close the scanner whether or not this succeeds. */
-spume_status scanner_open(const char *name, const char *bytes, size_t size, scanner *text);
-spume_status scanner_open_file(const char *name, input_file *file, scanner *text);
+spume_status scanner_open(const char *name, input_file *file, scanner *text);
 void scanner_close(scanner *text);
 
-/* Gives back the memory of what has been read. Call it now and then. */
-static inline void scanner_pass(const scanner *text) {
-  if (text->file) input_file_pass(text->file, text->at);
-}
+/* Releases the pages that have been read. Call it now and then. */
+static inline void scanner_drop_pages(const scanner *text) { input_file_drop_pages(text->file, text->at); }
 
 scanner_word scanner_next(scanner *text);
 scanner_word scanner_next_in_line(scanner *text);
@@ -39,7 +32,7 @@ void scanner_skip_line(scanner *text);
 spume_status scanner_fail(const scanner *text, const char *format, ...) __attribute__((format(printf, 2, 3)));
 spume_status scanner_refuse(const scanner *text, scanner_word found, const char *expected);
 
-/* Fails unless the word is a number of at most LARGEST_VALUE in size. */
+/* Fails unless the word is a number of at most MAX_COORDINATE in size. */
 spume_status scanner_number(const scanner *text, scanner_word word, const char *expected, double *value);
 
 /* Takes a decimal point or comma, and Fortran's exponents (1.5D3, 1.5-300). The value may overflow to infinity. */

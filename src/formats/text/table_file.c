@@ -9,7 +9,7 @@
 
 static bool names_time(const text_row *row) {
   for (size_t column = 0; column < row_kept(row); column++)
-    if (heading_time_rank(row->cells[column]) >= TIME_IN_NAME) return true;
+    if (heading_time_rank(row->fields[column]) >= TIME_IN_NAME) return true;
   return false;
 }
 
@@ -17,24 +17,24 @@ static bool names_time(const text_row *row) {
 static spume_status find_time(table_file *file) {
   const delimited_reader *reader = &file->reader;
   const delimited_preamble *preamble = &reader->preamble;
-  size_t rival = NO_COLUMN;
+  size_t tied = NO_COLUMN;
   file->time = preamble->first;
   int best = heading_time_rank(delimited_heading(reader, file->time));
   if (best == TIME_BY_UNIT) best = TIME_IN_NAME;
   for (size_t column = preamble->first + 1; column < preamble->width; column++) {
     const text_span heading = delimited_heading(reader, column);
     const int rank = heading_time_rank(heading);
-    const bool is_twin = strcasecmp(heading.start, delimited_heading(reader, file->time).start) == 0;
+    const bool is_duplicate = strcasecmp(heading.start, delimited_heading(reader, file->time).start) == 0;
     if (rank > best)
-      best = rank, file->time = column, rival = NO_COLUMN;
-    else if (rank == best && rank > TIME_NOT && (file->time != preamble->first || is_twin))
-      rival = column;
+      best = rank, file->time = column, tied = NO_COLUMN;
+    else if (rank == best && rank > TIME_NOT && (file->time != preamble->first || is_duplicate))
+      tied = column;
   }
-  if (rival == NO_COLUMN) return SPUME_OK;
+  if (tied == NO_COLUMN) return SPUME_OK;
   return delimited_fail(reader, &preamble->header,
                         "there are several columns of times, \"%.*s\" and \"%.*s\". Head one of them \"time\", and "
                         "save any values that go with another in a file of their own",
-                        EXCERPT(delimited_heading(reader, file->time)), EXCERPT(delimited_heading(reader, rival)));
+                        EXCERPT(delimited_heading(reader, file->time)), EXCERPT(delimited_heading(reader, tied)));
 }
 
 static spume_status open_bytes(const char *origin, const char *bytes, size_t size, const delimited_layout *layout,
@@ -99,16 +99,16 @@ spume_status table_file_find(const table_file *file, const char *name, quantity 
 
 typedef struct {
   delimited_column *column;
-  bool is_clock;
-  double last_part; /* as for cell_read_clock() */
-  cell_clock first;
+  bool is_timestamp;
+  double last_part; /* as for csv_read_timestamp() */
+  csv_timestamp first;
 } time_reader;
 
 static spume_status start_times(const delimited_reader *reader, time_reader *times) {
   const text_span heading = delimited_heading(reader, times->column->index);
-  times->is_clock = cell_kind_of(row_cell(&reader->preamble.sample, times->column->index)) == CELL_CLOCK;
+  times->is_timestamp = csv_kind_of(row_field(&reader->preamble.sample, times->column->index)) == CSV_TIMESTAMP;
   times->last_part = strcasestr(heading.start, "h:mm") ? 60 : strcasestr(heading.start, "m:ss") ? 1 : 0;
-  if (times->is_clock) return SPUME_OK;
+  if (times->is_timestamp) return SPUME_OK;
   TRY(delimited_start_column(reader, times->column));
   if (times->column->stated.verdict == UNIT_FITS || !span_has_word(heading, "date datetime")) return SPUME_OK;
   return delimited_fail(reader, &reader->preamble.header,
@@ -118,28 +118,29 @@ static spume_status start_times(const delimited_reader *reader, time_reader *tim
 }
 
 /* Dates count from the first row, and times of day from 0:00:00. */
-static spume_status read_clock(const delimited_reader *reader, time_reader *times, double *time) {
-  const text_span cell = row_cell(&reader->row, times->column->index);
-  cell_clock clock;
-  if (!cell_read_clock(cell, times->last_part, &clock) || (reader->rows > 1 && clock.has_date != times->first.has_date))
+static spume_status read_timestamp(const delimited_reader *reader, time_reader *times, double *time) {
+  const text_span field = row_field(&reader->row, times->column->index);
+  csv_timestamp timestamp;
+  if (!csv_read_timestamp(field, times->last_part, &timestamp) ||
+      (reader->rows > 1 && timestamp.has_date != times->first.has_date))
     return REFUSE("\"%.*s\" is not a date or time that can be read in one way only. Write all times as seconds, as "
                   "10:30:00 or as 2024-03-01 10:30:00",
-                  EXCERPT(cell));
-  if (reader->rows == 1) times->first = clock.has_date ? clock : (cell_clock){0};
-  *time = (clock.whole - times->first.whole) + (clock.fraction - times->first.fraction);
-  const bool is_whole = clock.has_date && memchr(cell.start, ':', span_length(cell));
-  if (reader->rows == 1 && !is_whole && row_count(&reader->row, CELL_CLOCK, CELL_CLOCK) > 1)
+                  EXCERPT(field));
+  if (reader->rows == 1) times->first = timestamp.has_date ? timestamp : (csv_timestamp){0};
+  *time = (timestamp.whole - times->first.whole) + (timestamp.fraction - times->first.fraction);
+  const bool is_whole = timestamp.has_date && memchr(field.start, ':', span_length(field));
+  if (reader->rows == 1 && !is_whole && row_count(&reader->row, CSV_TIMESTAMP, CSV_TIMESTAMP) > 1)
     return REFUSE("the date and the time of day are in two columns. Join them in one, as 2024-03-01T10:30:00");
   return SPUME_OK;
 }
 
-static spume_status take_row(delimited_reader *reader, time_reader *times, double shift, numeric_table *table) {
+static spume_status read_row(delimited_reader *reader, time_reader *times, double shift, numeric_table *table) {
   const delimited_preamble *preamble = &reader->preamble;
   if (table->rows == MAX_TABLE_ROWS) return REFUSE("a table may have at most %d rows. Thin it out", MAX_TABLE_ROWS);
   if ((table->rows & (table->rows - 1)) == 0)
     table->values = heap_resize(table->values, (2 * table->rows + 1) * table->columns, sizeof(double));
   double *values = &table->values[table->rows * table->columns];
-  TRY(times->is_clock ? read_clock(reader, times, values) : delimited_number(reader, times->column, values));
+  TRY(times->is_timestamp ? read_timestamp(reader, times, values) : delimited_number(reader, times->column, values));
   for (size_t column = 1; column < table->columns; column++)
     TRY(delimited_number(reader, times->column + column, &values[column]));
   if (!preamble->header.number && reader->row.count < preamble->width &&
@@ -149,18 +150,18 @@ static spume_status take_row(delimited_reader *reader, time_reader *times, doubl
   *values += shift;
   if (table->rows++ == 0 || *values > *(values - table->columns)) return SPUME_OK;
   return REFUSE("the time %.*s is not after that of the row above. Make the times rise%s",
-                EXCERPT(row_cell(&reader->row, times->column->index)),
+                EXCERPT(row_field(&reader->row, times->column->index)),
                 preamble->is_header_sure ? "" : ", and head their column \"time\" if it is not the first");
 }
 
 /* The first of the columns is the time. */
-static spume_status take_rows(table_file *file, double shift, delimited_column *columns, numeric_table *table) {
+static spume_status read_rows(table_file *file, double shift, delimited_column *columns, numeric_table *table) {
   delimited_reader *reader = &file->reader;
   time_reader times = {.column = columns};
   TRY(start_times(reader, &times));
   for (size_t column = 1; column < table->columns; column++) TRY(delimited_start_column(reader, &columns[column]));
   while (!reader->has_ended) {
-    TRY(take_row(reader, &times, shift, table));
+    TRY(read_row(reader, &times, shift, table));
     TRY(delimited_next(reader));
   }
   file->first_date = times.first.has_date ? times.first.whole + times.first.fraction : NAN;
@@ -174,7 +175,7 @@ spume_status table_file_take(table_file *file, double shift, delimited_column *c
   delimited_column all[1 + MAX_TAKEN_COLUMNS] = {{.index = file->time, .quantity = QUANTITY_TIME}};
   memcpy(all + 1, columns, count * sizeof *columns);
   *table = (numeric_table){.columns = 1 + count};
-  const spume_status status = take_rows(file, shift, all, table);
+  const spume_status status = read_rows(file, shift, all, table);
   memcpy(columns, all + 1, count * sizeof *columns);
   if (status == SPUME_OK)
     table_integrate(table);

@@ -26,7 +26,6 @@ bool table_file_has_values(const table_file *file, size_t column);
 /* The column that has this heading, with or without its unit, or this number. */
 spume_status table_file_find(const table_file *file, const char *name, quantity wanted, size_t *column);
 
-/* The table gets the times in seconds, plus `shift`, and then these columns. After a failure it has nothing to release.
- */
+/* The table gets the times in seconds, plus `shift`, and then these columns. A failure leaves nothing to release. */
 spume_status table_file_take(table_file *file, double shift, delimited_column *columns, size_t count,
                              numeric_table *table);

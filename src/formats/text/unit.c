@@ -162,7 +162,7 @@ static bool multiply(unit_product *product, const unit_row *row, int power) {
 }
 
 /* Steps over a power such as 3, ^-1, **2 or ^{-1}; 0 if no unit has it. */
-static int take_power(const char **text) {
+static int read_power(const char **text) {
   const char *at = *text + strspn(*text, "^*{($");
   const int sign = *at == '-' ? -1 : 1;
   at += sign < 0;
@@ -174,10 +174,10 @@ static int take_power(const char **text) {
 
 /* With `splits`, a symbol that ends in s is read as the "ms" of "ms-1" is. The dimension is 0 for a fault. */
 static unit_product read_product(const char *text, bool splits) {
-  static const char *const JOINTS = " _.*-+(){}$";
+  static const char *const PUNCTUATION = " _.*-+(){}$";
   unit_product product = {.size = UNIT_SI};
   int prefix = 1;
-  for (const char *at = text; *(at += strspn(at, JOINTS));) {
+  for (const char *at = text; *(at += strspn(at, PUNCTUATION));) {
     text_span name = {at, at + (*at == '/')};
     while (*at != '/' && char_is_letter(*name.end)) name.end++;
     at = name.end;
@@ -196,7 +196,7 @@ static unit_product read_product(const char *text, bool splits) {
         if (!multiply(&product, find_symbol((text_span){name.start, at - 1}), 1)) return (unit_product){0};
         name.start = at - 1;
       }
-      if (!multiply(&product, find_symbol(name), prefix * take_power(&at))) return (unit_product){0};
+      if (!multiply(&product, find_symbol(name), prefix * read_power(&at))) return (unit_product){0};
       prefix = 1;
     }
   }
@@ -208,9 +208,9 @@ unit_verdict unit_read(text_span text, quantity wanted, unit_size *size) {
   plain_text plain = text_plain(text);
   char *water = strcasestr(plain.text, "h2o");
   if (water) { /* "m H2O" becomes "mwc" */
-    char *joint = water > plain.text && char_is_in(water[-1], " _") ? water - 1 : water;
-    memmove(joint + 2, water + 3, strlen(water + 3) + 1);
-    joint[0] = 'w', joint[1] = 'c';
+    char *separator = water > plain.text && char_is_in(water[-1], " _") ? water - 1 : water;
+    memmove(separator + 2, water + 3, strlen(water + 3) + 1);
+    separator[0] = 'w', separator[1] = 'c';
   }
   unit_verdict verdict = UNIT_UNKNOWN;
   for (int splits = 0; splits < 2; splits++) {

@@ -10,50 +10,50 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { KNOWN_SIDE = 32, SHORT_RUN = 8 /* is quicker to test site by site than to halve */ };
+enum { CACHE_SIDE = 32, SHORT_RUN = 8 /* is quicker to test site by site than to halve */ };
 
-static const double FIELD_TEST = 0.03, FORMULA_TEST = 0.1, SHEET_TEST = 1; /* for shape_column.tests */
+static const double DISTANCE_TEST = 0.03, FORMULA_TEST = 0.1, SHEET_TEST = 1; /* for shape_column.tests */
 
-typedef struct known_solid {
+typedef struct cached_solid {
   const shape_sites *shape;
   int64_t i, j;
   run_list runs;
-} known_solid;
+} cached_solid;
 
 static site_run heights_of(const site_box *box) { return (site_run){box->first[2], box->end[2]}; }
 
 static terrain_ground ground_under(const shape_sites *shape, int64_t i, int64_t j, int64_t *site) {
   double at[3];
-  field_test_point(shape, i, j, 0, at);
+  shape_test_point(shape, i, j, 0, at);
   const terrain_ground ground = terrain_ground_at(shape->geometry, shape->spec, at);
-  /* Wider than the usual tolerance, as testing a hair to one side of the column shifts a slope by that much. */
+  /* Wider than the usual tolerance, as testing slightly to one side of the column shifts a slope by that much. */
   *site = ground.kind == GROUND_NONE ? -FAR_SITE : site_above(ground.height - 1e-4);
   return ground;
 }
 
-static bool allows_site(const shape_sites *shape, int64_t i, int64_t j, int64_t k) {
+static bool where_holds_at_site(const shape_sites *shape, int64_t i, int64_t j, int64_t k) {
   double at[3];
-  field_test_point(shape, i, j, k, at);
-  return field_allows(shape, at);
+  shape_test_point(shape, i, j, k, at);
+  return shape_where_holds(shape, at);
 }
 
 int64_t shape_column_ground(const shape_sites *terrain, int64_t i, int64_t j) {
   int64_t site;
   const ground_kind kind = ground_under(terrain, i, j, &site).kind;
-  if (kind == GROUND_NONE || !allows_site(terrain, i, j, site - 1)) return -FAR_SITE;
+  if (kind == GROUND_NONE || !where_holds_at_site(terrain, i, j, site - 1)) return -FAR_SITE;
   return kind == GROUND_BARRIER ? FAR_SITE : site;
 }
 
-/* The field tells how many sites can be passed over. This and the next four return the work of their tests. */
-static double add_field_runs(const shape_sites *shape, int64_t i, int64_t j, site_run heights, run_list *runs) {
+/* The distance tells how many sites can be skipped. This and the filters return the cost of their tests. */
+static double add_runs_by_distance(const shape_sites *shape, int64_t i, int64_t j, site_run heights, run_list *runs) {
   double tests = 0;
   for (int64_t k = heights.first; k < heights.end;) {
-    tests += FIELD_TEST;
+    tests += DISTANCE_TEST;
     double at[3];
-    field_test_point(shape, i, j, k, at);
-    const double field = field_at(shape, at), clear = MIN(fabs(field), (double)(heights.end - k));
+    shape_test_point(shape, i, j, k, at);
+    const double distance = shape_distance(shape, at), clear = MIN(fabs(distance), (double)(heights.end - k));
     const int64_t end = k + MAX((int64_t)clear, 1);
-    if (field < 0) run_list_add(runs, (site_run){k, end});
+    if (distance < 0) run_list_add(runs, (site_run){k, end});
     k = end;
   }
   return tests;
@@ -65,8 +65,8 @@ typedef double run_filter(const shape_sites *shape, int64_t i, int64_t j, site_r
 static double filter_by_sheet(const shape_sites *shape, int64_t i, int64_t j, site_run run, run_list *kept) {
   for (int64_t k = run.first; k < run.end; k++) {
     double at[3];
-    field_test_point(shape, i, j, k, at);
-    if (sheet_field(shape->spec->mesh, at) < 0) run_list_add(kept, (site_run){k, k + 1});
+    shape_test_point(shape, i, j, k, at);
+    if (sheet_distance(shape->spec->mesh, at) < 0) run_list_add(kept, (site_run){k, k + 1});
   }
   return SHEET_TEST * (double)(run.end - run.first);
 }
@@ -74,10 +74,10 @@ static double filter_by_sheet(const shape_sites *shape, int64_t i, int64_t j, si
 static double filter_by_formula(const shape_sites *shape, int64_t i, int64_t j, site_run run, run_list *kept) {
   if (run.end - run.first <= SHORT_RUN) {
     for (int64_t k = run.first; k < run.end; k++)
-      if (allows_site(shape, i, j, k)) run_list_add(kept, (site_run){k, k + 1});
+      if (where_holds_at_site(shape, i, j, k)) run_list_add(kept, (site_run){k, k + 1});
     return FORMULA_TEST * (double)(run.end - run.first);
   }
-  const int truth = field_allows_run(shape, i, j, run);
+  const int truth = shape_where_holds_over(shape, i, j, run);
   if (truth > 0) run_list_add(kept, run);
   if (truth >= 0) return FORMULA_TEST;
   const int64_t middle = run.first + (run.end - run.first) / 2;
@@ -124,7 +124,7 @@ static void find_solid(shape_column *column, const shape_sites *shape, int64_t i
     const int count = shape_sites_runs(shape, i, j, direct);
     for (int r = 0; r < count; r++) run_list_add(runs, direct[r]);
   } else {
-    column->tests += add_field_runs(shape, i, j, heights, runs);
+    column->tests += add_runs_by_distance(shape, i, j, heights, runs);
   }
   if (!spec->where || !is_hollow(shape) || spec->terrain) return;
   run_list_clip(runs, heights);
@@ -133,14 +133,14 @@ static void find_solid(shape_column *column, const shape_sites *shape, int64_t i
 
 /* Lasts until the next call. */
 static const run_list *solid_at(shape_column *column, const shape_sites *shape, int64_t i, int64_t j) {
-  if (!column->known) column->known = heap_allocate((size_t)KNOWN_SIDE * KNOWN_SIDE, sizeof(known_solid));
+  if (!column->cache) column->cache = heap_allocate((size_t)CACHE_SIDE * CACHE_SIDE, sizeof(cached_solid));
   const uint64_t stagger = (uint64_t)(shape->spec - shape->geometry->shapes) * 13;
-  known_solid *known = &column->known[((uint64_t)i + stagger) % KNOWN_SIDE * KNOWN_SIDE + (uint64_t)j % KNOWN_SIDE];
-  if (known->shape != shape || known->i != i || known->j != j) {
-    known->shape = shape, known->i = i, known->j = j;
-    find_solid(column, shape, i, j, &known->runs);
+  cached_solid *cache = &column->cache[((uint64_t)i + stagger) % CACHE_SIDE * CACHE_SIDE + (uint64_t)j % CACHE_SIDE];
+  if (cache->shape != shape || cache->i != i || cache->j != j) {
+    cache->shape = shape, cache->i = i, cache->j = j;
+    find_solid(column, shape, i, j, &cache->runs);
   }
-  return &known->runs;
+  return &cache->runs;
 }
 
 /* Adds to `near` the sites that have one inside the solid, or else one outside it, within the layers and a half.
@@ -152,13 +152,13 @@ static void add_sites_near(shape_column *column, const shape_sites *shape, int64
     for (int dj = -sideways; dj <= sideways; dj++) {
       const int room = layers * (layers + 1) - di * di - dj * dj;
       if (room < 0) continue;
-      const int64_t rise = (int64_t)sqrt(room);
+      const int64_t half_height = (int64_t)sqrt(room);
       const run_list *solid = solid_at(column, shape, i + di, j + dj);
       for (size_t r = 0; r < solid->count + !inside; r++) {
         const site_run run = inside ? solid->items[r]
                                     : (site_run){r ? solid->items[r - 1].end : -FAR_SITE,
                                                  r < solid->count ? solid->items[r].first : FAR_SITE};
-        if (run.first < run.end) run_list_add(near, (site_run){run.first - rise, run.end + rise});
+        if (run.first < run.end) run_list_add(near, (site_run){run.first - half_height, run.end + half_height});
       }
     }
 }
@@ -202,8 +202,8 @@ void shape_column_find(shape_column *column, const shape_sites *shape, int64_t i
 }
 
 void shape_column_release(shape_column *column) {
-  for (int k = 0; column->known && k < KNOWN_SIDE * KNOWN_SIDE; k++) free(column->known[k].runs.items);
-  free(column->known);
+  for (int k = 0; column->cache && k < CACHE_SIDE * CACHE_SIDE; k++) free(column->cache[k].runs.items);
+  free(column->cache);
   free(column->filled.items);
   free(column->taken.items);
   free(column->scratch.items);

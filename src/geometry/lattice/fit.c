@@ -19,19 +19,19 @@ static bool is_solid_mesh(const shape_sites *shape) {
 }
 
 /* Negative inside the solid. For a solid mesh only its sign has a meaning. */
-static double solid_field(const shape_sites *shape, const double at[3]) {
+static double solid_distance(const shape_sites *shape, const double at[3]) {
   const shape_spec *spec = shape->spec;
   if (spec->cloud) return 1;
-  if (spec->mesh) return !is_solid_mesh(shape) ? sheet_field(spec->mesh, at) : mesh_holds(spec->mesh, at) ? -1 : 1;
+  if (spec->mesh) return !is_solid_mesh(shape) ? sheet_distance(spec->mesh, at) : mesh_holds(spec->mesh, at) ? -1 : 1;
   if (spec->kind == SHAPE_LAKE)
     return at[2] + 0.5 - (spec->max[2] - shape->geometry->origin[2]) / shape->geometry->deltap;
-  if (!spec->terrain) return field_at(shape, at);
+  if (!spec->terrain) return shape_distance(shape, at);
   const terrain_ground ground = terrain_ground_at(shape->geometry, spec, at);
   return ground.kind == GROUND_SURFACE ? at[2] - ground.height : ground.kind == GROUND_BARRIER ? -CLIFF : NAN;
 }
 
-static bool is_within(const shape_sites *shape, double field, const double at[3]) {
-  return (field < 0) != (shape->spec->fill == FILL_OUTSIDE) && field_allows(shape, at);
+static bool is_within(const shape_sites *shape, double signed_distance, const double at[3]) {
+  return (signed_distance < 0) != (shape->spec->fill == FILL_OUTSIDE) && shape_where_holds(shape, at);
 }
 
 typedef struct {
@@ -44,8 +44,8 @@ typedef struct {
 static int side_at(const probe_line *line, double distance) {
   double at[3] = {line->at[0], line->at[1], line->at[2]};
   at[line->axis] += distance;
-  const double field = solid_field(line->shape, at);
-  return isnan(field) ? -1 : is_within(line->shape, field, at);
+  const double signed_distance = solid_distance(line->shape, at);
+  return isnan(signed_distance) ? -1 : is_within(line->shape, signed_distance, at);
 }
 
 /* The crossing between two distances, or NaN if they are on the same side. */
@@ -65,10 +65,10 @@ static void find_normal(const probe_line *line, surface_hit *hit) {
   for (int a = 0; a < 3; a++) {
     hit->normal[a] = a == line->axis;
     if (a == line->axis || (a == 1 && line->shape->geometry->dimensions == 2)) continue;
-    for (int way = 1; way >= -1; way -= 2) {
+    for (int sign = 1; sign >= -1; sign -= 2) {
       probe_line beside = *line;
-      beside.at[a] += way * SIDE_STEP;
-      const double slope = (bisect(&beside, low, high) - hit->distance) / (way * SIDE_STEP);
+      beside.at[a] += sign * SIDE_STEP;
+      const double slope = (bisect(&beside, low, high) - hit->distance) / (sign * SIDE_STEP);
       if (isnan(slope)) continue;
       hit->normal[a] = -slope;
       break;
@@ -82,10 +82,10 @@ static void face_outwards(surface_hit *hit, int axis, bool is_inside_below) {
   vector_normalize(hit->normal);
 }
 
-static bool scan(const probe_line *line, double reach, surface_hit *hit) {
+static bool scan(const probe_line *line, double max_distance, surface_hit *hit) {
   const int side = side_at(line, 0);
-  for (int step = 0; step * SCAN_STEP < reach && side >= 0; step++) {
-    const double near = step * SCAN_STEP, far = fmin(near + SCAN_STEP, reach);
+  for (int step = 0; step * SCAN_STEP < max_distance && side >= 0; step++) {
+    const double near = step * SCAN_STEP, far = fmin(near + SCAN_STEP, max_distance);
     const double up = side_at(line, far) == side ? NAN : bisect(line, near, far);
     const double down = side_at(line, -far) == side ? NAN : bisect(line, -near, -far);
     if (isnan(up) && isnan(down)) continue;
@@ -98,7 +98,7 @@ static bool scan(const probe_line *line, double reach, surface_hit *hit) {
   return false;
 }
 
-static bool cast(const probe_line *line, double reach, surface_hit *hit) {
+static bool cast(const probe_line *line, double max_distance, surface_hit *hit) {
   const shape_spec *spec = line->shape->spec;
   size_t count;
   mesh_crossing *crossings = mesh_crossings(spec->mesh, line->at, line->axis, &count);
@@ -108,47 +108,49 @@ static bool cast(const probe_line *line, double reach, surface_hit *hit) {
     if (touches_next || (crossings[c].winding != 0) == was_inside) continue;
     was_inside = !was_inside;
     const double distance = crossings[c].at - line->at[line->axis], *normal = crossings[c].normal;
-    if (fabs(distance) > reach) continue;
+    if (fabs(distance) > max_distance) continue;
     *hit = (surface_hit){distance, {normal[0], line->shape->geometry->dimensions == 2 ? 0 : normal[1], normal[2]}};
     face_outwards(hit, line->axis, was_inside == (spec->fill == FILL_OUTSIDE));
-    reach = fabs(distance), is_found = true;
+    max_distance = fabs(distance), is_found = true;
   }
   free(crossings);
   return is_found;
 }
 
-bool shape_surface_along(const shape_sites *shape, const double at[3], int axis, double reach, surface_hit *hit) {
+bool shape_surface_along(const shape_sites *shape, const double at[3], int axis, double max_distance,
+                         surface_hit *hit) {
   const probe_line line = {shape, {at[0], at[1], at[2]}, axis};
-  return (is_solid_mesh(shape) && !shape->spec->where ? cast : scan)(&line, reach, hit);
+  return (is_solid_mesh(shape) && !shape->spec->where ? cast : scan)(&line, max_distance, hit);
 }
 
-enum { SIDEWAYS_TAPER = 7, COLUMN_TILE = 32, REMEMBERED_FACES = 1 << 14 };
+enum { SIDEWAYS_TAPER = 7, COLUMN_TILE = 32, CACHED_FACES = 1 << 14 };
 enum { MEDIUM_NONE = -2, MEDIUM_WALL = -1 }; /* or else a fluid's number */
 
-static const double MAX_SQUEEZE = 0.08;
+static const double MAX_COMPRESSION = 0.08;
 
-/* To a spacing. Rounding to these hides that of the coordinates, so a case gives the same bits wherever it lies. */
-static const double SLIDE_STEPS = 1024;
+/* Per spacing. Rounding shifts to these steps removes the rounding error of the coordinates, so a case gives the same
+ * bits wherever it lies. */
+static const double SHIFT_STEPS = 1024;
 
 typedef struct {
   int64_t at[2];
-  bool is_known;
+  bool is_cached;
   span_list spans;
-} known_column;
+} cached_column;
 
 /* Where the bounds of fitted shapes come near a column. */
 typedef struct {
   int64_t at[2];
-  bool is_known;
+  bool is_cached;
   bool is_over;    /* within a site of it, at any height */
-  run_list beside; /* the sites that are within the reach of a slide */
+  run_list beside; /* the sites that are near enough to be shifted sideways */
 } column_surroundings;
 
 typedef struct {
   int64_t site[3];
   int direction; /* 1 + 2 axis + side; 0 if unused */
-  double slide;
-} known_face;
+  double shift;
+} cached_face;
 
 struct site_fitter {
   const scene_sites *scene;
@@ -156,8 +158,8 @@ struct site_fitter {
   shape_tree fitted; /* the shapes whose surfaces may be followed */
   shape_list found;  /* scratch */
   column_surroundings last;
-  known_column columns[COLUMN_TILE][COLUMN_TILE];
-  known_face faces[REMEMBERED_FACES];
+  cached_column columns[COLUMN_TILE][COLUMN_TILE];
+  cached_face faces[CACHED_FACES];
 };
 
 bool shape_may_slope(const shape_spec *shape) {
@@ -171,13 +173,13 @@ static bool has_fitted_surface(const shape_sites *shape) {
 
 site_fitter *fitter_make(const scene_sites *scene) {
   size_t first_wall = scene->shape_count;
-  bool has_surface = false, has_loose_fluid = false;
+  bool has_surface = false, has_file_fluid = false;
   for (size_t s = 0; s < scene->shape_count; s++) {
     if (scene->shapes[s].role == ROLE_WALL) first_wall = MIN(first_wall, s);
-    has_loose_fluid |= scene->shapes[s].role == ROLE_FLUID && scene->shapes[s].spec->cloud;
+    has_file_fluid |= scene->shapes[s].role == ROLE_FLUID && scene->shapes[s].spec->cloud;
     has_surface |= s >= first_wall && has_fitted_surface(&scene->shapes[s]);
   }
-  if (!has_surface || has_loose_fluid) return NULL;
+  if (!has_surface || has_file_fluid) return NULL;
   site_fitter *fitter = heap_allocate(1, sizeof *fitter);
   fitter->scene = scene, fitter->first_wall = first_wall;
   fitter->fitted = shape_tree_make(scene->shapes, scene->shape_count, has_fitted_surface);
@@ -203,15 +205,15 @@ static void keep_spans(void *context, const column_patch *patch) {
 
 /* NULL for an empty site. Valid until a column a whole tile away is asked for. */
 static const site_span *span_at(site_fitter *fitter, const int64_t site[3]) {
-  known_column *column = &fitter->columns[(uint64_t)site[0] % COLUMN_TILE][(uint64_t)site[1] % COLUMN_TILE];
-  if (!column->is_known || column->at[0] != site[0] || column->at[1] != site[1]) {
-    *column = (known_column){{site[0], site[1]}, true, column->spans};
+  cached_column *column = &fitter->columns[(uint64_t)site[0] % COLUMN_TILE][(uint64_t)site[1] % COLUMN_TILE];
+  if (!column->is_cached || column->at[0] != site[0] || column->at[1] != site[1]) {
+    *column = (cached_column){{site[0], site[1]}, true, column->spans};
     column->spans.count = 0;
     const site_box *all = &fitter->scene->bounds;
     const site_box region = {{site[0], site[1], all->first[2]}, {site[0] + 1, site[1] + 1, all->end[2]}};
     scene_sites_visit(fitter->scene, &region, keep_spans, &column->spans);
   }
-  const size_t s = span_list_first_reaching(&column->spans, site[2]);
+  const size_t s = span_list_first_ending_above(&column->spans, site[2]);
   return s < column->spans.count && column->spans.items[s].first <= site[2] ? &column->spans.items[s] : NULL;
 }
 
@@ -221,32 +223,32 @@ static int medium_of(const site_fitter *fitter, const site_span *span) {
   return shape->role == ROLE_WALL ? MEDIUM_WALL : shape->fluid;
 }
 
-/* Nearly all goes to the axis nearest the normal, and the shares add up to one. A face of a polyhedron that is square
+/* Nearly all goes to the axis nearest the normal, and the weights add up to one. A face of a polyhedron that is square
  * to the lattice keeps its sites, as a box's does. */
-static double share_along(const shape_spec *shape, const double normal[3], int axis) {
+static double weight_along(const shape_spec *shape, const double normal[3], int axis) {
   const bool is_polyhedron =
       !shape->where && (shape->mesh || shape->kind == SHAPE_PLANE || shape_is_box_or_tank(shape));
   if (is_polyhedron && fabs(normal[axis]) > 1 - 1e-10) return 0;
   return pow(normal[axis], 16) / (pow(normal[0], 16) + pow(normal[1], 16) + pow(normal[2], 16));
 }
 
-/* The most that a face may move into the water. In a narrow gap a full slide would press particles into the walls. */
-static double room_before(site_fitter *fitter, const int64_t wall[3], int axis, int way) {
+/* The most that a face may move into the water. In a narrow gap a full shift would press particles into the walls. */
+static double max_shift_into_fluid(site_fitter *fitter, const int64_t wall[3], int axis, int sign) {
   int64_t site[3] = {wall[0], wall[1], wall[2]};
-  for (int gaps = 1; gaps * MAX_SQUEEZE < 1; gaps++) {
-    site[axis] += way;
+  for (int gaps = 1; gaps * MAX_COMPRESSION < 1; gaps++) {
+    site[axis] += sign;
     const int medium = medium_of(fitter, span_at(fitter, site));
-    if (medium == MEDIUM_WALL) return gaps * MAX_SQUEEZE / 2;
+    if (medium == MEDIUM_WALL) return gaps * MAX_COMPRESSION / 2;
     if (medium == MEDIUM_NONE) break;
   }
   return 0.5;
 }
 
 /* The surface is the wall's own, or that of a later shape which has carved it. */
-static double find_slide(site_fitter *fitter, const int64_t wall[3], int axis, int way) {
+static double find_face_shift(site_fitter *fitter, const int64_t wall[3], int axis, int sign) {
   const uint32_t own = span_at(fitter, wall)->shape;
   double between[3] = {(double)wall[0], (double)wall[1], (double)wall[2]};
-  between[axis] += way / 2.0;
+  between[axis] += sign / 2.0;
   const site_box around = site_box_around(wall, 1);
   shape_list *near = &fitter->found;
   near->count = 0;
@@ -258,60 +260,60 @@ static double find_slide(site_fitter *fitter, const int64_t wall[3], int axis, i
     const bool is_own = near->numbers[k] == own;
     surface_hit hit;
     if (has_fitted_surface(shape) && shape_surface_along(shape, between, axis, 0.5 + 1e-3, &hit) &&
-        (hit.normal[axis] * way > 0) == is_own)
-      return way * fmax(fmin(way * hit.distance, room_before(fitter, wall, axis, way)), -0.5) *
-             share_along(shape->spec, hit.normal, axis);
+        (hit.normal[axis] * sign > 0) == is_own)
+      return sign * fmax(fmin(sign * hit.distance, max_shift_into_fluid(fitter, wall, axis, sign)), -0.5) *
+             weight_along(shape->spec, hit.normal, axis);
   }
   return NAN;
 }
 
-/* How far the face of a wall's site towards `way` must move; NaN if no fitted surface lies there. */
-static double face_slide(site_fitter *fitter, const int64_t wall[3], int axis, int way) {
-  const int direction = 1 + 2 * axis + (way > 0);
+/* How far the face of a wall's site on the side `sign` must move; NaN if no fitted surface lies there. */
+static double face_shift(site_fitter *fitter, const int64_t wall[3], int axis, int sign) {
+  const int direction = 1 + 2 * axis + (sign > 0);
   uint64_t hash = (uint64_t)direction;
   for (int a = 0; a < 3; a++) hash = hash_add(hash, (uint64_t)wall[a]);
-  known_face *face = &fitter->faces[hash % REMEMBERED_FACES];
-  if (face->direction == direction && memcmp(face->site, wall, sizeof face->site) == 0) return face->slide;
-  const double slide = round(find_slide(fitter, wall, axis, way) * SLIDE_STEPS) / SLIDE_STEPS;
-  *face = (known_face){{wall[0], wall[1], wall[2]}, direction, slide};
-  return face->slide;
+  cached_face *face = &fitter->faces[hash % CACHED_FACES];
+  if (face->direction == direction && memcmp(face->site, wall, sizeof face->site) == 0) return face->shift;
+  const double shift = round(find_face_shift(fitter, wall, axis, sign) * SHIFT_STEPS) / SHIFT_STEPS;
+  *face = (cached_face){{wall[0], wall[1], wall[2]}, direction, shift};
+  return face->shift;
 }
 
 typedef struct {
-  double steps, slide;
+  double steps, shift;
   bool is_open; /* nothing lies beyond */
 } row_end;
 
 /* Where the site's medium ends along its row, and how far that end moves. A wall's end has NaN if it sets nothing. */
-static row_end find_end(site_fitter *fitter, const int64_t site[3], int medium, int axis, int way) {
+static row_end find_end(site_fitter *fitter, const int64_t site[3], int medium, int axis, int sign) {
   const bool is_wall = medium == MEDIUM_WALL;
-  const int64_t most = is_wall     ? fitter->scene->shapes->geometry->wall_layers + 1
-                       : axis == 2 ? INT64_MAX
-                                   : SIDEWAYS_TAPER;
+  const int64_t limit = is_wall     ? fitter->scene->shapes->geometry->wall_layers + 1
+                        : axis == 2 ? INT64_MAX
+                                    : SIDEWAYS_TAPER;
   int64_t beyond[3] = {site[0], site[1], site[2]};
   const site_span *span = span_at(fitter, beyond);
-  while (medium_of(fitter, span) == medium && llabs(beyond[axis] - site[axis]) <= most) {
-    beyond[axis] = axis != 2 ? beyond[axis] + way : way > 0 ? span->end : span->first - 1;
+  while (medium_of(fitter, span) == medium && llabs(beyond[axis] - site[axis]) <= limit) {
+    beyond[axis] = axis != 2 ? beyond[axis] + sign : sign > 0 ? span->end : span->first - 1;
     span = span_at(fitter, beyond);
   }
   const int64_t steps = llabs(beyond[axis] - site[axis]);
   const int next = medium_of(fitter, span);
   row_end end = {(double)steps, NAN, next == MEDIUM_NONE};
-  if (steps <= most && next == MEDIUM_WALL) end.slide = face_slide(fitter, beyond, axis, -way);
-  beyond[axis] -= way;
-  if (steps <= most && is_wall) end.slide = face_slide(fitter, beyond, axis, way);
-  if (isnan(end.slide) && (!is_wall || (steps <= most && next >= 0))) end.slide = 0;
+  if (steps <= limit && next == MEDIUM_WALL) end.shift = face_shift(fitter, beyond, axis, -sign);
+  beyond[axis] -= sign;
+  if (steps <= limit && is_wall) end.shift = face_shift(fitter, beyond, axis, sign);
+  if (isnan(end.shift) && (!is_wall || (steps <= limit && next >= 0))) end.shift = 0;
   return end;
 }
 
 static double row_shift(site_fitter *fitter, const int64_t site[3], int medium, int axis) {
   row_end low = find_end(fitter, site, medium, axis, -1), high = find_end(fitter, site, medium, axis, 1);
-  if (isnan(low.slide) || isnan(high.slide)) return !isnan(low.slide) ? low.slide : !isnan(high.slide) ? high.slide : 0;
+  if (isnan(low.shift) || isnan(high.shift)) return !isnan(low.shift) ? low.shift : !isnan(high.shift) ? high.shift : 0;
   double length = low.steps + high.steps;
   if (axis != 2) length = fmin(length, SIDEWAYS_TAPER);
-  /* Water too shallow to take up the slide moves its free surface. */
+  /* Water too shallow to absorb the shift moves its free surface. */
   if (medium != MEDIUM_WALL && (low.is_open || high.is_open)) length = fmax(length, SIDEWAYS_TAPER);
-  return low.slide * fmax(1 - low.steps / length, 0) + high.slide * fmax(1 - high.steps / length, 0);
+  return low.shift * fmax(1 - low.steps / length, 0) + high.shift * fmax(1 - high.steps / length, 0);
 }
 
 static void rows_shift(site_fitter *fitter, const int64_t site[3], int medium, int first_axis, double shift[3]) {
@@ -320,7 +322,7 @@ static void rows_shift(site_fitter *fitter, const int64_t site[3], int medium, i
       shift[axis] = row_shift(fitter, site, medium, axis);
 }
 
-/* Where rows of different axes slide together, water can end up nearer to a wall than the wall lets it come. */
+/* Where rows of different axes shift together, water can end up too near a wall, and is pushed back. */
 static void keep_clear(site_fitter *fitter, const int64_t site[3], double shift[3]) {
   double walls[26][3];
   int count = 0;
@@ -333,17 +335,17 @@ static void keep_clear(site_fitter *fitter, const int64_t site[3], double shift[
     for (int axis = 0; axis < 3; axis++) walls[count][axis] = step[axis] + moved[axis];
     count++;
   }
-  for (int turn = 0; turn < 4 * count; turn++) {
+  for (int iteration = 0; iteration < 4 * count; iteration++) {
     double away[3];
-    vector_between(walls[turn % count], shift, away);
-    const double distance = vector_length(away), lack = 1 - MAX_SQUEEZE - distance;
-    for (int axis = 0; axis < 3 && lack > 0 && distance > 0; axis++) shift[axis] += away[axis] * lack / distance;
+    vector_between(walls[iteration % count], shift, away);
+    const double distance = vector_length(away), overlap = 1 - MAX_COMPRESSION - distance;
+    for (int axis = 0; axis < 3 && overlap > 0 && distance > 0; axis++) shift[axis] += away[axis] * overlap / distance;
   }
 }
 
 static const column_surroundings *surroundings_of(site_fitter *fitter, int64_t i, int64_t j) {
   column_surroundings *column = &fitter->last;
-  if (column->is_known && column->at[0] == i && column->at[1] == j) return column;
+  if (column->is_cached && column->at[0] == i && column->at[1] == j) return column;
   *column = (column_surroundings){{i, j}, true, false, column->beside};
   const int64_t margin = MAX(SIDEWAYS_TAPER, fitter->scene->shapes->geometry->wall_layers + 1) + 1;
   const site_box around = site_box_around_column(i, j, margin);

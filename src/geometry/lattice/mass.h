@@ -1,4 +1,4 @@
-/* How the particles of a shape are spread, each standing for a cube of one spacing. */
+/* The moments of mass of a shape's particles, each of which stands for a cube of one spacing. */
 #pragma once
 
 #include "geometry/lattice/scene.h"
@@ -14,4 +14,4 @@ typedef struct {
 mass_moments mass_moments_about(const site_box *bounds);
 
 /* Adds the particles that the shape keeps in the scene, with `weight` each. */
-void mass_moments_add_shape(mass_moments *spread, const scene_sites *scene, uint32_t shape, double weight);
+void mass_moments_add_shape(mass_moments *moments, const scene_sites *scene, uint32_t shape, double weight);

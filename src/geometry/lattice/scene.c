@@ -1,4 +1,4 @@
-/* Node n has the children 2n and 2n + 1, which hold the first and the second half of its shapes. */
+/* In a tree, node n has the children 2n and 2n + 1, which hold the first and the second half of its shapes. */
 #include "geometry/lattice/scene.h"
 
 #include "base/heap.h"

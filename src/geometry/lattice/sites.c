@@ -32,7 +32,7 @@ void site_box_add(site_box *box, const site_box *other) {
 }
 
 /* The first run that ends above site k, or the count. */
-static size_t first_reaching(const run_list *list, int64_t k) {
+static size_t first_ending_above(const run_list *list, int64_t k) {
   size_t found = list->count;
   for (size_t step = 1; step > 0;) { /* galloping down from the top, where most searches end */
     const bool reaches = step <= found && list->items[found - step].end > k;
@@ -52,7 +52,7 @@ static void splice(run_list *list, size_t from, size_t to, const site_run *piece
 
 void run_list_add(run_list *list, site_run run) {
   if (run.first >= run.end) return;
-  const size_t from = first_reaching(list, run.first - 1);
+  const size_t from = first_ending_above(list, run.first - 1);
   size_t to = from;
   for (; to < list->count && list->items[to].first <= run.end; to++)
     run = (site_run){MIN(run.first, list->items[to].first), MAX(run.end, list->items[to].end)};
@@ -60,7 +60,7 @@ void run_list_add(run_list *list, site_run run) {
 }
 
 void run_list_remove(run_list *list, site_run run) {
-  const size_t from = first_reaching(list, run.first);
+  const size_t from = first_ending_above(list, run.first);
   size_t to = from, count = 0;
   while (to < list->count && list->items[to].first < run.end) to++;
   if (from == to || run.first >= run.end) return;
@@ -88,6 +88,6 @@ void run_list_remove_all(run_list *list, const run_list *other) {
 }
 
 bool run_list_holds(const run_list *list, int64_t site) {
-  const size_t found = first_reaching(list, site);
+  const size_t found = first_ending_above(list, site);
   return found < list->count && list->items[found].first <= site;
 }

@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-size_t span_list_first_reaching(const span_list *list, int64_t k) {
+size_t span_list_first_ending_above(const span_list *list, int64_t k) {
   size_t low = 0, high = list->count;
   while (low < high) {
     const size_t middle = (low + high) / 2;
@@ -21,7 +21,7 @@ size_t span_list_first_reaching(const span_list *list, int64_t k) {
 static void span_list_lay(span_list *list, site_run run, uint32_t shape, shape_role role) {
   list->items = heap_reserve(list->items, &list->capacity, list->count + 2, sizeof *list->items);
   site_span *spans = list->items, pieces[3];
-  const size_t from = span_list_first_reaching(list, run.first);
+  const size_t from = span_list_first_ending_above(list, run.first);
   size_t to = from, count = 0;
   while (to < list->count && spans[to].first < run.end) to++;
   if (from < to && spans[from].first < run.first)
@@ -41,7 +41,7 @@ void span_list_set_surfaces(span_list *list, span_list *pools) {
   }
   for (size_t s = 0; s < list->count; s++) {
     site_span *span = &list->items[s];
-    const size_t p = span_list_first_reaching(pools, span->first);
+    const size_t p = span_list_first_ending_above(pools, span->first);
     if (p < pools->count && pools->items[p].first <= span->first) span->surface = pools->items[p].surface;
   }
 }
@@ -79,13 +79,13 @@ static void lay_span(column_stack *stack, site_run run, uint32_t number, shape_r
   const shape_sites *shapes = stack->scene->shapes;
   const bool yields = stack->scene->has_floating && shapes[number].role == ROLE_FLUID && !shapes[number].spec->cloud;
   const span_list *spans = &stack->spans;
-  size_t s = yields ? span_list_first_reaching(spans, run.first) : spans->count;
+  size_t s = yields ? span_list_first_ending_above(spans, run.first) : spans->count;
   while (s < spans->count && spans->items[s].first < run.end) {
     const site_span span = spans->items[s++];
     if (!shapes[span.shape].spec->floats) continue;
     if (run.first < span.first) span_list_lay(&stack->spans, (site_run){run.first, span.first}, number, role);
     run.first = span.end;
-    s = span_list_first_reaching(spans, run.first);
+    s = span_list_first_ending_above(spans, run.first);
   }
   if (run.first < run.end) span_list_lay(&stack->spans, run, number, role);
 }

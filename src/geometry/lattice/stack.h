@@ -9,7 +9,7 @@
 /* Sites [first, end) of a column that a fluid or wall shape holds. */
 typedef struct {
   int64_t first, end;
-  int64_t surface; /* a fluid's: where the unbroken fluid around it ends above, were there no wall shapes */
+  int64_t surface; /* a fluid's: the free surface above it, ignoring walls */
   uint32_t shape;
 } site_span;
 
@@ -19,9 +19,9 @@ typedef struct {
 } span_list;
 
 /* The first span that ends above site k, or the count. */
-size_t span_list_first_reaching(const span_list *list, int64_t k);
+size_t span_list_first_ending_above(const span_list *list, int64_t k);
 
-/* Gives each span that starts inside a span of `pools` the end of the unbroken pools there as its surface. */
+/* Sets the surface of each span that starts in a pool to the top of the contiguous pools there. */
 void span_list_set_surfaces(span_list *list, span_list *pools);
 
 void span_list_clip(span_list *list, site_run kept);
@@ -29,7 +29,7 @@ void span_list_clip(span_list *list, site_run kept);
 /* Start from zero, with the scene set. */
 typedef struct {
   const scene_sites *scene;
-  span_list spans, pools; /* the second as if there were no walls */
+  span_list spans, pools; /* a pool is a span of fluid, ignoring walls */
   run_list walls;         /* the space of walls, their empty cores included */
   shape_column column;
   shape_list over; /* scratch */

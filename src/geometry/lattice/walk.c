@@ -9,13 +9,13 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { LEAF_SIDE = 16 }; /* in grains: below this, cutting costs more than it saves */
+enum { LEAF_SIDE = 16 }; /* in strides: below this, cutting costs more than it saves */
 enum { FIRST_SAMPLES = 400, SAMPLES_GROWTH = 16, MAX_SAMPLES = FIRST_SAMPLES * SAMPLES_GROWTH * SAMPLES_GROWTH };
 static const double MAX_SAMPLING_TESTS = 1e6, SURE_DEVIATIONS = 5;
 
 typedef struct {
   const scene_sites *scene;
-  int64_t grain; /* under uneven shapes, one column stands for a square of this side */
+  int64_t stride; /* under uneven shapes, one column stands for a square of this side */
   patch_visitor *visit;
   void *context;
   column_stack stack;
@@ -26,7 +26,7 @@ typedef struct {
 typedef struct {
   int axis;
   int64_t at;
-  double off_center; /* as a share of the block's side; infinite if there is no cut */
+  double off_center; /* as a fraction of the block's side; infinite if there is no cut */
 } block_cut;
 
 static bool overlap_along(const site_box *one, const site_box *other, int axis) {
@@ -34,7 +34,7 @@ static bool overlap_along(const site_box *one, const site_box *other, int axis) 
 }
 
 /* Fluid and voids above the region still decide where its surface is, and a terrain takes all that lies below it. */
-static shape_list shapes_bearing_on(const scene_sites *scene, site_box region) {
+static shape_list shapes_affecting(const scene_sites *scene, site_box region) {
   shape_list found = {0};
   shape_tree_find(&scene->walls, &region, &found);
   region.end[2] = INT64_MAX;
@@ -63,8 +63,8 @@ static shape_list shapes_over(const scene_sites *scene, const site_box *block, s
 
 static void consider_cut(const site_box *block, int axis, int64_t at, block_cut *best) {
   if (at <= block->first[axis] || at >= block->end[axis]) return;
-  const double share = (double)(at - block->first[axis]) / (double)(block->end[axis] - block->first[axis]);
-  if (fabs(share - 0.5) < best->off_center) *best = (block_cut){axis, at, fabs(share - 0.5)};
+  const double fraction = (double)(at - block->first[axis]) / (double)(block->end[axis] - block->first[axis]);
+  if (fabs(fraction - 0.5) < best->off_center) *best = (block_cut){axis, at, fabs(fraction - 0.5)};
 }
 
 static block_cut cut_at_a_side(const scene_sites *scene, const site_box *block, shape_list shapes) {
@@ -102,7 +102,7 @@ static double columns_of(const column_patch *patch) {
 static void visit_patch(column_walk *walk, column_patch patch, site_run heights, shape_list shapes) {
   int64_t column[2] = {patch.first[0], patch.first[1]};
   /* A sample lies anywhere in its square, or a thin wall could line up with all of them. */
-  for (int a = 0; a < 2 && walk->grain > 1; a++) {
+  for (int a = 0; a < 2 && walk->stride > 1; a++) {
     const uint64_t hash =
         hash_add(hash_add(hash_add(0, (uint64_t)a), (uint64_t)patch.first[0]), (uint64_t)patch.first[1]);
     column[a] += (int64_t)(hash % (uint64_t)(patch.end[a] - patch.first[a]));
@@ -139,8 +139,8 @@ static void walk_block(column_walk *walk, const site_box *block, shape_list amon
     walk->is_uneven = !keep_covering(walk->scene, block, &shapes);
     if (!walk->is_uneven)
       visit_squares(walk, block, side, shapes);
-    else if (side <= LEAF_SIDE * walk->grain)
-      visit_squares(walk, block, walk->grain, shapes);
+    else if (side <= LEAF_SIDE * walk->stride)
+      visit_squares(walk, block, walk->stride, shapes);
     else
       cut = (block_cut){longer, block->first[longer] + side / 2, 0};
   }
@@ -154,7 +154,7 @@ static void walk_block(column_walk *walk, const site_box *block, shape_list amon
 }
 
 static void walk_region(column_walk *walk, const site_box *region) {
-  const shape_list all = shapes_bearing_on(walk->scene, *region);
+  const shape_list all = shapes_affecting(walk->scene, *region);
   walk->stack.scene = walk->scene;
   walk_block(walk, region, all);
   free(all.numbers);
@@ -162,7 +162,7 @@ static void walk_region(column_walk *walk, const site_box *region) {
 }
 
 void scene_sites_visit(const scene_sites *scene, const site_box *region, patch_visitor *visit, void *context) {
-  walk_region(&(column_walk){.scene = scene, .grain = 1, .visit = visit, .context = context}, region);
+  walk_region(&(column_walk){.scene = scene, .stride = 1, .visit = visit, .context = context}, region);
 }
 
 typedef struct {
@@ -176,10 +176,10 @@ static void add_sites(void *context, const column_patch *patch) {
   for (size_t s = 0; s < patch->span_count; s++)
     sites += columns_of(patch) * (double)(patch->spans[s].end - patch->spans[s].first);
   sample->sites += sites;
-  if (sample->walk.is_uneven && sample->walk.grain > 1) sample->variance += sites * sites;
+  if (sample->walk.is_uneven && sample->walk.stride > 1) sample->variance += sites * sites;
 }
 
-static int64_t grain_for(const scene_sites *scene, int samples) {
+static int64_t stride_for(const scene_sites *scene, int samples) {
   const double per_sample = fmax(scene_sites_max_columns(scene) / samples, 1);
   const site_box *bounds = &scene->bounds;
   const int64_t narrowest = MIN(bounds->end[0] - bounds->first[0], bounds->end[1] - bounds->first[1]);
@@ -191,15 +191,15 @@ static int64_t grain_for(const scene_sites *scene, int samples) {
 scene_estimate scene_sites_estimate(const scene_sites *scene) {
   for (int samples = FIRST_SAMPLES;; samples *= SAMPLES_GROWTH) {
     sampling sample = {
-        .walk = {.scene = scene, .grain = grain_for(scene, samples), .visit = add_sites, .context = &sample}};
+        .walk = {.scene = scene, .stride = stride_for(scene, samples), .visit = add_sites, .context = &sample}};
     walk_region(&sample.walk, &scene->bounds);
-    if (samples == MAX_SAMPLES || sample.walk.grain == 1 || SAMPLES_GROWTH * sample.walk.tests > MAX_SAMPLING_TESTS)
+    if (samples == MAX_SAMPLES || sample.walk.stride == 1 || SAMPLES_GROWTH * sample.walk.tests > MAX_SAMPLING_TESTS)
       return (scene_estimate){sample.sites, fmax(sample.sites - SURE_DEVIATIONS * sqrt(sample.variance), 0),
                               sample.walk.work};
   }
 }
 
-enum { CROWDING_COLUMNS = 2 }; /* beyond the reach of cloud_crowds() */
+enum { OVERLAP_COLUMNS = 2 }; /* beyond the range of cloud_overlaps() */
 
 typedef struct {
   const scene_sites *scene;
@@ -208,41 +208,41 @@ typedef struct {
   run_list lost;           /* in it */
   shape_list later_clouds; /* near it */
   column_stack stack;
-} point_sieve;
+} point_filter;
 
-static void find_lost_sites(point_sieve *sieve, int64_t i, int64_t j) {
-  const scene_sites *scene = sieve->scene;
+static void find_lost_sites(point_filter *filter, int64_t i, int64_t j) {
+  const scene_sites *scene = filter->scene;
   const int64_t ground = stack_ground(scene, i, j);
-  const bool is_fluid = sieve->shape->role == ROLE_FLUID;
-  sieve->i = i, sieve->j = j, sieve->lost.count = 0;
-  if (is_fluid) run_list_add(&sieve->lost, (site_run){-FAR_SITE, ground});
-  const site_box around = site_box_around_column(i, j, CROWDING_COLUMNS);
-  scene_shapes_in(scene, &around, &sieve->stack.over);
-  sieve->later_clouds.count = 0;
-  for (size_t n = 0; n < sieve->stack.over.count; n++) {
-    const shape_sites *later = &scene->shapes[sieve->stack.over.numbers[n]];
-    if (later <= sieve->shape) continue;
-    if (later->spec->cloud) shape_list_add(&sieve->later_clouds, sieve->stack.over.numbers[n]);
+  const bool is_fluid = filter->shape->role == ROLE_FLUID;
+  filter->i = i, filter->j = j, filter->lost.count = 0;
+  if (is_fluid) run_list_add(&filter->lost, (site_run){-FAR_SITE, ground});
+  const site_box around = site_box_around_column(i, j, OVERLAP_COLUMNS);
+  scene_shapes_in(scene, &around, &filter->stack.over);
+  filter->later_clouds.count = 0;
+  for (size_t n = 0; n < filter->stack.over.count; n++) {
+    const shape_sites *later = &scene->shapes[filter->stack.over.numbers[n]];
+    if (later <= filter->shape) continue;
+    if (later->spec->cloud) shape_list_add(&filter->later_clouds, filter->stack.over.numbers[n]);
     if (later->spec->cloud || !site_box_holds_column(&later->bounds, i, j)) continue;
     if (later->kind == SHAPE_LAKE && (!is_fluid || (!later->spec->lake && ground == -FAR_SITE))) continue;
-    shape_column_find_space(&sieve->stack.column, later, i, j);
-    if (later->role == ROLE_FLUID) run_list_clip(&sieve->stack.column.taken, (site_run){ground, FAR_SITE});
-    run_list_add_all(&sieve->lost, &sieve->stack.column.taken);
+    shape_column_find_space(&filter->stack.column, later, i, j);
+    if (later->role == ROLE_FLUID) run_list_clip(&filter->stack.column.taken, (site_run){ground, FAR_SITE});
+    run_list_add_all(&filter->lost, &filter->stack.column.taken);
   }
 }
 
-static bool keeps_place(point_sieve *sieve, const cloud_point *point) {
-  const scene_sites *scene = sieve->scene;
+static bool is_kept(point_filter *filter, const cloud_point *point) {
+  const scene_sites *scene = filter->scene;
   int64_t site[3];
   for (int a = 0; a < 3; a++) {
     site[a] = cloud_nearest_site(point->at[a]);
     if (site[a] < scene->window.first[a] || site[a] >= scene->window.end[a]) return false;
   }
-  if (site[0] != sieve->i || site[1] != sieve->j) find_lost_sites(sieve, site[0], site[1]);
-  if (run_list_holds(&sieve->lost, site[2]) || !field_allows(sieve->shape, point->at)) return false;
-  for (size_t n = 0; n < sieve->later_clouds.count; n++) {
-    const shape_sites *later = &scene->shapes[sieve->later_clouds.numbers[n]];
-    if (field_allows(later, point->at) && cloud_crowds(later->spec->cloud, point->at)) return false;
+  if (site[0] != filter->i || site[1] != filter->j) find_lost_sites(filter, site[0], site[1]);
+  if (run_list_holds(&filter->lost, site[2]) || !shape_where_holds(filter->shape, point->at)) return false;
+  for (size_t n = 0; n < filter->later_clouds.count; n++) {
+    const shape_sites *later = &scene->shapes[filter->later_clouds.numbers[n]];
+    if (shape_where_holds(later, point->at) && cloud_overlaps(later->spec->cloud, point->at)) return false;
   }
   return true;
 }
@@ -250,13 +250,13 @@ static bool keeps_place(point_sieve *sieve, const cloud_point *point) {
 void scene_points_visit_shape(const scene_sites *scene, uint32_t shape, const point_visitor *visitor) {
   const lattice_cloud *cloud = scene->shapes[shape].spec->cloud;
   if (!cloud || scene->shapes[shape].role == ROLE_VOID) return;
-  point_sieve sieve = {.scene = scene, .shape = &scene->shapes[shape], .i = FAR_SITE, .stack.scene = scene};
+  point_filter filter = {.scene = scene, .shape = &scene->shapes[shape], .i = FAR_SITE, .stack.scene = scene};
   for (const cloud_point *point = cloud->points; point < cloud->points + cloud->count; point++)
-    if ((!visitor->wants || visitor->wants(visitor->context, point)) && keeps_place(&sieve, point))
+    if ((!visitor->wants || visitor->wants(visitor->context, point)) && is_kept(&filter, point))
       visitor->visit(visitor->context, shape, point);
-  free(sieve.lost.items);
-  free(sieve.later_clouds.numbers);
-  stack_release(&sieve.stack);
+  free(filter.lost.items);
+  free(filter.later_clouds.numbers);
+  stack_release(&filter.stack);
 }
 
 void scene_points_visit(const scene_sites *scene, const point_visitor *visitor) {

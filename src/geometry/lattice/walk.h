@@ -11,13 +11,12 @@ typedef struct {
   size_t span_count;
   const site_span *spans;
   size_t pool_count;
-  const site_span *pools; /* the fluid's spans were there no wall shapes, up to the top of the scene */
+  const site_span *pools; /* the fluid's spans, ignoring walls, up to the top of the scene */
 } column_patch;
 
 typedef void patch_visitor(void *context, const column_patch *patch);
 
-/* Visits every site in `region` once, in no stated order. Spans are cut to
- * the region; their surfaces are not. */
+/* Visits every site in `region` once, in no stated order. Spans are cut to the region; their surfaces are not. */
 void scene_sites_visit(const scene_sites *scene, const site_box *region, patch_visitor *visit, void *context);
 
 typedef struct {
@@ -36,7 +35,7 @@ typedef struct {
   void *context;
 } point_visitor;
 
-/* Visits the wanted points that keep their place. A point loses it where its shape's formula is false, and where its
+/* Visits the wanted points that are kept. A point is dropped where its shape's formula is false, and where its
  * nearest site is taken by a later shape, lies outside the scene's window or, for fluid, is under a terrain. */
 void scene_points_visit(const scene_sites *scene, const point_visitor *visitor);
 void scene_points_visit_shape(const scene_sites *scene, uint32_t shape, const point_visitor *visitor);

@@ -11,17 +11,17 @@
 enum { LEAF_FACETS = 8 };
 
 /* Rounded outwards. */
-struct tree_node {
+struct bvh_node {
   float low[3], high[3];
 };
 
 typedef struct {
   float middle[3];
   mesh_facet facet;
-} placed_facet;
+} facet_centroid;
 
 /* Puts the lower half along `axis` first, by Hoare's selection. */
-static void split_in_half(placed_facet *items, size_t count, int axis) {
+static void split_in_half(facet_centroid *items, size_t count, int axis) {
   const int64_t half = (int64_t)count / 2;
   for (int64_t low = 0, high = (int64_t)count - 1; low < high;) {
     const float pivot =
@@ -31,7 +31,7 @@ static void split_in_half(placed_facet *items, size_t count, int axis) {
       while (items[up].middle[axis] < pivot) up++;
       while (items[down].middle[axis] > pivot) down--;
       if (up > down) break;
-      const placed_facet held = items[up];
+      const facet_centroid held = items[up];
       items[up++] = items[down];
       items[down--] = held;
     }
@@ -40,10 +40,10 @@ static void split_in_half(placed_facet *items, size_t count, int axis) {
   }
 }
 
-static int widest_axis(const placed_facet *items, size_t count) {
-  tree_box box;
+static int widest_axis(const facet_centroid *items, size_t count) {
+  bvh_box box;
   bounds_clear(box.low, box.high);
-  for (const placed_facet *item = items; item < items + count; item += 1 + count / 256)
+  for (const facet_centroid *item = items; item < items + count; item += 1 + count / 256)
     bounds_add(box.low, box.high, (double[]){item->middle[0], item->middle[1], item->middle[2]});
   int widest = 0;
   for (int a = 1; a < 3; a++)
@@ -51,8 +51,8 @@ static int widest_axis(const placed_facet *items, size_t count) {
   return widest;
 }
 
-static tree_box build(const indexed_mesh *mesh, tree_node *tree, size_t node, placed_facet *items, size_t count) {
-  tree_box box;
+static bvh_box build(const indexed_mesh *mesh, bvh_node *tree, size_t node, facet_centroid *items, size_t count) {
+  bvh_box box;
   bounds_clear(box.low, box.high);
   if (count <= LEAF_FACETS) {
     for (size_t c = 0; c < 3 * count; c++)
@@ -60,7 +60,7 @@ static tree_box build(const indexed_mesh *mesh, tree_node *tree, size_t node, pl
   } else {
     split_in_half(items, count, widest_axis(items, count));
     box = build(mesh, tree, 2 * node, items, count / 2);
-    const tree_box second = build(mesh, tree, 2 * node + 1, items + count / 2, count - count / 2);
+    const bvh_box second = build(mesh, tree, 2 * node + 1, items + count / 2, count - count / 2);
     bounds_add(box.low, box.high, second.low);
     bounds_add(box.low, box.high, second.high);
   }
@@ -71,8 +71,8 @@ static tree_box build(const indexed_mesh *mesh, tree_node *tree, size_t node, pl
   return box;
 }
 
-tree_node *mesh_tree_make(indexed_mesh *mesh, memory_use *use) {
-  placed_facet *items = heap_allocate(mesh->facet_count, sizeof *items);
+bvh_node *bvh_make(indexed_mesh *mesh, memory_use *use) {
+  facet_centroid *items = heap_allocate(mesh->facet_count, sizeof *items);
   for (size_t f = 0; f < mesh->facet_count; f++) {
     const uint32_t *at = mesh->facets[f].corners;
     items[f].facet = mesh->facets[f];
@@ -81,7 +81,7 @@ tree_node *mesh_tree_make(indexed_mesh *mesh, memory_use *use) {
   }
   size_t leaves = 1;
   while (leaves * LEAF_FACETS < mesh->facet_count) leaves *= 2;
-  tree_node *tree = heap_allocate(2 * leaves, sizeof *tree);
+  bvh_node *tree = heap_allocate(2 * leaves, sizeof *tree);
   build(mesh, tree, 1, items, mesh->facet_count);
   for (size_t f = 0; f < mesh->facet_count; f++) mesh->facets[f] = items[f].facet;
   free(items);
@@ -92,20 +92,20 @@ tree_node *mesh_tree_make(indexed_mesh *mesh, memory_use *use) {
 
 typedef struct {
   const indexed_mesh *mesh;
-  const tree_node *tree;
-  const tree_box *box;
+  const bvh_node *tree;
+  const bvh_box *box;
   facet_visitor *visit;
   void *context;
-} tree_search;
+} bvh_search;
 
-static bool touch(const tree_box *one, const tree_box *other) {
+static bool touch(const bvh_box *one, const bvh_box *other) {
   for (int a = 0; a < 3; a++)
     if (one->low[a] > other->high[a] || one->high[a] < other->low[a]) return false;
   return true;
 }
 
-static void descend(const tree_search *search, size_t node, const mesh_facet *facets, size_t count) {
-  const tree_node *own = &search->tree[node];
+static void descend(const bvh_search *search, size_t node, const mesh_facet *facets, size_t count) {
+  const bvh_node *own = &search->tree[node];
   for (int a = 0; a < 3; a++)
     if (own->low[a] > search->box->high[a] || own->high[a] < search->box->low[a]) return;
   if (count > LEAF_FACETS) {
@@ -115,7 +115,7 @@ static void descend(const tree_search *search, size_t node, const mesh_facet *fa
   }
   for (const mesh_facet *facet = facets; facet < facets + count; facet++) {
     const double *corners[3];
-    tree_box bounds;
+    bvh_box bounds;
     bounds_clear(bounds.low, bounds.high);
     for (int c = 0; c < 3; c++)
       bounds_add(bounds.low, bounds.high, corners[c] = search->mesh->vertices[facet->corners[c]]);
@@ -123,7 +123,7 @@ static void descend(const tree_search *search, size_t node, const mesh_facet *fa
   }
 }
 
-void mesh_tree_visit(const indexed_mesh *mesh, const tree_node *tree, const tree_box *box, facet_visitor *visit,
-                     void *context) {
-  descend(&(tree_search){mesh, tree, box, visit, context}, 1, mesh->facets, mesh->facet_count);
+void bvh_visit(const indexed_mesh *mesh, const bvh_node *tree, const bvh_box *box, facet_visitor *visit,
+               void *context) {
+  descend(&(bvh_search){mesh, tree, box, visit, context}, 1, mesh->facets, mesh->facet_count);
 }

@@ -1,19 +1,18 @@
-/* Finds the facets near a box, by a balanced tree of their bounds. */
+/* A bounding volume hierarchy, which finds the facets near a box. */
 #pragma once
 
 #include "geometry/mesh/repair.h"
 
 typedef struct {
   double low[3], high[3];
-} tree_box;
+} bvh_box;
 
-typedef struct tree_node tree_node;
+typedef struct bvh_node bvh_node;
 
 /* Reorders the facets. Release the result with free(). */
-tree_node *mesh_tree_make(indexed_mesh *mesh, memory_use *use);
+bvh_node *bvh_make(indexed_mesh *mesh, memory_use *use);
 
 typedef void facet_visitor(void *context, const double *corners[3], uint32_t body);
 
 /* Visits every facet whose bounds touch `box`. A visitor may shrink the box. */
-void mesh_tree_visit(const indexed_mesh *mesh, const tree_node *tree, const tree_box *box, facet_visitor *visit,
-                     void *context);
+void bvh_visit(const indexed_mesh *mesh, const bvh_node *tree, const bvh_box *box, facet_visitor *visit, void *context);

@@ -1,5 +1,5 @@
 /* Vertices and rays lie on a fine binary grid, so the side of an edge that a ray passes is exact. A ray through an edge
- * or a vertex is taken to be a hair up each axis, as a site on a box's face is. */
+ * or a vertex is taken to be slightly up each axis, as a site on a box's face is. */
 #include "geometry/mesh/lattice_mesh.h"
 
 #include "base/heap.h"
@@ -9,10 +9,10 @@
 #include <stdlib.h>
 
 static const double STEPS_PER_SPACING = 0x1p14; /* coarse enough to undo the rounding of a 32-bit file */
-static const double FARTHEST_VERTEX = 0x1p38;   /* in spacings: differences stay exact */
+static const double MAX_VERTEX = 0x1p38;        /* in spacings: differences stay exact */
 
 static double snapped(double coordinate) {
-  return round(fmax(fmin(coordinate, FARTHEST_VERTEX), -FARTHEST_VERTEX) * STEPS_PER_SPACING) / STEPS_PER_SPACING;
+  return round(fmax(fmin(coordinate, MAX_VERTEX), -MAX_VERTEX) * STEPS_PER_SPACING) / STEPS_PER_SPACING;
 }
 
 bool mesh_bounds(const indexed_mesh *file, const shape_transform *transform, int dimensions, double min[3],
@@ -28,8 +28,9 @@ bool mesh_bounds(const indexed_mesh *file, const shape_transform *transform, int
     for (int c = 0; c < 3 && dimensions == 2; c++) {
       const double *from = corners[c], *to = corners[(c + 1) % 3];
       if ((from[1] > 0) == (to[1] > 0)) continue;
-      const double share = from[1] / (from[1] - to[1]);
-      bounds_add(min, max, (double[]){from[0] + share * (to[0] - from[0]), 0, from[2] + share * (to[2] - from[2])});
+      const double fraction = from[1] / (from[1] - to[1]);
+      bounds_add(min, max,
+                 (double[]){from[0] + fraction * (to[0] - from[0]), 0, from[2] + fraction * (to[2] - from[2])});
     }
   }
   return min[0] <= max[0];
@@ -38,13 +39,13 @@ bool mesh_bounds(const indexed_mesh *file, const shape_transform *transform, int
 typedef struct {
   const int8_t *weights;
   int axis;
-  tree_box line;
+  bvh_box line;
   size_t count, capacity;
   mesh_crossing *crossings;
 } ray;
 
 /* 1 if the ray passes to the left of the edge and -1 to the right. `area` is twice that between the two. */
-static int side_of(const ray *cast, const double from[3], const double to[3], double *area) {
+static int side_of_edge(const ray *cast, const double from[3], const double to[3], double *area) {
   const int u = (cast->axis + 1) % 3, v = (cast->axis + 2) % 3;
   const double from_u = from[u] - cast->line.low[u], from_v = from[v] - cast->line.low[v];
   const double to_u = to[u] - cast->line.low[u], to_v = to[v] - cast->line.low[v];
@@ -58,7 +59,7 @@ static void cross_facet(void *context, const double *corners[3], uint32_t body) 
   ray *cast = context;
   double areas[3];
   int sides = 0;
-  for (int c = 0; c < 3; c++) sides += side_of(cast, corners[(c + 1) % 3], corners[(c + 2) % 3], &areas[c]);
+  for (int c = 0; c < 3; c++) sides += side_of_edge(cast, corners[(c + 1) % 3], corners[(c + 2) % 3], &areas[c]);
   if (abs(sides) != 3) return;
   cast->crossings = heap_reserve(cast->crossings, &cast->capacity, cast->count + 1, sizeof *cast->crossings);
   const double start = corners[0][cast->axis];
@@ -78,7 +79,7 @@ mesh_crossing *mesh_crossings(const lattice_mesh *mesh, const double through[3],
   ray cast = {.weights = mesh->weights, .axis = axis};
   for (int a = 0; a < 3; a++) cast.line.low[a] = cast.line.high[a] = snapped(through[a]);
   cast.line.low[axis] = -INFINITY, cast.line.high[axis] = INFINITY;
-  mesh_tree_visit(&mesh->surface, mesh->tree, &cast.line, cross_facet, &cast);
+  bvh_visit(&mesh->surface, mesh->bvh, &cast.line, cross_facet, &cast);
   if (cast.count) qsort(cast.crossings, cast.count, sizeof *cast.crossings, compare_crossings);
   for (size_t c = 1; c < cast.count; c++) cast.crossings[c].winding += cast.crossings[c - 1].winding;
   *count = cast.count;
@@ -137,7 +138,7 @@ lattice_mesh *lattice_mesh_make(indexed_mesh file, const shape_transform *transf
     transform_to_lattice(transform, geometry, file.origin, surface->vertices[v]);
     for (int a = 0; a < 3; a++) surface->vertices[v][a] = snapped(surface->vertices[v][a]);
   }
-  mesh->tree = mesh_tree_make(surface, &geometry->file_memory);
+  mesh->bvh = bvh_make(surface, &geometry->file_memory);
   weigh_bodies(mesh);
   return mesh;
 }
@@ -145,7 +146,7 @@ lattice_mesh *lattice_mesh_make(indexed_mesh file, const shape_transform *transf
 void lattice_mesh_release(lattice_mesh *mesh) {
   if (!mesh) return;
   indexed_mesh_release(&mesh->surface);
-  free(mesh->tree);
+  free(mesh->bvh);
   free(mesh->weights);
   free(mesh);
 }
@@ -154,7 +155,7 @@ static const double TIE = 1e-9; /* in spacings */
 
 typedef struct {
   const double *at;
-  tree_box around;
+  bvh_box around;
   double distance, height; /* from the nearest facet, and over its plane */
 } nearest_facet;
 
@@ -162,8 +163,8 @@ static double distance_to_edge(const double at[3], const double from[3], const d
   double along[3], offset[3];
   vector_between(from, to, along);
   vector_between(from, at, offset);
-  const double share = fmin(fmax(vector_dot(offset, along) / vector_dot(along, along), 0), 1);
-  for (int a = 0; a < 3; a++) offset[a] -= share * along[a];
+  const double fraction = fmin(fmax(vector_dot(offset, along) / vector_dot(along, along), 0), 1);
+  for (int a = 0; a < 3; a++) offset[a] -= fraction * along[a];
   return vector_length(offset);
 }
 
@@ -184,9 +185,9 @@ static void consider_facet(void *context, const double *corners[3], uint32_t bod
   if (fabs(height) > nearest->distance + TIE) return;
   double distance = INFINITY;
   for (int c = 0; c < 3; c++) {
-    double turn[3];
-    triangle_normal(corners[c], corners[(c + 1) % 3], nearest->at, turn);
-    if (vector_dot(turn, normal) < 0)
+    double edge_normal[3];
+    triangle_normal(corners[c], corners[(c + 1) % 3], nearest->at, edge_normal);
+    if (vector_dot(edge_normal, normal) < 0)
       distance = fmin(distance, distance_to_edge(nearest->at, corners[c], corners[(c + 1) % 3]));
   }
   if (isinf(distance)) distance = fabs(height);
@@ -198,16 +199,16 @@ static void consider_facet(void *context, const double *corners[3], uint32_t bod
   search_within(nearest, distance);
 }
 
-double sheet_field(const lattice_mesh *mesh, const double at[3]) {
+double sheet_distance(const lattice_mesh *mesh, const double at[3]) {
   nearest_facet nearest = {.at = at};
   search_within(&nearest, mesh->depth + 1);
-  mesh_tree_visit(&mesh->surface, mesh->tree, &nearest.around, consider_facet, &nearest);
+  bvh_visit(&mesh->surface, mesh->bvh, &nearest.around, consider_facet, &nearest);
   const double beyond = nearest.distance - mesh->depth;
   return mesh->form == MESH_SHEET ? beyond : fmax(beyond, nearest.height < 0 ? -nearest.distance : nearest.distance);
 }
 
 typedef struct {
-  double column[3], reach;
+  double column[3], margin;
   run_list *runs;
 } candidate_search;
 
@@ -222,18 +223,18 @@ static void add_near_facet(void *context, const double *corners[3], uint32_t bod
   vector_normalize(normal);
   vector_between(corners[0], search->column, offset);
   const double height = vector_dot(offset, normal);
-  double bottom = low[2] - search->reach, top = high[2] + search->reach;
+  double bottom = low[2] - search->margin, top = high[2] + search->margin;
   if (normal[2] != 0) {
-    const double one = (-search->reach - height) / normal[2], other = (search->reach - height) / normal[2];
+    const double one = (-search->margin - height) / normal[2], other = (search->margin - height) / normal[2];
     bottom = MAX(bottom, MIN(one, other)), top = MIN(top, MAX(one, other));
-  } else if (fabs(height) > search->reach) {
+  } else if (fabs(height) > search->margin) {
     return;
   }
   if (bottom <= top) run_list_add(search->runs, (site_run){(int64_t)ceil(bottom), (int64_t)floor(top) + 1});
 }
 
 void sheet_add_candidates(const lattice_mesh *mesh, int64_t i, int64_t j, run_list *runs) {
-  const double x = (double)i, y = (double)j, reach = mesh->depth + 10 * SITE_TOLERANCE;
-  const tree_box around = {{x - reach, y - reach, -INFINITY}, {x + reach, y + reach, INFINITY}};
-  mesh_tree_visit(&mesh->surface, mesh->tree, &around, add_near_facet, &(candidate_search){{x, y, 0}, reach, runs});
+  const double x = (double)i, y = (double)j, margin = mesh->depth + 10 * SITE_TOLERANCE;
+  const bvh_box around = {{x - margin, y - margin, -INFINITY}, {x + margin, y + margin, INFINITY}};
+  bvh_visit(&mesh->surface, mesh->bvh, &around, add_near_facet, &(candidate_search){{x, y, 0}, margin, runs});
 }

@@ -11,7 +11,7 @@ typedef struct lattice_mesh {
   mesh_form form;
   double depth; /* how far a sheet or backing reaches from the surface, in spacings */
   indexed_mesh surface;
-  tree_node *tree;
+  bvh_node *bvh;
   int8_t *weights;      /* by body: what its facets count for in a winding number */
   double hole_fraction; /* a solid's: the area of the holes that were closed, over that of the file's facets */
 } lattice_mesh;
@@ -39,8 +39,8 @@ bool mesh_holds(const lattice_mesh *mesh, const double at[3]);
 /* Adds a solid's sites in a column to `runs`. */
 void mesh_add_runs(const lattice_mesh *mesh, int64_t i, int64_t j, run_list *runs);
 
-/* Negative inside. Within a spacing of the sheet's surface, it is the distance to that. */
-double sheet_field(const lattice_mesh *mesh, const double at[3]);
+/* For a sheet or a backing, which need not be closed. Negative inside, and exact within a spacing of its surface. */
+double sheet_distance(const lattice_mesh *mesh, const double at[3]);
 
-/* Adds to `runs` all the sites of a column that could be inside. */
+/* Adds to `runs` all the sites of a column that could be inside it. */
 void sheet_add_candidates(const lattice_mesh *mesh, int64_t i, int64_t j, run_list *runs);

@@ -82,7 +82,7 @@ static uint32_t *groups_join_pairs(const uint32_t *ends, size_t pairs, size_t no
 }
 
 enum { LARGE_FACETS = 100000 };
-static const double CRACK_WIDTH = 1e-3; /* as a share of the mesh's size: rims this near are closed together */
+static const double CRACK_WIDTH = 1e-3; /* as a fraction of the mesh's size: rims this near are closed together */
 
 static void facet_normal(const indexed_mesh *mesh, const mesh_facet *facet, double normal[3]) {
   const uint32_t *at = facet->corners;
@@ -148,7 +148,7 @@ void indexed_mesh_release(indexed_mesh *mesh) {
 }
 
 /* Keeps one of each facet. Returns which of those were given as often one way round as the other. */
-static bool *drop_doubles(indexed_mesh *mesh) {
+static bool *drop_duplicates(indexed_mesh *mesh) {
   group_key *keys = heap_allocate(mesh->facet_count, sizeof *keys);
   for (size_t f = 0; f < mesh->facet_count; f++) {
     const uint32_t *at = mesh->facets[f].corners;
@@ -184,7 +184,7 @@ static uint32_t side_end(const indexed_mesh *mesh, size_t side, int end) {
   return mesh->facets[side / 3].corners[(side + (size_t)end) % 3];
 }
 
-static int side_sense(const indexed_mesh *mesh, size_t side) {
+static int side_direction(const indexed_mesh *mesh, size_t side) {
   return side_end(mesh, side, 0) < side_end(mesh, side, 1) ? 1 : -1;
 }
 
@@ -208,60 +208,60 @@ typedef struct {
   const bool *is_two_sided;
   uint32_t *edge_of_side, *members;
   edge_use *edges;
-  int8_t *sense; /* by facet: 0 until it is reached, then 1 to stay, or -1 to be turned */
+  int8_t *orientation; /* by facet: 0 until it is reached, then 1 to stay, or -1 to be flipped */
   bool has_holes;
 } patch_search;
 
 enum { DROPPED = -1 };
 
-/* Turns the patch of facet `first` one way, and returns six times its volume about `middle`. A closed patch becomes a
- * body, with the volume's sign in its number's lowest bit. */
+/* Orients the patch of facet `first` consistently, and returns six times its volume about `middle`. A closed patch
+ * becomes a body, with the volume's sign in its number's lowest bit. */
 static double orient_patch(patch_search *search, uint32_t first, const double middle[3]) {
   indexed_mesh *mesh = search->mesh;
   size_t count = 1;
   double vote = 0, volume = 0;
   bool is_closed = true, branches = false, is_two_sided = true;
-  search->members[0] = first, search->sense[first] = 1;
+  search->members[0] = first, search->orientation[first] = 1;
   for (size_t m = 0; m < count; m++) {
     const uint32_t facet = search->members[m];
     double normal[3], arm[3];
     facet_normal(mesh, &mesh->facets[facet], normal);
     vector_between(middle, mesh->vertices[mesh->facets[facet].corners[0]], arm);
     mesh->area += vector_length(normal) / 2;
-    volume += search->sense[facet] * vector_dot(arm, normal);
-    if (!search->is_two_sided[facet]) vote += search->sense[facet] * vector_length(normal), is_two_sided = false;
+    volume += search->orientation[facet] * vector_dot(arm, normal);
+    if (!search->is_two_sided[facet]) vote += search->orientation[facet] * vector_length(normal), is_two_sided = false;
     for (uint32_t side = 3 * facet; side < 3 * facet + 3; side++) {
       const edge_use edge = search->edges[search->edge_of_side[side]];
       const uint32_t other = edge.sides ^ side;
       is_closed &= edge.uses == 2, branches |= edge.uses > 2;
       if (edge.uses != 2) continue;
-      const int sense = -search->sense[facet] * side_sense(mesh, side) * side_sense(mesh, other);
-      is_closed &= search->sense[other / 3] != -sense; /* or else the patch has only one side */
-      if (search->sense[other / 3]) continue;
-      search->sense[other / 3] = (int8_t)sense;
+      const int orientation = -search->orientation[facet] * side_direction(mesh, side) * side_direction(mesh, other);
+      is_closed &= search->orientation[other / 3] != -orientation; /* or else the patch has only one side */
+      if (search->orientation[other / 3]) continue;
+      search->orientation[other / 3] = (int8_t)orientation;
       search->members[count++] = other / 3;
     }
   }
-  const int way = (vote != 0 ? vote : volume) < 0 ? -1 : 1;
+  const int sign = (vote != 0 ? vote : volume) < 0 ? -1 : 1;
   search->has_holes |= !is_closed;
   const bool is_partition = is_two_sided && branches;
-  const uint32_t body = is_closed ? 2 * (uint32_t)mesh->body_count++ + (way * volume < 0) : 0;
+  const uint32_t body = is_closed ? 2 * (uint32_t)mesh->body_count++ + (sign * volume < 0) : 0;
   for (size_t m = 0; m < count; m++) {
-    search->sense[search->members[m]] = (int8_t)(search->sense[search->members[m]] * way);
+    search->orientation[search->members[m]] = (int8_t)(search->orientation[search->members[m]] * sign);
     mesh->facets[search->members[m]].body = is_partition ? (uint32_t)DROPPED : body;
   }
-  return is_partition ? 0 : way * volume;
+  return is_partition ? 0 : sign * volume;
 }
 
 /* Returns whether any patch is open. */
 static bool orient(indexed_mesh *mesh, const double middle[3]) {
-  bool *is_two_sided = drop_doubles(mesh);
+  bool *is_two_sided = drop_duplicates(mesh);
   size_t edge_count, kept = 0;
   patch_search search = {.mesh = mesh,
                          .is_two_sided = is_two_sided,
                          .edge_of_side = number_edges(mesh, &edge_count),
                          .members = heap_allocate(mesh->facet_count, sizeof(uint32_t)),
-                         .sense = heap_allocate(mesh->facet_count, sizeof(int8_t))};
+                         .orientation = heap_allocate(mesh->facet_count, sizeof(int8_t))};
   search.edges = heap_allocate(edge_count, sizeof(edge_use));
   for (uint32_t s = 0; s < 3 * mesh->facet_count; s++) {
     search.edges[search.edge_of_side[s]].uses++;
@@ -269,17 +269,17 @@ static bool orient(indexed_mesh *mesh, const double middle[3]) {
   }
   double volume = 0;
   for (uint32_t f = 0; f < mesh->facet_count; f++)
-    if (!search.sense[f]) volume += orient_patch(&search, f, middle);
+    if (!search.orientation[f]) volume += orient_patch(&search, f, middle);
   const bool is_inside_out = volume < 0;
   for (size_t f = 0; f < mesh->facet_count; f++) {
     mesh_facet facet = mesh->facets[f];
     if (facet.body == (uint32_t)DROPPED) continue;
-    if ((search.sense[f] < 0) != is_inside_out) flip(&facet);
+    if ((search.orientation[f] < 0) != is_inside_out) flip(&facet);
     facet.body = (facet.body & 1) != is_inside_out ? facet.body / 2 : 0;
     mesh->facets[kept++] = facet;
   }
   mesh->facet_count = kept;
-  free(is_two_sided), free(search.edge_of_side), free(search.members), free(search.edges), free(search.sense);
+  free(is_two_sided), free(search.edge_of_side), free(search.members), free(search.edges), free(search.orientation);
   return search.has_holes;
 }
 
@@ -289,12 +289,12 @@ static void add_rim_facets(indexed_mesh *mesh) {
   size_t edge_count, open = 0;
   uint32_t *edge = number_edges(mesh, &edge_count);
   int32_t *balance = heap_allocate(edge_count, sizeof *balance);
-  for (size_t s = 0; s < sides; s++) balance[edge[s]] += side_sense(mesh, s);
+  for (size_t s = 0; s < sides; s++) balance[edge[s]] += side_direction(mesh, s);
   for (size_t e = 0; e < edge_count; e++) open += (size_t)abs(balance[e]);
   mesh->facets = heap_resize(mesh->facets, mesh->facet_count + open, sizeof *mesh->facets);
   for (size_t s = 0; s < sides; s++) {
-    if (balance[edge[s]] * side_sense(mesh, s) <= 0) continue;
-    balance[edge[s]] -= side_sense(mesh, s);
+    if (balance[edge[s]] * side_direction(mesh, s) <= 0) continue;
+    balance[edge[s]] -= side_direction(mesh, s);
     mesh->facets[mesh->facet_count++] = (mesh_facet){.corners = {side_end(mesh, s, 1), side_end(mesh, s, 0)}};
   }
   free(edge), free(balance);

@@ -1,7 +1,7 @@
 /* Turns a mesh as CAD programs write it into closed surfaces, so that a ray's winding number tells inside from outside.
  *
- * Doubled facets are dropped, and so are the partitions between solids that touch. Facets that share an edge are
- * turned to agree with most of their area, and each hole is closed by a fan from its middle. */
+ * Duplicate facets are dropped, and so are the partitions between solids that touch. Facets that share an edge are
+ * flipped to agree with most of their area, and each hole is closed by a fan from its middle. */
 #pragma once
 
 #include "base/heap.h"
@@ -22,10 +22,8 @@ typedef struct {
   double area, hole_area; /* of the file's facets; of its holes, each seen along its mean normal */
 } indexed_mesh;
 
-/* `use` counts what these take and free. */
-
-/* Takes over the file's triangles, which `use` does not count yet. Keeps the facets as they are, in the file's units.
- */
+/* Takes over the file's triangles, which `use` does not count yet, and merges their equal corners. Keeps the facets as
+ * they are, in the file's units. Here and below, `use` counts the memory that is allocated and freed. */
 indexed_mesh mesh_index(triangle_mesh *file, memory_use *use);
 void mesh_repair(indexed_mesh *mesh, memory_use *use);
 

@@ -153,7 +153,7 @@ void cloud_add_runs(const lattice_cloud *cloud, int64_t i, int64_t j, run_list *
   }
 }
 
-bool cloud_crowds(const lattice_cloud *cloud, const double at[3]) {
+bool cloud_overlaps(const lattice_cloud *cloud, const double at[3]) {
   for (int column = 0; column < 9; column++) {
     const int64_t i = cloud_nearest_site(at[0]) + column / 3 - 1, j = cloud_nearest_site(at[1]) + column % 3 - 1;
     const cloud_point *end = first_from(cloud, i, j, at[2] + POINT_CLEARANCE);

@@ -8,7 +8,7 @@
 typedef struct {
   double at[3];
   float velocity[3], pressure;
-  float depth;    /* under the top of the unbroken particles over it, in spacings */
+  float depth;    /* below the free surface of its column, in spacings */
   uint32_t index; /* in the file */
 } cloud_point;
 
@@ -36,4 +36,4 @@ int64_t cloud_nearest_site(double coordinate);
 void cloud_add_runs(const lattice_cloud *cloud, int64_t i, int64_t j, run_list *runs);
 
 /* Whether a point of another cloud would lie too near one of these. */
-bool cloud_crowds(const lattice_cloud *cloud, const double at[3]);
+bool cloud_overlaps(const lattice_cloud *cloud, const double at[3]);

@@ -5,8 +5,8 @@
 #include <math.h>
 #include <string.h>
 
-/* How far a circle of radius 1 around `normal` reaches along an axis. */
-static double circle_reach(const double normal[3], int axis) {
+/* The half-width along an axis of a unit circle around `normal`. */
+static double circle_extent(const double normal[3], int axis) {
   const double across = hypot(normal[(axis + 1) % 3], normal[(axis + 2) % 3]), length = hypot(across, normal[axis]);
   return length > 0 ? across / length : 1;
 }
@@ -16,14 +16,14 @@ static void cone_bounds(const shape_spec *shape, int dimensions, double min[3], 
   double along[3];
   for (int a = 0; a < 3; a++) along[a] = dimensions == 2 && a == 1 ? 0 : shape->top[a] - shape->base[a];
   for (int a = 0; a < 3; a++) {
-    const double reach = circle_reach(along, a);
-    min[a] = fmin(shape->base[a] - shape->radius * reach, shape->top[a] - top_radius * reach);
-    max[a] = fmax(shape->base[a] + shape->radius * reach, shape->top[a] + top_radius * reach);
+    const double extent = circle_extent(along, a);
+    min[a] = fmin(shape->base[a] - shape->radius * extent, shape->top[a] - top_radius * extent);
+    max[a] = fmax(shape->base[a] + shape->radius * extent, shape->top[a] + top_radius * extent);
   }
 }
 
-/* Of the box with `layers[axis][side]` metres added before it is turned. */
-static void turned_bounds(const shape_spec *box, double layers[3][2], double min[3], double max[3]) {
+/* Of the box with `layers[axis][side]` metres added before it is rotated. */
+static void rotated_bounds(const shape_spec *box, double layers[3][2], double min[3], double max[3]) {
   for (int a = 0; a < 3; a++) {
     min[a] = max[a] = (box->min[a] + box->max[a]) / 2;
     for (int own = 0; own < 3; own++) {
@@ -37,12 +37,13 @@ static void turned_bounds(const shape_spec *box, double layers[3][2], double min
 
 void shape_nominal_bounds(const shape_spec *shape, int dimensions, double min[3], double max[3]) {
   for (int a = 0; a < 3; a++) min[a] = shape->min[a], max[a] = shape->max[a];
-  if (shape->is_rotated) turned_bounds(shape, (double[3][2]){{0}}, min, max);
+  if (shape->is_rotated) rotated_bounds(shape, (double[3][2]){{0}}, min, max);
   if (shape->kind == SHAPE_CYLINDER || shape->kind == SHAPE_CONE) cone_bounds(shape, dimensions, min, max);
   for (int a = 0; a < 3 && (shape->kind == SHAPE_SPHERE || shape->kind == SHAPE_TORUS); a++) {
-    const double reach =
-        shape->kind == SHAPE_SPHERE ? shape->radius : shape->radius * circle_reach(shape->axis, a) + shape->tube_radius;
-    min[a] = shape->center[a] - reach, max[a] = shape->center[a] + reach;
+    const double extent = shape->kind == SHAPE_SPHERE
+                              ? shape->radius
+                              : shape->radius * circle_extent(shape->axis, a) + shape->tube_radius;
+    min[a] = shape->center[a] - extent, max[a] = shape->center[a] + extent;
   }
   if (dimensions == 2) min[1] = max[1] = 0;
 }
@@ -62,7 +63,7 @@ void shape_bounds(const scene_geometry *geometry, const shape_spec *shape, doubl
       layers[a][side] = shape_outer_layers(geometry, shape, a, side) * geometry->deltap;
   shape_nominal_bounds(shape, geometry->dimensions, min, max);
   for (int a = 0; a < 3; a++) min[a] -= layers[a][0], max[a] += layers[a][1];
-  if (shape->is_rotated && shape->kind == SHAPE_TANK) turned_bounds(shape, layers, min, max);
+  if (shape->is_rotated && shape->kind == SHAPE_TANK) rotated_bounds(shape, layers, min, max);
 }
 
 /* A box's thinnest side is taken to face the water, as is each closed face of a tank. */
@@ -99,18 +100,19 @@ static double sine_of(double degrees) {
 
 shape_transform transform_make(double scale, const double degrees[3], const double pivot[3],
                                const double translate[3]) {
-  shape_transform made = {.scale = scale, .rotation = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
+  shape_transform transform = {.scale = scale, .rotation = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
   for (int a = 0; a < 3; a++) {
     const double sine = sine_of(degrees[a]), cosine = sine_of(degrees[a] + 90);
-    double *first = made.rotation[(a + 1) % 3], *second = made.rotation[(a + 2) % 3];
+    double *first = transform.rotation[(a + 1) % 3], *second = transform.rotation[(a + 2) % 3];
     for (int c = 0; c < 3; c++) {
-      const double turned = cosine * first[c] - sine * second[c];
+      const double rotated = cosine * first[c] - sine * second[c];
       second[c] = sine * first[c] + cosine * second[c];
-      first[c] = turned;
+      first[c] = rotated;
     }
   }
-  for (int a = 0; a < 3; a++) made.translation[a] = translate[a] + (pivot[a] - vector_dot(made.rotation[a], pivot));
-  return made;
+  for (int a = 0; a < 3; a++)
+    transform.translation[a] = translate[a] + (pivot[a] - vector_dot(transform.rotation[a], pivot));
+  return transform;
 }
 
 void transform_direction(const shape_transform *transform, double direction[3]) {
@@ -134,13 +136,13 @@ void transform_to_lattice(const shape_transform *transform, const scene_geometry
   }
 }
 
-static bool is_square(const shape_transform *transform) {
+static bool is_axis_aligned(const shape_transform *transform) {
   int zeros = 0;
   for (int a = 0; a < 9; a++) zeros += transform->rotation[a / 3][a % 3] == 0;
   return zeros == 6;
 }
 
-static void move_square_box(const shape_transform *transform, shape_spec *box) {
+static void move_aligned_box(const shape_transform *transform, shape_spec *box) {
   const shape_spec before = *box;
   transform_point(transform, box->min);
   transform_point(transform, box->max);
@@ -153,7 +155,7 @@ static void move_square_box(const shape_transform *transform, shape_spec *box) {
   }
 }
 
-static void move_skew_box(const shape_transform *transform, shape_spec *box) {
+static void move_rotated_box(const shape_transform *transform, shape_spec *box) {
   double middle[3];
   for (int a = 0; a < 3; a++) middle[a] = (box->min[a] + box->max[a]) / 2;
   transform_point(transform, middle);
@@ -167,7 +169,7 @@ static void move_skew_box(const shape_transform *transform, shape_spec *box) {
 
 void transform_shape(const shape_transform *transform, shape_spec *shape) {
   if (shape_is_box_or_tank(shape)) {
-    (is_square(transform) ? move_square_box : move_skew_box)(transform, shape);
+    (is_axis_aligned(transform) ? move_aligned_box : move_rotated_box)(transform, shape);
   } else if (shape->kind == SHAPE_CYLINDER || shape->kind == SHAPE_CONE) {
     transform_point(transform, shape->base);
     transform_point(transform, shape->top);

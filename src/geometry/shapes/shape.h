@@ -42,9 +42,9 @@ typedef struct {
   shape_kind kind;
   shape_fill fill;
   bool is_stepped;        /* its surface is left as the lattice has it */
-  double min[3], max[3];  /* a box or tank before it is turned; the bounds of a plane, a lake or a shape from a file */
+  double min[3], max[3];  /* a box or tank before it is rotated; the bounds of a plane, a lake or a shape from a file */
   bool open[3][2];        /* by axis, the low and the high side where no layers are added; a lake's dammed sides */
-  bool is_rotated;        /* a box or tank that lies askew... */
+  bool is_rotated;        /* a box or tank that is not aligned with the axes... */
   double rotation[3][3];  /* ...by this rotation about its middle */
   double center[3];       /* sphere, torus; a point on a plane; the point that a lake is filled from */
   double axis[3];         /* torus; a plane's normal. Of any length but zero */
@@ -56,14 +56,14 @@ typedef struct {
   int fluid;          /* a fluid's number in the model */
   wall_slip slip;
 
-  /* NULL where they do not apply. Released by shape_release(). */
+  /* NULL where they do not apply. Released by shape_release() of lattice/scene.h. */
   formula *varying_velocity[3]; /* each takes the place of that part of `velocity` */
   formula *pressure;            /* in place of the hydrostatic one */
   formula *where;               /* the shape keeps the sites where it is not zero */
   struct lattice_mesh *mesh;    /* a mesh, or the boundary in a particle file */
   struct terrain_map *terrain;
   struct lake_water *lake;     /* a lake that is filled from a point */
-  char *level_key;             /* while that is put off: the file, line and key of its level, for a message */
+  char *level_key;             /* while its fill is deferred: the file, line and key of its level, for a message */
   struct lattice_cloud *cloud; /* particles that keep their file's positions */
 } shape_spec;
 
@@ -115,15 +115,15 @@ bool shape_slides_across(const shape_spec *shape, int dimensions);
 /* The volume of a box, sphere, cylinder, cone or torus as stated (in 2D, the area of a box or disc); otherwise NAN. */
 double shape_stated_volume(const shape_spec *shape, int dimensions);
 
-/* A shape's scale, rotation and translation, in that order. */
+/* A shape's scale, rotation and translation, applied in that order. */
 typedef struct {
-  double scale, rotation[3][3], translation[3]; /* a point p goes to turn (scale p) + shift */
+  double scale, rotation[3][3], translation[3]; /* a point p goes to rotation (scale p) + translation */
 } shape_transform;
 
-/* Turns by `degrees` about x, then y, then z, each by the right-hand rule, around `pivot`. Right angles are exact. */
+/* Rotates by `degrees` about x, then y, then z, each by the right-hand rule, around `pivot`. Right angles are exact. */
 shape_transform transform_make(double scale, const double degrees[3], const double pivot[3], const double translate[3]);
 
-/* In place. A direction is only turned. */
+/* In place. A direction is only rotated. */
 void transform_point(const shape_transform *transform, double point[3]);
 void transform_direction(const shape_transform *transform, double direction[3]);
 
@@ -131,5 +131,5 @@ void transform_direction(const shape_transform *transform, double direction[3]);
 void transform_to_lattice(const shape_transform *transform, const scene_geometry *geometry, const double from[3],
                           double point[3]);
 
-/* Moves a box, tank, sphere, cylinder, cone, torus or plane. A box that is turned by right angles stays a plain one. */
+/* Moves a box, tank, sphere, cylinder, cone, torus or plane. A box rotated by right angles stays axis-aligned. */
 void transform_shape(const shape_transform *transform, shape_spec *shape);

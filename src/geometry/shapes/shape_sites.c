@@ -4,8 +4,8 @@
 #include "base/vector.h"
 #include "geometry/terrain/lake.h"
 
-/* The functions of each kind take metres from the shape's anchor. */
-static double box_field(const shape_sites *sites, const double at[3]) {
+/* The functions of each kind take metres from the shape's centre or base. */
+static double box_distance(const shape_sites *sites, const double at[3]) {
   const shape_spec *box = sites->spec;
   double inner = -INFINITY, outer = -INFINITY;
   for (int a = 0; a < 3; a += sites->geometry->dimensions == 2 ? 2 : 1) {
@@ -28,7 +28,7 @@ static double distance_from_axis(const shape_sites *sites, const double at[3]) {
   return vector_length(aside);
 }
 
-static double cone_field(const shape_sites *sites, const double at[3]) {
+static double cone_distance(const shape_sites *sites, const double at[3]) {
   const shape_spec *cone = sites->spec;
   const double along = vector_dot(sites->direction, at);
   const double taper = cone->kind == SHAPE_CONE ? (cone->top_radius - cone->radius) / sites->axis_length : 0;
@@ -37,22 +37,22 @@ static double cone_field(const shape_sites *sites, const double at[3]) {
   return MAX(side, caps);
 }
 
-static double torus_field(const shape_sites *sites, const double at[3]) {
+static double torus_distance(const shape_sites *sites, const double at[3]) {
   const double along = vector_dot(sites->direction, at), aside = distance_from_axis(sites, at) - sites->spec->radius;
   return sqrt(along * along + aside * aside) - sites->spec->tube_radius;
 }
 
-double field_at(const shape_sites *shape, const double at[3]) {
+double shape_distance(const shape_sites *shape, const double at[3]) {
   const double deltap = shape->geometry->deltap;
   double offset[3];
-  for (int a = 0; a < 3; a++) offset[a] = (at[a] - shape->anchor[a]) * deltap;
+  for (int a = 0; a < 3; a++) offset[a] = (at[a] - shape->center[a]) * deltap;
   switch (shape->kind) {
   case SHAPE_SPHERE: return (vector_length(offset) - shape->spec->radius) / deltap;
   case SHAPE_CYLINDER:
-  case SHAPE_CONE: return cone_field(shape, offset) / deltap;
-  case SHAPE_TORUS: return torus_field(shape, offset) / deltap;
+  case SHAPE_CONE: return cone_distance(shape, offset) / deltap;
+  case SHAPE_TORUS: return torus_distance(shape, offset) / deltap;
   case SHAPE_PLANE: return vector_dot(shape->direction, offset) / deltap;
-  default: return box_field(shape, offset) / deltap;
+  default: return box_distance(shape, offset) / deltap;
   }
 }
 
@@ -61,24 +61,24 @@ static void find_metres(const scene_geometry *geometry, const double at[3], doub
   if (geometry->dimensions == 2) metres[1] = 0;
 }
 
-bool field_allows(const shape_sites *shape, const double at[3]) {
+bool shape_where_holds(const shape_sites *shape, const double at[3]) {
   if (!shape->spec->where) return true;
   double metres[3];
   find_metres(shape->geometry, at, metres);
   return fabs(formula_value(shape->spec->where, metres)) > 0;
 }
 
-int field_allows_run(const shape_sites *shape, int64_t i, int64_t j, site_run run) {
+int shape_where_holds_over(const shape_sites *shape, int64_t i, int64_t j, site_run run) {
   double low[3], high[3];
-  field_test_point(shape, i, j, run.first, low);
-  field_test_point(shape, i, j, run.end - 1, high);
+  shape_test_point(shape, i, j, run.first, low);
+  shape_test_point(shape, i, j, run.end - 1, high);
   find_metres(shape->geometry, low, low);
   find_metres(shape->geometry, high, high);
   return formula_truth_over(shape->spec->where, low, VARIABLE_Z, high[2]);
 }
 
-/* The uneven steps keep diagonal faces clear of a tie. */
-void field_test_point(const shape_sites *shape, int64_t i, int64_t j, int64_t k, double at[3]) {
+/* Irrational offsets avoid ties on diagonal faces. */
+void shape_test_point(const shape_sites *shape, int64_t i, int64_t j, int64_t k, double at[3]) {
   at[0] = (double)i + SITE_TOLERANCE;
   at[1] = (double)j + (shape->geometry->dimensions == 2 ? 0 : M_SQRT2 * SITE_TOLERANCE);
   at[2] = (double)k + M_E * SITE_TOLERANCE;
@@ -112,12 +112,12 @@ static void find_bounds(const scene_geometry *geometry, const shape_spec *shape,
   sites->whole = sites->bounds;
 }
 
-static void place_field(const scene_geometry *geometry, const shape_spec *shape, shape_sites *sites) {
+static void place_center(const scene_geometry *geometry, const shape_spec *shape, shape_sites *sites) {
   const bool has_base = shape->kind == SHAPE_CYLINDER || shape->kind == SHAPE_CONE;
   const bool is_box = shape_is_box_or_tank(shape);
   for (int a = 0; a < 3; a++) {
-    const double anchor = is_box ? (shape->min[a] + shape->max[a]) / 2 : has_base ? shape->base[a] : shape->center[a];
-    sites->anchor[a] = lattice_coordinate(geometry, a, anchor);
+    const double center = is_box ? (shape->min[a] + shape->max[a]) / 2 : has_base ? shape->base[a] : shape->center[a];
+    sites->center[a] = lattice_coordinate(geometry, a, center);
     sites->direction[a] = has_base ? shape->top[a] - shape->base[a] : shape->axis[a];
   }
   sites->axis_length = vector_normalize(sites->direction);
@@ -125,7 +125,7 @@ static void place_field(const scene_geometry *geometry, const shape_spec *shape,
 
 static void place_axis(const scene_geometry *geometry, const double base[3], const double top[3], shape_sites *sites) {
   /* The axis is made to point up the lattice, so that the lower cap is the closed one whichever end is called the
-   * base. The uneven weights keep diagonals clear of the tie. */
+   * base. Irrational weights avoid ties on diagonals. */
   const bool reversed = (top[0] - base[0]) + M_SQRT2 * (top[1] - base[1]) + M_E * (top[2] - base[2]) < 0;
   double along[3];
   for (int a = 0; a < 3; a++) {
@@ -136,8 +136,8 @@ static void place_axis(const scene_geometry *geometry, const double base[3], con
   sites->length = hypot(across, along[2]);
   sites->heading[0] = across > 0 ? along[0] / across : 1;
   sites->heading[1] = across > 0 ? along[1] / across : 0;
-  sites->level = across > 0 ? across / sites->length : 0;
-  sites->rise = across > 0 ? along[2] / sites->length : 1;
+  sites->cos_slope = across > 0 ? across / sites->length : 0;
+  sites->sin_slope = across > 0 ? along[2] / sites->length : 1;
 }
 
 shape_sites shape_sites_make(const scene_geometry *geometry, const shape_spec *shape) {
@@ -150,7 +150,7 @@ shape_sites shape_sites_make(const scene_geometry *geometry, const shape_spec *s
                        .radius = fmax(shape->radius / geometry->deltap - SITE_TOLERANCE, 0)};
   sites.is_plain = sites.has_direct_runs && shape->kind != SHAPE_LAKE && shape->fill == FILL_SOLID && !shape->where;
   find_bounds(geometry, shape, &sites);
-  place_field(geometry, shape, &sites);
+  place_center(geometry, shape, &sites);
   if (shape->kind == SHAPE_SPHERE) place_axis(geometry, shape->center, shape->center, &sites);
   if (shape->kind == SHAPE_CYLINDER) place_axis(geometry, shape->base, shape->top, &sites);
   return sites;
@@ -178,29 +178,30 @@ static plan_offset offset_from_axis(const shape_sites *shape, double x, double y
   return (plan_offset){x * shape->heading[0] + y * shape->heading[1], x * shape->heading[1] - y * shape->heading[0]};
 }
 
-/* Whether a shape that numbers describe is clear of the ball around the block's part of its bounds. */
-static bool field_misses(const shape_sites *shape, const site_box *block) {
+/* Whether an analytic shape is clear of the ball around the block's part of its bounds. */
+static bool is_far_from_block(const shape_sites *shape, const site_box *block) {
   double middle[3], half[3];
   for (int a = 0; a < 3; a++) {
     const site_box *box = a == 2 ? &shape->bounds : block;
     half[a] = (double)(box->end[a] - box->first[a]) / 2;
     middle[a] = (double)box->first[a] + half[a] - 0.5;
   }
-  return shape->kind <= SHAPE_PLANE && field_at(shape, middle) > vector_length(half) + shape->geometry->wall_layers + 1;
+  return shape->kind <= SHAPE_PLANE &&
+         shape_distance(shape, middle) > vector_length(half) + shape->geometry->wall_layers + 1;
 }
 
 shape_cover shape_sites_cover(const shape_sites *shape, const site_box *block) {
-  if (!shape->is_plain) return field_misses(shape, block) ? COVER_NONE : COVER_UNEVEN;
+  if (!shape->is_plain) return is_far_from_block(shape, block) ? COVER_NONE : COVER_UNEVEN;
   if (shape_is_box_or_tank(shape->spec)) return COVER_EVEN;
   const double half_x = (double)(block->end[0] - block->first[0]) / 2;
   const double half_y = (double)(block->end[1] - block->first[1]) / 2;
   const plan_offset middle =
       offset_from_axis(shape, (double)block->first[0] + half_x - 0.5, (double)block->first[1] + half_y - 0.5);
-  const double past_ends = middle.ahead - fmax(fmin(middle.ahead, shape->length * shape->level), 0);
-  const double distance = hypot(past_ends, middle.aside), spread = hypot(half_x, half_y);
-  if (distance - spread > shape->radius) return COVER_NONE;
-  const bool upright = shape->kind == SHAPE_CYLINDER && shape->level == 0;
-  return upright && distance + spread < shape->radius ? COVER_EVEN : COVER_UNEVEN;
+  const double past_ends = middle.ahead - fmax(fmin(middle.ahead, shape->length * shape->cos_slope), 0);
+  const double distance = hypot(past_ends, middle.aside), half_diagonal = hypot(half_x, half_y);
+  if (distance - half_diagonal > shape->radius) return COVER_NONE;
+  const bool upright = shape->kind == SHAPE_CYLINDER && shape->cos_slope == 0;
+  return upright && distance + half_diagonal < shape->radius ? COVER_EVEN : COVER_UNEVEN;
 }
 
 /* Heights above the start of a round shape's axis. */
@@ -230,8 +231,8 @@ static site_run round_run(const shape_sites *shape, int64_t i, int64_t j) {
   if (is_sphere) {
     keep_between(&range, 0, 1, -half_chord, half_chord);
   } else {
-    keep_between(&range, -at.ahead * shape->rise, shape->level, -half_chord, half_chord);
-    keep_between(&range, at.ahead * shape->level + SITE_TOLERANCE, shape->rise, 0, shape->length);
+    keep_between(&range, -at.ahead * shape->sin_slope, shape->cos_slope, -half_chord, half_chord);
+    keep_between(&range, at.ahead * shape->cos_slope + SITE_TOLERANCE, shape->sin_slope, 0, shape->length);
   }
   if (!(range.low < range.high)) return (site_run){0, 0};
   return (site_run){(int64_t)ceil(z + range.low), (int64_t)ceil(z + range.high)};

@@ -20,8 +20,8 @@ typedef struct {
   double radius;                  /* less the tolerance */
   double length;                  /* of the axis */
   double heading[2];              /* of the axis seen from above, as a unit vector */
-  double level, rise;             /* the cosine and sine of the axis's slope */
-  double anchor[3], direction[3]; /* a field's centre or base, and the unit vector of its axis */
+  double cos_slope, sin_slope;    /* of the axis */
+  double center[3], direction[3]; /* for the distance: the centre or base, and the unit vector of the axis */
   double axis_length;             /* in metres */
 } shape_sites;
 
@@ -42,15 +42,15 @@ shape_cover shape_sites_cover(const shape_sites *shape, const site_box *block);
 enum { MAX_SHAPE_RUNS = 2 };
 int shape_sites_runs(const shape_sites *shape, int64_t i, int64_t j, site_run runs[MAX_SHAPE_RUNS]);
 
-/* For the shapes that numbers describe, from a box to a plane. Negative inside, and never more in size than the
- * distance to the surface, in spacings. */
-double field_at(const shape_sites *shape, const double at[3]);
+/* The signed distance in spacings, for the analytic shapes, from a box to a plane. It is negative inside, and never
+ * more in size than the true distance. */
+double shape_distance(const shape_sites *shape, const double at[3]);
 
 /* Whether the shape's `where` holds there; true if it has none. */
-bool field_allows(const shape_sites *shape, const double at[3]);
+bool shape_where_holds(const shape_sites *shape, const double at[3]);
 
 /* For a shape that has one: 1 if it holds at all of the run's sites, 0 if at none, and -1 if that is not known. */
-int field_allows_run(const shape_sites *shape, int64_t i, int64_t j, site_run run);
+int shape_where_holds_over(const shape_sites *shape, int64_t i, int64_t j, site_run run);
 
-/* Where site (i, j, k) is tested: a hair up each axis, which closes low faces and opens high ones. */
-void field_test_point(const shape_sites *shape, int64_t i, int64_t j, int64_t k, double at[3]);
+/* Where site (i, j, k) is tested: slightly up each axis, so that low faces hold their sites and high ones do not. */
+void shape_test_point(const shape_sites *shape, int64_t i, int64_t j, int64_t k, double at[3]);

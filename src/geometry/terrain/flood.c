@@ -16,7 +16,7 @@ enum { QUICK_RUNS = 100000, MIN_SAMPLED_RUNS = 100000, MAX_SAMPLED_RUNS = 100000
 typedef struct {
   int64_t column[2], sill[3];
   site_run run;
-} opening;
+} free_run;
 
 enum { RUNS_PER_POLL = 1 << 16 };
 
@@ -25,19 +25,19 @@ typedef struct {
   const shape_spec *lake;
   column_stack stack;
   run_list free;
-  size_t most_runs;
+  size_t max_runs;
   size_t count, capacity;
-  opening *heap;
-} flood;
+  free_run *heap;
+} flood_state;
 
-static bool is_wet(const lake_water *water, const opening *place) {
+static bool is_wet(const lake_water *water, const free_run *place) {
   if (!site_box_holds_column(&water->bounds, place->column[0], place->column[1])) return false;
   for (size_t r = lake_first_run(water, place->column[0], place->column[1]); r; r = water->runs[r].next)
     if (water->runs[r].run.first == place->run.first) return true;
   return false;
 }
 
-static void wet(lake_water *water, const opening *place) {
+static void wet(lake_water *water, const free_run *place) {
   water->count++;
   water->runs = heap_reserve(water->runs, &water->capacity, water->count + 1, sizeof *water->runs);
   const size_t column = lake_column_number(water, place->column[0], place->column[1]);
@@ -57,20 +57,20 @@ static void wet(lake_water *water, const opening *place) {
   }
 }
 
-static void push(flood *rising, opening place) {
-  rising->heap = heap_reserve(rising->heap, &rising->capacity, rising->count + 1, sizeof place);
-  size_t at = rising->count++;
-  for (; at > 0 && rising->heap[(at - 1) / 2].sill[2] > place.sill[2]; at = (at - 1) / 2)
-    rising->heap[at] = rising->heap[(at - 1) / 2];
-  rising->heap[at] = place;
+static void push(flood_state *state, free_run place) {
+  state->heap = heap_reserve(state->heap, &state->capacity, state->count + 1, sizeof place);
+  size_t at = state->count++;
+  for (; at > 0 && state->heap[(at - 1) / 2].sill[2] > place.sill[2]; at = (at - 1) / 2)
+    state->heap[at] = state->heap[(at - 1) / 2];
+  state->heap[at] = place;
 }
 
-static opening pop(flood *rising) {
-  opening *heap = rising->heap;
-  const opening lowest = heap[0], last = heap[--rising->count];
+static free_run pop(flood_state *state) {
+  free_run *heap = state->heap;
+  const free_run lowest = heap[0], last = heap[--state->count];
   size_t at = 0;
-  for (size_t child = 1; child < rising->count; at = child, child = 2 * at + 1) {
-    if (child + 1 < rising->count && heap[child + 1].sill[2] < heap[child].sill[2]) child++;
+  for (size_t child = 1; child < state->count; at = child, child = 2 * at + 1) {
+    if (child + 1 < state->count && heap[child + 1].sill[2] < heap[child].sill[2]) child++;
     if (heap[child].sill[2] >= last.sill[2]) break;
     heap[at] = heap[child];
   }
@@ -78,35 +78,35 @@ static opening pop(flood *rising) {
   return lowest;
 }
 
-static void find_free_space(flood *rising, const int64_t column[2]) {
-  stack_find_walls(&rising->stack, column[0], column[1]);
-  const int64_t ground = stack_ground(rising->stack.scene, column[0], column[1]);
-  rising->free.count = 0;
-  run_list_add(&rising->free, (site_run){ground == FAR_SITE ? -FAR_SITE : ground, rising->water->bounds.end[2]});
-  run_list_remove_all(&rising->free, &rising->stack.walls);
+static void find_free_space(flood_state *state, const int64_t column[2]) {
+  stack_find_walls(&state->stack, column[0], column[1]);
+  const int64_t ground = stack_ground(state->stack.scene, column[0], column[1]);
+  state->free.count = 0;
+  run_list_add(&state->free, (site_run){ground == FAR_SITE ? -FAR_SITE : ground, state->water->bounds.end[2]});
+  run_list_remove_all(&state->free, &state->stack.walls);
 }
 
-static void flow(flood *rising, const opening *from, int axis, int side) {
-  const site_box *bounds = &rising->water->bounds, *window = &rising->stack.scene->window;
-  opening to = *from;
+static void flow(flood_state *state, const free_run *from, int axis, int side) {
+  const site_box *bounds = &state->water->bounds, *window = &state->stack.scene->window;
+  free_run to = *from;
   int64_t *along = &to.column[axis];
   *along += side ? 1 : -1;
   const bool wraps = *along < window->first[axis] || *along >= window->end[axis];
   if (wraps) *along = side ? window->first[axis] : window->end[axis] - 1;
   const bool leaves = *along < bounds->first[axis] || *along >= bounds->end[axis];
-  if (leaves && (wraps || rising->lake->open[axis][side])) return;
-  find_free_space(rising, to.column);
-  for (size_t r = 0; r < rising->free.count; r++) {
-    to.run = rising->free.items[r];
+  if (leaves && (wraps || state->lake->open[axis][side])) return;
+  find_free_space(state, to.column);
+  for (size_t r = 0; r < state->free.count; r++) {
+    to.run = state->free.items[r];
     const int64_t lowest = MAX(to.run.first, from->run.first);
-    if (lowest >= MIN(to.run.end, from->run.end) || is_wet(rising->water, &to)) continue;
+    if (lowest >= MIN(to.run.end, from->run.end) || is_wet(state->water, &to)) continue;
     const int64_t own[3] = {to.column[0], to.column[1], lowest};
     memcpy(to.sill, lowest > from->sill[2] ? own : from->sill, sizeof own);
-    push(rising, to);
+    push(state, to);
   }
 }
 
-static lake_report spill_at(const scene_geometry *geometry, const opening *place, int64_t bed) {
+static lake_report spill_at(const scene_geometry *geometry, const free_run *place, int64_t bed) {
   lake_report report = {.outcome = LAKE_SPILLS, .is_drained = place->sill[2] <= bed};
   for (int a = 0; a < geometry->dimensions - 1; a++) {
     report.place[a] = lattice_to_metres(geometry, a, (double)place->sill[a]);
@@ -116,29 +116,29 @@ static lake_report spill_at(const scene_geometry *geometry, const opening *place
   return report;
 }
 
-static lake_report rise(flood *rising, const scene_geometry *geometry) {
-  opening place = {0};
-  const site_box *bounds = &rising->water->bounds;
+static lake_report flood(flood_state *state, const scene_geometry *geometry) {
+  free_run place = {0};
+  const site_box *bounds = &state->water->bounds;
   for (int a = 0; a < geometry->dimensions - 1; a++) {
-    const int64_t nearest = site_at_or_past(geometry, a, rising->lake->center[a] - geometry->deltap / 2);
-    rising->water->seed[a] = place.column[a] = place.sill[a] = MIN(MAX(nearest, bounds->first[a]), bounds->end[a] - 1);
+    const int64_t nearest = site_at_or_past(geometry, a, state->lake->center[a] - geometry->deltap / 2);
+    state->water->seed[a] = place.column[a] = place.sill[a] = MIN(MAX(nearest, bounds->first[a]), bounds->end[a] - 1);
   }
-  find_free_space(rising, place.column);
-  if (!rising->free.count) return (lake_report){.outcome = LAKE_DRY};
-  place.run = rising->free.items[rising->free.count - 1];
+  find_free_space(state, place.column);
+  if (!state->free.count) return (lake_report){.outcome = LAKE_DRY};
+  place.run = state->free.items[state->free.count - 1];
   if (place.run.first == -FAR_SITE) return (lake_report){.outcome = LAKE_DRY};
   const int64_t bed = place.sill[2] = place.run.first;
-  for (push(rising, place); rising->count;) {
-    place = pop(rising);
+  for (push(state, place); state->count;) {
+    place = pop(state);
     if (place.run.first == -FAR_SITE || !site_box_holds_column(bounds, place.column[0], place.column[1]))
       return spill_at(geometry, &place, bed);
-    if (is_wet(rising->water, &place)) continue;
-    const size_t wetted = rising->water->count;
-    if (wetted == rising->most_runs || (wetted % RUNS_PER_POLL == 0 && interrupt_check() != SPUME_OK))
+    if (is_wet(state->water, &place)) continue;
+    const size_t wetted = state->water->count;
+    if (wetted == state->max_runs || (wetted % RUNS_PER_POLL == 0 && interrupt_check() != SPUME_OK))
       return (lake_report){.outcome = LAKE_DEFERRED};
-    wet(rising->water, &place);
+    wet(state->water, &place);
     for (int way = 0; way < 2 * (geometry->dimensions - 1); way++)
-      if (lake_flows_along(rising->water, place.column, way / 2)) flow(rising, &place, way / 2, way % 2);
+      if (lake_flows_along(state->water, place.column, way / 2)) flow(state, &place, way / 2, way % 2);
   }
   return (lake_report){.outcome = LAKE_HELD};
 }
@@ -152,41 +152,41 @@ static lake_water *water_make(const site_box *bounds, int64_t stride) {
   return water;
 }
 
-static lake_report fill_water(const scene_sites *scene, const shape_spec *lake, lake_water *water, size_t most_runs) {
-  flood rising = {.water = water, .lake = lake, .stack.scene = scene, .most_runs = most_runs};
-  const lake_report report = rise(&rising, scene->shapes[0].geometry);
-  memory_count_scratch(&water->memory, rising.capacity * sizeof *rising.heap);
-  stack_release(&rising.stack);
-  free(rising.free.items);
-  free(rising.heap);
+static lake_report fill_water(const scene_sites *scene, const shape_spec *lake, lake_water *water, size_t max_runs) {
+  flood_state state = {.water = water, .lake = lake, .stack.scene = scene, .max_runs = max_runs};
+  const lake_report report = flood(&state, scene->shapes[0].geometry);
+  memory_count_scratch(&water->memory, state.capacity * sizeof *state.heap);
+  stack_release(&state.stack);
+  free(state.free.items);
+  free(state.heap);
   return report;
 }
 
-/* A row that runs along a narrow channel stands for far more than the channel holds, so the lesser way counts. */
-static lake_size measure(const scene_sites *scene, const shape_spec *lake, const lake_water *begun) {
-  int64_t stride = MIN(lake_side(begun, 0), lake_side(begun, 1));
+/* A row that runs along a narrow channel stands for far more than the channel holds, so the smaller estimate counts. */
+static lake_size estimate_size(const scene_sites *scene, const shape_spec *lake, const lake_water *partial) {
+  int64_t stride = MIN(lake_side(partial, 0), lake_side(partial, 1));
   lake_water *sample = NULL;
   do {
     lake_release(sample);
     stride = (stride + 1) / 2;
-    sample = water_make(&begun->bounds, stride);
+    sample = water_make(&partial->bounds, stride);
     fill_water(scene, lake, sample, MAX_SAMPLED_RUNS);
   } while (sample->count < MIN_SAMPLED_RUNS && stride > 1);
   const lake_size rows = sample->along[sample->along[1].sites < sample->along[0].sites];
   lake_release(sample);
   const lake_size whole = {rows.sites * (double)stride, rows.columns * (double)stride};
-  return whole.sites > begun->along[0].sites ? whole : begun->along[0];
+  return whole.sites > partial->along[0].sites ? whole : partial->along[0];
 }
 
-lake_report lake_fill(const scene_sites *scene, shape_spec *lake, bool may_put_off) {
+lake_report lake_fill(const scene_sites *scene, shape_spec *lake, bool may_defer) {
   const site_box *bounds = &scene->shapes[lake - scene->shapes[0].geometry->shapes].bounds;
   if (site_box_columns(bounds) > MAX_LAKE_COLUMNS) return (lake_report){.outcome = LAKE_TOO_WIDE};
   if (site_box_columns(bounds) == 0) return (lake_report){.outcome = LAKE_DRY};
   lake_release(lake->lake);
   lake->lake = water_make(bounds, 1);
-  const lake_report report = fill_water(scene, lake, lake->lake, may_put_off ? QUICK_RUNS : SIZE_MAX);
-  if (report.outcome != LAKE_DEFERRED || !may_put_off) return report;
-  const lake_size estimate = measure(scene, lake, lake->lake);
+  const lake_report report = fill_water(scene, lake, lake->lake, may_defer ? QUICK_RUNS : SIZE_MAX);
+  if (report.outcome != LAKE_DEFERRED || !may_defer) return report;
+  const lake_size estimate = estimate_size(scene, lake, lake->lake);
   lake_release(lake->lake);
   lake->lake = water_make(bounds, 1);
   lake->lake->estimate = estimate;

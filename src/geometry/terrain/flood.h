@@ -19,7 +19,7 @@ typedef struct {
  * and passes round along an axis that the scene's window limits. It spills where it reaches any other side, or a
  * place with nothing under it.
  *
- * With `may_put_off`, a lake that would be slow to fill is only measured, and has no site until it is filled again.
- * Without it, only an interrupt puts the lake off.
- * The scene's trees know nothing of the water, so make a new one to walk it. */
-lake_report lake_fill(const scene_sites *scene, shape_spec *lake, bool may_put_off);
+ * With `may_defer`, a lake that would be slow to fill only has its size estimated, and has no site until it is filled
+ * again. Without it, only an interrupt defers the fill. The scene's trees know nothing of the water, so make a new one
+ * to walk it. */
+lake_report lake_fill(const scene_sites *scene, shape_spec *lake, bool may_defer);

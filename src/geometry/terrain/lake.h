@@ -18,8 +18,8 @@ typedef struct {
   double sites, columns;
 } lake_size;
 
-/* A sample flows only along the rows of columns, in x and in y, that lie a multiple of `grain` from its point. So all
- * that it wets is truly wet, whatever thin walls lie between the rows. */
+/* With a `stride` above 1 this is a sample, which flows only along the rows of columns, in x and in y, that lie a
+ * multiple of that from its point. So all that it wets is truly wet, whatever thin walls lie between the rows. */
 typedef struct lake_water {
   site_box bounds, extent;
   int64_t stride, seed[2];

@@ -32,7 +32,7 @@ void terrain_footprint(const terrain_map *terrain, double min[3], double max[3])
   }
 }
 
-/* Over all the nodes that bear on the shape's x and y. */
+/* Over all the nodes that affect the shape's x and y. */
 static void bound_heights(const terrain_map *terrain, shape_spec *shape) {
   const height_grid *grid = &terrain->grid;
   double low[3], high[3];
@@ -44,9 +44,9 @@ static void bound_heights(const terrain_map *terrain, shape_spec *shape) {
   }
   size_t first[2], last[2];
   for (int a = 0; a < 2; a++) { /* a node that only rounding would let in has no weight */
-    const double most = (double)node_count(grid, a) - 1;
-    first[a] = (size_t)fmin(fmax(floor(low[a] + 1e-6), 0), most);
-    last[a] = (size_t)fmin(fmax(ceil(high[a] - 1e-6), 0), most);
+    const double limit = (double)node_count(grid, a) - 1;
+    first[a] = (size_t)fmin(fmax(floor(low[a] + 1e-6), 0), limit);
+    last[a] = (size_t)fmin(fmax(ceil(high[a] - 1e-6), 0), limit);
   }
   float lowest = INFINITY, highest = -INFINITY;
   for (size_t row = first[1]; row <= last[1]; row++)
@@ -87,17 +87,17 @@ void terrain_release(terrain_map *terrain) {
 /* NaN in a cell with no data. Beside one, the other nodes share its weight. */
 static double height_among_nodes(const height_grid *grid, const double node[2]) {
   size_t cell[2];
-  double share[2], sum = 0, weights = 0;
+  double fraction[2], sum = 0, weights = 0;
   for (int a = 0; a < 2; a++) {
-    const double most = (double)node_count(grid, a) - 1, within = MAX(MIN(node[a], most), 0);
-    cell[a] = (size_t)MIN(within, most - 1);
-    share[a] = within - (double)cell[a];
+    const double limit = (double)node_count(grid, a) - 1, within = MAX(MIN(node[a], limit), 0);
+    cell[a] = (size_t)MIN(within, limit - 1);
+    fraction[a] = within - (double)cell[a];
   }
   const float *heights = grid->heights + cell[1] * grid->columns + cell[0];
-  if (isnan(heights[(share[1] >= 0.5) * grid->columns + (share[0] >= 0.5)])) return NAN;
+  if (isnan(heights[(fraction[1] >= 0.5) * grid->columns + (fraction[0] >= 0.5)])) return NAN;
   for (size_t c = 0; c < 4; c++) {
     const double height = heights[c / 2 * grid->columns + c % 2];
-    const double weight = (c % 2 ? share[0] : 1 - share[0]) * (c / 2 ? share[1] : 1 - share[1]);
+    const double weight = (c % 2 ? fraction[0] : 1 - fraction[0]) * (c / 2 ? fraction[1] : 1 - fraction[1]);
     if (!isnan(height)) sum += weight * height, weights += weight;
   }
   return sum / weights;

@@ -17,7 +17,7 @@ typedef struct terrain_map {
   height_grid grid;
   bool owns_heights; /* the terrains from one file share them */
   terrain_options options;
-  shape_transform transform; /* turns about z only */
+  shape_transform transform; /* rotates about z only */
   double corner[3];          /* where the first node lies at a height of zero */
   double top;                /* of the walls that stand in for missing data */
 } terrain_map;

@@ -34,6 +34,11 @@ bool schema_applies(const key_spec *keys, const key_spec *key, const void *recor
          key->is_one_of >> *(const int *)((const char *)record + choice->offset) & 1;
 }
 
+bool schema_lacks_group(const key_spec *key, const void *record) {
+  return key->type == KEY_GROUP && key->is_optional &&
+         !*(config_setting_t *const *)((const char *)record + key->offset);
+}
+
 bool schema_in_range(const key_spec *key, double value) {
   return (value >= key->min && value <= key->max) || (value == 0 && key->allows_zero);
 }

@@ -94,10 +94,7 @@ bool schema_is_excluded(const key_spec *keys, const key_spec *key, const void *r
 bool schema_applies(const key_spec *keys, const key_spec *key, const void *record);
 
 /* Whether the row is an optional group that the record lacks. */
-static inline bool schema_lacks_group(const key_spec *key, const void *record) {
-  return key->type == KEY_GROUP && key->is_optional &&
-         !*(config_setting_t *const *)((const char *)record + key->offset);
-}
+bool schema_lacks_group(const key_spec *key, const void *record);
 
 bool schema_in_range(const key_spec *key, double value);
 

@@ -70,9 +70,7 @@ START_TEST(a_solitary_stroke_displaces_the_volume_of_the_wave) {
 }
 END_TEST
 
-/* Under a long wave the water moves at sqrt(g / d) times the elevation, so the piston must do that for the bound
- * harmonic.
- */
+/* Under a long wave the water moves at sqrt(g / d) times the elevation, as the piston must for the bound harmonic. */
 START_TEST(the_second_order_makes_the_bound_harmonic_of_a_long_wave) {
   wavemaker first = {WAVE_REGULAR, WATER, .height = 0.002, .period = 20, .order = 1}, second = first;
   second.order = 2;

@@ -5,26 +5,11 @@
 #include "case/options/options.h"
 #include "geometry/lattice/sites.h"
 #include "motion/body.h"
+#include "particles/frame_arrays.h"
 #include "physics/model.h"
 #include "physics/zone_kind.h"
 
 #include <stdbool.h>
-
-enum {
-  FRAME_PRESSURE = 1 << 0,
-  FRAME_VELOCITY = 1 << 1,
-  FRAME_DENSITY = 1 << 2,
-  FRAME_MASS = 1 << 3,
-  FRAME_TYPE = 1 << 4,
-  FRAME_ID = 1 << 5,
-  FRAME_DEFAULTS = (1 << 6) - 1,
-  FRAME_VORTICITY = 1 << 6,
-  FRAME_SURFACE = 1 << 7, /* the flag and the normals */
-  FRAME_FLUID = 1 << 8,
-  FRAME_RANK = 1 << 9,
-  FRAME_NEIGHBORS = 1 << 10, /* --debug neibs */
-  FRAME_FORCES = 1 << 11     /* --debug forces */
-};
 
 /* Walls in every frame, in none, or once in walls.hdf. */
 typedef enum { FRAME_WALLS_ALWAYS, FRAME_WALLS_NEVER, FRAME_WALLS_ONCE } frame_walls;

@@ -9,6 +9,7 @@
 #include "io/folder/names.h"
 #include "io/folder/summary.h"
 #include "io/frames/list.h"
+#include "memory/layout.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -187,14 +188,13 @@ spume_status output_write_checkpoint(run_output *output, const run_progress *pro
                                 .forcing = *forcing};
   contents.header.bodies = output->setup->body_count;
   contents.header.zones = output->setup->zone_count;
-  contents.header.has_rates = output->setup->model.integrator == INTEGRATOR_VERLET;
   TRY(folder_open_checkpoints(&output->folder));
   TRY(comm_reduce_status(comm_rank() == 0 ? make_durable(output, contents.header.series) : SPUME_OK));
   json_t *warnings = warnings_json(output->earlier_warnings);
   contents.warnings = json_dumps(warnings, JSON_COMPACT);
   json_decref(warnings);
-  const spume_status status =
-      checkpoint_file_write(place, numbered_name(NUMBERED_CHECKPOINT, progress->step).text, &contents, particles);
+  const spume_status status = checkpoint_file_write(place, numbered_name(NUMBERED_CHECKPOINT, progress->step).text,
+                                                    &contents, fields_in_use(&output->setup->model), particles);
   free(contents.warnings);
   TRY(status);
   TRY(comm_reduce_status(comm_rank() == 0 ? directory_sync(place) : SPUME_OK));

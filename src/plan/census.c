@@ -68,7 +68,7 @@ static spume_status check_size(const simulation_case *setup, const scene_sites *
   return census->sure_estimate > (double)MAX_PARTICLES ? case_refuse_particles(setup, census->estimate) : SPUME_OK;
 }
 
-/* A site on the domain's very edge could round to outside it, so that edge is moved out by a hair. A period
+/* A site on the domain's very edge could round to outside it, so that edge is moved out slightly. A period
  * must stay as it is: point_row_units() moves such a site instead. */
 static spume_status make_grid(const simulation_case *setup, const site_box *bounds, const int axis[3],
                               cell_grid *grid) {

@@ -1,7 +1,7 @@
 #include "plan/estimates.h"
 
 #include "geometry/terrain/lake.h"
-#include "memory/frame_size.h"
+#include "particles/frame_layout.h"
 #include "physics/time_step.h"
 
 #include <math.h>
@@ -12,6 +12,14 @@ enum { LOADING_PROGRAM_BYTES = 14000000, RUNNING_PROGRAM_BYTES = 26000000 };
 /* A rank with few particles fills only part of the buffers for output. */
 enum { OUTPUT_BYTES_PER_PARTICLE = 128 };
 
+/* In a checkpoint, without the conserved fields: id, reference position, position, velocity, density and tag. */
+enum { BASIC_CHECKPOINT_BYTES = 8 + 24 + 12 + 12 + 4 + 1 };
+
+static uint64_t output_buffer_bytes(uint64_t particles, field_set fields) {
+  return MIN(OUTPUT_BUFFER_BYTES, particles * OUTPUT_BYTES_PER_PARTICLE) +
+         FRAME_CHUNKS_HELD * MIN(particles, FRAME_CHUNK) * frame_field_bytes(fields);
+}
+
 static uint64_t state_bytes(const rank_plan *rank) {
   const memory_layout layout = layout_make(&rank->extents);
   uint64_t bytes = 0;
@@ -20,7 +28,7 @@ static uint64_t state_bytes(const rank_plan *rank) {
   return bytes;
 }
 
-/* The greater of what growing saves, and what a resume or a move of the cuts holds: each particle with its new owner
+/* The greater of what growing saves, and what a resume or a rebalance holds: each particle with its new owner
  * and its list's length, and a second copy of those that leave, which may be all. */
 static uint64_t transient_bytes(const case_census *census, const run_plan *plan, const rank_plan *rank) {
   const uint64_t held = MAX(rank->owned, (census->fluid + census->wall) / (uint64_t)plan->ranks);
@@ -28,22 +36,25 @@ static uint64_t transient_bytes(const case_census *census, const run_plan *plan,
   return MAX(state_bytes(rank), held * each);
 }
 
-/* On the CPU, growing and resuming touch only the buffers that hold the state. A move of the cuts holds them all. */
-static uint64_t bytes_of_rank(const case_census *census, const run_plan *plan, const rank_plan *rank, bool is_on_host) {
+/* On the CPU, growing and resuming touch only the buffers that hold the state. A rebalance holds them all. */
+static uint64_t bytes_of_rank(const case_census *census, const run_plan *plan, const rank_plan *rank, field_set fields,
+                              bool is_on_host) {
   const uint64_t map = rank->extents.lines * (sizeof(grid_line) + sizeof(uint32_t));
-  const uint64_t output = MIN(OUTPUT_BUFFER_BYTES, rank->extents.particles * OUTPUT_BYTES_PER_PARTICLE);
+  const uint64_t output = output_buffer_bytes(rank->extents.particles, fields);
   const uint64_t transient = transient_bytes(census, plan, rank);
   if (!is_on_host) return map + (rank->extents.sent + plan_with_room(rank->halo)) * sizeof(record) + output + transient;
   if (plan->ranks > 1) return map + rank->bytes_planned + MAX(output, transient);
   return map + output + MAX(rank->bytes_planned, state_bytes(rank) + transient);
 }
 
-static uint64_t bytes_of_run(const spume_options *options, const case_census *census, const run_plan *plan) {
-  /* The census's four, and the work and weights of the cuts. */
+static uint64_t bytes_of_run(const spume_options *options, const case_census *census, const run_plan *plan,
+                             field_set fields) {
+  /* The census's four, and the work and weights of the split. */
   const uint64_t counts = 6 * sizeof(uint64_t) * (uint64_t)grid_line_count(&census->grid);
   uint64_t greatest = 0;
   for (const rank_plan *rank = plan->per_rank; rank < plan->per_rank + plan->ranks; rank++) {
-    const uint64_t bytes = bytes_of_rank(census, plan, rank, plan->is_on_host || options->backend == BACKEND_CPU);
+    const uint64_t bytes =
+        bytes_of_rank(census, plan, rank, fields, plan->is_on_host || options->backend == BACKEND_CPU);
     greatest = MAX(greatest, bytes);
   }
   return counts + STAGING_PARTICLES * sizeof(particle) + greatest;
@@ -62,12 +73,20 @@ memory_use plan_geometry_memory(const scene_geometry *geometry) {
 uint64_t plan_host_bytes(const simulation_case *setup, const spume_options *options, const case_census *census,
                          const run_plan *plan) {
   memory_use use = plan_geometry_memory(&setup->geometry);
-  memory_count_scratch(&use, RUNNING_PROGRAM_BYTES - LOADING_PROGRAM_BYTES + bytes_of_run(options, census, plan));
+  memory_count_scratch(&use, RUNNING_PROGRAM_BYTES - LOADING_PROGRAM_BYTES +
+                                 bytes_of_run(options, census, plan, fields_in_use(&setup->model)));
   return LOADING_PROGRAM_BYTES + use.peak;
 }
 
-/* Sums of steps are rounded, so a span that is a hair over a whole number counts as that number. */
+/* Sums of steps are rounded, so a span that is just over a whole number counts as that number. */
 static uint64_t spans_in(double time, double span) { return (uint64_t)fmin(ceil(time / span * (1 - 1e-10)), 1e18); }
+
+static uint64_t checkpoint_bytes_per_particle(field_set fields) {
+  uint64_t bytes = BASIC_CHECKPOINT_BYTES;
+#define ADD_FIELD(NAME, member, type, ...) bytes += field_set_has(fields, FIELD_##NAME) ? sizeof(type) : 0;
+  CONSERVED_FIELDS(ADD_FIELD)
+  return bytes;
+}
 
 run_length plan_length(const simulation_case *setup, const spume_options *options, const case_census *census) {
   run_length length = {.max_dt = time_step_choose(&setup->model, &(flow_extremes){0})};
@@ -75,12 +94,13 @@ run_length plan_length(const simulation_case *setup, const spume_options *option
   const uint64_t later_frames = setup->frames_every > 0 ? spans_in(setup->end_time, setup->frames_every) : 1;
   length.frames = options->last_frame_only ? 1 : 1 + MIN(later_frames, length.min_steps);
   length.checkpoint_bytes =
-      (census->fluid + census->wall) * checkpoint_size_of_particle(setup->model.integrator == INTEGRATOR_VERLET);
+      (census->fluid + census->wall) * checkpoint_bytes_per_particle(fields_in_use(&setup->model));
   return length;
 }
 
 uint64_t plan_frame_bytes(const simulation_case *setup, const case_census *census) {
-  const bool wide = frame_size_needs_wide_points(setup->domain_min, setup->domain_max, setup->model.deltap);
+  const bool wide = frame_needs_wide_points(setup->domain_min, setup->domain_max, setup->model.deltap);
   const uint64_t particles = census->fluid + (setup->frame_walls == FRAME_WALLS_ALWAYS ? census->wall : 0);
-  return particles * frame_size_of_particle(wide, case_frame_fields(setup));
+  const frame_layout layout = frame_layout_make(case_frame_fields(setup), fields_in_use(&setup->model));
+  return particles * frame_bytes_per_particle(&layout, wide);
 }

@@ -9,7 +9,7 @@
 typedef struct {
   uint64_t owned, halo;
   uint64_t inflow_room;
-  uint64_t work; /* estimated, in the units of the cuts */
+  uint64_t work; /* estimated, in the units of WORK_FLUID */
   uint64_t free_bytes, safety_margin_bytes;
   memory_costs costs;
   uint64_t estimated_allocable; /* by the formula */
@@ -30,11 +30,11 @@ typedef struct {
   bool fits;
   bool is_on_host;     /* set by a run that has found no GPU, whatever --backend says */
   double inflow_share; /* the room for what inlets bring, over the particles that there are */
-  split_choice split;  /* the chosen candidate's figures are those of `cuts` */
+  split_choice split;  /* the chosen candidate's figures are those of `decomposition` */
   bool streams_lists;  /* as in every rank's extents */
-  bool cut_for_memory; /* the quickest cuts did not fit, so these differ from them */
-  double blend;        /* of the weights behind the cuts: 0 is work alone, and 1 plain particle counts */
-  /* Why `auto` streams: the tightest rank with stored lists, and the bytes that it would need. */
+  bool cut_for_memory; /* the quickest decomposition did not fit, so this is another */
+  double blend;        /* of the weights that were cut by: 0 is work alone, and 1 plain particle counts */
+  /* Why `auto` streams: the fullest rank with stored lists, and the bytes that it would need. */
   int stored_rank;
   uint64_t stored_bytes;
 } run_plan;

@@ -18,7 +18,7 @@ typedef struct {
   short_text typed;
   double deltap;
   uint64_t particles;
-  double load; /* of the tightest rank; 0 if the spacing is too coarse for the case */
+  double load; /* of the fullest rank; 0 if the spacing is too coarse for the case */
 } spacing_trial;
 
 static void plan_trial(const simulation_case *setup, const spume_options *options, const run_plan *plan,

@@ -36,7 +36,7 @@ uint64_t *split_line_work(const case_census *census);
 /* `axes` are those of --split, and have passed split_check(). */
 split_choice split_choose(const case_census *census, const uint64_t *line_work, int ranks, unsigned axes);
 
-/* Sets a candidate's figures from the shares of its cuts. */
+/* Sets a candidate's figures from the shares of its decomposition. */
 void split_assess(split_candidate *candidate, const rank_share *shares, int ranks);
 
 /* Cuts by weights that go from the work, at a `blend` of 0, to plain particle counts at FULL_BLEND. */

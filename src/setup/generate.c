@@ -70,7 +70,7 @@ static void place(const generator *maker, int axis, int64_t site, particle *item
   item->state.position[axis] = (uint32_t)item->reference[axis];
 }
 
-/* The anchor stays on the site, whose line the plan has counted it on. */
+/* The reference position stays on the site, whose line the plan has counted it on. */
 static void fit(const generator *maker, const shape_spec *shape, const int64_t site[3], particle *item) {
   const physics_model *model = &maker->setup->model;
   double shift[3];

@@ -32,7 +32,7 @@ spume_status initial_check_pressure(const fluid_properties *fluid, double pressu
 spume_status initial_apply_formulas(const simulation_case *setup, const shape_spec *shape, const fluid_stratum *stratum,
                                     const int64_t site[3], record *state);
 
-/* Sets the velocity and excess of a particle from a file, and refuses likewise. The file's velocity is added to the
+/* Sets the velocity and density of a particle from a file, and refuses likewise. The file's velocity is added to the
  * shape's, and its pressure takes the place of the hydrostatic one. */
 spume_status initial_apply_file(const simulation_case *setup, const shape_spec *shape, const cloud_point *point,
                                 record *state);

@@ -38,7 +38,7 @@ void placement_clamp(const cell_grid *grid, int64_t position[3], int32_t cell[3]
 void placement_of_point(const scene_geometry *geometry, const cell_grid *grid, const double at[3], int64_t position[3],
                         int32_t cell[3]);
 
-/* Sets the position `shift` spacings from the anchor, or as far as stays in the domain. */
+/* Sets the position `shift` spacings from the reference position, or as far as stays in the domain. */
 void placement_shift(const cell_grid *grid, const double shift[3], double spacing, particle *item);
 
 /* A site's number within `bounds`, with z the fastest: the index in a particle's id. */

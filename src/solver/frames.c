@@ -27,6 +27,7 @@ void frames_convert(const simulation *run, const particle *batch, size_t count, 
     chunk->fluid[k] = (uint8_t)fluid;
     chunk->rank[k] = (uint32_t)comm_rank();
   }
+  frame_chunk_fill_fields(chunk, batch, count);
 }
 
 /* Leaves zeros after a rebuild that failed. */

@@ -30,14 +30,6 @@ START_TEST(every_bit_comes_back) {
   ck_assert_uint_le(file_size(CHECKPOINT(3)), (keeps_rates ? 77 : 61) * toy.particles + 24576);
 }
 
-/* It was written by three ranks, and is never to be written again. */
-START_TEST(the_first_format_still_opens) {
-  options.resume = FIXTURES "format_1.h5";
-  expect_resumable(3);
-  EXPECT(SPUME_OK, toy_run(4));
-  ck_assert_str_eq(file_text("out/gauges.csv"), "time,H1\n0.4,0.123456789\n");
-}
-
 static void set_format(const char *path, int format) {
   const hid_t file = H5Fopen(path, H5F_ACC_RDWR, H5P_DEFAULT);
   const hid_t attribute = H5Aopen(file, "spume_checkpoint_format", H5P_DEFAULT);
@@ -46,12 +38,21 @@ static void set_format(const char *path, int format) {
   H5Fclose(file);
 }
 
-START_TEST(a_newer_format_is_refused_and_not_skipped) {
+START_TEST(an_unknown_format_is_refused_and_not_skipped) {
   EXPECT(SPUME_OK, toy_run(6));
-  ON_FIRST_RANK(set_format(CHECKPOINT(6), 99));
+  ON_FIRST_RANK(set_format(CHECKPOINT(6), _i ? 99 : 1));
   options.resume = "auto";
   EXPECT(SPUME_BAD_INPUT, try_to_open());
-  EXPECT_MESSAGE("has format 99");
+  EXPECT_MESSAGE(_i ? "has format 99" : "has format 1,");
+  EXPECT_MESSAGE("reads 2 to 3");
+}
+
+START_TEST(a_missing_field_is_refused_and_not_skipped) {
+  EXPECT(SPUME_OK, toy_run(6));
+  setup.model.integrator = INTEGRATOR_VERLET; /* behind the case's text, which therefore still agrees */
+  options.resume = "auto";
+  EXPECT(SPUME_BAD_INPUT, try_to_open());
+  EXPECT_MESSAGE(CHECKPOINT(6) " has no /particles/rates");
 }
 
 START_TEST(another_grid_is_refused) {
@@ -153,8 +154,8 @@ START_TEST(a_failed_write_fails_all_ranks_and_keeps_the_last_checkpoint) {
 
 void add_checkpoint_tests(TCase *tests) {
   tcase_add_loop_test(tests, every_bit_comes_back, 0, 2 * COUNT_OF(counts));
-  tcase_add_test(tests, the_first_format_still_opens);
-  tcase_add_test(tests, a_newer_format_is_refused_and_not_skipped);
+  tcase_add_loop_test(tests, an_unknown_format_is_refused_and_not_skipped, 0, 2);
+  tcase_add_test(tests, a_missing_field_is_refused_and_not_skipped);
   tcase_add_test(tests, another_grid_is_refused);
   tcase_add_test(tests, truncation_is_detected);
   tcase_add_test(tests, a_flipped_byte_among_the_particles_is_detected);

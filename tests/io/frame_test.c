@@ -4,13 +4,13 @@
 START_TEST(points_are_wide_where_floats_are_too_coarse) {
   /* Floats are 7.6e-6 apart below 128, and 1.5e-5 from there on. */
   simulation_case setup = {.model.deltap = 0.01, .domain_max = {127, 1, 1}};
-  ck_assert(!frame_needs_wide_points(&setup));
+  ck_assert(!frame_needs_wide_points(setup.domain_min, setup.domain_max, setup.model.deltap));
   setup.domain_min[2] = -129;
-  ck_assert(frame_needs_wide_points(&setup));
+  ck_assert(frame_needs_wide_points(setup.domain_min, setup.domain_max, setup.model.deltap));
   setup.model.deltap = 0.02;
-  ck_assert(!frame_needs_wide_points(&setup));
+  ck_assert(!frame_needs_wide_points(setup.domain_min, setup.domain_max, setup.model.deltap));
   setup.domain_max[1] = 1e300;
-  ck_assert(frame_needs_wide_points(&setup));
+  ck_assert(frame_needs_wide_points(setup.domain_min, setup.domain_max, setup.model.deltap));
 }
 
 START_TEST(the_size_of_a_frame_is_counted_in_64_bits) {

@@ -24,7 +24,7 @@ const cell_grid toy_grid = {.axis = {1, 2, 0},
                             .unit = 1e-9};
 
 static void load_case(const spume_options *overrides) {
-  EXPECT(SPUME_OK, case_load(FIXTURES "format_1.cfg", overrides, &setup));
+  EXPECT(SPUME_OK, case_load(SPUME_SOURCE_DIR "/tests/io/toy_run.cfg", overrides, &setup));
 }
 
 void toy_enter(void) {

@@ -1,11 +1,10 @@
-/* A mock run whose state follows from its step, on any number of ranks. fixtures/format_1.h5 holds these values. */
+/* A mock run whose state follows from its step, on any number of ranks. */
 #pragma once
 
 #include "comm/comm.h"
 #include "fixture.h"
 #include "io/checkpoint/catalog.h"
 
-#define FIXTURES SPUME_SOURCE_DIR "/tests/io/fixtures/"
 #define CHECKPOINT(step) "out/checkpoints/checkpoint_00000000" #step ".h5"
 
 /* Reset for each test. Of three ranks, the middle one has no particles. */
@@ -17,7 +16,7 @@ typedef struct {
 extern toy_settings toy;
 extern const cell_grid toy_grid;
 
-/* As scratch_enter() and scratch_leave(), with fixtures/format_1.cfg in `setup`. */
+/* As scratch_enter() and scratch_leave(), with toy_run.cfg in `setup`. */
 void toy_enter(void);
 void toy_leave(void);
 void toy_override(char *key, char *value); /* loads the case again */

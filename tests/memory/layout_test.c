@@ -1,4 +1,3 @@
-#include "memory/frame_size.h"
 #include "memory/layout.h"
 #include "support/suite.h"
 
@@ -55,16 +54,7 @@ START_TEST(buffers_are_aligned_apart_and_cover_every_pointer) {
 }
 END_TEST
 
-START_TEST(far_coordinates_widen_a_frame) {
-  const double origin[3] = {0}, near[3] = {3, 1, 1}, far[3] = {0, -5e6, 0};
-  ck_assert(!frame_size_needs_wide_points(origin, near, 0.01));
-  ck_assert(frame_size_needs_wide_points(far, near, 0.01));
-  ck_assert_uint_eq(frame_size_of_particle(true, 0) - frame_size_of_particle(false, 0), 12);
-}
-END_TEST
-
 void add_tests(TCase *tests) {
   tcase_add_test(tests, costs_bound_the_layout_closely);
   tcase_add_loop_test(tests, buffers_are_aligned_apart_and_cover_every_pointer, 0, 20);
-  tcase_add_test(tests, far_coordinates_widen_a_frame);
 }

@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-/* Anchors are kept relative to the datum, as the grid's own origin depends on the linearization. */
+/* Reference positions are kept relative to the datum, as the grid's own origin depends on the linearization. */
 typedef struct {
   const cell_grid *grid;
   const subdomain_map *map;

@@ -136,16 +136,25 @@ static spume_status read_subset(const case_reader *reader, const key_spec *key, 
   return SPUME_OK;
 }
 
+/* An array may also be chosen by its name in the file, as ParaView shows it. 0 if none has that name. */
+static unsigned frame_bit_of_name(const char *text) {
+#define NAME_ROW(BIT, key, name, ...) {BIT, key, name},
+  static const struct {
+    unsigned bit;
+    const char *key, *name;
+  } arrays[] = {FRAME_ARRAYS(NAME_ROW, NAME_ROW)};
+  for (size_t k = 0; k < COUNT_OF(arrays); k++)
+    if (arrays[k].key && word_equal(arrays[k].name, text)) return arrays[k].bit;
+  return 0;
+}
+
 static spume_status read_fields(const key_spec *key, const config_setting_t *setting, unsigned *chosen) {
-  /* The other arrays of a frame differ from their fields only in letter case. */
-  const char *const *arrays = WORDS("Part type", "Part id", "Free surface", "Normals", "Fluid number", "DeviceIndex");
-  const unsigned fields[] = {FRAME_TYPE, FRAME_ID, FRAME_SURFACE, FRAME_SURFACE, FRAME_FLUID, FRAME_RANK};
   for (size_t index = 0; index < item_count(setting); index++) {
     const char *text = config_setting_get_string(item_at(setting, index));
-    const int array = text ? word_find(arrays, text) : -1;
+    const unsigned bit = text ? frame_bit_of_name(text) : 0;
     int choice = 0;
-    if (array < 0) TRY(read_choice(key, item_at(setting, index), &choice));
-    *chosen |= array < 0 ? 1U << choice : fields[array];
+    if (!bit) TRY(read_choice(key, item_at(setting, index), &choice));
+    *chosen |= bit ? bit : 1U << choice;
   }
   return SPUME_OK;
 }
@@ -322,8 +331,6 @@ static spume_status use_default(const case_reader *reader, const key_spec *key, 
   if (key->type == KEY_NUMBER) *(double *)field = key->default_value;
   if (key->type == KEY_INTEGER || key->type == KEY_CHOICE || key->type == KEY_FIELDS)
     *(int *)field = isnan(key->default_value) ? UNRESOLVED : (int)key->default_value;
-  /* A resolved text lacks a choice only if it is older than the key, whose first choice is what happened then. */
-  if (key->type == KEY_CHOICE && isnan(key->default_value) && reader->document->is_stored) *(int *)field = 0;
   if (key->type == KEY_VECTOR) ((double *)field)[2] = key->default_value;
   if (key->is_optional && (key->type == KEY_VECTOR || key->type == KEY_HORIZONTAL || key->type == KEY_ANGLES))
     *(double *)field = NAN;

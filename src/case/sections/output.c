@@ -2,17 +2,16 @@
 
 #include "case/sections/rows.h"
 
-/* In the order of the FRAME_ bits. */
-static const char *const FIELD_NAMES[] = {"pressure",  "velocity", "density", "mass", "type", "id",
-                                          "vorticity", "surface",  "fluid",   "rank", NULL};
+#define FRAME_KEY(BIT, key, ...) key,
+static const char *const FRAME_KEYS[] = {FRAME_ARRAYS(FRAME_KEY, FRAME_SKIP) NULL};
 
 const key_spec OUTPUT_KEYS[] = {
     {"frames_every", KEY_NUMBER, SETUP(frames_every), "the time between frames, s", DERIVED, MAY_CHANGE, AN_INTERVAL},
     {"series_every", KEY_NUMBER, SETUP(series_every), "the time between rows, s", DERIVED, AN_INTERVAL},
     {"fields", KEY_FIELDS, offsetof(parsed_case, fields), "the arrays in a frame", DERIVED, MAY_CHANGE,
-     .choices = FIELD_NAMES},
+     .choices = FRAME_KEYS},
     {"extra_fields", KEY_FIELDS, offsetof(parsed_case, extra_fields), "arrays to add to those", .is_folded = true,
-     .choices = FIELD_NAMES},
+     .choices = FRAME_KEYS},
     {"walls", KEY_CHOICE, SETUP(frame_walls), "when walls are written", MAY_CHANGE,
      .choices = WORDS("always", "never", "once")},
     {"compression", KEY_INTEGER, SETUP(frame_compression), "the frames' deflate level", MAY_CHANGE, RANGE(0, 9)},

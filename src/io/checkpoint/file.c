@@ -6,7 +6,8 @@
 #include "formats/hdf5_access.h"
 #include "io/folder/names.h"
 #include "io/shared_file.h"
-#include "memory/frame_size.h"
+#include "memory/layout.h"
+#include "particles/frame_layout.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -22,12 +23,11 @@ static hid_t stored_item_type(const stored_item *item) {
   return type;
 }
 
-static uint64_t file_bytes(const checkpoint_header *header) {
+static uint64_t file_bytes(const checkpoint_header *header, const particle_columns *columns) {
   uint64_t bytes = SHARED_FILE_OVERHEAD + header->case_bytes + header->warning_bytes +
                    header->frames * FRAME_TIMES_ITEM.bytes + header->bodies * BODIES_ITEM.bytes +
                    header->zones * (TRAVELS_ITEM.bytes + PASSED_ITEM.bytes);
-  for (int column = 0; column < checkpoint_column_count(header); column++)
-    bytes += header->particles * PARTICLE_COLUMNS[column].bytes;
+  for (int k = 0; k < columns->count; k++) bytes += header->particles * columns->items[k].bytes;
   return bytes;
 }
 
@@ -61,35 +61,37 @@ static void write_from_first_rank(shared_file *file, const stored_item *item, ui
   set_checksum(file, item, checksum_of_rows(item, 0, mine, data));
 }
 
-static void write_particles(shared_file *file, const checkpoint_header *header, const particle_source *source) {
-  const int columns = checkpoint_column_count(header);
+static void write_particles(shared_file *file, const particle_columns *columns, uint64_t total,
+                            const particle_source *source) {
   const uint64_t first = comm_sum_before(source->count);
-  hid_t datasets[COLUMN_COUNT];
-  uint64_t sums[COLUMN_COUNT] = {0};
-  column_buffer *buffer = heap_allocate(1, sizeof *buffer);
-  for (int k = 0; k < columns; k++) datasets[k] = add_dataset(file, &PARTICLE_COLUMNS[k], header->particles);
+  hid_t datasets[MAX_PARTICLE_COLUMNS];
+  uint64_t sums[MAX_PARTICLE_COLUMNS] = {0};
+  void *buffer = heap_allocate(1, sizeof(column_buffer));
+  for (int k = 0; k < columns->count; k++) datasets[k] = add_dataset(file, &columns->items[k], total);
   particle_batch batch = {.source = *source};
   while (file->status == SPUME_OK && particle_batch_next(&batch))
-    for (int k = 0; k < columns; k++) {
-      column_gather(k, batch.items, batch.count, buffer);
-      sums[k] += checksum_of_rows(&PARTICLE_COLUMNS[k], first + batch.first, batch.count, buffer);
+    for (int k = 0; k < columns->count; k++) {
+      column_gather(&columns->items[k], batch.items, batch.count, buffer);
+      sums[k] += checksum_of_rows(&columns->items[k], first + batch.first, batch.count, buffer);
       shared_file_write_rows(file, datasets[k], first + batch.first, batch.count, buffer);
     }
   if (batch.status != SPUME_OK) file->status = batch.status;
-  for (int k = 0; k < columns; k++) set_checksum(file, &PARTICLE_COLUMNS[k], sums[k]);
+  for (int k = 0; k < columns->count; k++) set_checksum(file, &columns->items[k], sums[k]);
   free(buffer);
 }
 
 spume_status checkpoint_file_write(const directory *place, const char *name, checkpoint_record *contents,
-                                   const particle_source *particles) {
+                                   field_set fields, const particle_source *particles) {
+  const particle_columns columns = particle_columns_make(fields);
   checkpoint_header *header = &contents->header;
+  header->has_rates = field_set_has(fields, FIELD_RATES);
   header->case_bytes = strlen(contents->case_text);
   header->warning_bytes = strlen(contents->warnings);
   comm_broadcast(header, sizeof *header, 0); /* HDF5 needs equal attributes from all ranks */
   header->particles = particles->count;
   comm_sum(&header->particles, 1);
   shared_file file;
-  TRY(shared_file_create(place, name, file_bytes(header), &file));
+  TRY(shared_file_create(place, name, file_bytes(header, &columns), &file));
   write_header(&file, header);
   write_from_first_rank(&file, &CASE_ITEM, header->case_bytes, contents->case_text);
   write_from_first_rank(&file, &WARNINGS_ITEM, header->warning_bytes, contents->warnings);
@@ -99,7 +101,7 @@ spume_status checkpoint_file_write(const directory *place, const char *name, che
     write_from_first_rank(&file, &TRAVELS_ITEM, header->zones, contents->forcing.travels);
     write_from_first_rank(&file, &PASSED_ITEM, header->zones, contents->forcing.passed);
   }
-  write_particles(&file, header, particles);
+  write_particles(&file, &columns, header->particles, particles);
   return shared_file_finish(&file);
 }
 
@@ -108,7 +110,8 @@ struct checkpoint_reader {
   char *path;
   checkpoint_choice choice;
   checkpoint_record record;
-  hid_t file, columns[COLUMN_COUNT];
+  particle_columns columns; /* those that the case needs */
+  hid_t file, datasets[MAX_PARTICLE_COLUMNS];
   uint64_t first, count; /* this rank's rows */
   column_buffer buffer;
   particle batch[STAGING_PARTICLES];
@@ -173,7 +176,8 @@ static spume_status read_rows(const checkpoint_reader *reader, const stored_item
 
 static spume_status compare_checksum(const checkpoint_reader *reader, const stored_item *item, uint64_t sum) {
   uint64_t stored = 0;
-  TRY(read_attribute(reader, &(stored_item){item->path, CHECKSUM_ATTRIBUTE, STORED_U64, 0, sizeof stored}, &stored));
+  TRY(read_attribute(reader, &(stored_item){item->path, CHECKSUM_ATTRIBUTE, STORED_U64, .bytes = sizeof stored},
+                     &stored));
   return stored == sum ? SPUME_OK : fail_as_damaged(reader, item->path, "wrong checksum");
 }
 
@@ -201,12 +205,13 @@ static spume_status check_format(const checkpoint_reader *reader, int32_t *forma
     return status_fail(SPUME_BAD_INPUT,
                        "%s is not a checkpoint. Give --resume a run's folder, or a file in its " CHECKPOINT_FOLDER "/.",
                        reader->path);
-  TRY(read_attribute(reader, &(stored_item){"/", FORMAT_ATTRIBUTE, STORED_I32, 0, sizeof *format}, format));
-  if (*format >= 1 && *format <= CHECKPOINT_FORMAT) return SPUME_OK;
+  TRY(read_attribute(reader, &(stored_item){"/", FORMAT_ATTRIBUTE, STORED_I32, .bytes = sizeof *format}, format));
+  if (*format >= OLDEST_CHECKPOINT_FORMAT && *format <= CHECKPOINT_FORMAT) return SPUME_OK;
   return status_fail(SPUME_BAD_INPUT,
-                     "the checkpoint %s has format %d, and Spume " SPUME_VERSION " reads 1 to %d. Resume it with the "
-                     "version of Spume that wrote it, or a newer one.",
-                     reader->path, *format, CHECKPOINT_FORMAT);
+                     "the checkpoint %s has format %d, and Spume " SPUME_VERSION " reads %d to %d. Resume it with the "
+                     "version of Spume that wrote it%s.",
+                     reader->path, *format, OLDEST_CHECKPOINT_FORMAT, CHECKPOINT_FORMAT,
+                     *format > CHECKPOINT_FORMAT ? ", or a newer one" : "");
 }
 
 static spume_status read_record(checkpoint_reader *reader) {
@@ -214,10 +219,8 @@ static spume_status read_record(checkpoint_reader *reader) {
   const checkpoint_header *header = &stored->header;
   TRY(open_contents(reader));
   TRY(check_format(reader, &stored->format));
-  for (const stored_item *item = HEADER_ITEMS; item < header_items_end(stored->format); item++)
-    TRY(read_attribute(reader, item, (char *)&stored->header + item->offset));
-  for (int k = 0; k < checkpoint_column_count(header); k++)
-    TRY(open_dataset(reader, &PARTICLE_COLUMNS[k], header->particles, &reader->columns[k]));
+  for (const stored_item *item = HEADER_ITEMS; item->path; item++)
+    if (item->since_format <= stored->format) TRY(read_attribute(reader, item, (char *)&stored->header + item->offset));
   spume_status status;
   stored->case_text = read_whole(reader, &CASE_ITEM, header->case_bytes, &status);
   if (status == SPUME_OK) stored->frame_times = read_whole(reader, &FRAME_TIMES_ITEM, header->frames, &status);
@@ -232,6 +235,21 @@ static spume_status read_record(checkpoint_reader *reader) {
   return status;
 }
 
+/* A whole file that lacks a field is not damaged, so no earlier checkpoint is tried in its place. */
+static spume_status open_columns(checkpoint_reader *reader, field_set fields) {
+  reader->columns = particle_columns_make(fields);
+  for (int k = 0; k < reader->columns.count; k++) {
+    const stored_item *column = &reader->columns.items[k];
+    if (k >= BASIC_COLUMNS && H5Lexists(reader->file, column->path, H5P_DEFAULT) == 0)
+      return status_fail(SPUME_BAD_INPUT,
+                         "the checkpoint %s has no %s, which this case needs. Resume it with the version of Spume that "
+                         "wrote it, or start a new run in another folder.",
+                         reader->path, column->path);
+    TRY(open_dataset(reader, column, reader->record.header.particles, &reader->datasets[k]));
+  }
+  return SPUME_OK;
+}
+
 static void take_share(checkpoint_reader *reader) {
   const uint64_t total = reader->record.header.particles, rank = (uint64_t)comm_rank(), ranks = (uint64_t)comm_size();
   reader->first = total / ranks * rank + MIN(rank, total % ranks);
@@ -239,23 +257,23 @@ static void take_share(checkpoint_reader *reader) {
 }
 
 static spume_status sum_share(checkpoint_reader *reader, int column, uint64_t *sum) {
-  const stored_item *item = &PARTICLE_COLUMNS[column];
+  const stored_item *item = &reader->columns.items[column];
   const uint64_t end = reader->first + reader->count;
   for (uint64_t row = reader->first; row < end; row += STAGING_PARTICLES) {
     const size_t count = MIN(end - row, STAGING_PARTICLES);
-    TRY(read_rows(reader, item, reader->columns[column], row, count, &reader->buffer));
-    *sum += checksum_of_rows(item, row, count, &reader->buffer);
+    TRY(read_rows(reader, item, reader->datasets[column], row, count, reader->buffer));
+    *sum += checksum_of_rows(item, row, count, reader->buffer);
   }
   return SPUME_OK;
 }
 
 static spume_status verify_particles(checkpoint_reader *reader) {
   take_share(reader);
-  for (int column = 0; column < checkpoint_column_count(&reader->record.header); column++) {
+  for (int column = 0; column < reader->columns.count; column++) {
     uint64_t sum = 0;
     TRY(comm_reduce_status(sum_share(reader, column, &sum)));
     comm_sum(&sum, 1);
-    TRY(comm_reduce_status(compare_checksum(reader, &PARTICLE_COLUMNS[column], sum)));
+    TRY(comm_reduce_status(compare_checksum(reader, &reader->columns.items[column], sum)));
   }
   return SPUME_OK;
 }
@@ -274,8 +292,9 @@ static spume_status load(checkpoint_reader *reader, const simulation_case *setup
   if (status == SPUME_OK) {
     TRY(comm_reduce_status(comm_rank() == 0 ? case_check_resume(setup, reader->record.case_text, reader->path)
                                             : SPUME_OK));
-    status = verify_particles(reader);
+    status = comm_reduce_status(open_columns(reader, fields_in_use(&setup->model)));
   }
+  if (status == SPUME_OK) status = verify_particles(reader);
   *is_damaged = status == SPUME_IO_FAILURE;
   return status;
 }
@@ -347,9 +366,10 @@ void forcing_release(run_forcing *forcing) {
 
 static spume_status read_batch(void *context, uint64_t first, size_t count, const particle **batch) {
   checkpoint_reader *reader = context;
-  for (int k = 0; k < checkpoint_column_count(&reader->record.header); k++) {
-    TRY(read_rows(reader, &PARTICLE_COLUMNS[k], reader->columns[k], reader->first + first, count, &reader->buffer));
-    column_scatter(k, &reader->buffer, count, reader->batch);
+  for (int k = 0; k < reader->columns.count; k++) {
+    TRY(read_rows(reader, &reader->columns.items[k], reader->datasets[k], reader->first + first, count,
+                  reader->buffer));
+    column_scatter(&reader->columns.items[k], reader->buffer, count, reader->batch);
   }
   *batch = reader->batch;
   return SPUME_OK;
@@ -361,8 +381,8 @@ particle_source checkpoint_particles(checkpoint_reader *reader) {
 
 void checkpoint_close(checkpoint_reader *reader) {
   if (!reader) return;
-  for (int k = 0; k < COLUMN_COUNT; k++)
-    if (reader->columns[k] > 0) H5Dclose(reader->columns[k]);
+  for (int k = 0; k < reader->columns.count; k++)
+    if (reader->datasets[k] > 0) H5Dclose(reader->datasets[k]);
   if (reader->file > 0) H5Fclose(reader->file);
   forcing_release(&reader->record.forcing);
   free(reader->record.frame_times);

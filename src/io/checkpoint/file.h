@@ -22,9 +22,10 @@ typedef struct {
   char run_folder[PATH_MAX]; /* its own run's folder if the output continues there; else empty */
 } checkpoint_choice;
 
-/* Collective. Stores rank 0's header, after filling in its counts of particles and of the texts' bytes. */
+/* Collective. Stores rank 0's header, after filling in what follows from the texts and the particles. `fields` are
+ * those that the run stores. */
 spume_status checkpoint_file_write(const directory *place, const char *name, checkpoint_record *contents,
-                                   const particle_source *particles);
+                                   field_set fields, const particle_source *particles);
 
 typedef struct checkpoint_reader checkpoint_reader;
 

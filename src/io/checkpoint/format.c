@@ -7,7 +7,7 @@
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "checksums are of little-endian bytes");
 
-#define MEMBER(structure, member) offsetof(structure, member), sizeof((structure *)NULL)->member
+#define MEMBER(structure, member) .offset = offsetof(structure, member), .bytes = sizeof((structure *)NULL)->member
 #define HEADER(member) MEMBER(checkpoint_header, member)
 
 const char *const CHECKPOINT_GROUPS[] = {"/progress", GRID_GROUP, "/output", "/particles", NULL};
@@ -49,44 +49,48 @@ const stored_item HEADER_ITEMS[] = {
     {"/output", BODIES_FILE, STORED_U64, HEADER(series[SERIES_BODIES])},
     {"/", "zones", STORED_U64, HEADER(zones)},
     {"/output", FLOWS_FILE, STORED_U64, HEADER(series[SERIES_FLOWS])},
-    {"/", "warning_bytes", STORED_U64, HEADER(warning_bytes)},
-    {"/progress", "fast_steps", STORED_U64, HEADER(progress.fast_steps)},
-    {"/progress", "repack_step", STORED_U64, HEADER(progress.repack_step)},
-    {"/progress", "repack_steps", STORED_U64, HEADER(progress.repack_steps)},
+    {"/", "warning_bytes", STORED_U64, HEADER(warning_bytes), .since_format = 3},
+    {"/progress", "fast_steps", STORED_U64, HEADER(progress.fast_steps), .since_format = 3},
+    {"/progress", "repack_step", STORED_U64, HEADER(progress.repack_step), .since_format = 3},
+    {"/progress", "repack_steps", STORED_U64, HEADER(progress.repack_steps), .since_format = 3},
     {0},
 };
 
-const stored_item *header_items_end(int format) {
-  static const int counts[CHECKPOINT_FORMAT] = {32, 36, sizeof HEADER_ITEMS / sizeof *HEADER_ITEMS - 1};
-  return &HEADER_ITEMS[counts[format - 1]];
-}
+const stored_item CASE_ITEM = {"/case", NULL, STORED_U8, .bytes = 1};
+const stored_item WARNINGS_ITEM = {"/warnings", NULL, STORED_U8, .bytes = 1};
+const stored_item FRAME_TIMES_ITEM = {"/output/frame_times", NULL, STORED_F64, .bytes = sizeof(double)};
 
-const stored_item CASE_ITEM = {"/case", NULL, STORED_U8, 0, 1};
-const stored_item WARNINGS_ITEM = {"/warnings", NULL, STORED_U8, 0, 1};
-const stored_item FRAME_TIMES_ITEM = {"/output/frame_times", NULL, STORED_F64, 0, sizeof(double)};
-
-const stored_item BODIES_ITEM = {"/bodies", NULL, STORED_F64, 0, sizeof(body_state)};
+const stored_item BODIES_ITEM = {"/bodies", NULL, STORED_F64, .bytes = sizeof(body_state)};
 _Static_assert(sizeof(body_state) == 27 * sizeof(double), "a row of /bodies");
 
-const stored_item TRAVELS_ITEM = {"/zone_travels", NULL, STORED_F64, 0, sizeof(double)};
-const stored_item PASSED_ITEM = {"/zone_passed", NULL, STORED_U64, 0, sizeof(uint64_t)};
+const stored_item TRAVELS_ITEM = {"/zone_travels", NULL, STORED_F64, .bytes = sizeof(double)};
+const stored_item PASSED_ITEM = {"/zone_passed", NULL, STORED_U64, .bytes = sizeof(uint64_t)};
 
-const stored_item PARTICLE_COLUMNS[COLUMN_COUNT] = {
-    [COLUMN_ID] = {"/particles/id", NULL, STORED_U64, MEMBER(particle, id)},
-    [COLUMN_REFERENCE] = {"/particles/anchor", NULL, STORED_I64, MEMBER(particle, reference)},
-    [COLUMN_POSITION] = {"/particles/position", NULL, STORED_U32, MEMBER(particle, state.position)},
-    [COLUMN_VELOCITY] = {"/particles/velocity", NULL, STORED_F32, MEMBER(particle, state.velocity)},
-    [COLUMN_DENSITY_DEVIATION] = {"/particles/excess", NULL, STORED_F32, MEMBER(particle, state.density_deviation)},
-    [COLUMN_TAG] = {"/particles/tag", NULL, STORED_U8, offsetof(particle, state.pressure_term), 1},
-    [COLUMN_RATES] = {"/particles/rates", NULL, STORED_F32, MEMBER(particle, rates)},
+static const stored_item BASIC_ITEMS[BASIC_COLUMNS] = {
+    {"/particles/id", NULL, STORED_U64, MEMBER(particle, id)},
+    {"/particles/anchor", NULL, STORED_I64, MEMBER(particle, reference)},
+    {"/particles/position", NULL, STORED_U32, MEMBER(particle, state.position)},
+    {"/particles/velocity", NULL, STORED_F32, MEMBER(particle, state.velocity)},
+    {"/particles/excess", NULL, STORED_F32, MEMBER(particle, state.density_deviation)},
+    {"/particles/tag", NULL, STORED_U8, .bytes = 1},
 };
+
+#define FIELD_ITEM(NAME, member, ...)                                                                                  \
+  [FIELD_##NAME] = {"/particles/" #member, NULL, STORED_F32, MEMBER(particle, member)},
+static const stored_item FIELD_ITEMS[FIELD_COUNT] = {CONSERVED_FIELDS(FIELD_ITEM)};
+
+particle_columns particle_columns_make(field_set fields) {
+  particle_columns columns = {.count = BASIC_COLUMNS};
+  memcpy(columns.items, BASIC_ITEMS, sizeof BASIC_ITEMS);
+  for (int field = 0; field < FIELD_COUNT; field++)
+    if (FIELD_ITEMS[field].path && field_set_has(fields, field)) columns.items[columns.count++] = FIELD_ITEMS[field];
+  return columns;
+}
 
 int stored_item_count(const stored_item *item) {
   const size_t sizes[] = {1, 4, 4, 8, 8, 4, 8, item->bytes};
   return (int)(item->bytes / sizes[item->type]);
 }
-
-int checkpoint_column_count(const checkpoint_header *header) { return header->has_rates ? COLUMN_COUNT : COLUMN_RATES; }
 
 /* Word by word, as a call of memcpy() for each row would take most of a checkpoint's time. */
 static void copy_rows(char *to, size_t to_stride, const char *from, size_t from_stride, size_t bytes, size_t count) {
@@ -94,23 +98,24 @@ static void copy_rows(char *to, size_t to_stride, const char *from, size_t from_
     for (size_t at = 0; at < bytes; at += sizeof(uint32_t)) memcpy(to + at, from + at, sizeof(uint32_t));
 }
 
-void column_gather(int column, const particle *batch, size_t count, column_buffer *buffer) {
-  const stored_item *item = &PARTICLE_COLUMNS[column];
-  char *rows = (char *)buffer;
-  if (column == COLUMN_TAG)
-    for (size_t k = 0; k < count; k++) rows[k] = (char)(float_bits(batch[k].state.pressure_term) & TAG_MASK);
+/* The tag is the only column that is not a copy of a member, and the only one of bytes. */
+static bool is_tag(const stored_item *column) { return column->type == STORED_U8; }
+
+void column_gather(const stored_item *column, const particle *batch, size_t count, void *rows) {
+  uint8_t *tags = rows;
+  if (is_tag(column))
+    for (size_t k = 0; k < count; k++) tags[k] = float_bits(batch[k].state.pressure_term) & TAG_MASK;
   else
-    copy_rows(rows, item->bytes, (const char *)batch + item->offset, sizeof *batch, item->bytes, count);
+    copy_rows(rows, column->bytes, (const char *)batch + column->offset, sizeof *batch, column->bytes, count);
 }
 
-void column_scatter(int column, const column_buffer *buffer, size_t count, particle *batch) {
-  const stored_item *item = &PARTICLE_COLUMNS[column];
-  const char *rows = (const char *)buffer;
-  if (column == COLUMN_TAG)
+void column_scatter(const stored_item *column, const void *rows, size_t count, particle *batch) {
+  const uint8_t *tags = rows;
+  if (is_tag(column))
     for (size_t k = 0; k < count; k++)
-      memcpy(&batch[k].state.pressure_term, &(uint32_t){rows[k] & TAG_MASK}, sizeof(uint32_t));
+      memcpy(&batch[k].state.pressure_term, &(uint32_t){tags[k] & TAG_MASK}, sizeof(uint32_t));
   else
-    copy_rows((char *)batch + item->offset, sizeof *batch, rows, item->bytes, item->bytes, count);
+    copy_rows((char *)batch + column->offset, sizeof *batch, rows, column->bytes, column->bytes, count);
 }
 
 /* Each step of the hash is one-to-one, so no change within a single word can go unseen. */

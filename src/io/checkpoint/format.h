@@ -6,7 +6,7 @@
 #include "particles/particle.h"
 #include "physics/time_step.h"
 
-enum { CHECKPOINT_FORMAT = 3 };
+enum { OLDEST_CHECKPOINT_FORMAT = 2, CHECKPOINT_FORMAT = 3 };
 
 #define FORMAT_ATTRIBUTE "spume_checkpoint_format"
 #define CHECKSUM_ATTRIBUTE "checksum"
@@ -58,6 +58,7 @@ typedef struct {
   const char *path, *attribute;
   stored_type type;
   size_t offset, bytes;
+  int since_format; /* an older format lacks it, and it reads as zero; 0 if all have it */
 } stored_item;
 
 int stored_item_count(const stored_item *item); /* of values */
@@ -68,30 +69,24 @@ extern const char *const CHECKPOINT_GROUPS[]; /* ends with NULL */
 extern const stored_item HEADER_ITEMS[];      /* of a checkpoint_header; ends with a NULL path */
 extern const stored_item CASE_ITEM, WARNINGS_ITEM, FRAME_TIMES_ITEM, BODIES_ITEM, TRAVELS_ITEM, PASSED_ITEM;
 
-/* The end of the HEADER_ITEMS that a format has. The rest are zero in it. */
-const stored_item *header_items_end(int format);
+enum { BASIC_COLUMNS = 6, MAX_PARTICLE_COLUMNS = BASIC_COLUMNS + FIELD_COUNT };
 
-enum {
-  COLUMN_ID,
-  COLUMN_REFERENCE,
-  COLUMN_POSITION,
-  COLUMN_VELOCITY,
-  COLUMN_DENSITY_DEVIATION,
-  COLUMN_TAG,
-  COLUMN_RATES,
-  COLUMN_COUNT
-};
-extern const stored_item PARTICLE_COLUMNS[COLUMN_COUNT];
+/* The datasets of the particles: those of every run, and then one for each conserved field that the run stores. */
+typedef struct {
+  int count;
+  stored_item items[MAX_PARTICLE_COLUMNS];
+} particle_columns;
 
-int checkpoint_column_count(const checkpoint_header *header); /* the first that many are stored */
+particle_columns particle_columns_make(field_set fields);
 
 /* One column of a batch of particles. */
-typedef struct {
-  uint64_t words[3 * STAGING_PARTICLES];
-} column_buffer;
+typedef union {
+  int64_t reference[3];
+  CONSERVED_FIELDS(FIELD_MEMBER)
+} column_buffer[STAGING_PARTICLES];
 
-void column_gather(int column, const particle *batch, size_t count, column_buffer *buffer);
-void column_scatter(int column, const column_buffer *buffer, size_t count, particle *batch);
+void column_gather(const stored_item *column, const particle *batch, size_t count, void *rows);
+void column_scatter(const stored_item *column, const void *rows, size_t count, particle *batch);
 
 /* What rows `first` onwards add to their dataset's checksum, a sum that any split among ranks gives alike. */
 uint64_t checksum_of_rows(const stored_item *item, uint64_t first, size_t count, const void *rows);

@@ -44,7 +44,7 @@ int file_read_at(int descriptor, uint64_t offset, void *data, size_t bytes); /* 
 int file_write_at(int descriptor, uint64_t offset, const void *data, size_t bytes);
 int file_reserve(int descriptor, uint64_t bytes); /* for small files: without fallocate(2), it writes every block */
 
-/* A file is written as a draft beside its final name. */
+/* A file is written under a partial name, and renamed once it is whole. */
 #define PARTIAL_SUFFIX ".part"
 
 typedef struct {
@@ -53,7 +53,7 @@ typedef struct {
 
 file_name partial_name(const char *name);
 
-/* Renames the draft of `name` into place if `status` is SPUME_OK, else removes it and returns `status`. */
+/* Renames the partial file of `name` into place if `status` is SPUME_OK, else removes it and returns `status`. */
 spume_status directory_commit(const directory *place, const char *name, spume_status status);
 
 /* Replace a file atomically. A failure leaves the earlier one. */

@@ -27,7 +27,7 @@ spume_status folder_reclaim(const simulation_case *setup, const char *path, run_
 /* On rank 0, after folder_claim(). Leaves none of Spume's files in the folder. */
 spume_status folder_clear(run_folder *folder);
 
-/* On rank 0, after folder_reclaim(). Removes the earlier run's summary, and the drafts that it left. */
+/* On rank 0, after folder_reclaim(). Removes the earlier run's summary, and the partial files that it left. */
 spume_status folder_tidy(run_folder *folder);
 
 /* Collective. Makes the folder of checkpoints if there is none. */

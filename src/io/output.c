@@ -51,13 +51,25 @@ static void close_log(run_output *output) {
   fclose(output->log);
 }
 
+static spume_status write_case(const run_folder *folder, const char *text) {
+  TRY(directory_write_text(&folder->top, folder_case_file(folder), text));
+  char *json;
+  TRY(case_text_to_json(text, &json));
+  const spume_status status = directory_write_text(&folder->top, folder_case_json_file(folder), json);
+  free(json);
+  return status;
+}
+
 static spume_status start_case_and_log(run_output *output) {
   const run_folder *folder = &output->folder;
-  TRY(directory_write_text(&folder->top, folder_case_file(folder), output->case_text));
+  TRY(write_case(folder, output->case_text));
   TRY(resume_settings_write(&folder->top, output->setup, &output->options));
   TRY(open_log(output));
   if (folder->holds_input)
     log_info("%s/" CASE_FILE " is an input and is left as it is; the resolved case is " SPARE_CASE_FILE,
+             folder->top.path);
+  if (folder->holds_users_json)
+    log_info("%s/" CASE_JSON_FILE " is left as it is; the resolved case's JSON is " SPARE_CASE_JSON_FILE,
              folder->top.path);
   return SPUME_OK;
 }

@@ -1,6 +1,8 @@
 /* What a resumed run may change, and how a refusal names the rest. */
 #include "case/fixture.h"
 
+#include <stdlib.h>
+
 #define BALL(x) "{ role = wall; shape = sphere; center = [" #x ", 0, 0]; radius = 0.25; }"
 #define GAUGE(name) "{ name = " #name "; position = [0.5, 0.5]; }"
 #define CASE_OF(shapes, gauges) SPACING TIME "geometry = (" WATER "," shapes "); gauges = (" gauges ");"
@@ -81,10 +83,25 @@ START_TEST(a_stored_case_that_is_damaged_is_refused) {
 }
 END_TEST
 
+START_TEST(a_resume_stores_the_repacking_that_the_run_began_with) {
+  const char *text = FIRST "name = \"repack_steps = 1;\";";
+  simulation_case first = fixture_load(text, WORDS("repack-maxiter", "70")), second = fixture_load(text, NULL);
+  char *kept = case_text_for_resume(&second, first.resolved_text), *none = case_text_for_resume(&first, SMALL_CASE);
+  ck_assert_str_ne(first.resolved_text, second.resolved_text);
+  ck_assert_str_eq(kept, first.resolved_text);
+  ck_assert_str_eq(none, second.resolved_text);
+  free(kept);
+  free(none);
+  case_release(&first);
+  case_release(&second);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
   fixture_attach(tests);
   tcase_add_test(tests, the_name_the_end_and_the_frames_may_change);
   tcase_add_loop_test(tests, other_changes_are_named, 0, COUNT_OF(CHANGES));
   tcase_add_test(tests, an_edited_end_time_gets_advice_that_works);
   tcase_add_test(tests, a_stored_case_that_is_damaged_is_refused);
+  tcase_add_test(tests, a_resume_stores_the_repacking_that_the_run_began_with);
 }

@@ -46,7 +46,7 @@ static void reset_case(void) {
                             .probe_count = COUNT_OF(probes),
                             .gauges = gauges,
                             .probes = probes,
-                            .resolved_text = RESOLVED_HEADING};
+                            .resolved_text = RESOLVED_CASE};
   options = (spume_options){.directory = "out"};
 }
 

@@ -7,6 +7,10 @@
 
 #include <sys/resource.h>
 
+/* The least text that can be read. It ends within a comment, so that a word may be added. */
+#define RESOLVED_CASE                                                                                                  \
+  RESOLVED_HEADING "\ntime = { end = 1; }; geometry = ({ role = fluid; shape = lake; level = 1; }); #"
+
 /* Reset for each test. The case has gauges H1 and H2, probe P1, and one named wall among four shapes. */
 extern simulation_case setup;
 extern spume_options options; /* --dir out */

@@ -27,10 +27,9 @@ START_TEST(a_new_folder_gets_the_case_the_log_and_the_summary) {
   log_to_file("during");
   close_output(output);
   log_to_file("after");
-  ck_assert_str_eq(
-      folder_listing("a/b/c"),
-      ".spume.lock case.cfg energy.csv forces.csv gauges.csv log.txt particles probes.csv resume.json summary.json ");
-  ck_assert_str_eq(file_text("a/b/c/case.cfg"), RESOLVED_HEADING);
+  ck_assert_str_eq(folder_listing("a/b/c"), ".spume.lock case.cfg case.json energy.csv forces.csv gauges.csv log.txt "
+                                            "particles probes.csv resume.json summary.json ");
+  ck_assert_str_eq(file_text("a/b/c/case.cfg"), RESOLVED_CASE);
   ck_assert_str_eq(file_text("a/b/c/log.txt"), "before\nduring\n");
   ck_assert_str_eq(file_text("a/b/c/summary.json"), "{\n  \"rank\": 0,\n  \"warnings\": []\n}\n");
 }
@@ -71,9 +70,9 @@ START_TEST(runs_that_start_together_get_different_folders) {
 
 START_TEST(an_earlier_run_is_refused_and_kept) {
   close_output(open_output());
-  setup.resolved_text = RESOLVED_HEADING "second";
+  setup.resolved_text = RESOLVED_CASE "second";
   expect_refusal(SPUME_BAD_INPUT, "--overwrite");
-  ck_assert_str_eq(file_text("out/case.cfg"), RESOLVED_HEADING);
+  ck_assert_str_eq(file_text("out/case.cfg"), RESOLVED_CASE);
   ck_assert_str_ne(file_text("out/summary.json"), "");
 }
 
@@ -127,7 +126,7 @@ START_TEST(overwriting_removes_only_what_spume_writes) {
   for (size_t k = 0; k < COUNT_OF(theirs); k++) file_put(theirs[k], "mine");
   ck_assert_int_eq(unlink("out/log.txt") | symlink("../linked.txt", "out/log.txt"), 0);
   options.overwrite = true;
-  setup.resolved_text = RESOLVED_HEADING "second";
+  setup.resolved_text = RESOLVED_CASE "second";
   run_output *output = open_output();
   for (size_t k = 0; k < COUNT_OF(ours); k++) ck_assert_str_eq(file_text(ours[k]), "old");
   EXPECT(SPUME_OK, output_begin(output));
@@ -135,7 +134,7 @@ START_TEST(overwriting_removes_only_what_spume_writes) {
   log_to_file("a line");
   close_output(output);
   for (size_t k = 0; k < COUNT_OF(theirs); k++) ck_assert_str_eq(file_text(theirs[k]), "mine");
-  ck_assert_str_eq(file_text("out/case.cfg"), RESOLVED_HEADING "second");
+  ck_assert_str_eq(file_text("out/case.cfg"), RESOLVED_CASE "second");
 }
 
 START_TEST(the_input_case_is_never_replaced) {
@@ -152,7 +151,27 @@ START_TEST(the_input_case_is_never_replaced) {
   inputs[0] = "out/case.resolved.cfg";
   expect_refusal(SPUME_BAD_INPUT, "is an input");
   ck_assert_str_eq(file_text("out/case.cfg"), "# with comments");
-  ck_assert_str_eq(file_text("out/case.resolved.cfg"), RESOLVED_HEADING);
+  ck_assert_str_eq(file_text("out/case.resolved.cfg"), RESOLVED_CASE);
+}
+
+static void overwrite_output(void) {
+  options.overwrite = true;
+  run_output *output = open_output();
+  EXPECT(SPUME_OK, output_begin(output));
+  close_output(output);
+}
+
+START_TEST(a_users_case_json_is_never_replaced) {
+  mkdir("out", 0777);
+  file_put("out/case.json", "{}");
+  close_output(open_output());
+  overwrite_output();
+  ck_assert_str_eq(file_text("out/case.json"), "{}");
+  ck_assert_ptr_nonnull(strstr(file_text("out/case.resolved.json"), "\"lake\""));
+  ck_assert_int_eq(unlink("out/case.json"), 0);
+  overwrite_output();
+  ck_assert_ptr_nonnull(strstr(file_text("out/case.json"), "\"lake\""));
+  ck_assert_int_ne(access("out/case.resolved.json", F_OK), 0);
 }
 
 START_TEST(a_folder_is_locked_until_its_process_dies) {
@@ -210,6 +229,7 @@ void add_tests(TCase *tests) {
   tcase_add_test(tests, a_folder_with_other_files_is_used);
   tcase_add_test(tests, overwriting_removes_only_what_spume_writes);
   tcase_add_loop_test(tests, the_input_case_is_never_replaced, 0, 2);
+  tcase_add_test(tests, a_users_case_json_is_never_replaced);
   tcase_add_test(tests, a_folder_is_locked_until_its_process_dies);
   tcase_add_test(tests, a_folder_that_cannot_be_made_is_a_failure);
   tcase_add_test(tests, a_summary_that_fails_still_closes_the_run);

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from .case import case_parse
+from .case import case_read
 from .program import InputError
 
 
@@ -49,10 +49,7 @@ def run_open(folder: Path) -> Run:
     paths = [path for path in (folder / "case.resolved.cfg", folder / "case.cfg") if path.is_file()]
     if not paths:
         raise InputError(f"{folder} is not a run's folder, as it has no case.cfg. Name the --dir of `spume run`")
-    try:
-        case = case_parse(paths[0].read_bytes())
-    except ValueError as error:
-        raise InputError(f"{paths[0]} is not as the run wrote it ({error}). Restore it") from error
+    case = case_read(paths[0])
     entries = read_json(folder / "particles.hdf.series").get("files", [])
     listed = [Frame(folder / entry["name"], entry["time"]) for entry in entries]
     frames = [frame for frame in listed if frame.path.exists()]

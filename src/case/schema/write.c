@@ -230,7 +230,8 @@ static json_t *add_keys(json_t *object, const key_spec *keys, const void *record
 
 char *schema_write_json(const key_spec *top_level, const void *record, int dimensions) {
   json_t *object = add_keys(json_pack("{ss}", "written_by", "spume"), top_level, record, dimensions);
-  char *text = json_dumps(object, JSON_INDENT(2));
+  char *text = json_dumps(object, JSON_INDENT(2)), *ended = text ? heap_format("%s\n", text) : NULL;
   json_decref(object);
-  return text;
+  free(text);
+  return ended;
 }

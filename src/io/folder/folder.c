@@ -108,8 +108,8 @@ bool resume_is_automatic(const spume_options *options) {
 }
 
 static bool is_top_file(const char *name) {
-  static const char *const replaced[] = {SUMMARY_FILE, CASE_FILE,       SPARE_CASE_FILE,
-                                         RESUME_FILE,  FRAME_LIST_FILE, WALLS_FILE};
+  static const char *const replaced[] = {SUMMARY_FILE,         CASE_FILE,   SPARE_CASE_FILE, CASE_JSON_FILE,
+                                         SPARE_CASE_JSON_FILE, RESUME_FILE, FRAME_LIST_FILE, WALLS_FILE};
   static const char *const appended[] = {LOG_FILE,    GAUGES_FILE, PROBES_FILE, FORCES_FILE,
                                          ENERGY_FILE, BODIES_FILE, FLOWS_FILE};
   for (size_t k = 0; k < COUNT_OF(replaced); k++)
@@ -121,7 +121,9 @@ static bool is_top_file(const char *name) {
 
 /* Whether a run wrote the file, as far as its name tells. */
 static bool is_output(const run_folder *folder, const directory *place, const char *name) {
-  if (place == &folder->top) return is_top_file(name) && !(folder->holds_input && strcmp(name, CASE_FILE) == 0);
+  if (place == &folder->top)
+    return is_top_file(name) && !(folder->holds_input && strcmp(name, CASE_FILE) == 0) &&
+           !(folder->holds_users_json && strcmp(name, CASE_JSON_FILE) == 0);
   const numbered_kind kind = place == &folder->frames ? NUMBERED_FRAME : NUMBERED_CHECKPOINT;
   const char *rest = numbered_name_parse(kind, name, &(uint64_t){0});
   if (!rest) return false;
@@ -209,21 +211,24 @@ static spume_status check_files(claim *request) {
   return status;
 }
 
-static bool holds_typed_case(const directory *top) {
-  if (!directory_has(top, CASE_FILE)) return false;
+static bool holds_users_file(const directory *top, const char *name, bool (*is_resolved)(const char *)) {
+  if (!directory_has(top, name)) return false;
   char *text;
-  if (directory_read_text(top, CASE_FILE, &text) != SPUME_OK) return true;
-  const bool is_typed = !case_text_is_resolved(text);
+  if (directory_read_text(top, name, &text) != SPUME_OK) return true;
+  const bool is_users = !is_resolved(text);
   free(text);
-  return is_typed;
+  return is_users;
 }
 
 /* A folder that is continued keeps a case.cfg that was an earlier input, as its spare case file shows. */
 static spume_status open_top(const claim *request, const char *path, bool continues) {
   run_folder *folder = request->folder;
   TRY(directory_open(path, &folder->top));
-  folder->holds_input = is_case_file(&folder->top, request->setup) || holds_typed_case(&folder->top) ||
+  folder->holds_input = is_case_file(&folder->top, request->setup) ||
+                        holds_users_file(&folder->top, CASE_FILE, case_text_is_resolved) ||
                         (continues && directory_has(&folder->top, SPARE_CASE_FILE));
+  folder->holds_users_json = holds_users_file(&folder->top, CASE_JSON_FILE, case_json_is_resolved) ||
+                             (continues && directory_has(&folder->top, SPARE_CASE_JSON_FILE));
   return SPUME_OK;
 }
 
@@ -334,6 +339,10 @@ spume_status folder_open_checkpoints(run_folder *folder) {
 }
 
 const char *folder_case_file(const run_folder *folder) { return folder->holds_input ? SPARE_CASE_FILE : CASE_FILE; }
+
+const char *folder_case_json_file(const run_folder *folder) {
+  return folder->holds_users_json ? SPARE_CASE_JSON_FILE : CASE_JSON_FILE;
+}
 
 void folder_free_spare_space(const run_folder *folder) {
   if (ftruncate(folder->lock, 0) != 0) log_to_file("cannot empty " LOCK_FILE ": %s", strerror(errno));

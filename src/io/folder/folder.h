@@ -9,6 +9,7 @@ typedef struct {
   directory checkpoints; /* likewise, after folder_open_checkpoints() */
   int lock;              /* on rank 0; else -1 */
   bool holds_input;      /* on rank 0: its case.cfg is a user's, and stays as it is */
+  bool holds_users_json; /* likewise, for its case.json */
   bool holds_output;     /* an earlier run's files were in it when it was taken */
 } run_folder;
 
@@ -33,7 +34,8 @@ spume_status folder_tidy(run_folder *folder);
 /* Collective. Makes the folder of checkpoints if there is none. */
 spume_status folder_open_checkpoints(run_folder *folder);
 
-const char *folder_case_file(const run_folder *folder); /* on rank 0: where the resolved case goes */
+const char *folder_case_file(const run_folder *folder);      /* on rank 0: where the resolved case goes */
+const char *folder_case_json_file(const run_folder *folder); /* and where its JSON does */
 
 /* Frees disk space that was set aside at the start, so that a run which fills the disk can still say how it ended. */
 void folder_free_spare_space(const run_folder *folder);

@@ -6,6 +6,8 @@
 #define SUMMARY_FILE "summary.json"
 #define CASE_FILE "case.cfg"
 #define SPARE_CASE_FILE "case.resolved.cfg" /* when CASE_FILE is the run's input */
+#define CASE_JSON_FILE "case.json"
+#define SPARE_CASE_JSON_FILE "case.resolved.json" /* when CASE_JSON_FILE is a user's */
 #define RESUME_FILE "resume.json"
 #define LOG_FILE "log.txt"
 #define LOCK_FILE ".spume.lock"

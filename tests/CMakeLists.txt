@@ -31,6 +31,7 @@ function(spume_test_folder folder)
     else()
       add_test(NAME ${folder}_${name} COMMAND ${folder}_${name})
     endif()
+    set_tests_properties(${folder}_${name} PROPERTIES SKIP_RETURN_CODE 77)
     # Telling Open MPI's leaks from ours takes the slow unwinder, so tests/system/test_leaks.py alone does that.
     if(name MATCHES "_ranks_test$" OR folder STREQUAL io)
       set_property(TEST ${folder}_${name} APPEND PROPERTY ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)

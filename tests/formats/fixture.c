@@ -34,10 +34,7 @@ bool bytes_equal(const void *one, const void *other, size_t size) { return memcm
 const char *reference_path(const char *name) {
   static char path[2 * PATH_MAX];
   const char *folder = getenv("SPUME_REFERENCE_DATA");
-  if (!folder || !*folder) {
-    printf("Skipped %s: SPUME_REFERENCE_DATA is not set.\n", name);
-    return NULL;
-  }
+  ck_assert_ptr_nonnull(folder);
   snprintf(path, sizeof path, "%s/%s/geometry_files/%s", *folder == '/' ? "" : home, folder, name);
   return path;
 }

@@ -16,8 +16,7 @@ const char *text_write(const char *text);
 
 bool bytes_equal(const void *one, const void *other, size_t size);
 
-/* The path of a file in $SPUME_REFERENCE_DATA/geometry_files until the next call, or NULL after saying that it skips.
- */
+/* The path of a file in $SPUME_REFERENCE_DATA/geometry_files until the next call. */
 const char *reference_path(const char *name);
 
 typedef struct {

@@ -6,6 +6,7 @@
 #include "formats/terrain/height_grid.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 /* The figures have six digits. */
 #define EXPECT_NEAR(value, expected) ck_assert_double_eq_tol(value, expected, 1e-5 * fabs((double)(expected)) + 1e-9)
@@ -30,7 +31,6 @@ static const struct {
 
 START_TEST(a_mesh_matches) {
   const char *path = reference_path(meshes[_i].name);
-  if (!path) return;
   triangle_mesh mesh;
   EXPECT_READ(mesh_read(path, &mesh));
   ck_assert_uint_eq(mesh.count, meshes[_i].count);
@@ -55,7 +55,6 @@ static const struct {
 
 START_TEST(a_grid_matches) {
   const char *path = reference_path(grids[_i].name);
-  if (!path) return;
   height_grid grid;
   EXPECT_READ(height_grid_read(path, &grid));
   ck_assert(grid.columns == grids[_i].columns && grid.rows == grids[_i].rows);
@@ -79,7 +78,6 @@ START_TEST(a_grid_matches) {
 
 START_TEST(the_box_from_crixus_matches) {
   const char *path = reference_path("0.box_blend.h5sph");
-  if (!path) return;
   particle_cloud cloud;
   EXPECT_READ(particle_cloud_read(path, false, NULL, &cloud));
   size_t counts[CLOUD_BOUNDARY + 1] = {0};
@@ -99,6 +97,8 @@ START_TEST(the_box_from_crixus_matches) {
 }
 
 void add_tests(TCase *tests) {
+  const char *folder = getenv("SPUME_REFERENCE_DATA");
+  if (!folder || !*folder) skip_suite("SPUME_REFERENCE_DATA is not set");
   scratch_add(tests);
   tcase_add_loop_test(tests, a_mesh_matches, 0, COUNT_OF(meshes));
   tcase_add_loop_test(tests, a_grid_matches, 0, COUNT_OF(grids));

@@ -1,5 +1,13 @@
 #include "support/suite.h"
 
+#include <stdio.h>
+#include <stdlib.h>
+
+void skip_suite(const char *reason) {
+  printf("skipped: %s\n", reason);
+  exit(77); /* SKIP_RETURN_CODE in tests/CMakeLists.txt */
+}
+
 int main(int argc, char **argv) {
   (void)argc;
   Suite *suite = suite_create(argv[0]);

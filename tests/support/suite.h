@@ -6,6 +6,9 @@
 
 void add_tests(TCase *tests);
 
+/* For add_tests(): ends the program so that ctest reports it as skipped. Check itself knows only pass and fail. */
+_Noreturn void skip_suite(const char *reason);
+
 /* The trials of a sweep. The plain build runs them all, so the sanitized one needs only enough to reach the code. */
 #ifdef __SANITIZE_ADDRESS__
 #define SWEEP(trials) (((trials) + 3) / 4)

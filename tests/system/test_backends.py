@@ -1,9 +1,10 @@
 """The CUDA sources on the test runtime: the same bits on any ranks, and the CPU's result to rounding."""
 
-import harness
+import re
+
 import numpy as np
 import pytest
-from parallel_cases import DROP_2D, SPILL_2D, SPILL_3D, Runner, assert_same_result, per_rank, settings
+from parallel_cases import SPILL_2D, SPILL_3D, Runner, assert_same_result, per_rank, settings
 
 slow = pytest.mark.slow
 OTHER_PHYSICS = [
@@ -40,7 +41,7 @@ def test_ranks_give_the_same_bits(tmp_path, case, options, launches):
 
 
 @slow
-def test_moving_cuts_and_empty_ranks_change_nothing(tmp_path):
+def test_rebalancing_and_empty_ranks_change_nothing(tmp_path):
     run = Runner(
         tmp_path,
         """dimensions = 2; deltap = 0.02; time = { end = 0.08; integrator = "verlet"; };
@@ -48,10 +49,33 @@ def test_moving_cuts_and_empty_ranks_change_nothing(tmp_path):
         fluids = ( { sound_speed = 25; } ); output = { frames_every = 0; series_every = 0.01; };
         geometry = ( { role = "fluid"; shape = "box"; min = [0, 0]; max = [0.16, 0.2]; velocity = [5, 0]; } );""",
     )
-    crowd = run(backend="mock", ranks=4)
-    assert 0 in per_rank(crowd.summary, "owned")
-    assert crowd.summary["rebalances"] > 0
-    assert_same_result(crowd, run(backend="mock"))
+    shared = run(backend="mock", ranks=4)
+    assert 0 in per_rank(shared.summary, "owned")
+    assert shared.summary["rebalances"] > 0
+    assert_same_result(shared, run(backend="mock"))
+
+
+# Each column may be off by this share of its own greatest magnitude, so a column of zeros must be exact. A share is
+# at least four times what a change in the last bit of the sound speed and the first velocity makes.
+TOLERANCES = {
+    r".*/time|energy/mass|Part id/0|Part type/0|Mass/0": 0,
+    r"gauges/.*": 2e-7,
+    r"Points/.|Density/0": 5e-7,
+    r"energy/(kinetic|potential|total)": 2e-6,
+    r"Velocity/.": 6e-6,
+    r"energy/internal|Pressure/0|probes/.*|forces/(trough|floor)\..*|forces/post\.f[xy]": 1e-5,
+    # The water only grazes the step, and its loads on the post's sides nearly cancel.
+    r"forces/(step|post)\..*": 8e-5,
+}
+
+
+def columns_of(run):
+    """Of every series, and each component of the last frame's arrays."""
+    series = ("energy", "gauges", "probes", "forces")
+    columns = {f"{file}/{name}": values for file in series for name, values in run.series(file).items()}
+    for name, values in run.frame().items():
+        columns |= {f"{name}/{k}": part for k, part in enumerate(values.reshape(len(values), -1).T)}
+    return columns
 
 
 @pytest.mark.parametrize(
@@ -62,27 +86,14 @@ def test_moving_cuts_and_empty_ranks_change_nothing(tmp_path):
     ],
 )
 def test_it_agrees_with_the_cpu_to_rounding(tmp_path, case, options):
+    """Without fused multiply-adds, the baseline instruction set rounds differently on any machine."""
     run = Runner(tmp_path, case, *options, "--maxiter=100", "--dt=2.5e-4", "--set=output.series_every=0.005")
-    cpu = run()
-    expected = cpu.frame()
-    assert cpu.summary["rebuilds"] > 5
-    for ranks in (1, 2):
-        cuda = run(backend="mock", ranks=ranks)
-        found = cuda.frame()
-        assert cuda.summary["steps"] == 100
-        assert (found["Part id"] == expected["Part id"]).all()
-        for name, tolerance in (("Points", 1e-6), ("Velocity", 1e-4), ("Density", 2e-3)):
-            np.testing.assert_allclose(found[name], expected[name], rtol=0, atol=tolerance, err_msg=name)
-        for series in ("energy", "gauges", "probes", "forces"):
-            columns, reference = cuda.series(series), cpu.series(series)
-            scale = max(np.abs(values).max() for values in reference.values())
-            for name, values in reference.items():
-                np.testing.assert_allclose(columns[name], values, rtol=0, atol=1e-4 * scale, err_msg=name)
-
-
-@pytest.mark.parametrize("backend", harness.BACKENDS)
-def test_gpudirect_is_refused_without_a_cuda_aware_mpi(tmp_path, backend):
-    if "is CUDA-aware" in harness.spume("devices", backend="mock").stdout:
-        pytest.skip("this MPI is CUDA-aware")
-    refused = Runner(tmp_path, DROP_2D)("--gpudirect", backend=backend, ranks=2, status=2)
-    assert refused.stderr.count("--gpudirect needs the CUDA backend and a CUDA-aware MPI") == 1
+    cuda = run(backend="mock")
+    assert cuda.summary["steps"] == 100 and cuda.summary["rebuilds"] > 5
+    found = columns_of(cuda)
+    for cpu in (run(), run("--simd=baseline")):
+        expected = columns_of(cpu)
+        assert list(found) == list(expected)
+        for name, values in expected.items():
+            share = next(share for pattern, share in TOLERANCES.items() if re.fullmatch(pattern, name))
+            np.testing.assert_allclose(found[name], values, rtol=0, atol=share * np.abs(values).max(), err_msg=name)

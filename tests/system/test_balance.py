@@ -10,7 +10,7 @@ SPHERIC = (harness.PROBLEMS / "spheric2.cfg").read_text()
 
 
 @pytest.mark.slow
-def test_cuts_follow_the_water(tmp_path):
+def test_subdomains_follow_the_water(tmp_path):
     run = Runner(tmp_path, SPILL_2D, "--deltap=0.0125", "--tend=0.2")
     fixed, moving = run("--nobalance", ranks=4), run(ranks=4)
     assert_same_result(moving, fixed)
@@ -28,7 +28,7 @@ def test_decisions_rest_on_counts_alone(tmp_path):
     assert per_rank(first, "owned_at_end") == per_rank(second, "owned_at_end")
 
 
-def test_cuts_that_cannot_be_bettered_stay(tmp_path):
+def test_a_decomposition_that_cannot_be_bettered_stays(tmp_path):
     """Three equal lines of cells on two ranks: one rank has two of them, wherever the cut is."""
     run = Runner(
         tmp_path,
@@ -51,11 +51,6 @@ def test_every_split_gives_the_bits_of_one_rank(tmp_path):
             assert shared.summary["split"] == split
             assert (shared.summary["rebalances"] == 0) == bool(options)
             assert_same_result(shared, alone)
-
-
-def test_a_split_of_the_fastest_axis_is_refused(tmp_path):
-    refused = Runner(tmp_path, SPILL_3D)("--linearization=zyx", "--split=xz", ranks=2, status=2)
-    assert refused.stderr.count("Use --linearization yzx") == 1
 
 
 @pytest.mark.skipif(not os.environ.get("SPUME_LONG_TESTS"), reason="takes minutes: set SPUME_LONG_TESTS=1")

@@ -128,10 +128,15 @@ def test_a_watchdog_is_reported(devices):
     assert "watchdog on" in job.stdout and ["watchdog" in line for line in job.warnings] == [True]
 
 
-def test_gpudirect_needs_the_gpu_and_an_mpi_that_knows_cuda(devices):
+def test_gpudirect_is_refused_on_the_cpu(devices):
     assert "--backend is cpu" in devices("--gpudirect", "--backend=cpu", status=2).error
-    if "MPI is not CUDA-aware" in devices().stdout:
-        assert "this MPI is not CUDA-aware" in devices("--gpudirect", status=2).error
+
+
+def test_gpudirect_is_refused_without_a_cuda_aware_mpi(devices):
+    if "MPI is CUDA-aware" in devices().stdout:
+        pytest.skip("this MPI is CUDA-aware")
+    error = devices("--gpudirect", gpus=2, ranks=2, status=2).error
+    assert "--gpudirect needs the CUDA backend and a CUDA-aware MPI" in error and "this MPI is not CUDA-aware" in error
 
 
 @pytest.mark.parametrize("flag", ["--num-hosts=2", "--byslot-scheduling"])

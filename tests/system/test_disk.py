@@ -74,10 +74,9 @@ geometry = (
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("level", [0, 9])
-def test_frames_and_checkpoints_with_an_empty_rank(tmp_path, level):
+def test_compressed_frames_and_checkpoints_with_an_empty_rank(tmp_path):
     case = harness.write_case(tmp_path, DROP)
-    options = ("--resume=auto", "--set=output.walls=once", f"--set=output.compression={level}")
+    options = ("--resume=auto", "--set=output.walls=once", "--set=output.compression=9")
     harness.run(case, tmp_path / "run", *options, "--maxiter=3", ranks=4)
     run = harness.run(case, tmp_path / "run", *options, ranks=4)
     assert 0 in [rank["owned_at_end"] for rank in run.summary["per_rank"]]

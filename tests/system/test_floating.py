@@ -148,8 +148,8 @@ def test_a_body_hangs_from_its_mooring_by_its_weight(tmp_path):
     assert series["bob.z"][-1] == pytest.approx(0.25 - 10 * G / 4000, abs=1e-4)
 
 
-# Two bodies meet in the water, cross the cuts and the periodic face, and one of them strikes the floor.
-CROWD = """
+# Two bodies meet in the water, cross between ranks and the periodic face, and one of them strikes the floor.
+COLLIDING = """
 deltap = 0.04; time = { end = 0.14; };
 domain = { periodic = ["x"]; min = [0, -0.4, -0.2]; max = [0.48, 0.7, 0.8]; };
 fluids = ( { sound_speed = 30; } );
@@ -170,7 +170,7 @@ output = { frames_every = 0; series_every = 0.005; };
 @pytest.mark.slow
 @pytest.mark.parametrize(("integrator", "lists"), zip(INTEGRATORS, ["stored", "streamed"], strict=True))
 def test_bodies_give_the_same_bits_on_any_ranks_and_over_a_resume(tmp_path, integrator, lists):
-    runner = Runner(tmp_path, CROWD, "--linearization=zxy", *settings(time__integrator=integrator))
+    runner = Runner(tmp_path, COLLIDING, "--linearization=zxy", *settings(time__integrator=integrator))
     whole = runner()
     half = runner("--maxiter=130", "--split=y", f"--neighbor-lists={lists}", ranks=3)
     resumed = run(runner.case, half.folder, *runner.options, "--resume=auto", "--split=x", ranks=2)
@@ -187,7 +187,7 @@ def test_bodies_give_the_same_bits_on_any_ranks_and_over_a_resume(tmp_path, inte
 
 @pytest.mark.slow
 def test_bodies_on_the_gpu_match_across_ranks_and_follow_the_cpu(tmp_path):
-    runner = Runner(tmp_path, CROWD, "--linearization=zxy", "--maxiter=60", *settings(time__integrator="verlet"))
+    runner = Runner(tmp_path, COLLIDING, "--linearization=zxy", "--maxiter=60", *settings(time__integrator="verlet"))
     alone = runner(backend="mock")
     assert_same_result(runner("--split=y", backend="mock", ranks=3), alone)
     for column, values in runner().series("bodies").items():

@@ -14,7 +14,7 @@ PERIOD = "period, against linear theory (%)"
 
 @pytest.fixture
 def validate(tmp_path, monkeypatch, capsys):
-    """Takes each case's figures, or None for a run that fails. Gives whether it passes, and the lines after the table."""
+    """Takes each case's figures, or None for a run that fails. Gives whether it passes, and the findings."""
     main = runpy.run_path(str(harness.ROOT / "tools/validate"))["main"]
     monkeypatch.setattr(known_misses, "PATH", tmp_path / "known.csv")
     known_misses.PATH.write_text(f'case,figure,reason\nseiche,"{PERIOD}",It is short.\nsloshing,peak,It is low.\n')

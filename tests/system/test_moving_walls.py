@@ -30,7 +30,7 @@ def test_a_gate_rises_clear_of_the_water_and_of_the_first_bounds(tmp_path):
     assert steps.min() > steps[0] / 5
 
 
-def test_frames_leave_out_a_wall_that_crosses_the_cuts(tmp_path):
+def test_frames_leave_out_a_wall_that_crosses_between_ranks(tmp_path):
     options = ("--tend=0.1", "--set=output.frames_every=0.02", "--set=output.walls=never", "--split=z")
     run = Runner(tmp_path, GATE, *options)(ranks=2)
     assert [run.frame(number)["Part type"].tolist() for number in range(6)] == [[0] * 100] * 6

@@ -135,7 +135,7 @@ def check_mock_gpu(run, alone):
         np.testing.assert_allclose(gpu.frame()[name], alone.frame()[name], rtol=0, atol=tolerance, err_msg=name)
 
 
-def dealt_checks():
+def assign_checks():
     """One more check for each row, such that every value of every option is resumed, and runs on the GPU."""
     chance, free, checks = random.Random(2), list(range(len(ROWS))), {}
     for check in (check_resume, check_mock_gpu):
@@ -150,7 +150,7 @@ def dealt_checks():
     return {**checks, **dict(zip(free, itertools.cycle((check_threads, check_seven_ranks))))}
 
 
-FURTHER_CHECKS = dealt_checks()
+FURTHER_CHECKS = assign_checks()
 SANITIZED_ROWS = [number for number, check in FURTHER_CHECKS.items() if check is check_resume]
 
 

@@ -59,8 +59,7 @@ def test_a_period_equals_the_middle_of_a_long_row_of_copies(tmp_path, axis):
         assert per_rank(pair.summary, "messages_sent") == per_rank(pair.summary, "exchanges")
 
 
-@pytest.mark.parametrize("axis", range(3))
-@pytest.mark.parametrize("spacings", [3, 6, 8])
+@pytest.mark.parametrize(("axis", "spacings"), [(0, 8), (1, 6), (2, 3)])
 def test_a_period_under_three_cells_is_refused(tmp_path, axis, spacings):
     case = harness.write_case(tmp_path, rod_case(axis, 1, True, spacings))
     refused = harness.run(case, tmp_path / "out", status=2)

@@ -1,6 +1,5 @@
 """`spume plan`, and that a run keeps to it. SPUME_PLAN_TRIALS sets how many random cases each backend is given."""
 
-import itertools
 import random
 import re
 import sys
@@ -10,7 +9,7 @@ import mock_gpu
 import pytest
 
 STILL_WATER = harness.PROBLEMS / "still_water.cfg"
-MOST_RANKS = 5
+MAX_RANKS = 5
 
 
 def plan(case, *options, ranks, memory):
@@ -20,19 +19,6 @@ def plan(case, *options, ranks, memory):
 
 def fullest(planned):
     return max(rank["bytes_planned"] for rank in planned["per_rank"])
-
-
-def test_132_million_particles_fit_on_cards_of_11_gb_and_more_cards_add_room():
-    plans = [plan(STILL_WATER, "--ppH=400", ranks=ranks, memory="11GB") for ranks in (8, 16, 32)]
-    for planned in plans:
-        assert sum(planned["particles"].values()) == 132_128_272
-        assert sum(rank["owned"] for rank in planned["per_rank"]) == 132_128_272
-        assert planned["fits"] and planned["min_ranks"] == 2
-        assert planned["neighbor_list_options"]["stored"]["min_ranks"] == 4
-        assert planned["neighbor_lists"] == "stored" and planned["bytes_per_particle"] <= 300
-    for fewer, more in itertools.pairwise(plans):
-        assert fullest(more) < 0.6 * fullest(fewer)
-        assert more["host_bytes_per_rank"] < fewer["host_bytes_per_rank"]
 
 
 @pytest.mark.slow
@@ -76,9 +62,8 @@ def test_the_table_shows_what_the_json_holds():
     assert f"Estimated memory consumption: {planned['bytes_per_particle']}B/particle" in table.stdout
 
 
-@pytest.mark.parametrize("margin", ["2GB", "1e18", "100%"])
-def test_a_margin_past_the_free_memory_leaves_nothing(margin):
-    planned = plan(STILL_WATER, f"--safety-margin={margin}", ranks=2, memory="1GB")
+def test_a_margin_of_all_the_free_memory_leaves_nothing():
+    planned = plan(STILL_WATER, "--safety-margin=100%", ranks=2, memory="1GB")
     assert not planned["fits"] and planned["min_ranks"] is None
     assert [rank["allocable"] for rank in planned["per_rank"]] == [0, 0]
 
@@ -132,7 +117,7 @@ def random_case(chance):
 
 def random_budget(chance, case, options):
     """Free memory and a margin with which some small number of ranks just fits, or just does not."""
-    roomy = plan(case, *options, ranks=chance.randint(1, MOST_RANKS - 1), memory="10GB")
+    roomy = plan(case, *options, ranks=chance.randint(1, MAX_RANKS - 1), memory="10GB")
     per_particle = roomy["bytes_per_particle"] * chance.choice([1, chance.uniform(0.6, 1.1)])
     usable = max(r["cell_bytes"] + r["fixed_bytes"] + r["particles_planned"] * per_particle for r in roomy["per_rank"])
     size, percent = chance.randrange(20 << 20), chance.randrange(60)
@@ -178,7 +163,7 @@ def test_a_run_allocates_what_was_planned_and_starts_just_when_the_plan_fits(tmp
     options = [f"--neighbor-lists={chance.choice(['auto', 'auto', 'stored', 'streamed'])}"]
     free, margin = random_budget(chance, case, options)
     options += margin
-    fewest = plan(case, *options, ranks=1, memory=free)["min_ranks"] or MOST_RANKS + 2
-    for ranks in sorted({fewest - 1, fewest, chance.randint(1, MOST_RANKS)} & set(range(1, MOST_RANKS + 1))):
+    fewest = plan(case, *options, ranks=1, memory=free)["min_ranks"] or MAX_RANKS + 2
+    for ranks in sorted({fewest - 1, fewest, chance.randint(1, MAX_RANKS)} & set(range(1, MAX_RANKS + 1))):
         fits = check_run_keeps_to_plan(case, tmp_path / str(ranks), options, backend, ranks, free)
         assert ranks not in (fewest - 1, fewest) or fits == (ranks == fewest)

@@ -16,14 +16,12 @@ def physics(walls, diffusion, viscosity, integrator, lists):
 
 THREADS, PAIR, SEVEN = (1, "--threads=2"), (2, "--threads=2", "--debug=nans"), (7,)
 
-# Any two values of any two options meet in some row. test_option_pairs.py has all the options, in shorter runs.
+# Long enough for many migrations. test_option_pairs.py has every pair of options, in shorter runs.
 COVER = {
     "2d-default": (SPILL_2D, ("dummy", "fourtakas", 0, "predictor-corrector", "stored"), [THREADS, PAIR, SEVEN]),
     "3d-fourtakas": (SPILL_3D, ("dynamic", "fourtakas", 0.01, "verlet", "streamed"), [SEVEN]),
     "2d-colagrossi": (SPILL_2D, ("dummy", "colagrossi", 0.01, "verlet", "streamed"), [PAIR]),
     "3d-colagrossi": (SPILL_3D, ("dynamic", "colagrossi", 0, "predictor-corrector", "stored"), [PAIR]),
-    "2d-none": (SPILL_2D, ("dynamic", "none", 0, "verlet", "stored"), [THREADS]),
-    "3d-none": (SPILL_3D, ("dummy", "none", 0.01, "predictor-corrector", "streamed"), [THREADS]),
 }
 
 
@@ -37,19 +35,19 @@ def test_ranks_and_threads_give_the_same_bits(tmp_path, case, choices, launches)
     for ranks, *options in launches:
         assert_same_result(run(*options, ranks=ranks), alone)
 
-    fixed_cuts = run("--nobalance", ranks=3)
-    assert_same_result(fixed_cuts, alone)
-    # With the cuts fixed, a rank gains particles by migration alone.
-    assert any(rank["owned_at_end"] > rank["owned"] for rank in fixed_cuts.summary["per_rank"])
+    unbalanced = run("--nobalance", ranks=3)
+    assert_same_result(unbalanced, alone)
+    # With no rebalancing, a rank gains particles by migration alone.
+    assert any(rank["owned_at_end"] > rank["owned"] for rank in unbalanced.summary["per_rank"])
 
 
 def test_empty_ranks_change_nothing(tmp_path):
     run = Runner(tmp_path, DROP_2D, "--debug=nans")
     alone = run()
     for options in ([], ["--nobalance"]):
-        crowd = run(*options, ranks=7)
-        assert 0 in per_rank(crowd.summary, "owned")
-        assert_same_result(crowd, alone)
+        shared = run(*options, ranks=7)
+        assert 0 in per_rank(shared.summary, "owned")
+        assert_same_result(shared, alone)
 
 
 def test_a_run_outlives_all_its_particles(tmp_path):

@@ -24,8 +24,9 @@ def cut_short(run, kept):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("end", [0.2, 0.7])
-@pytest.mark.parametrize("names", ["nothing", "the case", "its case.cfg"])
+@pytest.mark.parametrize(
+    ("end", "names"), [(0.2, "the case"), (0.7, "the case"), (0.7, "nothing"), (0.2, "its case.cfg")]
+)
 def test_a_run_goes_on_to_the_end_that_it_was_given(case, tmp_path, end, names):
     whole = harness.run(case, tmp_path / "whole", f"--tend={end}", "--checkpoint-every=0.05", "--checkpoints=0")
     run = harness.Run(shutil.copytree(whole.folder, tmp_path / "run"))

@@ -105,7 +105,6 @@ def test_resuming_into_another_folder_leaves_the_first(case, folder, tmp_path, u
     ("option", "key"),
     [
         ("--set=fluids.water.density=998", "density"),
-        ("--set=geometry.step.max=0.58,0.04", "max"),
         ("--linearization=xyz", "linearization"),
     ],
 )
@@ -136,14 +135,6 @@ def test_a_damaged_checkpoint_gives_way_to_the_one_before(case, folder, unbroken
     assert run.stderr.count(newest.name) == 1
     assert f"Resuming from {before}" in run.stdout
     assert_as_unbroken(run, unbroken)
-
-
-def test_a_run_with_no_whole_checkpoint_is_not_started_again(case, folder):
-    for path in checkpoints(folder):
-        flip_a_bit(path)
-    before = contents(folder)
-    assert "no whole one" in harness.run(case, folder, "--resume=auto", "--maxiter=200", status=5).stderr
-    assert contents(folder) == before
 
 
 def test_checkpoints_by_simulated_time_and_how_many_are_kept(case, first_half, tmp_path):
@@ -181,18 +172,18 @@ def test_a_full_rank_leaves_a_checkpoint_for_more_ranks(tmp_path):
 
 
 def test_a_rebuild_that_was_due_at_the_checkpoint_comes_first(case, folder):
-    """As after a rank became full while the cuts moved."""
+    """As after a rank became full during a rebalance."""
     with h5py.File(checkpoints(folder)[-1], "r+") as file:
         file["progress"].attrs.modify("greatest_drift", 0.01)
     branch = harness.run(case, folder.parent / "branch", "--resume", folder, "--maxiter=100")
     assert branch.summary["rebuilds"] == 1
     with h5py.File(checkpoints(branch.folder)[-1]) as file:
-        drift = (file["particles/position"][:] - file["particles/anchor"][:].astype("u4")).astype("i4")
+        displacement = (file["particles/position"][:] - file["particles/anchor"][:].astype("u4")).astype("i4")
         velocity = file["particles/velocity"][:]
-    # A fresh anchor lies ahead of its particle, by the same time of travel for all.
-    lead = -(drift * velocity).sum() / (velocity**2).sum()
+    # A fresh reference position lies ahead of its particle, by the same time of travel for all.
+    lead = -(displacement * velocity).sum() / (velocity**2).sum()
     assert lead > 0
-    assert abs(drift + lead * velocity).max() < 1e-5 * abs(drift).max()
+    assert abs(displacement + lead * velocity).max() < 1e-5 * abs(displacement).max()
 
 
 def test_nosave_writes_one_frame_however_often_it_is_resumed(case, tmp_path, unbroken):

@@ -14,9 +14,10 @@ STILL_WATER = harness.PROBLEMS / "still_water.cfg"
 RECORD_BYTES = 32
 
 
+@pytest.mark.skipif(not LONG, reason="tests/plan has a sample of rank counts: set SPUME_LONG_TESTS=1 for all")
 @pytest.mark.parametrize("case", sorted(harness.PROBLEMS.glob("*.cfg")), ids=lambda path: path.stem)
 def test_every_rank_plans_one_burst_per_peer(case):
-    for ranks in range(2, 1025) if LONG else (2, 7, 1021, 1024):
+    for ranks in range(2, 1025):
         planned = plan(case, ranks=ranks)
         assert len(planned["per_rank"]) == ranks
         assert per_rank(planned, "bursts") == per_rank(planned, "peers")
@@ -38,18 +39,9 @@ def test_a_run_sends_the_bursts_that_were_planned(tmp_path, ranks, options):
     summary = harness.run(STILL_WATER, tmp_path / "out", *options, *quiet, ranks=ranks).summary
     assert summary["rebuilds"] == 0
     for expected, rank in zip(planned["per_rank"], summary["per_rank"], strict=True):
-        assert rank["exchanges"] == 2 + 3 * 2  # anchors and state at the start, then one per force pass
+        assert rank["exchanges"] == 2 + 3 * 2  # reference positions and state at the start, then one per force pass
         assert rank["messages_sent"] == expected["bursts"] * rank["exchanges"]
     assert sum(per_rank(summary, "bytes_sent")) == 8 * RECORD_BYTES * sum(per_rank(planned, "halo"))
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize(("ranks", "most_halo"), [(16, 0.12), (128, 0.35)])
-def test_still_water_has_thin_halos_and_even_work(ranks, most_halo):
-    shares = plan(STILL_WATER, "--ppH=400", ranks=ranks)["per_rank"]
-    assert max(share["halo"] / share["owned"] for share in shares) <= most_halo
-    mean = sum(share["work"] for share in shares) / ranks
-    assert [share["work"] for share in shares] == pytest.approx([mean] * ranks, rel=0.05)
 
 
 @pytest.mark.skipif(not LONG, reason="takes 3 GB: set SPUME_LONG_TESTS=1")

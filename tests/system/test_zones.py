@@ -19,7 +19,7 @@ damping_zones = (
 );
 """
 
-# Cut along z, every zone lies across the cuts. The pool starts over the inlet and past the outlet.
+# Split along z, every zone lies on several ranks. The pool starts over the inlet and past the outlet.
 RACE = """
 dimensions = 2; deltap = 0.02; time = { end = 0.12; };
 fluids = ( { sound_speed = 25; } );

@@ -42,7 +42,8 @@ double wave_evanescent_transfer(const still_water *water, double frequency, doub
   return gain;
 }
 
-double wave_jonswap(double ratio, double gamma) {
+/* The JONSWAP spectrum's shape, at a frequency over that of its peak (Hasselmann et al. 1973). */
+static double wave_jonswap(double ratio, double gamma) {
   const double offset = (ratio - 1) / (ratio < 1 ? 0.07 : 0.09);
   return pow(ratio, -5) * exp(-1.25 * pow(ratio, -4)) * pow(gamma, exp(-offset * offset / 2));
 }

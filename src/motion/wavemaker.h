@@ -24,9 +24,6 @@ double wave_flap_transfer(const still_water *water, double wavenumber, double dr
 /* The amplitude of the evanescent modes, `distance` in front of a piston, over the piston's displacement. */
 double wave_evanescent_transfer(const still_water *water, double frequency, double distance);
 
-/* The JONSWAP spectrum's shape, at a frequency over that of its peak (Hasselmann et al. 1973). */
-double wave_jonswap(double ratio, double gamma);
-
 typedef enum { WAVE_REGULAR, WAVE_IRREGULAR, WAVE_SOLITARY } wave_kind;
 
 /* With a = frequency t + phase, the paddle is at stroke sin(a), and the surface at amplitude cos(a - wavenumber x). */

@@ -72,7 +72,7 @@ START_TEST(numbers_round_as_strtod_does) {
     const double number = random_between(&seed, -1, 1) * pow(10, random_between(&seed, -30, 30));
     const int length = snprintf(text, sizeof text, trial % 2 ? "%.*e" : "%.*f", trial / 2 % 20, number);
     double value;
-    ck_assert(word_to_number((scanner_word){text, (size_t)length}, &value));
+    ck_assert(word_to_number((text_span){text, text + length}, &value));
     ck_assert_double_eq(value, strtod(text, NULL));
   }
 }

@@ -102,30 +102,25 @@ static spume_status stl_parse_binary(input_file *file, mesh_builder *builder) {
                      builder->name, text_count(builder->mesh->count).text, text_count(size / RECORD_BYTES).text);
 }
 
-/* Some exporters leave no blank before the solid's name. */
-static bool word_starts(scanner_word word, const char *keyword) {
-  return word.length >= strlen(keyword) && strncasecmp(word.text, keyword, strlen(keyword)) == 0;
-}
-
 /* Whether the text is an STL. If so, moves to where it starts. */
 static bool stl_find_start(scanner *text) {
   for (scanner ahead = *text; ahead.at - ahead.start < PREVIEW_BYTES; scanner_skip_line(&ahead)) {
-    const scanner_word word = scanner_next(&ahead);
-    if (word.length == 0) break;
+    const text_span word = scanner_next(&ahead);
+    if (span_length(word) == 0) break;
     if (!word_is(word, "solid") && !word_is(word, "facet")) continue;
-    text->at = word.text;
+    text->at = word.start;
     return true;
   }
   return false;
 }
 
 static spume_status stl_expect(scanner *text, const char *keyword) {
-  const scanner_word word = scanner_next(text);
+  const text_span word = scanner_next(text);
   return word_is(word, keyword) ? SPUME_OK : scanner_refuse(text, word, keyword);
 }
 
 static spume_status stl_read_facet(scanner *text, mesh_builder *builder) {
-  scanner_word word = scanner_next(text);
+  text_span word = scanner_next(text);
   if (word_is(word, "normal"))
     for (int skipped = 0; skipped < 4 && !word_is(word, "outer"); skipped++) word = scanner_next(text);
   if (!word_is(word, "outer")) return scanner_refuse(text, word, "outer loop");
@@ -143,9 +138,9 @@ static spume_status stl_read_facet(scanner *text, mesh_builder *builder) {
 
 /* A name is the rest of its line, unless the whole file is on that line. */
 static void stl_skip_name(scanner *text) {
-  for (scanner_word word, before = {0}; (word = scanner_next_in_line(text)).length > 0; before = word)
+  for (text_span word, before = span_of(""); span_length(word = scanner_next_in_line(text)) > 0; before = word)
     if (word_is(before, "facet") && word_is(word, "normal")) {
-      text->at = before.text;
+      text->at = before.start;
       return;
     }
 }
@@ -163,17 +158,17 @@ static spume_status check_likely_count(const scanner *text, size_t so_far) {
 static spume_status stl_parse_text(scanner *text, mesh_builder *builder) {
   bool is_closed = false; /* only endsolid shows that no facet was lost */
   for (;;) {
-    const scanner_word word = scanner_next(text);
-    if (word.length == 0 && is_closed) return SPUME_OK;
+    const text_span word = scanner_next(text);
+    if (span_length(word) == 0 && is_closed) return SPUME_OK;
     if (word_is(word, "facet")) {
       TRY(stl_read_facet(text, builder));
       if (builder->mesh->count == SAMPLED_FACETS) TRY(check_likely_count(text, SAMPLED_FACETS));
       scanner_drop_pages(text);
       is_closed = false;
-    } else if (word_starts(word, "solid") || word_starts(word, "endsolid") || word_is(word, "end")) {
-      stl_skip_name(text);
-      is_closed = !word_starts(word, "solid");
-    } else if (word_starts(word, "#") || word_is(word, "color")) {
+    } else if (span_starts(word, "solid") || span_starts(word, "endsolid") || word_is(word, "end")) {
+      stl_skip_name(text); /* which some exporters join to the keyword */
+      is_closed = !span_starts(word, "solid");
+    } else if (span_starts(word, "#") || word_is(word, "color")) {
       scanner_skip_line(text);
     } else {
       return scanner_refuse(text, word, is_closed ? "solid" : "facet or endsolid");
@@ -192,12 +187,12 @@ typedef struct {
 } obj_reader;
 
 /* A comment may follow a value with no blank between. */
-static scanner_word obj_next_value(scanner *text) {
-  scanner_word word = scanner_next_in_line(text);
-  const char *comment = memchr(word.text, '#', word.length);
+static text_span obj_next_value(scanner *text) {
+  text_span word = scanner_next_in_line(text);
+  const char *comment = memchr(word.start, '#', span_length(word));
   if (!comment) return word;
   scanner_skip_line(text);
-  return (scanner_word){word.text, (size_t)(comment - word.text)};
+  return (text_span){word.start, comment};
 }
 
 static spume_status obj_read_vertex(scanner *text, obj_reader *reader) {
@@ -212,10 +207,10 @@ static spume_status obj_read_vertex(scanner *text, obj_reader *reader) {
 }
 
 /* Of v, v/vt, v//vn or v/vt/vn. */
-static spume_status obj_read_corner(const scanner *text, scanner_word word, size_t vertex_count, size_t *index) {
+static spume_status obj_read_corner(const scanner *text, text_span word, size_t vertex_count, size_t *index) {
   char *end;
-  const long long number = strtoll(word.text, &end, 10), count = (long long)vertex_count;
-  if (end == word.text || (end != word.text + word.length && *end != '/'))
+  const long long number = strtoll(word.start, &end, 10), count = (long long)vertex_count;
+  if (end == word.start || (end != word.end && *end != '/'))
     return scanner_refuse(text, word, "the number of a vertex");
   if (number == 0 || number > count || number < -count)
     return scanner_fail(text,
@@ -227,8 +222,8 @@ static spume_status obj_read_corner(const scanner *text, scanner_word word, size
 
 static spume_status obj_read_face(scanner *text, obj_reader *reader, mesh_builder *builder) {
   size_t count = 0;
-  scanner_word word;
-  while ((word = obj_next_value(text)).length > 0) {
+  text_span word;
+  while (span_length(word = obj_next_value(text)) > 0) {
     if (count == MAX_FACE_CORNERS)
       return scanner_fail(text, "a face may have at most %s corners. Export the mesh as triangles",
                           text_count(MAX_FACE_CORNERS).text);
@@ -239,13 +234,13 @@ static spume_status obj_read_face(scanner *text, obj_reader *reader, mesh_builde
 }
 
 /* A damaged keyword may have been a vertex, and passing over it would renumber all that follow. */
-static bool is_keyword(scanner_word word) {
+static bool is_keyword(text_span word) {
   static const char letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_";
-  return *word.text == '#' || strspn(word.text, letters) == word.length || word_is(word, "curv2");
+  return *word.start == '#' || strspn(word.start, letters) == span_length(word) || word_is(word, "curv2");
 }
 
 static spume_status obj_read_statements(scanner *text, obj_reader *reader, mesh_builder *builder) {
-  for (scanner_word word; (word = scanner_next(text)).length > 0;) {
+  for (text_span word; span_length(word = scanner_next(text)) > 0;) {
     if (word_is(word, "v"))
       TRY(obj_read_vertex(text, reader));
     else if (word_is(word, "f") || word_is(word, "fo"))
@@ -259,7 +254,7 @@ static spume_status obj_read_statements(scanner *text, obj_reader *reader, mesh_
     /* A comment or a name may end in a backslash, as a Windows folder does, so only long lists are continued. */
     if (word_is(word, "l") || word_is(word, "p") || word_is(word, "curv") || word_is(word, "curv2") ||
         word_is(word, "parm"))
-      while (obj_next_value(text).length > 0) continue;
+      while (span_length(obj_next_value(text)) > 0) continue;
     scanner_skip_line(text);
     scanner_drop_pages(text);
   }

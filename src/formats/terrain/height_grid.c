@@ -44,34 +44,33 @@ typedef struct {
   bool is_grass; /* or else ESRI */
   bool has[KEY_COUNT];
   double values[KEY_COUNT];
-  scanner_word no_data_word; /* what stands for no data */
-  double no_data_value;      /* NaN where that is no number */
+  text_span no_data_word; /* what stands for no data */
+  double no_data_value;   /* NaN where that is no number */
 } grid_header;
 
 /* Moves past the key and its colon, or stays and gives KEY_COUNT. */
 static header_key read_key(scanner *text) {
   scanner ahead = *text;
-  scanner_word word = scanner_next(&ahead);
-  word.length = strcspn(word.text, ":= \t\r\n");
+  text_span word = scanner_next(&ahead);
+  word.end = word.start + strcspn(word.start, ":= \t\r\n");
   header_key key = 0;
   while (key < KEY_COUNT && !word_is(word, key_names[key])) key++;
-  if (key < KEY_COUNT) text->at = word.text + word.length + strspn(word.text + word.length, ":= \t");
+  if (key < KEY_COUNT) text->at = word.end + strspn(word.end, ":= \t");
   return key;
 }
 
 static spume_status read_value(scanner *text, header_key key, grid_header *header) {
-  const scanner_word word = scanner_next_in_line(text);
+  const text_span word = scanner_next_in_line(text);
   double *value = &header->values[key];
   if (header->has[key]) return scanner_fail(text, "%s is given twice. Keep one", key_names[key]);
   header->has[key] = true;
-  if (word.length == 0) return scanner_refuse(text, word, "a value");
+  if (span_length(word) == 0) return scanner_refuse(text, word, "a value");
   if (key == KEY_NODATA || key == KEY_NULL) {
     header->no_data_word = word;
     if (!word_to_number(word, &header->no_data_value) || isinf(header->no_data_value)) header->no_data_value = NAN;
   }
   if (key == KEY_NODATA || key >= KEY_NULL) return SPUME_OK;
-  if (key >= KEY_WEST && key <= KEY_NORTH && isdigit((unsigned char)*word.text) &&
-      strchr("NSEW", word.text[word.length - 1]))
+  if (key >= KEY_WEST && key <= KEY_NORTH && isdigit((unsigned char)*word.start) && strchr("NSEW", word.end[-1]))
     return scanner_fail(text, "%s is in degrees. Project the grid to metres, such as UTM", key_names[key]);
   TRY(scanner_number(text, word, "a finite number", value));
   const bool is_count = key == KEY_NCOLS || key == KEY_NROWS || key == KEY_COLS || key == KEY_ROWS;
@@ -91,10 +90,10 @@ static spume_status read_header(scanner *text, grid_header *header) {
       continue;
     }
     scanner ahead = *text;
-    const scanner_word word = scanner_next(&ahead);
-    if (has_started && *word.text != '#') return SPUME_OK;
+    const text_span word = scanner_next(&ahead);
+    if (has_started && *word.start != '#') return SPUME_OK;
     *text = ahead; /* a title or a comment */
-    if (word.length == 0 || text->at - text->start > PREVIEW_BYTES)
+    if (span_length(word) == 0 || text->at - text->start > PREVIEW_BYTES)
       return status_fail(SPUME_BAD_INPUT,
                          "%.1000s: this is not an ESRI or GRASS ASCII grid: it starts with neither ncols nor north:. "
                          "Convert it, for example with gdal_translate -of AAIGrid",
@@ -157,13 +156,13 @@ static bool is_no_data_value(double value, double mark) {
   return fabs(value - mark) <= 1e-7 * fabs(mark) || (fabs(value) > MAX_COORDINATE && fabs(mark) > MAX_COORDINATE);
 }
 
-static bool is_no_data_word(scanner_word word, scanner_word mark) {
+static bool is_no_data_word(text_span word, text_span mark) {
   if (word_is(word, "*") || (word_is(mark, "nan") && word_is(word, "-nan"))) return true;
-  return word.length == mark.length && strncasecmp(word.text, mark.text, mark.length) == 0;
+  return span_length(word) == span_length(mark) && strncasecmp(word.start, mark.start, span_length(mark)) == 0;
 }
 
 static spume_status read_height(scanner *text, const grid_header *header, float *height) {
-  const scanner_word word = scanner_next(text);
+  const text_span word = scanner_next(text);
   double value = NAN;
   *height = NAN;
   if (word_to_number(word, &value) ? is_no_data_value(value, header->no_data_value)
@@ -185,8 +184,8 @@ static spume_status read_heights(scanner *text, const grid_header *header, heigh
       has_data |= !isnan(*height);
       scanner_drop_pages(text);
     }
-  for (scanner_word word; (word = scanner_next(text)).length > 0; scanner_skip_line(text))
-    if (*word.text != '#')
+  for (text_span word; span_length(word = scanner_next(text)) > 0; scanner_skip_line(text))
+    if (*word.start != '#')
       return scanner_fail(text, "there is more than the %zu by %zu values that the header declares. Correct the header",
                           grid->columns, grid->rows);
   if (has_data) return SPUME_OK;
@@ -195,7 +194,7 @@ static spume_status read_heights(scanner *text, const grid_header *header, heigh
 }
 
 static spume_status read_grid(scanner *text, height_grid *grid) {
-  grid_header header = {.no_data_word = {"*", 1}, .no_data_value = -9999}; /* the defaults of GRASS and of ESRI */
+  grid_header header = {.no_data_word = span_of("*"), .no_data_value = -9999}; /* the defaults of GRASS and of ESRI */
   TRY(read_header(text, &header));
   for (header_key key = KEY_WEST; key <= KEY_NORTH; key++) header.is_grass |= header.has[key];
   TRY(grid_place(text, &header, grid));

@@ -43,8 +43,9 @@ bool csv_read_number(text_span field, csv_number *number) {
   return isfinite(number->value) && (number->unit.start == field.end || char_is_letter(next) || next & 0x80);
 }
 
-/* Such as #REF!, #DIV/0! and #NAME?, or else #N/A, which is #NV, #N/B or #N/D in other languages. */
-bool csv_is_error(text_span text) {
+/* What a spreadsheet writes for a missing value, which must not pass for a comment: #REF!, #DIV/0!, #NAME? and the
+ * like, or #N/A, which is #NV, #N/B or #N/D in other languages. */
+static bool csv_is_error(text_span text) {
   if (span_at(text, 0) != '#') return false;
   text.start++;
   const size_t length = (size_t)(span_skip(text, "ABCDEFGHIJKLMNOPQRSTUVWXYZ/0").start - text.start);

@@ -24,9 +24,6 @@ typedef enum {
 
 csv_kind csv_kind_of(text_span field);
 
-/* Whether the text starts with what a spreadsheet writes for a missing value, which must not pass for a comment. */
-bool csv_is_error(text_span text);
-
 typedef struct {
   bool has_date;
   double whole, fraction; /* seconds from 1970, or else from 0:00:00 */

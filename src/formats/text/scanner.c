@@ -31,7 +31,7 @@ static const char *continuation_end(const scanner *text, const char *at) {
   return is_line_end(*at) ? at + 1 + (at[0] == '\r' && at[1] == '\n') : NULL;
 }
 
-scanner_word scanner_next_in_line(scanner *text) {
+text_span scanner_next_in_line(scanner *text) {
   const char *at = text->at;
   for (;;) {
     while (char_is_blank(*at) && !is_line_end(*at)) at++;
@@ -42,14 +42,14 @@ scanner_word scanner_next_in_line(scanner *text) {
   const char *first = at, *last = text->end - at > MAX_WORD_LENGTH ? at + MAX_WORD_LENGTH : text->end;
   while (at < last && !char_is_blank(*at) && !continuation_end(text, at)) at++;
   text->at = at;
-  return (scanner_word){first, (size_t)(at - first)};
+  return (text_span){first, at};
 }
 
-scanner_word scanner_next(scanner *text) {
+text_span scanner_next(scanner *text) {
   const char *before = text->at;
   for (;; text->at++) {
-    const scanner_word word = scanner_next_in_line(text);
-    if (word.length > 0) return word;
+    const text_span word = scanner_next_in_line(text);
+    if (span_length(word) > 0) return word;
     if (text->at < text->end) continue;
     text->at = before; /* for messages, the text ends on the line of its last word */
     return word;
@@ -69,17 +69,17 @@ spume_status scanner_fail(const scanner *text, const char *format, ...) {
   return status_fail(SPUME_BAD_INPUT, "%.1000s:%zu: %s", text->name, input_text_line(text->start, text->at), cause);
 }
 
-spume_status scanner_refuse(const scanner *text, scanner_word found, const char *expected) {
-  if (found.text >= text->end)
+spume_status scanner_refuse(const scanner *text, text_span found, const char *expected) {
+  if (found.start >= text->end)
     return scanner_fail(text, "expected %s, but the file ends. It is cut short: export or copy it again", expected);
-  if (found.length == 0) return scanner_fail(text, "expected %s, but the line ends", expected);
+  if (span_length(found) == 0) return scanner_fail(text, "expected %s, but the line ends", expected);
   char excerpt[EXCERPT_LENGTH + 1] = "";
-  for (size_t index = 0; index < found.length && index < EXCERPT_LENGTH; index++)
-    excerpt[index] = found.text[index] >= ' ' && found.text[index] <= '~' ? found.text[index] : '?';
+  for (size_t index = 0; index < span_length(found) && index < EXCERPT_LENGTH; index++)
+    excerpt[index] = found.start[index] >= ' ' && found.start[index] <= '~' ? found.start[index] : '?';
   return scanner_fail(text, "expected %s, but found \"%s\". Correct it, or export the file again", expected, excerpt);
 }
 
-spume_status scanner_number(const scanner *text, scanner_word word, const char *expected, double *value) {
+spume_status scanner_number(const scanner *text, text_span word, const char *expected, double *value) {
   return word_to_number(word, value) && fabs(*value) <= MAX_COORDINATE ? SPUME_OK
                                                                        : scanner_refuse(text, word, expected);
 }
@@ -111,9 +111,9 @@ static double digits_scale(char *digits, int count, int exponent) {
   return exponent < 0 ? (double)whole / powers[-exponent] : (double)whole * powers[exponent];
 }
 
-bool word_to_number(scanner_word word, double *value) {
-  if (word.length == 0 || word.length > MAX_NUMBER_LENGTH) return false;
-  const char *at = word.text + (*word.text == '-' || *word.text == '+'), *end = word.text + word.length;
+bool word_to_number(text_span word, double *value) {
+  if (span_length(word) == 0 || span_length(word) > MAX_NUMBER_LENGTH) return false;
+  const char *at = word.start + (*word.start == '-' || *word.start == '+'), *end = word.end;
   char digits[MAX_NUMBER_LENGTH + 16];
   int count = 0, exponent = 0;
   while (at < end && char_is_digit(*at)) digits[count++] = *at++;
@@ -122,6 +122,6 @@ bool word_to_number(scanner_word word, double *value) {
     for (at++; at < end && char_is_digit(*at); exponent--) digits[count++] = *at++;
   if (count == 0) return false;
   if (at < end && !((has_fraction || *at > '9') && exponent_read(at, end, &exponent))) return false;
-  *value = (*word.text == '-' ? -1 : 1) * digits_scale(digits, count, exponent);
+  *value = (*word.start == '-' ? -1 : 1) * digits_scale(digits, count, exponent);
   return true;
 }

@@ -12,11 +12,6 @@ typedef struct {
   input_file *file;
 } scanner;
 
-typedef struct {
-  const char *text;
-  size_t length; /* 0 where there is no word */
-} scanner_word;
-
 /* A zero must follow the bytes. Close the scanner whether or not this succeeds. */
 spume_status scanner_open(const char *name, input_file *file, scanner *text);
 void scanner_close(scanner *text);
@@ -24,21 +19,22 @@ void scanner_close(scanner *text);
 /* Releases the pages that have been read. Call it now and then. */
 static inline void scanner_drop_pages(const scanner *text) { input_file_drop_pages(text->file, text->at); }
 
-scanner_word scanner_next(scanner *text);
-scanner_word scanner_next_in_line(scanner *text);
+/* The span is empty where there is no word. */
+text_span scanner_next(scanner *text);
+text_span scanner_next_in_line(scanner *text);
 void scanner_skip_line(scanner *text);
 
 /* Both fail with SPUME_BAD_INPUT and "FILE:LINE: ...", for the line of the last word. */
 spume_status scanner_fail(const scanner *text, const char *format, ...) __attribute__((format(printf, 2, 3)));
-spume_status scanner_refuse(const scanner *text, scanner_word found, const char *expected);
+spume_status scanner_refuse(const scanner *text, text_span found, const char *expected);
 
 /* Fails unless the word is a number of at most MAX_COORDINATE in size. */
-spume_status scanner_number(const scanner *text, scanner_word word, const char *expected, double *value);
+spume_status scanner_number(const scanner *text, text_span word, const char *expected, double *value);
 
 /* Takes a decimal point or comma, and Fortran's exponents (1.5D3, 1.5-300). The value may overflow to infinity. */
-bool word_to_number(scanner_word word, double *value);
+bool word_to_number(text_span word, double *value);
 
 /* In any letter case. */
-static inline bool word_is(scanner_word word, const char *keyword) {
-  return word.length == strlen(keyword) && strncasecmp(word.text, keyword, word.length) == 0;
+static inline bool word_is(text_span word, const char *keyword) {
+  return span_length(word) == strlen(keyword) && strncasecmp(word.start, keyword, span_length(word)) == 0;
 }

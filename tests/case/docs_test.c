@@ -120,13 +120,13 @@ static bool cell_number(const char *cell, double *number) {
 
 /* A default or range that is told in words, or that the case works out, is not compared. */
 static bool row_agrees(const key_spec *key, const char *row) {
-  const char *fallback = cell_at(row, 1), *least = cell_at(row, 2), *to = strstr(least, " to ");
+  const char *stated = cell_at(row, 1), *least = cell_at(row, 2), *to = strstr(least, " to ");
   double number, most;
   char choice[32];
-  if (key->type == KEY_CHOICE && !isnan(key->default_value) && sscanf(fallback, " `\"%31[^\"]", choice) == 1)
+  if (key->type == KEY_CHOICE && !isnan(key->default_value) && sscanf(stated, " `\"%31[^\"]", choice) == 1)
     return strcmp(choice, key->choices[(int)key->default_value]) == 0;
   if (key->type != KEY_NUMBER && key->type != KEY_INTEGER) return true;
-  if (!isnan(key->default_value) && cell_number(fallback, &number) && number != key->default_value) return false;
+  if (!isnan(key->default_value) && cell_number(stated, &number) && number != key->default_value) return false;
   const bool has_range = cell_number(least, &number) && to == strchr(least + 1, ' ') && cell_number(to + 3, &most);
   return !has_range || (number == key->min && most == key->max);
 }

@@ -13,7 +13,7 @@
              "motion = { type = sinusoidal; period = 9; angle = 1; axis = [0, 1, 0]; phase = 180;" keys "};")
 
 /* A case, and the start of its one warning after the folder. */
-static const char *const IDLE[][2] = {
+static const char *const UNUSED[][2] = {
     {SMALL_CASE "sph = { density_diffusion = none;\ndensity_diffusion_coefficient = 0.1; };",
      "a.cfg:5: sph.density_diffusion_coefficient: this has no effect"},
     {SPACING "time = { end = 2; dt = 1e-3; cfl = 0.2; };\ngeometry = (" WATER ");", "a.cfg:2: time.cfl: "},
@@ -51,8 +51,8 @@ static char *expect_warning(const char *text, const char *const *flags, const ch
   return resolved;
 }
 
-START_TEST(an_idle_key_warns_once_but_not_from_the_resolved_case) {
-  char *resolved = expect_warning(IDLE[_i][0], NULL, IDLE[_i][1]);
+START_TEST(an_unused_key_warns_once_but_not_from_the_resolved_case) {
+  char *resolved = expect_warning(UNUSED[_i][0], NULL, UNUSED[_i][1]);
   free(expect_warning(resolved, NULL, NULL));
   fixture_write("case.cfg", resolved);
   free(expect_warning("@include \"case.cfg\"", NULL, NULL));
@@ -72,7 +72,7 @@ END_TEST
 
 void add_tests(TCase *tests) {
   fixture_attach(tests);
-  tcase_add_loop_test(tests, an_idle_key_warns_once_but_not_from_the_resolved_case, 0, COUNT_OF(IDLE));
+  tcase_add_loop_test(tests, an_unused_key_warns_once_but_not_from_the_resolved_case, 0, COUNT_OF(UNUSED));
   tcase_add_loop_test(tests, a_key_with_an_effect_does_not_warn, 0, COUNT_OF(IN_EFFECT));
   tcase_add_test(tests, a_flag_warns_even_on_a_resolved_case);
 }

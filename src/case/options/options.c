@@ -17,25 +17,20 @@ typedef spume_status option_setter(spume_options *options, const option_spec *op
 struct option_spec {
   spume_option_info info;
   option_setter *set;
-  size_t offset;              /* for set_switch, set_int, set_text and set_choice */
+  size_t offset;              /* of the field, for a setter that serves several flags */
   int max;                    /* for set_int */
-  bool allows_zero;           /* for set_int */
+  bool allows_zero;           /* for set_int and set_count */
   const char *const *choices; /* for set_choice */
   const char *key;            /* of the case, for a flag that overrides one */
 };
 
 /* ---- Flags that override keys of the case ---- */
 
-static void add_override(spume_options *options, case_override override) {
-  options->overrides = heap_resize(options->overrides, options->override_count + 1, sizeof override);
-  options->overrides[options->override_count++] = override;
-}
-
 static void override_key(spume_options *options, const option_spec *option, const char *typed, const char *key,
                          const char *value) {
-  add_override(options, (case_override){.key = heap_copy_text(key),
-                                        .value = heap_copy_text(value),
-                                        .flag = heap_format("--%s %s", option->info.name, typed)});
+  options->overrides = heap_resize(options->overrides, options->override_count + 1, sizeof *options->overrides);
+  options->overrides[options->override_count++] = (case_override){
+      heap_copy_text(key), heap_copy_text(value), heap_format("--%s %s", option->info.name, typed), false};
 }
 
 static spume_status set_case_word(spume_options *options, const option_spec *option, const char *value) {
@@ -94,9 +89,9 @@ static spume_status set_case_any_key(spume_options *options, const option_spec *
   if (!equals || equals == key) return status_fail(SPUME_BAD_INPUT, "expected KEY=VALUE, such as sph.walls=dynamic");
   int length = (int)(equals - key);
   while (key[length - 1] == ' ') length--;
-  add_override(options, (case_override){.key = heap_format("%.*s", length, key),
-                                        .value = heap_copy_text(equals + 1),
-                                        .flag = heap_format("--%s %s", option->info.name, value)});
+  char *trimmed = heap_format("%.*s", length, key);
+  override_key(options, option, value, trimmed, equals + 1);
+  free(trimmed);
   return SPUME_OK;
 }
 
@@ -171,6 +166,10 @@ static spume_status set_int(spume_options *options, const option_spec *option, c
   return SPUME_OK;
 }
 
+static spume_status set_count(spume_options *options, const option_spec *option, const char *value) {
+  return quantity_count(value, option->allows_zero ? 0 : 1, MAX_COUNT, field_of(options, option));
+}
+
 static spume_status find_choice(const char *const *choices, const char *value, int *choice) {
   *choice = word_find(choices, value);
   return *choice >= 0 ? SPUME_OK : status_fail(SPUME_BAD_INPUT, "%s", word_advise(choices, value).text);
@@ -195,11 +194,6 @@ static spume_status set_particles_per_height(spume_options *options, const optio
     return status_fail(SPUME_BAD_INPUT, "this is out of range. Give a number from 1 to 1e9");
   options->particles_per_height = count;
   return SPUME_OK;
-}
-
-static spume_status set_last_step(spume_options *options, const option_spec *option, const char *value) {
-  (void)option;
-  return quantity_count(value, 0, MAX_COUNT, &options->last_step);
 }
 
 static spume_status set_repack_only(spume_options *options, const option_spec *option, const char *value) {
@@ -285,11 +279,6 @@ static spume_status set_margin(spume_options *options, const option_spec *option
   return SPUME_OK;
 }
 
-static spume_status set_max_particles(spume_options *options, const option_spec *option, const char *value) {
-  (void)option;
-  return quantity_count(value, 1, MAX_COUNT, &options->max_device_particles);
-}
-
 static spume_status set_linearization(spume_options *options, const option_spec *option, const char *value) {
   int choice;
   TRY(find_choice(option->choices, value, &choice));
@@ -323,7 +312,7 @@ static const option_spec OPTIONS[] = {
     {{"deltap", "F", "particle spacing, m"}, set_case_key, .key = "deltap"},
     {{"ppH", "N", "set the spacing to reference_height / N"}, .set = set_particles_per_height},
     {{"tend", "F", "end time, s"}, set_case_key, .key = "time.end"},
-    {{"maxiter", "N", "last step number"}, .set = set_last_step},
+    {{"maxiter", "N", "last step number"}, set_count, FIELD(last_step), .allows_zero = true},
     {{"dt", "F", "fixed time step, s; 0 for an adaptive one"}, set_case_key, .key = "time.dt"},
     {{"density-diffusion", "NAME", "none, ferrari, colagrossi, brezzi, delta-sph or fourtakas"},
      set_case_diffusion,
@@ -372,7 +361,9 @@ static const option_spec OPTIONS[] = {
      .set = set_devices},
     {{"device-memory", "SIZE", "treat this as each rank's free memory"}, .set = set_device_memory},
     {{"safety-margin", "SIZE", "memory to leave untouched; also a percentage"}, .set = set_margin},
-    {{"max-device-particles", "N", "override the particles that each rank can allocate"}, .set = set_max_particles},
+    {{"max-device-particles", "N", "override the particles that each rank can allocate"},
+     set_count,
+     FIELD(max_device_particles)},
     {{"neighbor-lists", "NAME", "auto, stored, or streamed to save memory"},
      set_choice,
      FIELD(neighbor_lists),

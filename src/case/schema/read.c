@@ -291,7 +291,7 @@ static spume_status read_list(const case_reader *reader, const key_spec *key, co
   const size_t count = item_count(setting);
   if ((double)count < key->min || (double)count > key->max)
     return REFUSE(setting, "this list has %zu entries. Give it from %g to %g", count, key->min, key->max);
-  *list = (entry_list){count, heap_allocate(count, key->entry_size)};
+  *list = (entry_list){heap_allocate(count, key->entry_size), count};
   for (size_t index = 0; index < count; index++) {
     entry_head *entry = schema_entry_at(key, list, index);
     entry->setting = config_setting_get_elem(setting, (unsigned)index);

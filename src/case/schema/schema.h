@@ -18,9 +18,19 @@ typedef struct {
 } case_file;
 
 typedef struct {
-  size_t count;
   void *entries;
+  size_t count;
 } entry_list;
+
+/* An entry_list in a record, whose two fields can also be read by name and with their type. */
+#define ENTRY_LIST(type, entries, count)                                                                               \
+  union {                                                                                                              \
+    entry_list entries##_list;                                                                                         \
+    struct {                                                                                                           \
+      type *entries;                                                                                                   \
+      size_t count;                                                                                                    \
+    };                                                                                                                 \
+  }
 
 /* Every entry of a list starts with this. */
 typedef struct {

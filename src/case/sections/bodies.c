@@ -16,7 +16,7 @@ static size_t shape_called(const scene_geometry *geometry, const char *name) {
 spume_status case_add_body(parsed_case *parsed, size_t shape, body_spec **body) {
   simulation_case *setup = &parsed->setup;
   const scene_geometry *geometry = &setup->geometry;
-  const entry_head *head = &((const shape_entry *)parsed->shapes.entries)[shape].head;
+  const entry_head *head = &parsed->shapes[shape].head;
   if (setup->body_count == MAX_BODIES)
     return setting_fail(head->setting, NULL,
                         "a case can have %d moving walls and floating bodies, and this is one more. Remove some",

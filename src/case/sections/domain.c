@@ -94,9 +94,8 @@ spume_status resolve_domain(parsed_case *parsed) {
       return setting_fail(setting_member(parsed->root, "domain"), "max",
                           "%c is %.10g, and must be greater than that of min, %.10g, as the difference is the period",
                           'x' + axis, setup->domain_max[axis], setup->domain_min[axis]);
-  const shape_entry *entries = parsed->shapes.entries;
-  for (size_t index = 0; index < parsed->shapes.count; index++)
-    if (entries[index].shape.role != ROLE_VOID)
-      TRY(enclose_shape(&entries[index], &setup->geometry.shapes[index], setup));
+  for (size_t index = 0; index < parsed->shape_count; index++)
+    if (parsed->shapes[index].shape.role != ROLE_VOID)
+      TRY(enclose_shape(&parsed->shapes[index], &setup->geometry.shapes[index], setup));
   return SPUME_OK;
 }

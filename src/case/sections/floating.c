@@ -40,13 +40,12 @@ static const double MAX_COLUMNS = 2e7; /* of one shape: a second or two to weigh
 /* Weighs each particle by its density, or by 1 if the body has a mass. */
 static spume_status spread_body(const parsed_case *parsed, const scene_sites *scene, size_t first,
                                 mass_moments *spread) {
-  const shape_entry *entries = parsed->shapes.entries;
   const uint32_t *bodies = parsed->setup.shape_bodies;
-  const double usual = isnan(entries[first].floating.density) ? 1 : entries[first].floating.density;
+  const double usual = isnan(parsed->shapes[first].floating.density) ? 1 : parsed->shapes[first].floating.density;
   *spread = mass_moments_about(&scene->shapes[first].bounds);
   for (size_t shape = first; shape < scene->shape_count; shape++) {
     if (bodies[shape] != bodies[first]) continue;
-    const shape_entry *entry = &entries[shape];
+    const shape_entry *entry = &parsed->shapes[shape];
     const double columns = site_box_columns(&scene->shapes[shape].bounds), before = spread->count;
     if (columns > MAX_COLUMNS)
       return REFUSE_KEY(NULL,
@@ -123,7 +122,7 @@ static void find_corner(const floating_spec *body, int corner, double arm[3]) {
 }
 
 static spume_status weigh(parsed_case *parsed, const scene_sites *scene, size_t shape) {
-  const shape_entry *entry = (const shape_entry *)parsed->shapes.entries + shape;
+  const shape_entry *entry = parsed->shapes + shape;
   const scene_geometry *geometry = &parsed->setup.geometry;
   body_spec *body = &parsed->setup.bodies[parsed->setup.shape_bodies[shape]];
   floating_spec *spec = &body->floating;
@@ -148,11 +147,10 @@ static spume_status weigh(parsed_case *parsed, const scene_sites *scene, size_t 
 }
 
 static spume_status resolve_masses(parsed_case *parsed) {
-  const shape_entry *entries = parsed->shapes.entries;
   scene_sites scene = scene_sites_make(&parsed->setup.geometry);
   spume_status status = SPUME_OK;
-  for (size_t shape = 0; shape < parsed->shapes.count && status == SPUME_OK; shape++)
-    if (shape_entry_starts_body(&entries[shape])) status = weigh(parsed, &scene, shape);
+  for (size_t shape = 0; shape < parsed->shape_count && status == SPUME_OK; shape++)
+    if (shape_entry_starts_body(&parsed->shapes[shape])) status = weigh(parsed, &scene, shape);
   scene_sites_release(&scene);
   return status;
 }
@@ -199,7 +197,7 @@ static spume_status add_body(parsed_case *parsed, shape_entry *entry, size_t sha
 }
 
 static spume_status add_part(parsed_case *parsed, const shape_entry *entry, size_t shape) {
-  const shape_entry *entries = parsed->shapes.entries, *parent = entries;
+  const shape_entry *entries = parsed->shapes, *parent = entries;
   const char *name = entry->floating.parent;
   while (parent < entry && !(parent->head.name && strcasecmp(parent->head.name, name) == 0)) parent++;
   if (parent == entry || parent->shape.role != ROLE_FLOATING)
@@ -215,10 +213,9 @@ static spume_status add_part(parsed_case *parsed, const shape_entry *entry, size
 }
 
 spume_status resolve_floating(parsed_case *parsed) {
-  shape_entry *entries = parsed->shapes.entries;
   bool has_any = false;
-  for (size_t shape = 0; shape < parsed->shapes.count; shape++) {
-    shape_entry *entry = &entries[shape];
+  for (size_t shape = 0; shape < parsed->shape_count; shape++) {
+    shape_entry *entry = &parsed->shapes[shape];
     if (entry->shape.role != ROLE_FLOATING) continue;
     has_any = true;
     TRY(entry->floating.parent ? add_part(parsed, entry, shape) : add_body(parsed, entry, shape));
@@ -266,9 +263,8 @@ static spume_status shorten_step(const shape_entry *entry, const floating_spec *
 }
 
 spume_status resolve_floating_limits(parsed_case *parsed) {
-  const shape_entry *entries = parsed->shapes.entries;
-  for (size_t shape = 0; shape < parsed->shapes.count; shape++) {
-    const shape_entry *entry = &entries[shape];
+  for (size_t shape = 0; shape < parsed->shape_count; shape++) {
+    const shape_entry *entry = &parsed->shapes[shape];
     if (!shape_entry_starts_body(entry)) continue;
     const body_spec *body = case_body_of(&parsed->setup, shape);
     for (int axis = 0; axis < 3; axis++)

@@ -192,11 +192,11 @@ static double default_sound_speed(const simulation_case *setup) {
 
 /* ---- Resolving and checks ---- */
 
-static spume_status find_fluid(const entry_list *list, shape_entry *entry, fluid_entry **found) {
-  fluid_entry *fluids = list->entries;
+static spume_status find_fluid(const parsed_case *parsed, shape_entry *entry, fluid_entry **found) {
+  fluid_entry *fluids = parsed->fluids;
   if (!entry->fluid) entry->fluid = heap_copy_text(fluids[0].head.name);
   word_search search = {.typed = entry->fluid};
-  for (*found = fluids; *found < fluids + list->count; ++*found) {
+  for (*found = fluids; *found < fluids + parsed->fluid_count; ++*found) {
     const char *name = (*found)->head.name;
     if (!name) return setting_fail((*found)->head.setting, NULL, "a fluid after the first needs a name");
     if (strcasecmp(name, entry->fluid) == 0) return SPUME_OK;
@@ -208,20 +208,18 @@ static spume_status find_fluid(const entry_list *list, shape_entry *entry, fluid
 
 /* Numbers the fluids that shapes use, in the order of the case. */
 static spume_status number_fluids(parsed_case *parsed, size_t used[MAX_FLUIDS]) {
-  fluid_entry *fluids = parsed->fluids.entries;
-  shape_entry *entries = parsed->shapes.entries;
   shape_spec *shapes = parsed->setup.geometry.shapes;
   unsigned in_use = 0;
-  for (size_t index = 0; index < parsed->shapes.count; index++) {
+  for (size_t index = 0; index < parsed->shape_count; index++) {
     if (shapes[index].role != ROLE_FLUID) continue;
     fluid_entry *fluid;
-    TRY(find_fluid(&parsed->fluids, &entries[index], &fluid));
-    shapes[index].fluid = (int)(fluid - fluids);
+    TRY(find_fluid(parsed, &parsed->shapes[index], &fluid));
+    shapes[index].fluid = (int)(fluid - parsed->fluids);
     in_use |= 1U << shapes[index].fluid;
   }
-  for (size_t index = 0; index < parsed->shapes.count; index++)
+  for (size_t index = 0; index < parsed->shape_count; index++)
     shapes[index].fluid = __builtin_popcount(in_use & ((1U << shapes[index].fluid) - 1));
-  for (size_t index = 0; index < parsed->fluids.count; index++)
+  for (size_t index = 0; index < parsed->fluid_count; index++)
     if (in_use >> index & 1) used[parsed->setup.model.fluid_count++] = index;
   if (in_use) return SPUME_OK;
   return setting_fail(parsed->root, "geometry", "no shape has role = \"fluid\". Add one");
@@ -278,9 +276,8 @@ static spume_status resolve_sound_speeds(parsed_case *parsed, fluid_entry *entry
     return REFUSE_KEY(NULL,
                       "with no initial velocity, and no gravity other than along a periodic axis, sound_speed has "
                       "no default. Set it to about 10 times the greatest speed that you expect");
-  fluid_entry *fluids = parsed->fluids.entries;
-  for (size_t index = 0; index < parsed->fluids.count; index++) {
-    fluid_properties *law = &fluids[index].properties;
+  for (size_t index = 0; index < parsed->fluid_count; index++) {
+    fluid_properties *law = &parsed->fluids[index].properties;
     /* The weight of the densest fluid then compresses a light one by at most a tenth. */
     if (isnan(law->sound_speed))
       law->sound_speed = densest->sound_speed * fmax(1, sqrt(0.05 * densest->density / law->density));
@@ -290,13 +287,12 @@ static spume_status resolve_sound_speeds(parsed_case *parsed, fluid_entry *entry
 
 spume_status resolve_fluids(parsed_case *parsed) {
   physics_model *model = &parsed->setup.model;
-  fluid_entry *fluids = parsed->fluids.entries;
   size_t used[MAX_FLUIDS] = {0};
   TRY(number_fluids(parsed, used));
-  for (size_t index = 0; index < parsed->fluids.count; index++) TRY(resolve_law(&fluids[index]));
-  fill_model(model, fluids, used);
-  TRY(resolve_sound_speeds(parsed, &fluids[used[model_wall_fluid(model)]]));
-  fill_model(model, fluids, used);
+  for (size_t index = 0; index < parsed->fluid_count; index++) TRY(resolve_law(&parsed->fluids[index]));
+  fill_model(model, parsed->fluids, used);
+  TRY(resolve_sound_speeds(parsed, &parsed->fluids[used[model_wall_fluid(model)]]));
+  fill_model(model, parsed->fluids, used);
   return SPUME_OK;
 }
 
@@ -304,8 +300,8 @@ const config_setting_t *setting_of_fluid(const parsed_case *parsed, int fluid) {
   const shape_spec *shapes = parsed->setup.geometry.shapes;
   size_t shape = 0;
   while (shapes[shape].role != ROLE_FLUID || shapes[shape].fluid != fluid) shape++;
-  const fluid_entry *entry = parsed->fluids.entries;
-  while (strcasecmp(entry->head.name, ((const shape_entry *)parsed->shapes.entries)[shape].fluid) != 0) entry++;
+  const fluid_entry *entry = parsed->fluids;
+  while (strcasecmp(entry->head.name, parsed->shapes[shape].fluid) != 0) entry++;
   return entry->head.setting;
 }
 
@@ -328,15 +324,13 @@ bool fluids_have_shear_stress(const physics_model *model) {
 }
 
 static bool is_in_use(const parsed_case *parsed, const fluid_entry *fluid) {
-  const shape_entry *shapes = parsed->shapes.entries;
-  for (size_t shape = 0; shape < parsed->shapes.count && fluid->head.name; shape++)
-    if (shapes[shape].fluid && strcasecmp(shapes[shape].fluid, fluid->head.name) == 0) return true;
+  for (size_t shape = 0; shape < parsed->shape_count && fluid->head.name; shape++)
+    if (parsed->shapes[shape].fluid && strcasecmp(parsed->shapes[shape].fluid, fluid->head.name) == 0) return true;
   return false;
 }
 
 void warn_of_unused_fluids(const parsed_case *parsed) {
-  const fluid_entry *fluids = parsed->fluids.entries;
-  for (const fluid_entry *fluid = fluids; fluid < fluids + parsed->fluids.count; fluid++)
+  for (const fluid_entry *fluid = parsed->fluids; fluid < parsed->fluids + parsed->fluid_count; fluid++)
     if (!is_in_use(parsed, fluid))
       setting_warn_unused(
           fluid->head.setting, NULL,

@@ -18,13 +18,9 @@ const key_spec LAKE_KEYS[] = {
 
 static bool has_point(const shape_spec *lake) { return !isnan(lake->center[0]); }
 
-typedef struct {
-  double min[3], max[3];
-} bed_bounds;
-
 /* Any wall holds a lake that has a point, and only a terrain one that has none. */
-static bed_bounds bound_beds(const scene_geometry *geometry, bool of_all_walls) {
-  bed_bounds all;
+static metre_box bound_beds(const scene_geometry *geometry, bool of_all_walls) {
+  metre_box all;
   bounds_clear(all.min, all.max);
   for (const shape_spec *bed = geometry->shapes; bed < geometry->shapes + geometry->shape_count; bed++) {
     if (of_all_walls ? bed->role != ROLE_WALL : bed->kind != SHAPE_TERRAIN) continue;
@@ -36,7 +32,7 @@ static bed_bounds bound_beds(const scene_geometry *geometry, bool of_all_walls) 
   return all;
 }
 
-static spume_status bound_lake(const scene_geometry *geometry, const shape_entry *entry, const bed_bounds *beds,
+static spume_status bound_lake(const scene_geometry *geometry, const shape_entry *entry, const metre_box *beds,
                                shape_spec *lake) {
   memcpy(lake->min, beds->min, sizeof lake->min);
   memcpy(lake->max, beds->max, sizeof lake->max);
@@ -65,11 +61,10 @@ static spume_status bound_lake(const scene_geometry *geometry, const shape_entry
 
 spume_status resolve_lake_bounds(parsed_case *parsed) {
   const scene_geometry *geometry = &parsed->setup.geometry;
-  const shape_entry *entries = parsed->shapes.entries;
-  const bed_bounds beds[2] = {bound_beds(geometry, false), bound_beds(geometry, true)};
+  const metre_box beds[2] = {bound_beds(geometry, false), bound_beds(geometry, true)};
   for (size_t s = 0; s < geometry->shape_count; s++) {
     shape_spec *shape = &geometry->shapes[s];
-    if (shape->kind == SHAPE_LAKE) TRY(bound_lake(geometry, &entries[s], &beds[has_point(shape)], shape));
+    if (shape->kind == SHAPE_LAKE) TRY(bound_lake(geometry, &parsed->shapes[s], &beds[has_point(shape)], shape));
   }
   return SPUME_OK;
 }
@@ -109,12 +104,11 @@ static scene_sites scene_of(const simulation_case *setup) {
 
 spume_status resolve_lakes(parsed_case *parsed) {
   const scene_geometry *geometry = &parsed->setup.geometry;
-  const shape_entry *entries = parsed->shapes.entries;
   scene_sites scene = scene_of(&parsed->setup);
   spume_status status = SPUME_OK;
   for (size_t s = 0; s < geometry->shape_count && status == SPUME_OK; s++)
     if (geometry->shapes[s].kind == SHAPE_LAKE && has_point(&geometry->shapes[s]))
-      status = fill_lake(&entries[s], &parsed->setup, &scene, &geometry->shapes[s]);
+      status = fill_lake(&parsed->shapes[s], &parsed->setup, &scene, &geometry->shapes[s]);
   scene_sites_release(&scene);
   return status;
 }

@@ -48,8 +48,8 @@ static spume_status add_mooring(simulation_case *setup, mooring_entry *entry) {
 }
 
 spume_status resolve_moorings(parsed_case *parsed) {
-  mooring_entry *entries = parsed->moorings.entries;
-  for (size_t index = 0; index < parsed->moorings.count; index++) TRY(add_mooring(&parsed->setup, &entries[index]));
+  for (size_t index = 0; index < parsed->mooring_count; index++)
+    TRY(add_mooring(&parsed->setup, &parsed->moorings[index]));
   return SPUME_OK;
 }
 
@@ -65,7 +65,7 @@ static spume_status check_share(const entry_head *entry, const char *key, double
 }
 
 static spume_status check_body(const parsed_case *parsed, size_t shape) {
-  const entry_head *head = &((const shape_entry *)parsed->shapes.entries)[shape].head;
+  const entry_head *head = &parsed->shapes[shape].head;
   const floating_spec *body = &case_body_of(&parsed->setup, shape)->floating;
   const double dt = time_step_choose(&parsed->setup.model, &(flow_extremes){0});
   double ringing = 0, decay = 0, turning = 0;
@@ -76,7 +76,7 @@ static spume_status check_body(const parsed_case *parsed, size_t shape) {
   }
   TRY(check_share(head, "linear_damping", body->linear_damping, dt / body->mass, MAX_DECAY, &decay));
   TRY(check_share(head, "angular_damping", body->angular_damping, dt * turning, MAX_DECAY, &decay));
-  const mooring_entry *entry = parsed->moorings.entries;
+  const mooring_entry *entry = parsed->moorings;
   for (const mooring_spec *line = body->moorings; line < body->moorings + body->mooring_count; line++, entry++) {
     while (entry->number != parsed->setup.shape_bodies[shape]) entry++;
     const double rate = dt * floating_mobility(body, line->arm);
@@ -87,8 +87,7 @@ static spume_status check_body(const parsed_case *parsed, size_t shape) {
 }
 
 spume_status check_restraints(const parsed_case *parsed) {
-  const shape_entry *entries = parsed->shapes.entries;
-  for (size_t shape = 0; shape < parsed->shapes.count; shape++)
-    if (shape_entry_starts_body(&entries[shape])) TRY(check_body(parsed, shape));
+  for (size_t shape = 0; shape < parsed->shape_count; shape++)
+    if (shape_entry_starts_body(&parsed->shapes[shape])) TRY(check_body(parsed, shape));
   return SPUME_OK;
 }

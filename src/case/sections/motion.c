@@ -452,13 +452,13 @@ static spume_status resolve_wall(const moving_wall *wall, const char *table_path
 }
 
 static spume_status join_wall(parsed_case *parsed, size_t shape) {
-  const shape_entry *entries = parsed->shapes.entries;
-  const config_setting_t *setting = entries[shape].head.setting;
-  const char *leader = entries[shape].motion.leader;
-  if (entries[shape].motion.setting)
+  const config_setting_t *setting = parsed->shapes[shape].head.setting;
+  const char *leader = parsed->shapes[shape].motion.leader;
+  if (parsed->shapes[shape].motion.setting)
     return setting_fail(setting, "part_of", "this key does not go with motion. Remove one");
-  for (size_t s = 0; s < parsed->shapes.count; s++)
-    if (entries[s].head.name && strcasecmp(entries[s].head.name, leader) == 0 && !entries[s].motion.setting)
+  for (size_t s = 0; s < parsed->shape_count; s++)
+    if (parsed->shapes[s].head.name && strcasecmp(parsed->shapes[s].head.name, leader) == 0 &&
+        !parsed->shapes[s].motion.setting)
       return setting_fail(setting, "part_of", "\"%s\" has no motion of its own. Name a wall that has", leader);
   size_t body;
   TRY(case_find_body(&parsed->setup, setting, "part_of", leader, &body));
@@ -467,18 +467,17 @@ static spume_status join_wall(parsed_case *parsed, size_t shape) {
 }
 
 spume_status resolve_motion(parsed_case *parsed) {
-  shape_entry *entries = parsed->shapes.entries;
-  for (size_t s = 0; s < parsed->shapes.count; s++) {
-    moving_wall wall = {&parsed->setup, &parsed->setup.geometry.shapes[s], &entries[s].motion, NULL};
+  for (size_t s = 0; s < parsed->shape_count; s++) {
+    moving_wall wall = {&parsed->setup, &parsed->setup.geometry.shapes[s], &parsed->shapes[s].motion, NULL};
     if (shape_has_velocity(wall.shape) && (wall.entry->setting || wall.entry->leader))
-      return setting_fail(entries[s].head.setting, "velocity",
+      return setting_fail(parsed->shapes[s].head.setting, "velocity",
                           "a wall that moves cannot also slide. Remove this key, or put it in the motion");
     if (!wall.entry->setting) continue;
     TRY(case_add_body(parsed, s, &wall.body));
-    TRY(resolve_wall(&wall, entries[s].motion_file.path));
+    TRY(resolve_wall(&wall, parsed->shapes[s].motion_file.path));
   }
-  for (size_t s = 0; s < parsed->shapes.count; s++)
-    if (entries[s].motion.leader) TRY(join_wall(parsed, s));
+  for (size_t s = 0; s < parsed->shape_count; s++)
+    if (parsed->shapes[s].motion.leader) TRY(join_wall(parsed, s));
   return SPUME_OK;
 }
 
@@ -526,13 +525,13 @@ static spume_status check_period(const simulation_case *setup, const config_sett
 
 spume_status check_motion(const parsed_case *parsed) {
   const simulation_case *setup = &parsed->setup;
-  const shape_entry *entries = parsed->shapes.entries;
   if (setup->body_count && setup->frame_walls == FRAME_WALLS_ONCE)
     return setting_fail(setting_member(parsed->root, "output"), "walls",
                         "\"once\" would show \"%s\" at rest, though it moves. Use \"always\" or \"never\"",
                         setup->bodies->name);
-  for (size_t s = 0; s < parsed->shapes.count; s++) {
-    const config_setting_t *wall = entries[s].motion.leader ? entries[s].head.setting : entries[s].motion.setting;
+  for (size_t s = 0; s < parsed->shape_count; s++) {
+    const config_setting_t *wall =
+        parsed->shapes[s].motion.leader ? parsed->shapes[s].head.setting : parsed->shapes[s].motion.setting;
     if (!wall) continue;
     const double speed = sweep_speed(setup, s), sound_speed = model_sound_speed(&setup->model);
     if (speed >= sound_speed)

@@ -241,7 +241,7 @@ static spume_status resolve_inlet(simulation_case *setup, zone_entry *entry) {
   scene_geometry *geometry = &setup->geometry;
   zone_spec *zone = &entry->zone;
   shape_spec *shape = &geometry->shapes[zone->inlet.shape];
-  const double deltap = geometry->deltap, reach = model_list_cutoff(&setup->model);
+  const double deltap = geometry->deltap, cutoff = model_list_cutoff(&setup->model);
   bool has_velocity = false;
   TRY(resolve_condition(setup, entry, schema_find(INLET_KEYS, "velocity"), &has_velocity));
   TRY(check_form(entry, shape, deltap));
@@ -249,7 +249,7 @@ static spume_status resolve_inlet(simulation_case *setup, zone_entry *entry) {
   const spume_status status = find_sites(entry, geometry, &scene);
   scene_sites_release(&scene);
   TRY(status);
-  TRY(check_depth(entry, ceil(reach / deltap - SITE_TOLERANCE) * deltap));
+  TRY(check_depth(entry, ceil(cutoff / deltap - SITE_TOLERANCE) * deltap));
   zone->inlet.to_speed =
       has_velocity ? 1 : 1 / ((double)zone->inlet.layer_sites * pow(deltap, geometry->dimensions - 1));
   shape->velocity[zone->axis] = zone->sign * zone_inlet_speed(zone, 0) + 0.0;
@@ -313,7 +313,7 @@ static spume_status resolve_zone(zone_entry *entry, simulation_case *setup) {
 
 /* The entry of a zone, given how many of its kind come before it. */
 static zone_entry *entry_of(const parsed_case *parsed, const zone_spec *zone, size_t earlier) {
-  if (zone->kind == ZONE_INLET) return &((shape_entry *)parsed->shapes.entries)[zone->inlet.shape].inlet;
+  if (zone->kind == ZONE_INLET) return &parsed->shapes[zone->inlet.shape].inlet;
   return (zone_entry *)parsed->zones[zone->kind].entries + earlier;
 }
 
@@ -329,11 +329,10 @@ static spume_status add_zone(zone_entry *entry, zone_kind kind, simulation_case 
 
 spume_status resolve_zones(parsed_case *parsed) {
   simulation_case *setup = &parsed->setup;
-  shape_entry *shapes = parsed->shapes.entries;
-  for (size_t index = 0; index < parsed->shapes.count; index++) {
-    if (shapes[index].shape.role != ROLE_INLET) continue;
-    zone_entry *entry = &shapes[index].inlet;
-    entry->head = shapes[index].head;
+  for (size_t index = 0; index < parsed->shape_count; index++) {
+    if (parsed->shapes[index].shape.role != ROLE_INLET) continue;
+    zone_entry *entry = &parsed->shapes[index].inlet;
+    entry->head = parsed->shapes[index].head;
     entry->zone.inlet.shape = index;
     if (setup->zone_count == MAX_ZONES) return REFUSE_KEY("role", "a case may have %d inlets. Merge some", MAX_ZONES);
     TRY(add_zone(entry, ZONE_INLET, setup));

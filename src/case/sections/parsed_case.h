@@ -88,14 +88,20 @@ typedef struct {
   simulation_case setup; /* a key that needs no resolving goes straight into this */
   const config_setting_t *root;
   double stated_end_time; /* time.end before any override; 0 if there is no valid one */
-  entry_list fluids, shapes, gauges, probes;
+  ENTRY_LIST(fluid_entry, fluids, fluid_count);
+  ENTRY_LIST(shape_entry, shapes, shape_count);
+  ENTRY_LIST(mooring_entry, moorings, mooring_count);
+  entry_list gauges, probes;
   entry_list zones[ZONE_KINDS]; /* but inlets, which are shapes */
-  entry_list moorings;
   unsigned fields, extra_fields;
   case_file gravity_table;
   double gravity_time_shift;
   delimited_layout gravity_layout;
 } parsed_case;
+
+typedef struct {
+  double min[3], max[3];
+} metre_box;
 
 /* The case file's own end time, for defaults that --tend must not change. */
 static inline double parsed_end_time(const parsed_case *parsed) {

@@ -172,21 +172,20 @@ spume_status resolve_physics(parsed_case *parsed) {
   physics_model *model = &parsed->setup.model;
   TRY(check_method(parsed));
   const wall_slip usual = model->walls != WALLS_DYNAMIC && resolves_a_boundary_layer(model) ? SLIP_NONE : SLIP_PARTIAL;
-  shape_entry *entries = parsed->shapes.entries;
-  for (size_t index = 0; index < parsed->shapes.count; index++) {
+  for (size_t index = 0; index < parsed->shape_count; index++) {
     shape_spec *shape = &parsed->setup.geometry.shapes[index];
     if (shape->role != ROLE_WALL) continue;
-    if (entries[index].slip == UNRESOLVED) entries[index].slip = (int)usual;
-    shape->slip = (wall_slip)entries[index].slip;
+    if (parsed->shapes[index].slip == UNRESOLVED) parsed->shapes[index].slip = (int)usual;
+    shape->slip = (wall_slip)parsed->shapes[index].slip;
     if (shape->slip == SLIP_NONE && !fluids_have_shear_stress(model))
-      return setting_fail(entries[index].head.setting, "slip",
+      return setting_fail(parsed->shapes[index].head.setting, "slip",
                           "\"no-slip\" has no effect, as no fluid has a viscosity and there is no turbulence model. "
                           "Give a fluid a kinematic_viscosity, or remove this");
     model->has_no_slip_walls |= shape->slip == SLIP_NONE;
     model->has_free_slip_walls |= shape->slip == SLIP_FREE;
     if (shape->slip == SLIP_FREE && shape_has_velocity(shape))
       return setting_fail(
-          entries[index].head.setting, "velocity",
+          parsed->shapes[index].head.setting, "velocity",
           "a wall with slip = \"free-slip\" drags nothing, so this has no effect. Remove one of the two");
   }
   return SPUME_OK;

@@ -21,26 +21,15 @@
   "time_shift", KEY_NUMBER, offset, "what is added to the table's times, s", OPTIONAL, RANGE(-1e12, 1e12)
 #define TABLE_COLUMN(offset)                                                                                           \
   "column", KEY_NAME, offset, "the heading or number of the table's column", .allows_number = true
-/* Three rows, for a delimited_layout. */
+#define LAYOUT_KEY(offset, key, type, ...)                                                                             \
+  { #key, type, (offset) + offsetof(delimited_layout, key), .describes_file = true, __VA_ARGS__ }
+/* The three rows of a delimited_layout. */
 #define LAYOUT_KEYS(offset, ...)                                                                                       \
-  {"title_lines",                                                                                                      \
-   KEY_NUMBER,                                                                                                         \
-   (offset) + offsetof(delimited_layout, title_lines),                                                                 \
-   "the lines to skip at the top of the file",                                                                         \
-   OPTIONAL,                                                                                                           \
-   RANGE(1, 999),                                                                                                      \
-   .describes_file = true,                                                                                             \
-   __VA_ARGS__},                                                                                                       \
-      {"header",                                                                                                       \
-       KEY_NAME,                                                                                                       \
-       (offset) + offsetof(delimited_layout, header),                                                                  \
-       "the headings of the file's columns",                                                                           \
-       .describes_file = true,                                                                                         \
-       __VA_ARGS__},                                                                                                   \
-  {                                                                                                                    \
-    "decimal_mark", KEY_CHOICE, (offset) + offsetof(delimited_layout, decimal_mark), "that of the file's numbers",     \
-        .is_optional = true, .choices = WORDS("auto", "point", "comma"), .describes_file = true, __VA_ARGS__           \
-  }
+  LAYOUT_KEY(offset, title_lines, KEY_NUMBER, .help = "the lines to skip at the top of the file", OPTIONAL,            \
+             RANGE(1, 999), __VA_ARGS__),                                                                              \
+      LAYOUT_KEY(offset, header, KEY_NAME, .help = "the headings of the file's columns", __VA_ARGS__),                 \
+      LAYOUT_KEY(offset, decimal_mark, KEY_CHOICE, .help = "that of the file's numbers", .is_optional = true,          \
+                 .choices = WORDS("auto", "point", "comma"), __VA_ARGS__)
 #define KIND(name) (1U << SHAPE_##name)
 #define FOR_KINDS(kinds) .only_if = "shape", .is_one_of = (kinds)
 #define FOR_ROLE(role) .only_if = "role", .is_one_of = 1U << (role)

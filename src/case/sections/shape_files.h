@@ -31,7 +31,7 @@ typedef struct {
   file_store *store;
   stored_file *file;
   double units[3];       /* that a particle file states, as in particle_cloud */
-  indexed_mesh boundary; /* what a wall takes from h5sph, until it is laid */
+  indexed_mesh boundary; /* what a wall takes from h5sph, until it is on the lattice */
 } shape_source;
 
 /* Reads the entry's file into a source that has its transform and its store, and sets the shape's bounds. */

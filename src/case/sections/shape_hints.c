@@ -16,10 +16,10 @@ hint_text shape_label(const scene_geometry *geometry, size_t shape) {
   return label;
 }
 
-hint_text position_text(const double spot[2], int dimensions) {
+hint_text position_text(const double position[2], int dimensions) {
   hint_text place;
-  const int length = snprintf(place.text, sizeof place.text, "x = %.10g", spot[0]);
-  if (dimensions == 3) snprintf(place.text + length, sizeof place.text - (size_t)length, ", y = %.10g", spot[1]);
+  const int length = snprintf(place.text, sizeof place.text, "x = %.10g", position[0]);
+  if (dimensions == 3) snprintf(place.text + length, sizeof place.text - (size_t)length, ", y = %.10g", position[1]);
   return place;
 }
 

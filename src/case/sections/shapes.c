@@ -191,20 +191,15 @@ static spume_status place_shape(shape_entry *entry, const physics_model *model, 
   return entry->file.path ? shape_file_read(entry, geometry, source, shape) : SPUME_OK;
 }
 
-typedef struct {
-  double min[3], max[3];
-} metre_box;
-
 /* Of the shapes that have bounds of their own. */
 static metre_box bound_others(const parsed_case *parsed, bool with_layers) {
   const scene_geometry *geometry = &parsed->setup.geometry;
-  const shape_entry *entries = parsed->shapes.entries;
   metre_box box;
   bounds_clear(box.min, box.max);
   for (size_t index = 0; index < geometry->shape_count; index++) {
     const shape_spec *shape = &geometry->shapes[index];
     if (shape->role == ROLE_VOID || shape->kind == SHAPE_LAKE) continue;
-    if (shape->kind == SHAPE_PLANE && !has_both_corners(&entries[index])) continue;
+    if (shape->kind == SHAPE_PLANE && !has_both_corners(&parsed->shapes[index])) continue;
     double low[3], high[3];
     shape_nominal_bounds(shape, geometry->dimensions, low, high);
     if (with_layers) shape_bounds(geometry, shape, low, high);
@@ -231,35 +226,34 @@ static spume_status bound_plane(const parsed_case *parsed, const shape_entry *en
 
 /* A void must clear the layers of the others too, and a plane's depend on its sides. */
 static spume_status bound_planes(const parsed_case *parsed) {
-  const shape_entry *entries = parsed->shapes.entries;
   const metre_box nominal = bound_others(parsed, false);
   metre_box layered = nominal;
   bool has_layered = false;
-  for (size_t s = 0; s < parsed->shapes.count; s++) {
+  for (size_t s = 0; s < parsed->shape_count; s++) {
     shape_spec *shape = &parsed->setup.geometry.shapes[s];
     if (shape->kind != SHAPE_PLANE) continue;
-    const bool needs_layers = shape->role == ROLE_VOID && !has_both_corners(&entries[s]);
+    const bool needs_layers = shape->role == ROLE_VOID && !has_both_corners(&parsed->shapes[s]);
     if (needs_layers && !has_layered) layered = bound_others(parsed, true);
-    TRY(bound_plane(parsed, &entries[s], needs_layers ? &layered : &nominal, shape));
-    has_layered = needs_layers || (has_layered && (shape->role != ROLE_WALL || !has_both_corners(&entries[s])));
+    TRY(bound_plane(parsed, &parsed->shapes[s], needs_layers ? &layered : &nominal, shape));
+    has_layered = needs_layers || (has_layered && (shape->role != ROLE_WALL || !has_both_corners(&parsed->shapes[s])));
   }
   return SPUME_OK;
 }
 
 static spume_status place_shapes(parsed_case *parsed, shape_source *sources) {
   scene_geometry *geometry = &parsed->setup.geometry;
-  shape_entry *entries = parsed->shapes.entries;
-  const size_t count = parsed->shapes.count;
-  for (size_t s = 0; s < count; s++) TRY(place_shape(&entries[s], &parsed->setup.model, geometry, &sources[s]));
+  const size_t count = parsed->shape_count;
+  for (size_t s = 0; s < count; s++) TRY(place_shape(&parsed->shapes[s], &parsed->setup.model, geometry, &sources[s]));
   TRY(bound_planes(parsed));
   TRY(resolve_lake_bounds(parsed));
   double max[3];
   shape_nominal_bounds(&geometry->shapes[0], geometry->dimensions, geometry->origin, max);
   for (size_t s = 0; s < count; s++)
-    if (entries[s].file.path) TRY(shape_file_to_lattice(&entries[s], geometry, &sources[s], &geometry->shapes[s]));
+    if (parsed->shapes[s].file.path)
+      TRY(shape_file_to_lattice(&parsed->shapes[s], geometry, &sources[s], &geometry->shapes[s]));
   for (size_t s = 0; s < count; s++)
-    if (!isnan(entries[s].scale))
-      warn_of_scale(entries[s].head.setting, "scale", entries[s].scale, sources[s].units, 3);
+    if (!isnan(parsed->shapes[s].scale))
+      warn_of_scale(parsed->shapes[s].head.setting, "scale", parsed->shapes[s].scale, sources[s].units, 3);
   return SPUME_OK;
 }
 
@@ -268,12 +262,12 @@ spume_status resolve_geometry(parsed_case *parsed) {
   parsed->setup.geometry = (scene_geometry){.dimensions = model->dimensions,
                                             .deltap = model->deltap,
                                             .wall_layers = model_wall_layers(model),
-                                            .shapes = heap_allocate(parsed->shapes.count, sizeof(shape_spec))};
-  shape_source *sources = heap_allocate(parsed->shapes.count, sizeof *sources);
+                                            .shapes = heap_allocate(parsed->shape_count, sizeof(shape_spec))};
+  shape_source *sources = heap_allocate(parsed->shape_count, sizeof *sources);
   file_store store = {.use = &parsed->setup.geometry.file_memory};
-  for (size_t s = 0; s < parsed->shapes.count; s++) sources[s].store = &store;
+  for (size_t s = 0; s < parsed->shape_count; s++) sources[s].store = &store;
   const spume_status status = place_shapes(parsed, sources);
-  for (size_t s = 0; s < parsed->shapes.count; s++) indexed_mesh_release(&sources[s].boundary);
+  for (size_t s = 0; s < parsed->shape_count; s++) indexed_mesh_release(&sources[s].boundary);
   free(sources);
   file_store_release(&store);
   return status;
@@ -299,10 +293,9 @@ static spume_status check_shape(const simulation_case *setup, const shape_entry 
 
 /* Floating bodies and inlets are walked while the case loads, which is before the census could refuse it. */
 static spume_status check_total(const parsed_case *parsed, scene_sites *scene) {
-  const shape_entry *entries = parsed->shapes.entries;
   bool is_walked = scene->has_floating;
   for (size_t s = 0; s < scene->shape_count; s++) {
-    is_walked |= entries[s].shape.role == ROLE_INLET;
+    is_walked |= parsed->shapes[s].shape.role == ROLE_INLET;
     if (scene->shapes[s].kind == SHAPE_LAKE) scene->shapes[s].bounds = (site_box){0}; /* not filled yet */
   }
   if (!is_walked || site_box_sites(&scene->bounds) <= (double)MAX_PARTICLES) return SPUME_OK;
@@ -314,12 +307,11 @@ static spume_status check_total(const parsed_case *parsed, scene_sites *scene) {
 }
 
 spume_status check_lattice(const parsed_case *parsed) {
-  const shape_entry *entries = parsed->shapes.entries;
   const site_box window = case_site_window(&parsed->setup);
   scene_sites scene = scene_sites_make_within(&parsed->setup.geometry, &window);
   spume_status status = SPUME_OK;
   for (size_t shape = 0; shape < scene.shape_count && status == SPUME_OK; shape++)
-    status = check_shape(&parsed->setup, &entries[shape], &scene.shapes[shape]);
+    status = check_shape(&parsed->setup, &parsed->shapes[shape], &scene.shapes[shape]);
   if (status == SPUME_OK) status = check_total(parsed, &scene);
   scene_sites_release(&scene);
   return status;
@@ -346,11 +338,10 @@ static spume_status resolve_velocity(const physics_model *model, const shape_ent
 }
 
 spume_status resolve_initial_state(parsed_case *parsed) {
-  const shape_entry *entries = parsed->shapes.entries;
-  for (size_t index = 0; index < parsed->shapes.count; index++) {
+  for (size_t index = 0; index < parsed->shape_count; index++) {
     shape_spec *shape = &parsed->setup.geometry.shapes[index];
-    shape->pressure = bind_formula(&parsed->setup.model, entries[index].pressure);
-    TRY(resolve_velocity(&parsed->setup.model, &entries[index], shape));
+    shape->pressure = bind_formula(&parsed->setup.model, parsed->shapes[index].pressure);
+    TRY(resolve_velocity(&parsed->setup.model, &parsed->shapes[index], shape));
   }
   return SPUME_OK;
 }
@@ -369,10 +360,9 @@ static void warn_of_sliding(const parsed_case *parsed, const shape_entry *entry,
 }
 
 void warn_of_unused_shape_keys(const parsed_case *parsed) {
-  const shape_entry *entries = parsed->shapes.entries;
   bool has_wall = false;
-  for (size_t index = 0; index < parsed->shapes.count; index++) {
-    const shape_entry *entry = &entries[index];
+  for (size_t index = 0; index < parsed->shape_count; index++) {
+    const shape_entry *entry = &parsed->shapes[index];
     const shape_spec *shape = &parsed->setup.geometry.shapes[index];
     has_wall |= shape->role == ROLE_WALL;
     if (shape->is_stepped && !(has_wall && shape_may_slope(shape)))
@@ -385,7 +375,7 @@ void warn_of_unused_shape_keys(const parsed_case *parsed) {
 }
 
 void warn_if_no_walls(const parsed_case *parsed) {
-  for (size_t index = 0; index < parsed->shapes.count; index++)
+  for (size_t index = 0; index < parsed->shape_count; index++)
     if (parsed->setup.geometry.shapes[index].role == ROLE_WALL) return;
   const char *text = "this has no effect, as the case has no wall or floating shape. Remove it";
   setting_warn_unused(setting_member(parsed->root, "sph"), "walls", text);

@@ -3,7 +3,6 @@
 
 #include "cli/command_line.c" // NOLINT(bugprone-suspicious-include): its library would bring the real commands
 #include "cli/stock.c"        // NOLINT(bugprone-suspicious-include)
-#include "cli/stock_copy.c"   // NOLINT(bugprone-suspicious-include)
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 /* The commands of spume/spume.h. */
 #include "api/handles.h"
 #include "io/checkpoint/resume_settings.h"
-#include "plan/command.h"
+#include "plan/report.h"
 
 #include <limits.h>
 

@@ -33,7 +33,7 @@ typedef struct {
   split_choice split;  /* the chosen candidate's figures are those of `decomposition` */
   bool streams_lists;  /* as in every rank's extents */
   bool cut_for_memory; /* the quickest decomposition did not fit, so this is another */
-  double blend;        /* of the weights that were cut by: 0 is work alone, and 1 plain particle counts */
+  double blend;        /* of the lines' weights: 0 is work alone, and 1 plain particle counts */
   /* Why `auto` streams: the fullest rank with stored lists, and the bytes that it would need. */
   int stored_rank;
   uint64_t stored_bytes;

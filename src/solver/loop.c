@@ -5,7 +5,7 @@
 #include "base/heap.h"
 #include "base/log.h"
 #include "case/load.h"
-#include "setup/preview.h"
+#include "plan/report.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -162,7 +162,7 @@ spume_status loop_finish(simulation *run, loop_state *loop) {
 
 spume_status loop_preview(simulation *run, loop_state *loop) {
   loop_leave(run, loop);
-  if (comm_rank() == 0) preview_describe(&run->setup, run->census.shape_particles, log_info);
+  if (comm_rank() == 0) plan_log_shapes(&run->setup, &run->census, log_info);
   TRY(sampling_write_row(run));
   return frames_write(run);
 }

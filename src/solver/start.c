@@ -3,11 +3,10 @@
 #include "base/text.h"
 #include "domain/pass.h"
 #include "io/checkpoint/catalog.h"
-#include "plan/json.h"
-#include "plan/log.h"
 #include "plan/refusal.h"
-#include "setup/preview.h"
+#include "plan/report.h"
 #include "setup/sensor_points.h"
+#include "setup/warnings.h"
 #include "solver/simulation.h"
 
 #include <math.h>
@@ -99,9 +98,8 @@ static spume_status bind_and_plan(simulation *run, checkpoint_reader *reader, pa
   if (!reader) TRY(check_roughly(run)); /* a checkpoint may hold far fewer particles than the case starts with */
   TRY(run_interruptibly(run, count_case));
   TRY(check_for_stop(run));
-  if (comm_rank() == 0) preview_warn(&run->setup);
-  if (comm_rank() == 0 && !run->options->is_preview)
-    preview_describe(&run->setup, run->census.shape_particles, log_to_file);
+  if (comm_rank() == 0) scene_warn_of_hidden(&run->setup);
+  if (comm_rank() == 0 && !run->options->is_preview) plan_log_shapes(&run->setup, &run->census, log_to_file);
   prepare_subdomain(run);
   zones_start(run);
   bodies_start(run);

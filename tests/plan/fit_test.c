@@ -1,6 +1,5 @@
-#include "plan/json.h"
-#include "plan/log.h"
 #include "plan/plan_cases.h"
+#include "plan/report.h"
 
 enum { MAX_RANKS = 12 };
 

@@ -1,9 +1,7 @@
 #include "grid/subdomain_map.h"
-#include "plan/command.h"
 #include "plan/estimates.h"
-#include "plan/json.h"
-#include "plan/log.h"
 #include "plan/plan_cases.h"
+#include "plan/report.h"
 
 #include <dirent.h>
 

@@ -5,8 +5,7 @@
 
 /* Collective, unlike the rest. Finds what options->resume names and verifies all of it, falling back with a warning
  * from a damaged checkpoint to the one before. Refuses a case that differs from the stored one in physics or geometry.
- * Changes nothing on disk.
- * `*reader` is NULL if the run is to start from the beginning. */
+ * Changes nothing on disk. `*reader` is NULL if the run is to start from the beginning. */
 spume_status checkpoint_open(const simulation_case *setup, const spume_options *options, checkpoint_reader **reader,
                              run_progress *progress);
 

@@ -22,6 +22,7 @@ typedef struct {
   size_t count;
 } entry_list;
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are declared
 /* An entry_list in a record, whose two fields can also be read by name and with their type. */
 #define ENTRY_LIST(type, entries, count)                                                                               \
   union {                                                                                                              \
@@ -31,6 +32,7 @@ typedef struct {
       size_t count;                                                                                                    \
     };                                                                                                                 \
   }
+// NOLINTEND(bugprone-macro-parentheses)
 
 /* Every entry of a list starts with this. */
 typedef struct {
@@ -86,9 +88,11 @@ typedef struct key_spec {
 /* The first key at or after `row`; NULL at the end. `*outer` is where to go on after a ROWS_OF() table. */
 const key_spec *schema_next(const key_spec *row, const key_spec **outer);
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are declared
 #define FOR_EACH_KEY(key, keys)                                                                                        \
   for (const key_spec *key##_outer = NULL, *key = schema_next(keys, &key##_outer); key;                                \
        key = schema_next(key + 1, &key##_outer))
+// NOLINTEND(bugprone-macro-parentheses)
 
 static inline entry_head *schema_entry_at(const key_spec *key, const entry_list *list, size_t index) {
   return (entry_head *)((char *)list->entries + index * key->entry_size);

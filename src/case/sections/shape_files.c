@@ -64,7 +64,8 @@ static spume_status file_store_read(file_store *store, const char *path, shape_k
   if (known) return SPUME_OK;
   if (!tsearch(*file, &store->tree, compare_identities)) {
     free(*file);
-    return status_fail(SPUME_DOES_NOT_FIT, "the host has no memory left to read %.1000s", path);
+    status_fail(SPUME_DOES_NOT_FIT, "the host has no memory left to read %.1000s", path);
+    return SPUME_DOES_NOT_FIT;
   }
   if (kind == SHAPE_PARTICLES) return read_cloud(path, is_scaled, layout, &head, store->use, *file);
   return (kind == SHAPE_MESH ? read_mesh : read_grid)(path, &head, store->use, *file);

@@ -2,6 +2,7 @@
 #include "api/handles.h"
 #include "base/heap.h"
 #include "case/syntax/words.h"
+#include "solver/recording.h"
 
 typedef enum { READ_GAUGE, READ_PROBE, READ_FORCE, READ_BODY } reading_kind;
 
@@ -37,7 +38,8 @@ static spume_status look_up(spume_simulation *handle, reading_kind kind, const c
   TRY(api_begin_call(handle, kind == READ_BODY ? CALL_READ_BODY : CALL_READ_SENSOR, status));
   if (handle->has_sample || kind == READ_BODY) return SPUME_OK;
   handle->has_sample = true;
-  return api_keep(handle, sampling_take(&handle->run, &handle->sample));
+  const step_conditions now = simulation_conditions_now(&handle->run);
+  return api_keep(handle, sensors_sample(&handle->run.sensors, &now, handle->run.progress.time, &handle->sample));
 }
 
 // NOLINTBEGIN(clang-analyzer-core.NonNullParamChecker,clang-analyzer-core.NullDereference): look_up() refuses NULL
@@ -67,7 +69,7 @@ spume_status spume_read_force(spume_simulation *handle, const char *name, double
 spume_status spume_read_body(spume_simulation *handle, const char *name, double position[3], spume_motion *motion) {
   size_t index = 0;
   TRY(look_up(handle, READ_BODY, name, position && motion, &index));
-  COPY_MOTION(motion, &handle->run.body_places[index]);
+  COPY_MOTION(motion, &handle->run.bodies.poses[index]);
   for (int axis = 0; axis < 3; axis++)
     position[axis] = handle->run.setup.bodies[index].reference[axis] + motion->displacement[axis];
   return SPUME_OK;
@@ -75,12 +77,12 @@ spume_status spume_read_body(spume_simulation *handle, const char *name, double 
 // NOLINTEND(clang-analyzer-core.NonNullParamChecker,clang-analyzer-core.NullDereference)
 
 uint64_t spume_particle_count(const spume_simulation *handle) {
-  return api_check_usable(handle) == SPUME_OK ? handle->run.local.space.data.owned : 0;
+  return api_check_usable(handle) == SPUME_OK ? subdomain_owned(&handle->run.local) : 0;
 }
 
 static spume_particle particle_in(const simulation *run, const frame_chunk *chunk, size_t k) {
   spume_particle item = {.id = chunk->id[k],
-                         .shape = simulation_shape_name(run, chunk->id[k]),
+                         .shape = case_shape_name(&run->setup, id_shape(chunk->id[k])),
                          .is_wall = chunk->type[k],
                          .fluid = chunk->fluid[k],
                          .pressure = chunk->pressure[k],
@@ -105,7 +107,7 @@ spume_status spume_read_particles(spume_simulation *handle, uint64_t first, size
     const size_t length = MIN(wanted - *count, FRAME_CHUNK);
     const particle *batch;
     TRY(source.read(source.context, first + *count, length, &batch));
-    frames_convert(&handle->run, batch, length, handle->chunk);
+    record_fill_chunk(&handle->run, batch, length, handle->chunk);
     for (size_t k = 0; k < length; k++) particles[(*count)++] = particle_in(&handle->run, handle->chunk, k);
   }
   return SPUME_OK;

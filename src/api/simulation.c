@@ -4,6 +4,8 @@
 #include "base/heap.h"
 #include "base/log.h"
 #include "comm/world.h"
+#include "solver/start.h"
+#include "solver/summary.h"
 #include "spume/communicator.h"
 
 #include <stdlib.h>
@@ -52,7 +54,7 @@ spume_status api_begin_call(const spume_simulation *handle, api_call call, spume
 static spume_status release(spume_simulation *handle, spume_status outcome) {
   outcome = summary_close(&handle->run, outcome);
   simulation_release(&handle->run);
-  sampling_release(&handle->sample);
+  sample_release(&handle->sample);
   free(handle->chunk);
   spume_case_destroy(handle->source);
   free(handle);
@@ -127,7 +129,7 @@ spume_status spume_open_on(spume_case *loaded, MPI_Comm communicator, spume_simu
 static spume_status work(spume_simulation *handle, api_call call, spume_status arguments,
                          spume_status (*body)(simulation *, loop_state *)) {
   TRY(api_begin_call(handle, call, arguments));
-  sampling_release(&current->sample);
+  sample_release(&current->sample);
   current->has_sample = false;
   is_working = true;
   const spume_status status = body(&current->run, &current->loop);
@@ -169,7 +171,7 @@ spume_status spume_close(spume_simulation *handle) {
   spume_status status = work(handle, CALL_CLOSE, SPUME_OK, loop_finish);
   if (status != SPUME_OK && current->failure == SPUME_OK) return status;
   loop_leave(&current->run, &current->loop);
-  if (status == SPUME_OK && current->run.options->debug & DEBUG_TIMING) debug_log_timing(&current->run);
+  if (status == SPUME_OK && current->run.options->debug & DEBUG_TIMING) summary_log_timing(&current->run);
   status = release(current, status);
   comm_leave();
   return status;

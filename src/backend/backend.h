@@ -1,10 +1,10 @@
 /* What the solver asks of a device. Work is queued, and may run at any time up to the wait for its queue.
  *
  * The first failure sticks: later calls do nothing, and every wait returns it. So a rank whose device has failed can
- * go on through the messages of a step, up to the next agreement, and no other rank is left waiting. */
+ * go on through the messages of a step, up to the next reduction, and no other rank is left waiting. */
 #pragma once
 
-#include "kernels/stages.h"
+#include "kernels/table.h"
 
 #include <stddef.h>
 
@@ -28,7 +28,8 @@ struct backend {
   void (*download)(backend *self, queue_id queue, void *to, const void *from, size_t bytes);
   void (*fill)(backend *self, void *to, int byte, size_t bytes);
 
-  void (*run)(backend *self, queue_id queue, stage_id stage, const stage_data *data, uint32_t first, uint32_t end);
+  void (*run)(backend *self, queue_id queue, const kernel_context *context, const kernel_call *call, uint32_t first,
+              uint32_t end);
   /* Replaces `count` words by their running totals. */
   void (*scan)(backend *self, uint32_t *words, uint32_t count, void *scratch, size_t scratch_bytes);
 

@@ -9,7 +9,7 @@
 
 static void *buffer_address(const workspace *space, size_t index) {
   void *address;
-  memcpy(&address, (const char *)&space->data.buffers + space->layout.buffers[index].member, sizeof address);
+  memcpy(&address, (const char *)&space->context.buffers + space->layout.buffers[index].member, sizeof address);
   return address;
 }
 
@@ -19,7 +19,7 @@ static void release_buffers(workspace *space) {
     device->release(device, buffer_address(space, k));
   device->release(device, space->arena);
   space->arena = NULL;
-  space->data.buffers = (device_buffers){0};
+  space->context.buffers = (device_buffers){0};
   space->layout.count = 0;
 }
 
@@ -36,13 +36,13 @@ static bool take_buffers(workspace *space, const memory_extents *extents) {
       return false;
     }
     if (space->separates_buffers) device->fill(device, address, 0xff, buffer->bytes);
-    memcpy((char *)&space->data.buffers + buffer->member, &address, sizeof address);
+    memcpy((char *)&space->context.buffers + buffer->member, &address, sizeof address);
   }
   space->extents = *extents;
-  space->data.is_sparse = extents->is_sparse;
-  space->data.sparse_cells = (uint32_t)extents->sparse_cells;
-  space->data.list_entries = space->limits.list_entries;
-  space->data.list_rows = (uint32_t)extents->list_rows;
+  space->context.is_sparse = extents->is_sparse;
+  space->context.sparse_cells = (uint32_t)extents->sparse_cells;
+  space->context.list_entries = space->limits.list_entries;
+
   space->bytes_allocated = space->layout.bytes;
   space->bytes_peak = MAX(space->bytes_peak, space->bytes_allocated);
   return true;
@@ -125,7 +125,6 @@ static spume_status save_state(workspace *space, void *saved[MAX_BUFFERS]) {
 }
 
 static spume_status resize(workspace *space, const memory_extents *choices, size_t count, void *saved[MAX_BUFFERS]) {
-  backend *device = space->device;
   const memory_extents old_extents = space->extents;
   const memory_layout old = space->layout;
   TRY(save_state(space, saved));
@@ -134,8 +133,8 @@ static spume_status resize(workspace *space, const memory_extents *choices, size
   if (status != SPUME_OK && !take_buffers(space, &old_extents)) return status;
   for (size_t k = 0; k < old.count; k++)
     if (saved[k])
-      device->upload(device, QUEUE_MAIN, buffer_address(space, k), saved[k],
-                     MIN(old.buffers[k].bytes, space->layout.buffers[k].bytes));
+      workspace_upload(space, buffer_address(space, k), saved[k],
+                       MIN(old.buffers[k].bytes, space->layout.buffers[k].bytes));
   workspace_clear_counters(space);
   space->resizes++;
   return status;
@@ -163,24 +162,27 @@ void workspace_free(workspace *space) {
   space->counters = NULL;
 }
 
-void workspace_run(workspace *space, queue_id queue, stage_id stage, uint32_t first, uint32_t end) {
+void workspace_run_on(workspace *space, queue_id queue, const kernel_call *call, uint32_t first, uint32_t end) {
   backend *device = space->device;
-  const double start = space->times_stages ? clock_seconds() : 0;
-  device->run(device, queue, stage, &space->data, first, end);
-  if (!space->times_stages) return;
+  const double start = space->times_kernels ? clock_seconds() : 0;
+  device->run(device, queue, &space->context, call, first, end);
+  if (!space->times_kernels) return;
   device->wait(device, queue);
-  space->stage_seconds[stage] += clock_seconds() - start;
+  space->kernel_seconds[call->kernel] += clock_seconds() - start;
 }
 
-void workspace_swap_records(workspace *space) {
-  device_buffers *buffers = &space->data.buffers;
-  record *former = buffers->records;
-  buffers->records = buffers->half_records;
-  buffers->half_records = former;
+void workspace_run(workspace *space, const kernel_call *call, uint32_t first, uint32_t end) {
+  workspace_run_on(space, QUEUE_MAIN, call, first, end);
 }
+
+void workspace_upload(workspace *space, void *to, const void *from, size_t bytes) {
+  space->device->upload(space->device, QUEUE_MAIN, to, from, bytes);
+}
+
+void workspace_clear(workspace *space, void *to, size_t bytes) { space->device->fill(space->device, to, 0, bytes); }
 
 void workspace_clear_counters(workspace *space) {
-  space->device->fill(space->device, space->data.buffers.counters, 0, sizeof(device_counters));
+  workspace_clear(space, space->context.buffers.counters, sizeof(device_counters));
 }
 
 spume_status workspace_read(workspace *space, void *to, const void *from, size_t bytes) {
@@ -191,5 +193,5 @@ spume_status workspace_read(workspace *space, void *to, const void *from, size_t
 }
 
 spume_status workspace_read_counters(workspace *space) {
-  return workspace_read(space, space->counters, space->data.buffers.counters, sizeof(device_counters));
+  return workspace_read(space, space->counters, space->context.buffers.counters, sizeof(device_counters));
 }

@@ -1,4 +1,4 @@
-/* A rank's buffers on its device, and the stages that run on them. Nothing here is collective. */
+/* A rank's buffers on its device, and the kernels that run on them. Nothing here is collective. */
 #pragma once
 
 #include "backend/backend.h"
@@ -6,7 +6,7 @@
 
 typedef struct {
   backend *device;
-  stage_data data;
+  kernel_context context;
   memory_limits limits;
   memory_extents extents;
   memory_layout layout; /* has no buffers while nothing is allocated */
@@ -16,14 +16,14 @@ typedef struct {
   unsigned resizes;
 
   /* Staging, on the host. */
-  particle *staging;
+  staging_slot *staging;
   device_counters *counters;
 
   /* Gives each buffer its own block, full of NaN: an arena hides overruns and unset values from the sanitizers. */
   bool separates_buffers;
-  /* Waits for each stage, to time it. */
-  bool times_stages;
-  double stage_seconds[STAGE_COUNT];
+  /* Waits for each kernel, to time it. */
+  bool times_kernels;
+  double kernel_seconds[KERNEL_COUNT];
 } workspace;
 
 /* Takes `planned`, or if the device no longer has that much, the best smaller size that holds `needs`. */
@@ -35,9 +35,13 @@ spume_status workspace_reserve(workspace *space, const memory_extents *needs);
 
 void workspace_free(workspace *space);
 
-void workspace_run(workspace *space, queue_id queue, stage_id stage, uint32_t first, uint32_t end);
-void workspace_swap_records(workspace *space);
+/* These queue work on the main queue. */
+void workspace_run(workspace *space, const kernel_call *call, uint32_t first, uint32_t end);
+void workspace_upload(workspace *space, void *to, const void *from, size_t bytes);
+void workspace_clear(workspace *space, void *to, size_t bytes);
 void workspace_clear_counters(workspace *space);
+
+void workspace_run_on(workspace *space, queue_id queue, const kernel_call *call, uint32_t first, uint32_t end);
 
 /* Waits for the main queue, and leaves the counters in space->counters: zeros if the device has failed. */
 spume_status workspace_read_counters(workspace *space);

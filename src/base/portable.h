@@ -15,6 +15,15 @@
 #define NOT_UNROLLED _Pragma("GCC unroll 1")
 #endif
 
+/* The initializer of a structure of zeros. */
+#ifdef __cplusplus
+#define ZEROED                                                                                                         \
+  {}
+#else
+#define ZEROED                                                                                                         \
+  { 0 }
+#endif
+
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 

@@ -84,3 +84,23 @@ void case_release(simulation_case *loaded) {
   free(loaded->path);
   *loaded = (simulation_case){0};
 }
+
+static material material_of(const simulation_case *setup, size_t number) {
+  const shape_spec *shape = &setup->geometry.shapes[number];
+  if (shape->role == ROLE_FLUID) return (material){.fluid = shape->fluid};
+  const wall_condition conditions[] = {
+      [SLIP_PARTIAL] = WALL_PARTIAL_SLIP, [SLIP_NONE] = WALL_NO_SLIP, [SLIP_FREE] = WALL_FREE_SLIP};
+  return (material){.is_wall = true, .condition = conditions[shape->slip], .moves = case_body_of(setup, number)};
+}
+
+spume_status case_list_materials(simulation_case *setup) {
+  material_table *table = &setup->model.materials;
+  for (int fluid = 0; fluid < setup->model.fluid_count; fluid++) TRY(materials_add(table, (material){.fluid = fluid}));
+  for (size_t shape = 0; shape < setup->geometry.shape_count; shape++)
+    if (setup->geometry.shapes[shape].role == ROLE_WALL) TRY(materials_add(table, material_of(setup, shape)));
+  return SPUME_OK;
+}
+
+uint32_t case_tag_of(const simulation_case *setup, size_t shape) {
+  return materials_find(&setup->model.materials, material_of(setup, shape));
+}

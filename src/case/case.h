@@ -109,6 +109,17 @@ static inline const body_spec *case_body_of(const simulation_case *setup, size_t
                                                                        : NULL;
 }
 
+static inline const char *case_shape_name(const simulation_case *setup, size_t shape) {
+  const scene_geometry *geometry = &setup->geometry;
+  return shape < geometry->shape_count && geometry->shapes[shape].name ? geometry->shapes[shape].name : "";
+}
+
+/* Fills the model's table of materials, once the fluids, the walls and the bodies are resolved. */
+spume_status case_list_materials(simulation_case *setup);
+
+/* The tag of the shape's particles. */
+uint32_t case_tag_of(const simulation_case *setup, size_t shape);
+
 static inline bool case_has_inlet(const simulation_case *setup) {
   return setup->zone_count > 0 && setup->zones[0].kind == ZONE_INLET;
 }

@@ -111,6 +111,7 @@ static spume_status resolve(case_document *document, const spume_options *option
   simulation_case *setup = &parsed->setup;
   for (size_t file = 0; file < document->source.file_count; file++) add_input(setup, document->source.paths[file]);
   TRY(resolve_case(parsed, options));
+  TRY(case_list_materials(setup));
   TRY(add_data_files(&document->checksums, CASE_KEYS, parsed, setup));
   setup->warning_count = document->warning_count, document->warning_count = 0;
   setup->warnings = document->warnings, document->warnings = NULL;

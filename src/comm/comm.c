@@ -1,36 +1,36 @@
 #include "comm/comm.h"
 
 #include "base/heap.h"
+#include "base/portable.h"
 #include "comm/launcher.h"
 #include "comm/world.h"
 
 #include <stdlib.h>
 #include <string.h>
 
+#ifdef OPEN_MPI
+#include <mpi-ext.h>
+#endif
+
 static struct {
   bool running, started_here, has_joined, was_first;
   MPI_Comm world;
-  MPI_Datatype tally_type;
-  MPI_Op tally_op;
+  MPI_Op reduction;
   int rank, size, node_rank;
   int *node_of;
 } job = {.size = 1};
 
-typedef struct {
-  comm_reduction tally;
-  uint64_t failure; /* greatest for the lowest rank that failed; 0 if none did */
-} agreement;
-
+/* A reduction is one element of a type of its own, which MPI cannot split. Its first word counts the maxima that
+ * follow, and the rest are sums. */
 // NOLINTNEXTLINE(readability-non-const-parameter): MPI fixes the signature
-static void combine_agreements(void *in, void *out, int *count, MPI_Datatype *type) {
-  (void)type;
-  const agreement *from = in;
-  for (agreement *to = out; to < (agreement *)out + *count; to++, from++) {
-    if (from->failure > to->failure) to->failure = from->failure;
-    for (size_t k = 0; k < COUNT_OF(to->tally.greatest); k++)
-      if (from->tally.greatest[k] > to->tally.greatest[k]) to->tally.greatest[k] = from->tally.greatest[k];
-    for (size_t k = 0; k < COUNT_OF(to->tally.total); k++) to->tally.total[k] += from->tally.total[k];
-  }
+static void reduce_words(void *in, void *out, int *count, MPI_Datatype *type) {
+  int bytes;
+  MPI_Type_size(*type, &bytes);
+  const size_t words = (size_t)bytes / sizeof(uint64_t);
+  const uint64_t *from = in;
+  uint64_t *to = out;
+  for (int element = 0; element < *count; element++, from += words, to += words)
+    for (size_t k = 1; k < words; k++) to[k] = k <= from[0] ? MAX(to[k], from[k]) : to[k] + from[k];
 }
 
 static void initialize_mpi(void) {
@@ -59,9 +59,7 @@ static void number_by_node(MPI_Comm parent) {
 
 static void join(MPI_Comm parent) {
   number_by_node(parent);
-  MPI_Type_contiguous(sizeof(agreement), MPI_BYTE, &job.tally_type);
-  MPI_Type_commit(&job.tally_type);
-  MPI_Op_create(combine_agreements, true, &job.tally_op);
+  MPI_Op_create(reduce_words, true, &job.reduction);
   job.running = job.has_joined = true;
   job.was_first = job.rank == 0;
 }
@@ -73,7 +71,10 @@ void comm_start(void) {
 
 spume_status comm_join_world(void) {
   comm_start();
-  const spume_status status = job.size == 1 ? launcher_check_alone() : SPUME_OK;
+  if (job.size > 1) return SPUME_OK;
+  char *library = comm_library();
+  const spume_status status = launcher_check_alone(library);
+  free(library);
   if (status != SPUME_OK) comm_leave();
   return status;
 }
@@ -91,8 +92,7 @@ spume_status comm_start_on(MPI_Comm parent) {
 
 void comm_leave(void) {
   if (!job.running) return;
-  MPI_Op_free(&job.tally_op);
-  MPI_Type_free(&job.tally_type);
+  MPI_Op_free(&job.reduction);
   MPI_Comm_free(&job.world);
   free(job.node_of);
   job.node_of = NULL;
@@ -108,6 +108,32 @@ void comm_stop(void) {
   MPI_Finalize();
 }
 
+comm_phase comm_mpi_phase(void) {
+  int has_started, has_ended;
+  MPI_Initialized(&has_started);
+  MPI_Finalized(&has_ended);
+  return has_ended ? COMM_ENDED : has_started ? COMM_RUNNING : COMM_NOT_STARTED;
+}
+
+char *comm_library(void) {
+  char text[MPI_MAX_LIBRARY_VERSION_STRING];
+  int length;
+  MPI_Get_library_version(text, &length);
+  text[strcspn(text, ",\n")] = '\0';
+  const char *label = strstr(text, " Version:"); /* MPICH prints a table */
+  if (!label) return heap_copy_text(text);
+  const char *version = strchr(label, ':') + 1;
+  return heap_format("%.*s %s", (int)(label - text), text, version + strspn(version, " \t"));
+}
+
+bool comm_is_cuda_aware(void) {
+#if MPI_H_HAS_CUDA_QUERY || (defined(MPIX_CUDA_AWARE_SUPPORT) && MPIX_CUDA_AWARE_SUPPORT)
+  return MPIX_Query_cuda_support();
+#else
+  return false;
+#endif
+}
+
 MPI_Comm comm_world(void) { return job.world; }
 int comm_rank(void) { return job.rank; }
 int comm_size(void) { return job.size; }
@@ -121,27 +147,38 @@ bool comm_is_first_process(void) {
   return !launcher_rank() || strcmp(launcher_rank(), "0") == 0;
 }
 
-spume_status comm_allreduce(spume_status status, comm_reduction *tally) {
+spume_status comm_allreduce(spume_status status, uint64_t *values, size_t maxima, size_t sums) {
   if (job.size == 1) return status;
-  agreement all = {*tally, status == SPUME_OK ? 0 : (uint64_t)(job.size - job.rank)};
-  MPI_Allreduce(MPI_IN_PLACE, &all, 1, job.tally_type, job.tally_op, job.world);
-  *tally = all.tally;
-  if (!all.failure) return SPUME_OK;
+  const size_t count = maxima + sums;
+  /* The second word is greatest for the lowest rank that failed, and 0 if none did. */
+  uint64_t *words = heap_allocate(2 + count, sizeof *words);
+  words[0] = 1 + maxima;
+  words[1] = status == SPUME_OK ? 0 : (uint64_t)(job.size - job.rank);
+  for (size_t k = 0; k < count; k++) words[2 + k] = values[k];
+  MPI_Datatype type;
+  MPI_Type_contiguous((int)(2 + count), MPI_UINT64_T, &type);
+  MPI_Type_commit(&type);
+  MPI_Allreduce(MPI_IN_PLACE, words, 1, type, job.reduction, job.world);
+  MPI_Type_free(&type);
+  for (size_t k = 0; k < count; k++) values[k] = words[2 + k];
+  const int failed_rank = job.size - (int)words[1];
+  free(words);
+  if (failed_rank == job.size) return SPUME_OK;
   struct {
     spume_status status;
     char message[STATUS_MESSAGE_SIZE];
   } failure = {.status = status};
   memcpy(failure.message, status_message(), sizeof failure.message);
-  comm_broadcast(&failure, sizeof failure, job.size - (int)all.failure);
+  comm_broadcast(&failure, sizeof failure, failed_rank);
   return status_fail(failure.status, "%s", failure.message);
 }
 
-spume_status comm_reduce_status(spume_status status) { return comm_allreduce(status, &(comm_reduction){0}); }
+spume_status comm_reduce_status(spume_status status) { return comm_allreduce(status, NULL, 0, 0); }
 
 spume_status comm_reduce_and_compare(spume_status status, uint64_t value, bool *is_alike) {
-  comm_reduction tally = {.greatest = {value, ~value}};
-  status = comm_allreduce(status, &tally);
-  *is_alike = tally.greatest[0] == ~tally.greatest[1];
+  uint64_t maxima[] = {value, ~value};
+  status = comm_allreduce(status, maxima, 2, 0);
+  *is_alike = maxima[0] == ~maxima[1];
   return status;
 }
 

@@ -32,13 +32,11 @@ bool comm_is_cuda_aware(void);
 /* Returns, on every rank, the status and message of the lowest rank that failed. */
 spume_status comm_reduce_status(spume_status status);
 
-/* One reduction that carries maxima, sums and an agreement. */
-typedef struct {
-  uint64_t greatest[6], total[2];
-} comm_reduction;
-spume_status comm_allreduce(spume_status status, comm_reduction *tally);
+/* The same, in one reduction with `values`: the greatest is taken of the first `maxima`, and the next `sums` are added.
+ */
+spume_status comm_allreduce(spume_status status, uint64_t *values, size_t maxima, size_t sums);
 
-/* An agreement that also tells whether all ranks have the same `value`. */
+/* comm_reduce_status(), which also tells whether all ranks have the same `value`. */
 spume_status comm_reduce_and_compare(spume_status status, uint64_t value, bool *is_alike);
 
 void comm_sum(uint64_t *values, size_t count); /* modulo 2^64, so it serves signed values too */
@@ -57,7 +55,14 @@ typedef struct {
 } comm_transfers;
 void comm_send(comm_transfers *transfers, int peer, const void *data, size_t count, size_t element_size);
 void comm_receive(comm_transfers *transfers, int peer, void *data, size_t count, size_t element_size);
-/* The same for ranks that do not know who will send. The receive blocks, and returns how many elements came. */
+/* One message that gathers several arrays, or is scattered to them. */
+typedef struct {
+  void *data;
+  size_t count, element_size;
+} comm_section;
+void comm_send_sections(comm_transfers *transfers, int peer, const comm_section *sections, int count);
+void comm_receive_sections(comm_transfers *transfers, int peer, const comm_section *sections, int count);
+/* For ranks that do not know who will send. The receive blocks, and returns how many elements came. */
 void comm_send_unannounced(comm_transfers *transfers, int peer, const void *data, size_t count, size_t element_size);
 size_t comm_receive_unannounced(void *data, size_t capacity, size_t element_size);
 bool comm_progress(comm_transfers *transfers); /* true once all are complete */

@@ -1,7 +1,6 @@
 #include "comm/launcher.h"
 
 #include "base/heap.h"
-#include "comm/comm.h"
 
 #include <mpi.h>
 #include <stdlib.h>
@@ -51,24 +50,24 @@ static bool is_task_of_step(void) {
   return !getenv("SLURM_NTASKS") || number_in("SLURM_NTASKS") >= number_in("SLURM_STEP_NUM_TASKS");
 }
 
-spume_status launcher_check_alone(void) {
+spume_status launcher_check_alone(const char *mpi_library) {
   /* mpirun's own count comes first: in a job it starts its daemons as a step, whose variables the ranks inherit. */
   const char *by_mpirun = first_set((const char *const[]){"OMPI_COMM_WORLD_SIZE", "MPI_LOCALNRANKS", NULL});
   const long by_pmi = number_in("PMI_SIZE"), by_srun = is_task_of_step() ? number_in("SLURM_STEP_NUM_TASKS") : 0;
   const long count = by_pmi ? by_pmi : by_mpirun ? number_in(by_mpirun) : by_srun;
   if (count <= 1) return SPUME_OK;
-  char *library = comm_library();
+
   if (by_mpirun || !by_srun)
     status_fail(SPUME_BAD_INPUT,
                 "mpirun started %ld processes, but they did not join one MPI job, so each would run the whole case. "
                 "Use the mpirun that belongs to this build's MPI, which is %s.",
-                count, library);
+                count, mpi_library);
   else
     status_fail(SPUME_BAD_INPUT,
                 "srun started %ld tasks, but they did not join one MPI job, so each would run the whole case. Give "
                 "srun the --mpi that this build's %s needs (most often --mpi=pmix for Open MPI and --mpi=pmi2 for "
                 "MPICH), or use mpirun. For separate runs, use a job array or srun -n 1.",
-                count, library);
-  free(library);
+                count, mpi_library);
+
   return SPUME_BAD_INPUT;
 }

@@ -10,4 +10,4 @@ const char *launcher_rank(void);
 void launcher_start_mpi(void (*start)(void));
 
 /* For a process whose MPI world has no other. Fails if it was started as one of several. */
-spume_status launcher_check_alone(void);
+spume_status launcher_check_alone(const char *mpi_library);

@@ -1,19 +1,20 @@
-/* The halo: copies of the peers' edge particles, one message per peer and exchange. */
+/* The halo: copies of the peers' edge particles. An exchange takes any set of fields, in one message per peer.
+ * Every rank takes part in these calls, even one whose device has failed. */
 #pragma once
 
 #include "domain/subdomain.h"
 
-/* After a sort: learns what each peer sends, and makes room for it. Every rank takes part, even one that has failed. */
+/* After a sort: learns what each peer sends, and makes room for it. */
 spume_status halo_arrange(subdomain *local);
 
-/* An exchange of `records`, whose edge particles must be queued by now, in steps between which other work can go:
+/* An exchange of fields whose edge particles must be queued by now, in steps between which other work can go:
  * halo_pack() only queues, halo_post() waits for that and starts the messages, and halo_finish() waits for any. */
-void halo_pack(subdomain *local, record *records);
-void halo_post(subdomain *local, record *records);
+void halo_pack(subdomain *local, field_set fields);
+void halo_post(subdomain *local, field_set fields);
 void halo_finish(subdomain *local);
 
-/* All three. */
-void halo_exchange(subdomain *local, record *records);
+/* All three, for those of the fields whose halo is out of date. */
+void halo_update(subdomain *local, field_set fields);
 
 /* These move the messages under way on, without waiting or to their end, and count the time. */
 bool halo_has_arrived(subdomain *local);

@@ -13,8 +13,8 @@ typedef struct {
   float scale[3]; /* units to: an inlet's radius (0 for a box), a damping length, a section's half width */
   float strength; /* of damping, 1/s */
   /* These are for the pass that comes next. */
-  float speed, head; /* an inlet's; an outlet's p / rho0 of the walls' fluid, if it has no level */
-  double travel;     /* of an inlet, in metres from the records that the pass reads */
+  float speed, pressure; /* an inlet's; an outlet's over the densest fluid's rho0, if it has no level */
+  double travel;         /* of an inlet, in metres from the records that the pass reads */
   int64_t level;
   bool has_level;
 } flow_zone;
@@ -34,7 +34,7 @@ SHARED_INLINE int64_t zone_past_mark(const flow_zone *zone, const int64_t positi
   return past;
 }
 
-/* Whether fluid with this anchor has gone out by the outlet. */
+/* Whether fluid with this reference position has gone out by the outlet. */
 SHARED_INLINE bool zone_lets_out(const flow_zone *outlet, const int64_t reference[3]) {
   return zone_holds(outlet, reference) && zone_past_mark(outlet, reference) >= 0;
 }

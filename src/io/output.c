@@ -206,7 +206,7 @@ spume_status output_write_checkpoint(run_output *output, const run_progress *pro
   contents.warnings = json_dumps(warnings, JSON_COMPACT);
   json_decref(warnings);
   const spume_status status = checkpoint_file_write(place, numbered_name(NUMBERED_CHECKPOINT, progress->step).text,
-                                                    &contents, fields_in_use(&output->setup->model), particles);
+                                                    &contents, &output->setup->model, particles);
   free(contents.warnings);
   TRY(status);
   TRY(comm_reduce_status(comm_rank() == 0 ? directory_sync(place) : SPUME_OK));

@@ -10,7 +10,7 @@
 /* What kernels report. Maxima are the bits of non-negative floats, which order as integers with NaN on top. */
 typedef struct {
   uint32_t speed_squared, acceleration_squared, displacement_squared, density_deviation;
-  uint32_t leavers;
+  uint32_t outgoing;
   uint32_t list_rows;  /* that the lists need, whether or not the pool has them */
   uint32_t crowded;    /* 1 + the index of a particle whose neighbours cannot be encoded, or 0 */
   uint32_t slice_rows; /* that the longest slice needs */
@@ -25,7 +25,7 @@ typedef struct {
 
 /* Consecutive particles that go to one peer. */
 typedef struct {
-  uint32_t source, destination; /* in the records, and in the send buffer */
+  uint32_t source, destination; /* among the particles, and in the send buffer */
 } send_strip;
 
 /* A point where the flow is interpolated: a probe, or a piece of a gauge's wire. */
@@ -44,9 +44,9 @@ typedef struct {
   double velocity[3], spin[3], acceleration[3], spin_rate[3];
   double axes[3][3]; /* its rotation since the start, in its next place */
   double mass, friction, slip[3];
-  double give;       /* by how much its balls are still too small, m; negative at the first step */
-  double mobility;   /* summed over its contacts, 1/kg */
-  uint32_t shift[3]; /* of the reference, in units */
+  double overlap_allowance; /* by how much its balls are still too small, m; negative at the first step */
+  double mobility;          /* summed over its contacts, 1/kg */
+  uint32_t shift[3];        /* of the reference, in units */
   uint32_t is_floating;
 } body_frame;
 
@@ -79,19 +79,40 @@ enum {
   BODY_SUMS
 };
 
+/* A particle on its way to the device. */
 typedef struct {
-  record *records;         /* the state at the start of a step */
-  record *half_records;    /* at its middle; free between steps */
-  uint64_t *ids;           /* of the halo too, if a body floats */
-  uint32_t *references[3]; /* where the lists take the particles to be, by FAST, MIDDLE, SLOW; bit 0 of the last marks a
-                              wall */
-  uint32_t *cells;         /* each owned particle's cell at the last rebuild */
-  uint16_t *list_lengths;
+  record state;
+  CONSERVED_FIELDS(FIELD_MEMBER)
+  uint64_t id;
+  uint32_t reference[3]; /* x, y, z */
+  uint32_t cell;
+} incoming_particle;
+
+/* What a frame's optional arrays show. */
+typedef struct {
+  float vorticity[3], is_surface, normal[3], neighbors, acceleration[3], density_rate;
+} particle_diagnostics;
+
+/* The staging buffer's three uses. */
+typedef union {
+  particle outgoing;
+  incoming_particle incoming;
+  particle_diagnostics diagnostics;
+} staging_slot;
+
+#define FIELD_POINTER(NAME, member, type, ...) type *member; // NOLINT(bugprone-macro-parentheses): it is declared
+
+typedef struct {
+  /* By name or by number; NULL for a field that the case does not use. The owned particles come first, then the halo.
+   * A pass reads the records, and the spare records take what it integrates. Between steps those are free. */
+  union {
+    struct {
+      PARTICLE_FIELDS(FIELD_POINTER)
+    };
+    void *fields[FIELD_COUNT];
+  };
   uint32_t *slice_rows; /* each slice's first row */
   list_row *list_pool;
-  uint32_t *order; /* scratch of the sort */
-  verlet_rates *rates;
-  record *notes[3]; /* of the passes before the forces, by NOTES_ kind; a halo exchange carries them like records */
   uint32_t *cell_starts; /* by cell_slot(): each cell's first particle, and one past the last */
   uint32_t *page_masks;  /* a bit for each sparse cell that holds a particle */
   uint32_t *page_slots;  /* how many such cells come before the page */
@@ -99,8 +120,8 @@ typedef struct {
   grid_line *lines;
   wet_span *wet_spans;
   send_strip *strips;
-  record *send_records;
-  particle *staging; /* STAGING_PARTICLES on their way to or from the host */
+  char *send_buffer;
+  staging_slot *staging; /* STAGING_PARTICLES on their way to or from the host */
   sensor_point *sensor_points;
   exact_sum *sensor_sums;
   body_frame *bodies;

@@ -1,9 +1,8 @@
 #include "memory/layout.h"
 
 #include "base/heap.h"
-#include "physics/constants.h"
 
-/* The list search reads whole vectors, so it may look this far past the last anchor. */
+/* The list search reads whole vectors, so it may look this far past the last reference position. */
 enum { REFERENCE_OVERREAD = 32 };
 
 /* A streamed pool is this many times smaller than a stored one. */
@@ -11,34 +10,61 @@ enum { STREAMED_CHUNKS = 32 };
 
 static uint64_t round_up(uint64_t value, uint64_t granule) { return (value + granule - 1) / granule * granule; }
 
-#define BUFFER(label, field, kind, count, state)                                                                       \
-  {                                                                                                                    \
-    .name = (label), .cost = (kind), .elements = (count), .element_size = sizeof *((device_buffers){0}).field,         \
-    .member = offsetof(device_buffers, field), .is_state = (state)                                                     \
-  }
+_Static_assert(FIELD_COUNT <= 8 * sizeof(field_set), "a bit for each field");
+_Static_assert(sizeof(staging_slot) == sizeof(particle), "the host reads the staging buffer as an array of particles");
 
-field_set fields_in_use(const physics_model *model) {
-  const unsigned terms = model->integrator == INTEGRATOR_VERLET ? TERM_VERLET : 0;
-#define IF_NEEDED(NAME, member, type, needed_by, ...) | (!(needed_by) || terms & (needed_by) ? FIELD(NAME) : 0)
-  return 0 CONSERVED_FIELDS(IF_NEEDED);
+#define FIELD_ROW(NAME, member, type, needed_by, sharing, in_frames, label) {label, sizeof(type), needed_by},
+static const struct {
+  const char *name;
+  size_t bytes;
+  term_set needed_by;
+} FIELD_ROWS[] = {PARTICLE_FIELDS(FIELD_ROW)};
+
+size_t field_bytes(field_id field) { return FIELD_ROWS[field].bytes; }
+
+field_set fields_for_terms(term_set terms) {
+  field_set fields = 0;
+  for (field_id field = 0; field < FIELD_COUNT; field++)
+    if (FIELD_ROWS[field].needed_by == ALWAYS || terms & FIELD_ROWS[field].needed_by) fields |= (field_set)1 << field;
+  return fields;
 }
+
+field_set fields_in_use(const physics_model *model) { return fields_for_terms(constants_terms(model)); }
+
+size_t fields_halo_bytes(field_set in_use) {
+  const field_set optional = in_use & HALO_FIELDS & ~FIELDS_OF(BASIC_FIELDS) & ~FIELD(SPARE_RECORDS);
+  size_t bytes = sizeof(record);
+  for (field_id field = 0; field < FIELD_COUNT; field++)
+    if (field_set_has(optional, field)) bytes += field_bytes(field);
+  return bytes;
+}
+
+static void add_buffer(memory_layout *layout, buffer_layout buffer) {
+  buffer.bytes = buffer.elements * buffer.element_size;
+  buffer.offset = layout->bytes;
+  layout->bytes += round_up(buffer.bytes, BUFFER_ALIGNMENT);
+  layout->buffers[layout->count++] = buffer;
+}
+
+static buffer_layout buffer_of_field(field_id field, uint64_t particles) {
+  const bool is_searched = field >= FIELD_REFERENCE_FAST && field <= FIELD_REFERENCE_SLOW;
+  return (buffer_layout){.name = FIELD_ROWS[field].name,
+                         .cost = COST_PARTICLE,
+                         .elements = particles + (is_searched ? REFERENCE_OVERREAD : 0),
+                         .element_size = field_bytes(field),
+                         .member = offsetof(device_buffers, fields) + field * sizeof(void *),
+                         .is_state = !field_set_has(FIELDS_OF(DEPENDENT_FIELDS), field)};
+}
+
+#define BUFFER(label, pointer, kind, count, state)                                                                     \
+  {                                                                                                                    \
+    .name = (label), .cost = (kind), .elements = (count), .element_size = sizeof *((device_buffers *)NULL)->pointer,   \
+    .member = offsetof(device_buffers, pointer), .is_state = (state)                                                   \
+  }
 
 memory_layout layout_make(const memory_extents *extents) {
   const uint64_t particles = extents->particles;
-  const buffer_layout table[] = {
-      BUFFER("records", records, COST_PARTICLE, particles, true),
-      BUFFER("half_records", half_records, COST_PARTICLE, particles, false),
-      BUFFER("ids", ids, COST_PARTICLE, particles, true),
-      BUFFER("anchors_fast", references[FAST], COST_PARTICLE, particles + REFERENCE_OVERREAD, true),
-      BUFFER("anchors_middle", references[MIDDLE], COST_PARTICLE, particles + REFERENCE_OVERREAD, true),
-      BUFFER("anchors_slow", references[SLOW], COST_PARTICLE, particles + REFERENCE_OVERREAD, true),
-      BUFFER("cells", cells, COST_PARTICLE, particles, true),
-      BUFFER("order", order, COST_PARTICLE, particles, false),
-      BUFFER("rates", rates, COST_PARTICLE, extents->keeps_rates ? particles : 0, true),
-      BUFFER("notes_flow", notes[0], COST_PARTICLE, extents->notes & 1 ? particles : 0, false),
-      BUFFER("notes_stress", notes[1], COST_PARTICLE, extents->notes & 2 ? particles : 0, false),
-      BUFFER("notes_correction", notes[2], COST_PARTICLE, extents->notes & 4 ? particles : 0, false),
-      BUFFER("list_lengths", list_lengths, COST_PARTICLE, particles, false),
+  const buffer_layout others[] = {
       BUFFER("slice_rows", slice_rows, COST_PARTICLE, particles / SLICE_PARTICLES, false),
       BUFFER("list_pool", list_pool, COST_PARTICLE, extents->list_rows, false),
       BUFFER("cell_starts", cell_starts, COST_CELL, layout_cell_slots(extents), true),
@@ -48,24 +74,21 @@ memory_layout layout_make(const memory_extents *extents) {
       BUFFER("lines", lines, COST_CELL, extents->lines, true),
       BUFFER("wet_spans", wet_spans, COST_CELL, extents->lines, true),
       BUFFER("strips", strips, COST_FIXED, extents->sent_lines, true),
-      BUFFER("send_records", send_records, COST_FIXED, extents->sent, false),
+      BUFFER("send_records", send_buffer, COST_FIXED,
+             layout_section_length(extents->sent) * fields_halo_bytes(extents->fields), false),
       BUFFER("transit", staging, COST_FIXED, STAGING_PARTICLES, false),
-      BUFFER("sensor_points", sensor_points, COST_FIXED, extents->sensor_points + extents->carried_points, true),
+      BUFFER("sensor_points", sensor_points, COST_FIXED, extents->sensor_points + extents->mounted_points, true),
       BUFFER("sensor_sums", sensor_sums, COST_FIXED, extents->sensor_sums, false),
       BUFFER("bodies", bodies, COST_FIXED, extents->bodies, true),
       BUFFER("shape_bodies", shape_bodies, COST_FIXED, extents->body_shapes, true),
       BUFFER("zones", zones, COST_FIXED, extents->zones, true),
       BUFFER("counters", counters, COST_FIXED, 1, false),
   };
-  memory_layout layout = {.count = COUNT_OF(table)};
-  _Static_assert(COUNT_OF(table) <= MAX_BUFFERS, "raise MOST_BUFFERS");
-  for (size_t k = 0; k < layout.count; k++) {
-    buffer_layout *buffer = &layout.buffers[k];
-    *buffer = table[k];
-    buffer->bytes = buffer->elements * buffer->element_size;
-    buffer->offset = layout.bytes;
-    layout.bytes += round_up(buffer->bytes, BUFFER_ALIGNMENT);
-  }
+  _Static_assert(FIELD_COUNT + COUNT_OF(others) <= MAX_BUFFERS, "raise MAX_BUFFERS");
+  memory_layout layout = {0};
+  for (field_id field = 0; field < FIELD_COUNT; field++)
+    if (field_set_has(extents->fields, field)) add_buffer(&layout, buffer_of_field(field, particles));
+  for (size_t k = 0; k < COUNT_OF(others); k++) add_buffer(&layout, others[k]);
   layout.bytes = round_up(layout.bytes, ARENA_GRANULE);
   return layout;
 }
@@ -92,11 +115,13 @@ memory_costs layout_costs(const memory_extents *extents, uint32_t list_entries) 
   const uint64_t for_slots = bytes_of_kind(&sampled, COST_CELL) - bytes_of_kind(&empty, COST_CELL);
   return (memory_costs){
       .bytes_per_particle = round_up(bytes_of_kind(&sampled, COST_PARTICLE) - constant + for_slots, sample) / sample,
-      .bytes_per_cell = extents->is_sparse ? 1 : sizeof *((device_buffers){0}).cell_starts,
+      .bytes_per_cell = extents->is_sparse ? 1 : sizeof *((device_buffers *)NULL)->cell_starts,
       .cell_bytes = bytes_of_kind(&empty, COST_CELL),
       .fixed_bytes = bytes_of_kind(&empty, COST_FIXED) + constant + empty.count * BUFFER_ALIGNMENT + ARENA_GRANULE,
   };
 }
+
+uint64_t layout_section_length(uint64_t particles) { return round_up(particles, 16); }
 
 uint64_t layout_list_rows(uint64_t particles, uint32_t list_entries) {
   return particles / SLICE_PARTICLES * list_groups(list_entries);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "memory/buffers.h"
-#include "physics/model.h"
+#include "physics/constants.h"
 
 #include <stddef.h>
 
@@ -10,7 +10,7 @@ enum {
   PARTICLE_GRANULE = 32,
   ARENA_GRANULE = 2 << 20, /* cudaMalloc hands out large blocks in these */
   BUFFER_ALIGNMENT = 256,
-  MAX_BUFFERS = 40
+  MAX_BUFFERS = FIELD_COUNT + 24
 };
 
 /* Indices into a rank's particles and cells are 32-bit. */
@@ -27,11 +27,11 @@ typedef struct {
   uint64_t sent_lines;     /* likewise */
   uint64_t sensor_points;  /* those on this rank */
   uint64_t sensor_sums;    /* of the fluid, shapes, probes, gauges, bodies and zones */
-  uint64_t carried_points; /* that move with bodies, and follow the others */
+  uint64_t mounted_points; /* that move with bodies, and follow the others */
   uint64_t bodies, body_shapes, zones;
-  unsigned notes;     /* a bit for each of device_buffers.notes that is used */
-  bool is_sparse;     /* there is such a slot for each particle */
-  bool keeps_rates;   /* for the Verlet integrator */
+  field_set fields; /* in use */
+  bool is_sparse;   /* there is such a slot for each particle */
+
   bool streams_lists; /* the pool holds the lists of a few slices at a time */
 } memory_extents;
 
@@ -53,6 +53,12 @@ typedef struct {
 
 /* The rows of particles/fields.h that a run of this model stores. */
 field_set fields_in_use(const physics_model *model);
+field_set fields_for_terms(term_set terms);
+
+size_t field_bytes(field_id field); /* of one particle */
+
+/* The most that one particle takes in a halo message: its record, and the optional fields that neighbours read. */
+size_t fields_halo_bytes(field_set in_use);
 
 memory_layout layout_make(const memory_extents *extents);
 
@@ -65,6 +71,9 @@ typedef struct {
 
 /* Ignores extents->particles and extents->list_rows. */
 memory_costs layout_costs(const memory_extents *extents, uint32_t list_entries);
+
+/* A halo message has a section for each field, with room for this many particles, which keeps the next one aligned. */
+uint64_t layout_section_length(uint64_t particles);
 
 uint64_t layout_list_rows(uint64_t particles, uint32_t list_entries);
 uint64_t layout_streamed_rows(uint64_t particles, uint32_t list_entries); /* takes its place with streams_lists */

@@ -1,20 +1,71 @@
-/* The table of particle fields. */
+/* The table of particle fields. A row is an array on the device with one element for each particle, and it is all that
+ * the memory plan, the sort, migration, the halo exchange, checkpoints and frames need to know of it.
+ *
+ *     X(NAME, member, type, needed by, sharing, its array in frames, its name in the memory plan)
+ *
+ * "Needed by" is ALWAYS, or the terms of physics/term_sets.h without which the field takes no memory. A field that
+ * neighbours read is IN_HALO: a pass that writes it sends it to the peers. */
 #pragma once
 
-#include "base/portable.h"
+#include "particles/record.h"
 
 /* The rates of the last step, which only the Verlet integrator keeps. */
 typedef struct __attribute__((aligned(16))) {
-  float acceleration[3], density_deviation;
+  float acceleration[3], density_rate;
 } verlet_rates;
 
-/* X(NAME, member, type, the terms that need it or ALWAYS, whether neighbours read it, its array in frames or NULL) */
-#define CONSERVED_FIELDS(X) X(RATES, rates, verlet_rates, TERM_VERLET, false, NULL)
+/* A fluid particle has the first two members and the last, and a wall the first and the third. */
+typedef struct __attribute__((aligned(16))) {
+  float density_gradient[3]; /* of the density deviation, per unit; a wall has its acceleration's pressure gradient */
+  float viscosity;           /* kinematic */
+  float mirror_velocity[3];  /* what a no-slip wall adds to its velocity, to mirror the fluid's */
+  float is_surface;          /* 1 or 0 */
+} flow_auxiliary;
+
+typedef struct __attribute__((aligned(16))) {
+  float part[6], padding[2]; /* of a symmetric matrix */
+} tensor_auxiliary;
+
+enum { OWNED_ONLY, IN_HALO };
+
+/* What every particle has. The sort, the search and the checkpoint know these by name.
+ *
+ * A particle's reference position is where the neighbour lists take it to be. Its three parts are by FAST, MIDDLE and
+ * SLOW, and bit 0 of the last marks a wall. Its cell is the one that holds that position. */
+#define BASIC_FIELDS(X)                                                                                                \
+  X(RECORDS, records, record, ALWAYS, IN_HALO, NULL, "records")                                                        \
+  X(IDS, ids, uint64_t, ALWAYS, IN_HALO, NULL, "ids")                                                                  \
+  X(REFERENCE_FAST, reference_fast, uint32_t, ALWAYS, IN_HALO, NULL, "anchors_fast")                                   \
+  X(REFERENCE_MIDDLE, reference_middle, uint32_t, ALWAYS, IN_HALO, NULL, "anchors_middle")                             \
+  X(REFERENCE_SLOW, reference_slow, uint32_t, ALWAYS, IN_HALO, NULL, "anchors_slow")                                   \
+  X(CELLS, cells, uint32_t, ALWAYS, OWNED_ONLY, NULL, "cells")
+
+/* Further state, made of at most 8 floats. It follows its particle through the sort, to other ranks and into
+ * checkpoints. It starts at zero, unless the set-up gives the member of `particle` a value. */
+#define CONSERVED_FIELDS(X) X(RATES, rates, verlet_rates, TERM_VERLET, OWNED_ONLY, NULL, "rates")
+
+/* What is computed afresh after a sort. The auxiliary fields are what the passes before the forces find for them. */
+#define DEPENDENT_FIELDS(X)                                                                                            \
+  X(SPARE_RECORDS, spare_records, record, ALWAYS, IN_HALO, NULL, "half_records")                                       \
+  X(ORDER, order, uint32_t, ALWAYS, OWNED_ONLY, NULL, "order")                                                         \
+  X(LIST_LENGTHS, list_lengths, uint16_t, ALWAYS, OWNED_ONLY, NULL, "list_lengths")                                    \
+  X(FLOW, auxiliary_flow, flow_auxiliary, FLOW_AUXILIARY_TERMS, IN_HALO, NULL, "notes_flow")                           \
+  X(STRESS, stress, tensor_auxiliary, TERM_SPS, IN_HALO, NULL, "notes_stress")                                         \
+  X(CORRECTION, correction, tensor_auxiliary, TERM_CORRECTION, IN_HALO, NULL, "notes_correction")
+
+#define PARTICLE_FIELDS(X) BASIC_FIELDS(X) CONSERVED_FIELDS(X) DEPENDENT_FIELDS(X)
 
 #define FIELD_CONSTANT(NAME, ...) FIELD_##NAME,
-typedef enum { CONSERVED_FIELDS(FIELD_CONSTANT) FIELD_COUNT } field_id;
+typedef enum { PARTICLE_FIELDS(FIELD_CONSTANT) FIELD_COUNT } field_id;
 
 typedef uint64_t field_set;
 #define FIELD(NAME) ((field_set)1 << FIELD_##NAME)
 
-static inline bool field_set_has(field_set fields, field_id field) { return fields >> field & 1; }
+/* FIELDS_OF(CONSERVED_FIELDS) is the set of a list's rows. */
+#define OR_FIELD(NAME, ...) | FIELD(NAME)
+#define FIELDS_OF(list) (0 list(OR_FIELD))
+
+#define OR_FIELD_IN_HALO(NAME, member, type, needed_by, sharing, ...) | ((sharing) == IN_HALO ? FIELD(NAME) : 0)
+#define HALO_FIELDS (0 PARTICLE_FIELDS(OR_FIELD_IN_HALO))
+
+SHARED_INLINE bool field_set_has(field_set fields, field_id field) { return fields >> field & 1; }

@@ -1,12 +1,11 @@
 #include "physics/constants.h"
 
-#include "physics/kernel.h"
-#include "physics/lattice.h"
+#include "physics/smoothing_kernel.h"
 
 #include <math.h>
 
-/* A dummy wall's guard acts on fluid nearer than this many deltap to a wall particle, with this stiffness in c0^2. */
-static const double GUARD_DISTANCE = 0.9, GUARD_STIFFNESS = 8;
+/* A dummy wall's penalty acts on fluid within this many deltap of a wall particle, with this stiffness in c0^2. */
+static const double PENALTY_DISTANCE = 0.9, PENALTY_STIFFNESS = 8;
 
 /* The depth of a Lennard-Jones wall's potential in c0^2: five times g H at the default sound speed. */
 static const double REPULSION_DEPTH = 1.0 / 40;
@@ -14,29 +13,30 @@ static const double REPULSION_DEPTH = 1.0 / 40;
 /* Added to a squared distance that divides, in h^2. */
 static const double SOFTENING = 0.01;
 
-static unsigned kernel_term(const physics_model *model) {
-  return (const unsigned[]){0, TERM_CUBIC_SPLINE, TERM_QUADRATIC, TERM_GAUSSIAN}[model->kernel];
+static term_set kernel_term(const physics_model *model) {
+  return (const term_set[]){0, TERM_CUBIC_SPLINE, TERM_QUADRATIC, TERM_GAUSSIAN}[model->kernel];
 }
 
-static float falloff_at(const physics_model *model, double distance) {
+/* These take a distance in spacings. */
+static float one_minus_q_at(const physics_model *model, double distance) {
   return (float)(1 - distance * model->deltap / model_support(model));
 }
 
-static double shape_at(const physics_model *model, double distance) {
-  return kernel_shape(kernel_term(model), falloff_at(model, distance));
+static double value_at(const physics_model *model, double distance) {
+  return kernel_value(kernel_term(model), one_minus_q_at(model, distance));
 }
 
 static double second_moment_at(const physics_model *model, double distance) {
-  return distance * distance * kernel_gradient_shape(kernel_term(model), falloff_at(model, distance));
+  return distance * distance * kernel_gradient(kernel_term(model), one_minus_q_at(model, distance));
 }
 
 static double softened_moment_at(const physics_model *model, double distance) {
   return second_moment_at(model, distance) / (1 + SOFTENING * pow(model->h_over_dp / distance, 2));
 }
 
-static unsigned fluid_terms(const physics_model *model) {
-  unsigned terms = model->fluid_count > 1 ? TERM_FLUIDS : 0;
-  if (terms && model->has_moving_walls && model->walls == WALLS_DUMMY) terms |= TERM_WALL_INERTIA;
+static term_set fluid_terms(const physics_model *model) {
+  term_set terms = model->fluid_count > 1 ? TERM_MULTIPHASE : 0;
+  if (terms && materials_moving(&model->materials) && model->walls == WALLS_DUMMY) terms |= TERM_WALL_INERTIA;
   for (int fluid = 0; fluid < model->fluid_count; fluid++) {
     if (model_viscosity_bound(model, fluid) > 0) terms |= TERM_LAMINAR;
     if (model->fluids[fluid].is_non_newtonian) terms |= TERM_RHEOLOGY;
@@ -44,52 +44,65 @@ static unsigned fluid_terms(const physics_model *model) {
   return terms;
 }
 
-unsigned constants_terms(const physics_model *model) {
-  const unsigned walls[] = {TERM_DUMMY_WALLS, 0, TERM_LENNARD_JONES};
-  const unsigned diffusions[] = {0, TERM_COLAGROSSI, TERM_FOURTAKAS, TERM_FERRARI, TERM_BREZZI, TERM_ANTUONO};
-  return kernel_term(model) | fluid_terms(model) | walls[model->walls] |
-         (model->density_diffusion_coefficient > 0 ? diffusions[model->density_diffusion] : 0) |
-         (model->periodic[0] || model->periodic[1] || model->periodic[2] ? TERM_STRETCH : 0) |
-         (model->has_no_slip_walls ? TERM_NO_SLIP : 0) | (model->has_free_slip_walls ? TERM_FREE_SLIP : 0) |
-         (model->turbulence == TURBULENCE_SPS ? TERM_SPS : 0) | (model->corrects_gradient ? TERM_CORRECTION : 0) |
-         (model->xsph > 0 ? TERM_XSPH : 0) | (model->shifting > 0 ? TERM_SHIFTING : 0);
+term_set constants_terms(const physics_model *model) {
+  const term_set walls[] = {TERM_DUMMY_WALLS, 0, TERM_LENNARD_JONES};
+  const term_set diffusions[] = {0, TERM_COLAGROSSI, TERM_FOURTAKAS, TERM_FERRARI, TERM_BREZZI, TERM_ANTUONO};
+  term_set terms = kernel_term(model) | fluid_terms(model) | walls[model->walls];
+  if (model->density_diffusion_coefficient > 0) terms |= diffusions[model->density_diffusion];
+  if (model->periodic[0] || model->periodic[1] || model->periodic[2]) terms |= TERM_PERIODIC;
+  if (materials_with_condition(&model->materials, WALL_NO_SLIP)) terms |= TERM_NO_SLIP;
+  if (materials_with_condition(&model->materials, WALL_FREE_SLIP)) terms |= TERM_FREE_SLIP;
+  if (model->turbulence == TURBULENCE_SPS) terms |= TERM_SPS;
+  if (model->corrects_gradient) terms |= TERM_CORRECTION;
+  if (model->xsph > 0) terms |= TERM_XSPH;
+  if (model->shifting > 0) terms |= TERM_SHIFTING;
+  if (model->integrator == INTEGRATOR_VERLET) terms |= TERM_VERLET;
+  return terms;
 }
 
-unsigned constants_notes(unsigned terms) {
-  return (terms & FLOW_NOTE_TERMS ? 1U << NOTES_FLOW : 0) | (terms & TERM_SPS ? 1U << NOTES_STRESS : 0) |
-         (terms & TERM_CORRECTION ? 1U << NOTES_CORRECTION : 0);
+static term_set_id loop_for(term_set terms) {
+#define TERMS_OF_SET(name, set, ...) set,
+  static const term_set sets[] = {TERM_SETS(TERMS_OF_SET, _)};
+  terms &= ~TERM_VERLET;
+  /* The walls' two auxiliary terms are neutral as well, once the case has the field that they read. */
+  const term_set neutral = NEUTRAL_TERMS | (terms & WALL_AUXILIARY_TERMS ? WALL_AUXILIARY_TERMS : 0);
+  term_set_id loop = 0;
+  while (loop < TERM_SET_general && (terms & ~sets[loop] || sets[loop] & ~terms & ~neutral)) loop++;
+  return loop;
 }
 
-static void add_fluid(physics_constants *constants, const physics_model *model, int fluid) {
-  const fluid_properties *law = &model->fluids[fluid], *reference = &model->fluids[constants->wall_fluid];
+static void set_material(physics_constants *constants, const physics_model *model, uint32_t tag) {
+  const int fluid = model_fluid_of(model, tag);
+  const fluid_properties *law = &model->fluids[fluid], *densest = &model->fluids[model_wall_fluid(model)];
   double coefficient = law->sound_speed * law->sound_speed;
-  for (int power = 1; power <= STATE_SERIES_TERMS; power++) {
-    constants->state_series[power - 1][fluid] = (float)coefficient;
+  for (int power = 1; power <= TAIT_SERIES_TERMS; power++) {
+    constants->tait_series[power - 1][tag] = (float)coefficient;
     coefficient *= (law->gamma - power) / (power + 1);
   }
-  constants->relative_density[fluid] = (float)(law->density / reference->density);
-  constants->relative_sound_speed[fluid] = (float)(law->sound_speed / reference->sound_speed);
-  constants->consistency[fluid] = constants->most_viscosity[fluid] = (float)model_viscosity_bound(model, fluid);
-  constants->regularization[fluid] = 1;
+  constants->relative_density[tag] = (float)(law->density / densest->density);
+  constants->relative_sound_speed[tag] = (float)(law->sound_speed / densest->sound_speed);
+  constants->consistency[tag] = constants->max_viscosity[tag] = (float)model_viscosity_bound(model, fluid);
+  constants->regularization[tag] = 1;
   if (!law->is_non_newtonian) return;
-  constants->consistency[fluid] = (float)(law->consistency / law->density);
-  constants->thickening[fluid] = (float)(law->flow_index - 1);
-  constants->yield_stress[fluid] = (float)(law->yield_stress / law->density);
-  constants->regularization[fluid] = (float)law->regularization;
+  constants->consistency[tag] = (float)(law->consistency / law->density);
+  constants->flow_index_less_one[tag] = (float)(law->flow_index - 1);
+  constants->yield_stress[tag] = (float)(law->yield_stress / law->density);
+  constants->regularization[tag] = (float)law->regularization;
 }
 
 physics_constants constants_make(const physics_model *model, double unit, const double stretch[3]) {
-  const int wall_fluid = model_wall_fluid(model);
-  const double dp = model->deltap, h = model->h_over_dp * dp, c0 = model->fluids[wall_fluid].sound_speed;
+  const term_set terms = constants_terms(model);
+  const fluid_properties *densest = &model->fluids[model_wall_fluid(model)];
+  const double dp = model->deltap, h = model->h_over_dp * dp, c0 = densest->sound_speed;
   const double radius = model_support(model) / dp;
   /* The kernel and its derivatives are normalised on the lattice, where the integrals' constants would be 1-2% off. */
-  const double volume_sum = shape_at(model, 0) + lattice_sum(model, radius, shape_at);
-  const double moments = lattice_sum(model, radius, second_moment_at);
+  const double volume_sum = value_at(model, 0) + model_lattice_sum(model, radius, value_at);
+  const double moments = model_lattice_sum(model, radius, second_moment_at);
   const double gradient_scale = unit * model->dimensions / (moments * dp * dp);
-  const double laminar_scale = -4 / unit * moments / lattice_sum(model, radius, softened_moment_at);
+  const double laminar_scale = -4 / unit * moments / model_lattice_sum(model, radius, softened_moment_at);
   physics_constants constants = {
-      .terms = constants_terms(model),
-      .is_verlet = model->integrator == INTEGRATOR_VERLET,
+      .terms = terms,
+      .loop = loop_for(terms),
       .is_2d = model->dimensions == 2,
       .filters_by_mls = model->filter == FILTER_MLS,
       .minus_inverse_support = (float)(-unit / model_support(model)),
@@ -97,15 +110,14 @@ physics_constants constants_make(const physics_model *model, double unit, const 
       .gradient_scale = (float)gradient_scale,
       .moment_scale = (float)(gradient_scale * unit),
       .softening = (float)(SOFTENING * h * h / (unit * unit)),
-      .artificial_viscosity = (float)(-2 * model->artificial_viscosity * c0 * h / unit),
-      .laminar_viscosity = (float)(laminar_scale * model->fluids[wall_fluid].kinematic_viscosity),
-      .diffusion = (float)(4 * model->density_diffusion_coefficient * c0 * h / unit),
-      .guard_falloff = falloff_at(model, GUARD_DISTANCE),
-      .guard_stiffness = (float)(GUARD_STIFFNESS * c0 * c0 * radius * radius),
       .sound_speed_squared = (float)(c0 * c0),
-      .wall_fluid = (uint32_t)wall_fluid,
+      .artificial_viscosity = (float)(-2 * model->artificial_viscosity * c0 * h / unit),
+      .laminar_viscosity = (float)(laminar_scale * densest->kinematic_viscosity),
       .laminar_scale = (float)laminar_scale,
+      .diffusion = terms & DIFFUSION_TERMS ? (float)(4 * model->density_diffusion_coefficient * c0 * h / unit) : 0,
       .ferrari_scale = (float)(model_support(model) / (2 * h)),
+      .penalty_onset = one_minus_q_at(model, PENALTY_DISTANCE),
+      .penalty_stiffness = (float)(PENALTY_STIFFNESS * c0 * c0 * radius * radius),
       .repulsion_range_squared = (float)(dp * dp / (unit * unit)),
       .repulsion = (float)(REPULSION_DEPTH * c0 * c0 * unit / (gradient_scale * dp * dp)),
       .eddy_length_squared = (float)pow(model->smagorinsky * dp, 2),
@@ -114,30 +126,27 @@ physics_constants constants_make(const physics_model *model, double unit, const 
       .interface_repulsion = (float)model->interface_repulsion,
       .shifting = (float)model->shifting,
       .shifting_gain = (float)(pow(radius, 3) / 2 * model_support(model) * gradient_scale),
-      .inverse_spacing_shape = (float)(1 / shape_at(model, 1)),
+      .inverse_kernel_at_spacing = (float)(1 / value_at(model, 1)),
+      .no_slip = materials_with_condition(&model->materials, WALL_NO_SLIP),
+      .free_slip = materials_with_condition(&model->materials, WALL_FREE_SLIP),
+      .moving = materials_moving(&model->materials),
   };
   for (int axis = 0; axis < 3; axis++) {
     constants.stretch[axis] = (float)stretch[axis];
     constants.units_per_metre[axis] = (float)(1 / (unit * stretch[axis]));
   }
-  for (int fluid = 0; fluid < model->fluid_count; fluid++) add_fluid(&constants, model, fluid);
-  constants_set_gravity(&constants, model, unit, model->gravity);
-  constants_set_step(&constants, model, model->cfl * h / model_sound_speed(model));
+  for (uint32_t tag = 0; tag < MAX_MATERIALS; tag++) set_material(&constants, model, tag);
   return constants;
 }
 
-void constants_set_gravity(physics_constants *constants, const physics_model *model, double unit,
-                           const double gravity[3]) {
-  const double c0 = model->fluids[constants->wall_fluid].sound_speed;
+step_conditions conditions_make(const physics_model *model, double unit, const double gravity[3], double dt) {
+  const double c0 = model->fluids[model_wall_fluid(model)].sound_speed;
+  step_conditions conditions = {.dt = (float)dt, .brezzi_scale = (float)(dt / (model->h_over_dp * model->deltap * c0))};
   for (int axis = 0; axis < 3; axis++) {
-    const double balanced = model->periodic[axis] ? 0 : gravity[axis];
-    constants->gravity[axis] = (float)gravity[axis];
-    constants->head_per_unit[axis] = (float)(balanced * unit);
-    constants->density_deviation_per_unit[axis] = (float)(balanced * unit / (c0 * c0));
+    const double balanced = model->periodic[axis] ? 0 : gravity[axis]; /* no pressure can rise along a period */
+    conditions.gravity[axis] = (float)gravity[axis];
+    conditions.pressure_gradient[axis] = (float)(balanced * unit);
+    conditions.density_gradient[axis] = (float)(balanced * unit / (c0 * c0));
   }
-}
-
-void constants_set_step(physics_constants *constants, const physics_model *model, double dt) {
-  const double c0 = model->fluids[constants->wall_fluid].sound_speed;
-  constants->brezzi_scale = (float)(dt / (model->h_over_dp * model->deltap * c0));
+  return conditions;
 }

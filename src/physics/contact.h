@@ -3,7 +3,6 @@
 #pragma once
 
 #include "base/vector.h"
-#include "physics/contact_law.h"
 
 #include <math.h>
 
@@ -11,6 +10,13 @@
 #define CONTACT_RADIUS 0.495
 #define CONTACT_APPROACH 0.1 /* more than a step can close */
 #define CONTACT_BURIED 0.01
+#define CONTACT_START_UNIT 0.25 /* what contact_start_term() divides an overlap by */
+
+/* The spring and the dashpot of a contact are these rates over the mobility of all that touches its two bodies. */
+typedef struct {
+  double spacing;            /* m; 0 if nothing floats */
+  double stiffness, damping; /* 1/s^2 and 1/s */
+} contact_law;
 
 /* From the nearest point of a cube to the point `offset` from its centre. `axes` is the cube's rotation, or NULL. */
 SHARED_INLINE void contact_clearance(const contact_law *law, const double (*axes)[3], const double offset[3],
@@ -42,24 +48,25 @@ typedef struct {
   double velocity[3];        /* the ball's, less the cube's */
   double slip[3];            /* how far the ball has crept since it gripped */
   double mobility, friction;
-} contact_touch;
+} contact_point;
 
 /* On the ball. It only pushes, and holds sideways up to Coulomb's limit. Leaves in `slip` what still holds. */
-SHARED_INLINE void contact_force(const contact_law *law, contact_touch *touch, double force[3]) {
-  const double parting = vector_dot(touch->velocity, touch->normal), lift = vector_dot(touch->slip, touch->normal);
-  const double push = fmax(law->stiffness * touch->overlap - law->damping * parting, 0.0);
-  double hold[3];
+SHARED_INLINE void contact_force(const contact_law *law, contact_point *point, double force[3]) {
+  const double normal_speed = vector_dot(point->velocity, point->normal),
+               normal_slip = vector_dot(point->slip, point->normal);
+  const double normal_force = fmax(law->stiffness * point->overlap - law->damping * normal_speed, 0.0);
+  double tangential_force[3];
   UNROLLED
   for (int axis = 0; axis < 3; axis++) {
-    touch->slip[axis] -= lift * touch->normal[axis];
-    hold[axis] =
-        law->stiffness * touch->slip[axis] + law->damping * (touch->velocity[axis] - parting * touch->normal[axis]);
+    point->slip[axis] -= normal_slip * point->normal[axis];
+    tangential_force[axis] = law->stiffness * point->slip[axis] +
+                             law->damping * (point->velocity[axis] - normal_speed * point->normal[axis]);
   }
-  const double needed = sqrt(vector_dot(hold, hold));
-  const double share = needed > touch->friction * push ? touch->friction * push / needed : 1;
+  const double needed = sqrt(vector_dot(tangential_force, tangential_force));
+  const double share = needed > point->friction * normal_force ? point->friction * normal_force / needed : 1;
   UNROLLED
   for (int axis = 0; axis < 3; axis++) {
-    force[axis] = (push * touch->normal[axis] - share * hold[axis]) / touch->mobility;
-    touch->slip[axis] *= share;
+    force[axis] = (normal_force * point->normal[axis] - share * tangential_force[axis]) / point->mobility;
+    point->slip[axis] *= share;
   }
 }

@@ -1,8 +1,7 @@
-/* A particle's gradients, exact for linear fields, and what follows from them: its viscosity, its turbulent stress,
- * and whether it is on the free surface. */
+/* A particle's gradients, exact for linear fields, and whether it is on the free surface. */
 #pragma once
 
-#include "physics/profile.h"
+#include "physics/pair.h"
 
 /* A support whose moment has a smaller determinant is left uncorrected; a smaller eigenvalue marks the surface. */
 #define MIN_DETERMINANT 0.15F
@@ -11,51 +10,31 @@
 typedef struct {
   tensor moment;        /* the identity for a full, regular support */
   lanes velocity[3][3]; /* [component][along] */
-  lanes density_deviation[3];
-  lanes outward[3];
+  lanes density[3];
+  lanes outward[3]; /* down the gradient of the particles' concentration */
 } gradient_sums;
 
-SHARED_INLINE gradient_sums gradients_no_sums(void) {
-  const lanes zero = lanes_splat(0);
-  const gradient_sums sums = {tensor_diagonal(zero),
-                              {{zero, zero, zero}, {zero, zero, zero}, {zero, zero, zero}},
-                              {zero, zero, zero},
-                              {zero, zero, zero}};
-  return sums;
-}
-
-/* The velocity's gradient needs TERM_RHEOLOGY or TERM_SPS, the excess's TERM_ANTUONO. */
-SHARED_INLINE void gradients_add(const physics_constants *constants, unsigned terms, const particle_profile *self,
-                                 const particle_profile *other, gradient_sums *sums) {
-  pair_geometry pair;
-  pair_measure(constants, TERM_STRETCH, &self->state, &other->state, &pair);
-  const lanes gradient = kernel_gradient_shape(terms, kernel_falloff(constants, pair.distance_squared));
-  tensor_add_outer(&sums->moment, gradient, pair.offset);
-  UNROLLED
-  for (int axis = 0; axis < 3; axis++)
-    sums->outward[axis] = lanes_fma(gradient, pair.offset[axis], sums->outward[axis]);
-  if (terms & TERM_ANTUONO) {
-    const lanes step =
-        lanes_select(profile_is_kin(self, other), self->state.density_deviation - other->state.density_deviation,
-                     profile_hydrostatic_step(constants, terms, self, &pair));
-    UNROLLED
-    for (int axis = 0; axis < 3; axis++)
-      sums->density_deviation[axis] = lanes_fma(gradient * step, pair.offset[axis], sums->density_deviation[axis]);
+SHARED_INLINE void gradients_add(sph_context sph, bool of_velocity, const particle_view *a, const particle_view *b,
+                                 const pair_geometry *pair, gradient_sums *sums) {
+  const lanes gradient = kernel_gradient(sph.terms, pair_one_minus_q(sph, pair));
+  tensor_add_outer(&sums->moment, gradient, pair->r);
+  lanes_add_scaled(sums->outward, gradient, pair->r);
+  if (sph.terms & TERM_ANTUONO) {
+    const lanes difference = lanes_select(view_is_same_phase(a, b), a->density_deviation - b->density_deviation,
+                                          pair_add_hydrostatic_density(sph, a, pair, lanes_splat(0)));
+    lanes_add_scaled(sums->density, gradient * difference, pair->r);
   }
-  if (!(terms & (TERM_RHEOLOGY | TERM_SPS))) return;
+  if (!of_velocity) return;
   lanes shear[3];
-  profile_shear(terms, self, other, shear);
+  pair_shear_velocity(sph, b, pair, shear);
   UNROLLED
-  for (int part = 0; part < 9; part++) {
-    lanes *sum = &sums->velocity[part / 3][part % 3];
-    *sum = lanes_fma(gradient * shear[part / 3], pair.offset[part % 3], *sum);
-  }
+  for (int axis = 0; axis < 3; axis++) lanes_add_scaled(sums->velocity[axis], gradient * shear[axis], pair->r);
 }
 
 typedef struct {
   tensor correction;
-  lanes velocity[3][3];       /* per second */
-  lanes density_deviation[3]; /* per unit */
+  lanes velocity[3][3]; /* per second */
+  lanes density[3];     /* of the density deviation, per unit */
   lane_mask is_surface;
 } flow_gradients;
 
@@ -69,7 +48,7 @@ SHARED_INLINE flow_gradients gradients_total(const physics_constants *constants,
   const tensor per_unit = tensor_scaled(&found.correction, lanes_splat(constants->moment_scale));
   UNROLLED
   for (int axis = 0; axis < 3; axis++) tensor_apply(&per_metre, sums->velocity[axis], found.velocity[axis]);
-  tensor_apply(&per_unit, sums->density_deviation, found.density_deviation);
+  tensor_apply(&per_unit, sums->density, found.density);
   return found;
 }
 
@@ -85,30 +64,4 @@ SHARED_INLINE lanes gradients_strain(const flow_gradients *flow, tensor *doubled
     squares += 2 * along * along + across * across;
   }
   return lanes_sqrt(squares);
-}
-
-/* Herschel-Bulkley, with the regularisation of Papanastasiou (1987). */
-SHARED_INLINE lanes gradients_viscosity(const physics_constants *constants, unsigned terms, const particle_lanes *item,
-                                        lanes shear_rate) {
-  const lanes delay = particle_property(constants, terms, item, constants->regularization);
-  const lanes yielding = lanes_max(delay * shear_rate, lanes_splat(1e-3F));
-  const lanes plastic = particle_property(constants, terms, item, constants->yield_stress) * delay *
-                        lanes_divide(1 - lanes_exp2(yielding * -LOG2_OF_E), yielding);
-  const lanes least_rate = lanes_divide(lanes_splat(1), delay);
-  const lanes power = lanes_exp2(particle_property(constants, terms, item, constants->thickening) *
-                                 lanes_log2(lanes_max(shear_rate, least_rate)));
-  return lanes_min(lanes_fma(particle_property(constants, terms, item, constants->consistency), power, plastic),
-                   particle_property(constants, terms, item, constants->most_viscosity));
-}
-
-/* The sub-particle stress of Dalrymple and Rogers (2006), times rho0 / rho^2. */
-SHARED_INLINE tensor gradients_stress(const physics_constants *constants, const particle_lanes *item,
-                                      const tensor *doubled_strain, lanes shear_rate) {
-  const lanes eddy_viscosity = shear_rate * constants->eddy_length_squared;
-  const lanes mean_strain = tensor_trace(doubled_strain) * (constants->is_2d ? 1.0F / 2 : 1.0F / 3);
-  const lanes squeeze = shear_rate * shear_rate * (2.0F / 3 * constants->isotropic_length_squared);
-  const tensor viscous = tensor_scaled(doubled_strain, eddy_viscosity);
-  const tensor isotropic = tensor_diagonal(-eddy_viscosity * mean_strain - squeeze);
-  const tensor stress = tensor_sum(&viscous, &isotropic);
-  return tensor_scaled(&stress, lanes_divide(lanes_splat(1), item->density_deviation + 1));
 }

@@ -1,7 +1,5 @@
 #include "physics/model.h"
 
-#include "physics/lattice.h"
-
 #include <math.h>
 
 double model_support(const physics_model *model) {
@@ -23,6 +21,12 @@ int model_wall_fluid(const physics_model *model) {
   return densest;
 }
 
+double model_unit_mass(const physics_model *model) { return model_particle_mass(model, model_wall_fluid(model)); }
+
+int model_fluid_of(const physics_model *model, uint32_t tag) {
+  return tag & TAG_WALL ? model_wall_fluid(model) : model->materials.rows[tag].fluid;
+}
+
 double model_sound_speed(const physics_model *model) {
   double greatest = 0;
   for (int fluid = 0; fluid < model->fluid_count; fluid++) greatest = fmax(greatest, model->fluids[fluid].sound_speed);
@@ -39,6 +43,18 @@ double model_viscosity_bound(const physics_model *model, int fluid) {
          law->density;
 }
 
+double model_lattice_sum(const physics_model *model, double radius, double (*term)(const physics_model *, double)) {
+  const int span = (int)radius, span_y = model->dimensions == 3 ? span : 0;
+  double sum = 0;
+  for (int x = -span; x <= span; x++)
+    for (int y = -span_y; y <= span_y; y++)
+      for (int z = -span; z <= span; z++) {
+        const double distance = sqrt(x * x + y * y + z * z);
+        if (distance > 0 && distance < radius) sum += term(model, distance);
+      }
+  return sum;
+}
+
 static double one_each(const physics_model *model, double distance) {
   (void)model, (void)distance;
   return 1;
@@ -47,7 +63,7 @@ static double one_each(const physics_model *model, double distance) {
 uint32_t model_list_entries(const physics_model *model) {
   const double radius = model_list_cutoff(model) / model->deltap;
   const double mean = (model->dimensions == 3 ? 4 * radius / 3 : 1) * M_PI * radius * radius;
-  const double on_lattice = lattice_sum(model, radius * (1 + 1e-5), one_each);
+  const double on_lattice = model_lattice_sum(model, radius * (1 + 1e-5), one_each);
   /* A slice is as long as the longest of its 32 lists, which in a disordered liquid is about a tenth over the mean. */
   return (uint32_t)ceil(fmax(on_lattice, 1.1 * mean));
 }

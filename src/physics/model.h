@@ -1,8 +1,7 @@
 /* The physical model as a case states it, in SI units. */
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "particles/materials.h"
 
 enum { MAX_FLUIDS = 8 };
 
@@ -42,7 +41,7 @@ typedef struct {
   double h_over_dp;
   bool corrects_gradient;
   wall_kind walls;
-  bool has_no_slip_walls, has_free_slip_walls, has_moving_walls;
+  material_table materials; /* the fluids, and the kinds of wall that the geometry has */
   diffusion_kind density_diffusion;
   double density_diffusion_coefficient, artificial_viscosity;
   filter_kind filter;
@@ -59,16 +58,23 @@ typedef struct {
 } physics_model;
 
 double model_support(const physics_model *model);     /* the kernel's radius */
-double model_list_cutoff(const physics_model *model); /* the lists' radius: support and skin */
+double model_list_cutoff(const physics_model *model); /* the support and the skin */
 int model_wall_layers(const physics_model *model);
 double model_particle_mass(const physics_model *model, int fluid); /* per metre of width in 2D */
 
+double
+model_unit_mass(const physics_model *model); /* a particle's of the densest fluid: the unit of the device's sums */
+
 /* The densest fluid, whose properties walls take. */
 int model_wall_fluid(const physics_model *model);
-double model_sound_speed(const physics_model *model); /* the greatest */
+int model_fluid_of(const physics_model *model, uint32_t tag); /* for a wall, the densest */
+double model_sound_speed(const physics_model *model);         /* the greatest */
 
 /* The greatest kinematic viscosity that the fluid can have. */
 double model_viscosity_bound(const physics_model *model, int fluid);
+
+/* The sum of term(model, distance) over the starting lattice's other sites within `radius` of one, in spacings. */
+double model_lattice_sum(const physics_model *model, double radius, double (*term)(const physics_model *, double));
 
 /* List entries to plan per particle: never fewer than the starting lattice needs, with room for disorder. */
 uint32_t model_list_entries(const physics_model *model);

@@ -1,126 +1,118 @@
-/* What one neighbour adds to a particle's acceleration and density rate. docs/method.md has the equations.
- * A particle paired with itself adds nothing, and neither does one beyond the support. */
+/* A particle `a` and its neighbour `b`: what all terms share. As in the papers, r = x_a - x_b and v = v_a - v_b.
+ * A particle paired with itself adds nothing to any sum, and neither does a neighbour beyond the support. */
 #pragma once
 
-#include "physics/kernel.h"
-#include "physics/particle_lanes.h"
+#include "physics/particle_view.h"
+#include "physics/smoothing_kernel.h"
 
+/* All that is needed of the two records. */
 typedef struct {
-  lanes offset[3], velocity[3]; /* the particle's less the neighbour's; the velocity only for TERM_LAMINAR */
-  lanes distance_squared;
-  lanes parting; /* velocity . offset */
-  lanes other_term, other_density_deviation;
+  lanes r[3], v[3];
+  lanes r_squared, v_dot_r;
+  lanes pressure_term_b, density_deviation_b;
 } pair_geometry;
 
-/* The two slow operations of a pair. */
-typedef struct {
-  lanes falloff;
-  lanes softening; /* 1 / ((rho + other rho) / rho0 * (r^2 + eta^2)), shared by both viscosities and the diffusion */
-} pair_weights;
-
-/* Sums without their common factor. */
-typedef struct {
-  lanes force[3], expansion, diffusion;
-  lanes wall_contact; /* the greatest falloff of a wall neighbour */
-} pair_sums;
-
-SHARED_INLINE pair_sums pair_no_sums(void) {
-  const lanes zero = lanes_splat(0);
-  const pair_sums sums = {{zero, zero, zero}, zero, zero, zero};
-  return sums;
+SHARED_INLINE lanes pair_separation(sph_context sph, lane_bits a, lane_bits b, int axis) {
+  const lanes r = lanes_from_signed(a - b);
+  return sph.terms & TERM_PERIODIC ? r * sph.constants->stretch[axis] : r;
 }
 
-SHARED_INLINE lanes pair_offset(const physics_constants *constants, unsigned terms, lane_bits from, lane_bits to,
-                                int axis) {
-  const lanes offset = lanes_from_signed(to - from);
-  return terms & TERM_STRETCH ? offset * constants->stretch[axis] : offset;
-}
-
-SHARED_INLINE void pair_measure(const physics_constants *constants, unsigned terms, const particle_lanes *self,
-                                const particle_lanes *other, pair_geometry *pair) {
-  lanes velocity[3];
+/* Pairs and views are filled member by member, because GCC copies a whole structure of vectors through memory. */
+SHARED_INLINE void pair_measure(sph_context sph, const record_lanes *a, const record_lanes *b, pair_geometry *pair) {
   UNROLLED
   for (int axis = 0; axis < 3; axis++) {
-    pair->offset[axis] = pair_offset(constants, terms, other->position[axis], self->position[axis], axis);
-    velocity[axis] = self->velocity[axis] - other->velocity[axis];
-    if (terms & TERM_LAMINAR) pair->velocity[axis] = velocity[axis];
+    pair->r[axis] = pair_separation(sph, a->position[axis], b->position[axis], axis);
+    pair->v[axis] = a->velocity[axis] - b->velocity[axis];
   }
-  pair->distance_squared = lanes_dot(pair->offset, pair->offset);
-  pair->parting = lanes_dot(velocity, pair->offset);
-  pair->other_term = other->pressure_term;
-  pair->other_density_deviation = other->density_deviation;
+  pair->r_squared = lanes_dot(pair->r, pair->r);
+  pair->v_dot_r = lanes_dot(pair->v, pair->r);
+  pair->pressure_term_b = b->pressure_term;
+  pair->density_deviation_b = b->density_deviation;
 }
 
-SHARED_INLINE pair_weights pair_weigh(const physics_constants *constants, const particle_lanes *self,
-                                      const pair_geometry *pair) {
-  const lanes spread =
-      (self->density_deviation + 2 + pair->other_density_deviation) * (pair->distance_squared + constants->softening);
-  const pair_weights weights = {kernel_falloff(constants, pair->distance_squared),
-                                lanes_divide(lanes_splat(1), spread)};
-  return weights;
-}
-
-/* base + gradient . offset */
-SHARED_INLINE lanes pair_along(const pair_geometry *pair, const float gradient[3], lanes base) {
+SHARED_INLINE void pair_copy(const pair_geometry *from, bool with_velocity, pair_geometry *to) {
   UNROLLED
-  for (int axis = 0; axis < 3; axis++) base = lanes_fma(pair->offset[axis], lanes_splat(gradient[axis]), base);
+  for (int axis = 0; axis < 3; axis++) {
+    to->r[axis] = from->r[axis];
+    if (with_velocity) to->v[axis] = from->v[axis];
+  }
+  to->r_squared = from->r_squared;
+  to->v_dot_r = from->v_dot_r;
+  to->pressure_term_b = from->pressure_term_b;
+  to->density_deviation_b = from->density_deviation_b;
+}
+
+SHARED_INLINE lanes pair_one_minus_q(sph_context sph, const pair_geometry *pair) {
+  const lanes scale = lanes_splat(sph.constants->minus_inverse_support);
+  return lanes_max(lanes_fma(lanes_sqrt(pair->r_squared), scale, lanes_splat(1)), lanes_splat(0));
+}
+
+SHARED_INLINE lanes pair_kernel_value(sph_context sph, const pair_geometry *pair) {
+  return kernel_value(sph.terms, pair_one_minus_q(sph, pair));
+}
+
+/* base + gradient . r */
+SHARED_INLINE lanes pair_add_rise(const pair_geometry *pair, const float gradient[3], lanes base) {
+  UNROLLED
+  for (int axis = 0; axis < 3; axis++) base = lanes_fma(pair->r[axis], lanes_splat(gradient[axis]), base);
   return base;
 }
 
-/* A dummy wall never pulls, and it pushes back a particle that comes too near whatever that particle's pressure. */
-SHARED_INLINE lanes pair_dummy_wall_pressure(const physics_constants *constants, lanes pressure, lanes falloff) {
-  const lanes intrusion = lanes_max(falloff - constants->guard_falloff, lanes_splat(0));
-  return lanes_fma(intrusion * intrusion, lanes_splat(constants->guard_stiffness), lanes_max(pressure, lanes_splat(0)));
+/* `base`, plus the density deviation of `a` less that of `b`, were they the same fluid at rest. */
+SHARED_INLINE lanes pair_add_hydrostatic_density(sph_context sph, const particle_view *a, const pair_geometry *pair,
+                                                 lanes base) {
+  if (!(sph.terms & TERM_MULTIPHASE)) return pair_add_rise(pair, sph.conditions->density_gradient, base);
+  const lanes rise = pair_add_rise(pair, sph.conditions->density_gradient, lanes_splat(0));
+  return base + lanes_divide(rise, a->sound_speed * a->sound_speed);
 }
 
-/* Monaghan's artificial viscosity, less the softening. */
-SHARED_INLINE lanes pair_damping(const physics_constants *constants, const pair_geometry *pair) {
-  return lanes_min(pair->parting, lanes_splat(0)) * constants->artificial_viscosity;
-}
-
-/* For BASIC_TERMS. physics/full_pair.h puts the same parts together with all the options. */
-SHARED_INLINE void pair_add(const physics_constants *constants, unsigned terms, const particle_lanes *self,
-                            const pair_geometry *pair, const pair_weights *weights, pair_sums *sums) {
-  const lane_mask with_wall = lanes_odd(lanes_bits(pair->other_term));
-  const lanes gradient = kernel_gradient_shape(terms, weights->falloff);
-  const lanes softened = gradient * weights->softening;
-  const lanes laplacian = softened * pair->distance_squared;
-
-  lanes pressure = self->pressure_term + pair->other_term;
-  if (terms & TERM_DUMMY_WALLS)
-    pressure = lanes_select(with_wall, pair_dummy_wall_pressure(constants, pressure, weights->falloff), pressure);
-  const lanes push = lanes_fma(pair_damping(constants, pair), softened, pressure * gradient);
+/* The relative velocity that shears the pair: a no-slip wall shows its mirrored one, and a free-slip wall keeps up. */
+SHARED_INLINE void pair_shear_velocity(sph_context sph, const particle_view *b, const pair_geometry *pair,
+                                       lanes shear[3]) {
   UNROLLED
   for (int axis = 0; axis < 3; axis++) {
-    sums->force[axis] = lanes_fma(push, pair->offset[axis], sums->force[axis]);
-    if (terms & TERM_LAMINAR)
-      sums->force[axis] = lanes_fma(laplacian * constants->laminar_viscosity, pair->velocity[axis], sums->force[axis]);
+    shear[axis] = pair->v[axis];
+    if (sph.terms & TERM_NO_SLIP)
+      shear[axis] -= lanes_only(material_is_in(sph.constants->no_slip, b->tag), b->flow.mirror_velocity[axis]);
+    shear[axis] = lanes_unless(view_is_free_slip(sph, b), shear[axis]);
   }
-  sums->expansion = lanes_fma(pair->parting, gradient, sums->expansion);
-
-  lanes contrast = pair->other_density_deviation - self->density_deviation;
-  if (terms & TERM_FOURTAKAS)
-    contrast = lanes_unless(with_wall, pair_along(pair, constants->density_deviation_per_unit, contrast));
-  if (terms & (TERM_FOURTAKAS | TERM_COLAGROSSI)) sums->diffusion = lanes_fma(contrast, laplacian, sums->diffusion);
-  if (terms & TERM_COLAGROSSI)
-    sums->wall_contact = lanes_max(sums->wall_contact, lanes_only(with_wall, weights->falloff));
 }
 
+/* A pair with the factors that the terms of the momentum and continuity equations have in common. */
 typedef struct {
-  lanes acceleration[3], density_deviation;
-} particle_rates;
+  particle_view a, b;
+  pair_geometry geometry;
+  lanes one_minus_q, grad_kernel; /* F, of grad W = -F r */
+  lanes softened;                 /* F rho0 / ((rho_a + rho_b) (r^2 + eta^2)) */
+  lanes laplacian;                /* that times r^2 */
+  lanes phase_weight;             /* 2 rho0_b / (rho0_a + rho0_b): two fluids act as one of their harmonic mean */
+} sph_pair;
 
-/* A wall does not accelerate, and its density does not diffuse. */
-SHARED_INLINE particle_rates pair_total(const physics_constants *constants, const pair_sums *sums, lane_mask is_wall) {
-  particle_rates rates;
-  UNROLLED
-  for (int axis = 0; axis < 3; axis++)
-    rates.acceleration[axis] =
-        lanes_unless(is_wall, lanes_fma(sums->force[axis], lanes_splat(constants->gradient_scale),
-                                        lanes_splat(constants->gravity[axis])));
-  const lane_mask near_wall = lanes_less(lanes_splat(0), sums->wall_contact);
-  const lanes diffusion = lanes_unless(is_wall | near_wall, sums->diffusion);
-  rates.density_deviation =
-      lanes_fma(diffusion, lanes_splat(constants->diffusion), -sums->expansion) * constants->gradient_scale;
-  return rates;
+/* One pressure cannot stand for two fluids, so among several a passive wall continues that of `a`. */
+SHARED_INLINE void pair_continue_into_wall(sph_context sph, const particle_view *a, const particle_view *b,
+                                           pair_geometry *pair) {
+  const lanes inertia = sph.terms & TERM_WALL_INERTIA ? lanes_dot(b->flow.density_gradient, pair->r) : lanes_splat(0);
+  const lanes rise =
+      lanes_divide(pair_add_rise(pair, sph.conditions->pressure_gradient, inertia), a->density_deviation + 1);
+  pair->pressure_term_b = lanes_select(b->is_wall, a->pressure_term - rise, pair->pressure_term_b);
+  pair->density_deviation_b = lanes_select(b->is_wall, a->density_deviation, pair->density_deviation_b);
+}
+
+/* Completes a pair that has its two views and its geometry. */
+SHARED_INLINE void pair_weigh(sph_context sph, sph_pair *pair) {
+  const particle_view *a = &pair->a, *b = &pair->b;
+  pair_geometry *geometry = &pair->geometry;
+  pair->phase_weight = lanes_splat(1);
+  if (sph.terms & TERM_MULTIPHASE)
+    pair->phase_weight = lanes_divide(2 * b->rest_density, a->rest_density + b->rest_density);
+  if (sph.terms & TERM_MULTIPHASE && sph.terms & PASSIVE_WALL_TERMS) {
+    pair_continue_into_wall(sph, a, b, geometry);
+    pair->phase_weight = lanes_select(b->is_wall, lanes_splat(1), pair->phase_weight);
+  }
+  const lanes densities = a->density_deviation + 2 + geometry->density_deviation_b;
+  pair->one_minus_q = pair_one_minus_q(sph, geometry);
+  pair->grad_kernel = kernel_gradient(sph.terms, pair->one_minus_q);
+  pair->softened =
+      pair->grad_kernel * lanes_divide(lanes_splat(1), densities * (geometry->r_squared + sph.constants->softening));
+  pair->laplacian = pair->softened * geometry->r_squared;
 }

@@ -8,8 +8,7 @@
 /* The greatest values over all particles, in SI units. */
 typedef struct {
   double speed, acceleration;
-  double
-      displacement; /* from the anchors: now, or at the middle of another step like the last; 0 just after a rebuild */
+  double displacement;      /* from the reference positions: now, or in mid-step after another like the last */
   double density_deviation; /* |rho / rho0 - 1| */
 } flow_extremes;
 
@@ -18,8 +17,8 @@ double time_step_choose(const physics_model *model, const flow_extremes *flow);
 /* True if no pair outside the lists can come within the support at the start or the middle of the next step. */
 bool time_step_keeps_lists(const physics_model *model, const flow_extremes *flow, double last_dt);
 
-/* Anchors are set this many seconds of travel ahead of their particles, which then pass through the whole skin and not
- * half of it: lists last twice as long. */
+/* A rebuild takes each particle to be where it will be in this many seconds. It then passes through the whole skin
+ * before the next rebuild, and not half of it, so that lists last twice as long. */
 double time_step_reference_lead(const physics_model *model, const flow_extremes *flow);
 
 typedef enum {

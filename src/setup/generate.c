@@ -55,7 +55,6 @@ static void join_body(const generator *maker, particle *item) {
   vector_between(body->reference, arm, arm);
   vector_cross(start.spin, arm, rotation);
   for (int a = 0; a < 3; a++) item->state.velocity[a] = (float)(start.velocity[a] + rotation[a]);
-  item->state.pressure_term = bits_float(float_bits(item->state.pressure_term) | TAG_MOVES);
 }
 
 static void flush(generator *maker) {
@@ -87,7 +86,8 @@ static void fill_span(generator *maker, int64_t i, int64_t j, const column_patch
   const fluid_stratum stratum = is_fluid ? initial_stratum(maker->setup, patch, span) : (fluid_stratum){0};
   const bool has_formulas = shape_starts_by_formula(shape);
   const uint64_t index = placement_index(&maker->scene.shapes[span->shape].bounds, (int64_t[]){i, j, span->first});
-  particle item = {.state.pressure_term = bits_float(initial_tag(shape)), .id = id_make(span->shape, index)};
+  particle item = {.state.pressure_term = bits_float(case_tag_of(maker->setup, span->shape)),
+                   .id = id_make(span->shape, index)};
   for (int a = 0; a < 3; a++) item.state.velocity[a] = (float)shape->velocity[a];
   place(maker, 0, i, &item);
   place(maker, 1, j, &item);
@@ -135,7 +135,8 @@ static void fill_point(void *context, uint32_t number, const cloud_point *point)
   generator *maker = context;
   const shape_spec *shape = &maker->setup->geometry.shapes[number];
   particle *made = &maker->batch[maker->batched++];
-  *made = (particle){.state.pressure_term = bits_float(initial_tag(shape)), .id = id_make(number, point->index)};
+  *made = (particle){.state.pressure_term = bits_float(case_tag_of(maker->setup, number)),
+                     .id = id_make(number, point->index)};
   int32_t cell[3];
   placement_of_point(&maker->setup->geometry, maker->grid, point->at, made->reference, cell);
   for (int a = 0; a < 3; a++) made->state.position[a] = (uint32_t)made->reference[a];

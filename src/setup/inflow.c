@@ -62,7 +62,7 @@ static uint64_t id_of_added(uint32_t shape, uint64_t serial) {
 particle inflow_particle(const simulation_case *setup, const cell_grid *grid, const zone_spec *inlet,
                          const inflow_site *site, uint64_t number, double travel, double speed) {
   const uint64_t serial = number * (uint64_t)site_box_sites(&inlet->inlet.rear) + site->index;
-  particle item = {.state = {.pressure_term = bits_float(initial_tag(&setup->geometry.shapes[inlet->inlet.shape])),
+  particle item = {.state = {.pressure_term = bits_float(case_tag_of(setup, inlet->inlet.shape)),
                              .density_deviation = site->density_deviation},
                    .id = id_of_added((uint32_t)inlet->inlet.shape, serial)};
   memcpy(item.reference, site->position, sizeof item.reference);

@@ -25,11 +25,6 @@ double initial_pressure_at_rest(const simulation_case *setup, const fluid_stratu
   return model_hydrostatic_pressure(&setup->model, stratum->fluid, stratum->pressure, depth);
 }
 
-uint32_t initial_tag(const shape_spec *shape) {
-  if (shape->role == ROLE_FLUID) return tag_of_fluid(shape->fluid);
-  return TAG_WALL | (shape->slip == SLIP_NONE ? TAG_NO_SLIP : 0) | (shape->slip == SLIP_FREE ? TAG_FREE_SLIP : 0);
-}
-
 /* Adds the key, the value and the point to the last message. */
 static spume_status refuse_value(const simulation_case *setup, const shape_spec *shape, const char *key,
                                  const double point[3], double value) {

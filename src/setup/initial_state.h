@@ -19,9 +19,6 @@ fluid_stratum initial_stratum(const simulation_case *setup, const column_patch *
 /* The hydrostatic pressure at the site `height` of the stratum. */
 double initial_pressure_at_rest(const simulation_case *setup, const fluid_stratum *stratum, int64_t height);
 
-/* The tag of the shape's particles. */
-uint32_t initial_tag(const shape_spec *shape);
-
 /* The inverse of model_density_deviation_at(). */
 double initial_pressure_of(const fluid_properties *fluid, double density_deviation);
 

@@ -1,14 +1,15 @@
-/* Moving the cuts to follow the water. Particles keep their anchors, so the lists and the result stay the same. */
+#include "solver/balance.h"
+
 #include "base/heap.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "solver/simulation.h"
+#include "domain/rebuild.h"
 
 #include <stdlib.h>
 
-/* Cuts move when the imbalance is this far over what the last cuts achieved, and has by then wasted about as many
- * steps as moving them costs. That is far more on a GPU, whose particles go by way of the host:
- * about 150 ns each, against 0.6 ns for a step. */
+/* A rebalance is due when the imbalance is this far over what the last one achieved, and has by then wasted about as
+ * many steps as a rebalance costs. That is far more on a GPU, whose particles go by way of the host: about 150 ns each,
+ * against 0.6 ns for a step. */
 static const double TOLERATED = 1.02, CPU_COST_IN_STEPS = 3, GPU_COST_IN_STEPS = 250;
 
 /* A plan must promise this much less imbalance to be worth the move. */
@@ -16,74 +17,83 @@ static const double MIN_GAIN = 1.01;
 
 static double imbalance_of(const run_plan *plan) { return plan->split.candidates[plan->split.chosen].imbalance; }
 
-/* With `list_lengths`, moves the cuts if that evens out the work; without, if any cuts fit. */
-static spume_status recut(simulation *run, const uint16_t *list_lengths, bool *moved) {
-  const particle_source source = subdomain_particles(&run->local);
+/* With `list_lengths`, takes a new plan if it evens out the work; without, if it fits. */
+static spume_status rebalance(load_balancer *balancer, const uint16_t *list_lengths, bool *moved) {
+  particle_distribution *distribution = balancer->distribution;
+  const particle_source source = subdomain_particles(distribution->local);
   particle_array particles;
   run_plan plan = {0};
   spume_status status = comm_reduce_status(particle_array_read(&source, &particles));
   if (status == SPUME_OK) {
-    loading_count(run, &particles, list_lengths);
-    status = loading_plan(run, &plan);
+    distribution_count(distribution, &particles, list_lengths);
+    status = distribution_plan(distribution, &plan);
   }
-  *moved = status == SPUME_OK && plan.fits && (!list_lengths || MIN_GAIN * imbalance_of(&plan) < run->imbalance);
-  run->even_imbalance = *moved ? imbalance_of(&plan) : run->imbalance;
-  run->wasted_steps = 0;
-  plan_release(*moved ? &run->plan : &plan);
+  *moved = status == SPUME_OK && plan.fits && (!list_lengths || MIN_GAIN * imbalance_of(&plan) < balancer->imbalance);
+  balancer->best_imbalance = *moved ? imbalance_of(&plan) : balancer->imbalance;
+  balancer->wasted_steps = 0;
+  plan_release(*moved ? &distribution->plan : &plan);
   if (*moved) {
-    run->plan = plan;
-    run->rebalances++;
-    log_to_file("step %s: moving the cuts, from an imbalance of %.3f to %.3f", text_count(run->progress.step).text,
-                run->imbalance, run->even_imbalance);
-    status = loading_deliver(run, &particles);
+    distribution->plan = plan;
+    balancer->rebalances++;
+    log_to_file("step %s: moving the cuts, from an imbalance of %.3f to %.3f",
+                text_count(distribution->local->step).text, balancer->imbalance, balancer->best_imbalance);
+    status = distribution_deliver(distribution, &particles);
   }
-  if (run->has_particles)
+  if (distribution->is_on_device)
     free(particles.items);
   else
-    run->stranded = particles;
+    distribution->stranded = particles;
   return status;
 }
 
 /* On the CPU the travelling particles, two copies at worst, need the same memory as the buffers. */
-static bool has_room_to_move(const simulation *run) {
-  const workspace *space = &run->local.space;
-  const uint64_t travelling = 2 * sizeof(particle) * space->data.owned;
-  const bool is_short = space->device->is_host && !run->options->device_memory &&
+static bool has_room_to_move(const particle_distribution *distribution) {
+  const workspace *space = &distribution->local->space;
+  const uint64_t travelling = 2 * sizeof(particle) * space->context.owned;
+  const bool is_short = space->device->is_host && !distribution->options->device_memory &&
                         space->bytes_allocated + travelling > space->limits.budget;
-  comm_reduction short_ranks = {.total = {is_short}};
-  comm_allreduce(SPUME_OK, &short_ranks);
-  return short_ranks.total[0] == 0;
+  uint64_t short_ranks = is_short;
+  comm_sum(&short_ranks, 1);
+  return short_ranks == 0;
 }
 
-spume_status balance_if_due(simulation *run) {
-  if (run->options->never_balances || comm_size() == 1) return SPUME_OK;
-  run->even_imbalance = MIN(run->even_imbalance, run->imbalance);
-  /* The first cuts rest on an estimate, and cuts held back by memory may be freed by the flow. */
-  const double achievable = run->even_imbalance == 0 ? 1 : 1 + 0.9 * (run->even_imbalance - 1);
-  const double density_deviation = run->imbalance / achievable;
-  if (density_deviation > TOLERATED) run->wasted_steps += density_deviation - 1;
-  workspace *space = &run->local.space;
-  if (run->wasted_steps < (space->device->is_host ? CPU_COST_IN_STEPS : GPU_COST_IN_STEPS)) return SPUME_OK;
-  if (!has_room_to_move(run)) {
-    log_to_file("step %s: no host memory to spare for moving the cuts", text_count(run->progress.step).text);
-    run->even_imbalance = run->imbalance;
-    run->wasted_steps = 0;
+void balance_measure(load_balancer *balancer, uint64_t max_work, uint64_t total_work) {
+  balancer->imbalance = total_work ? (double)max_work * comm_size() / (double)total_work : 1;
+}
+
+spume_status balance_if_due(load_balancer *balancer) {
+  particle_distribution *distribution = balancer->distribution;
+  if (distribution->options->never_balances || comm_size() == 1) return SPUME_OK;
+  balancer->best_imbalance = MIN(balancer->best_imbalance, balancer->imbalance);
+  /* The first decomposition rests on an estimate, and one held back by memory may be freed by the flow. */
+  const double achievable = balancer->best_imbalance == 0 ? 1 : 1 + 0.9 * (balancer->best_imbalance - 1);
+  const double excess = balancer->imbalance / achievable;
+  if (excess > TOLERATED) balancer->wasted_steps += excess - 1;
+  workspace *space = &distribution->local->space;
+  if (balancer->wasted_steps < (space->device->is_host ? CPU_COST_IN_STEPS : GPU_COST_IN_STEPS)) return SPUME_OK;
+  if (!has_room_to_move(distribution)) {
+    log_to_file("step %s: no host memory to spare for moving the cuts", text_count(distribution->local->step).text);
+    balancer->best_imbalance = balancer->imbalance;
+    balancer->wasted_steps = 0;
     return SPUME_OK;
   }
 
-  uint16_t *lengths = heap_allocate(space->data.owned, sizeof *lengths);
-  spume_status status = subdomain_allreduce(&run->local, subdomain_read_list_lengths(&run->local, lengths), NULL);
+  uint16_t *lengths = heap_allocate(space->context.owned, sizeof *lengths);
+  spume_status status =
+      subdomain_reduce_status(distribution->local, rebuild_read_list_lengths(distribution->local, lengths));
   bool moved;
-  if (status == SPUME_OK) status = recut(run, lengths, &moved);
+  if (status == SPUME_OK) status = rebalance(balancer, lengths, &moved);
   free(lengths);
   return status;
 }
 
-spume_status balance_for_room(simulation *run) {
-  if (run->options->never_balances || comm_size() == 1 || !loading_is_whole(run)) return SPUME_DOES_NOT_FIT;
+spume_status balance_for_room(load_balancer *balancer) {
+  particle_distribution *distribution = balancer->distribution;
+  if (distribution->options->never_balances || comm_size() == 1 || !distribution_is_whole(distribution))
+    return SPUME_DOES_NOT_FIT;
   char *message = heap_copy_text(status_message());
   bool moved;
-  spume_status status = recut(run, NULL, &moved);
+  spume_status status = rebalance(balancer, NULL, &moved);
   if (status == SPUME_OK && !moved) status = status_fail(SPUME_DOES_NOT_FIT, "%s", message);
   free(message);
   return status;

@@ -1,24 +1,24 @@
-/* Moving walls and floating bodies in a step: their frames on the device, and their loads from it. */
+#include "solver/bodies.h"
+
 #include "base/heap.h"
 #include "base/log.h"
+#include "domain/halo.h"
 #include "domain/pass.h"
-#include "setup/sensor_points.h"
-#include "solver/simulation.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 /* The stiffest that the contacts of a body get together: angular frequency x step, and rate of decay x step. */
-static const double CONTACT_RINGING = 0.6, CONTACT_DECAY = 0.5;
+static const double CONTACT_FREQUENCY = 0.6, CONTACT_DECAY = 0.5;
 
-/* In spacings: the most overlap at the start that a body gives way to, and how much of that it takes back a step. */
-static const double MAX_GIVE = 0.45, GIVE_RECOVERY = 2e-4;
+/* In spacings: the most overlap at the start that a body is allowed, and how much of that it takes back a step. */
+static const double MAX_ALLOWANCE = 0.45, ALLOWANCE_RECOVERY = 2e-4;
 
 static contact_law contact_of(const simulation_case *setup) {
   const double dt = time_step_choose(&setup->model, &(flow_extremes){0});
   for (size_t b = 0; b < setup->body_count; b++)
     if (setup->bodies[b].is_floating)
-      return (contact_law){setup->model.deltap, pow(CONTACT_RINGING / dt, 2), CONTACT_DECAY / dt};
+      return (contact_law){setup->model.deltap, pow(CONTACT_FREQUENCY / dt, 2), CONTACT_DECAY / dt};
   return (contact_law){0};
 }
 
@@ -37,11 +37,11 @@ static void find_middle_arm(const simulation_case *setup, size_t body, double ar
   for (int axis = 0; axis < 3; axis++) arm[axis] = (least[axis] + most[axis]) / 2 - setup->bodies[body].reference[axis];
 }
 
-void bodies_find_middle(const simulation *run, const body_spec *body, double middle[3]) {
-  const simulation_case *setup = &run->setup;
-  const double *arm = run->middle_arms[body - setup->bodies], *datum = run->census.grid.datum;
+void bodies_find_middle(const body_system *bodies, const body_spec *body, double middle[3]) {
+  const simulation_case *setup = bodies->setup;
+  const double *arm = bodies->middle_arms[body - setup->bodies], *datum = bodies->local->space.context.grid.datum;
   double moved[3];
-  rigid_point_displacement(&run->body_places[body - setup->bodies], arm, moved);
+  rigid_point_displacement(&bodies->poses[body - setup->bodies], arm, moved);
   for (int axis = 0; axis < 3; axis++) {
     const double low = setup->domain_min[axis] - datum[axis],
                  period = setup->domain_max[axis] - setup->domain_min[axis];
@@ -50,38 +50,45 @@ void bodies_find_middle(const simulation *run, const body_spec *body, double mid
   }
 }
 
-void bodies_start(simulation *run) {
-  const simulation_case *setup = &run->setup;
-  stage_data *data = &run->local.space.data;
-  run->body_places = heap_allocate(setup->body_count, sizeof *run->body_places);
-  run->middle_arms = heap_allocate(setup->body_count, sizeof *run->middle_arms);
+body_system bodies_make(const simulation_case *setup, const run_progress *progress, body_state *states,
+                        subdomain *local) {
+  body_system bodies = {.setup = setup,
+                        .progress = progress,
+                        .local = local,
+                        .states = states,
+                        .poses = heap_allocate(setup->body_count, sizeof *bodies.poses),
+                        .middle_arms = heap_allocate(setup->body_count, sizeof *bodies.middle_arms),
+                        .contact = contact_of(setup),
+                        .first_sum = sensor_sum_starts(setup).bodies};
   for (size_t b = 0; b < setup->body_count; b++) {
-    if (!setup->bodies[b].is_floating) find_middle_arm(setup, b, run->middle_arms[b]);
-    if (run->progress.step == 0) run->forcing.bodies[b] = body_start(&setup->bodies[b]);
-    run->body_places[b] = run->forcing.bodies[b].rigid;
+    if (!setup->bodies[b].is_floating) find_middle_arm(setup, b, bodies.middle_arms[b]);
+    if (progress->step == 0) states[b] = body_start(&setup->bodies[b]);
+    bodies.poses[b] = states[b].rigid;
   }
-  run->level_gauges.sensors = mounted_sensors(setup, true, &run->level_gauges.count);
-  run->carried.sensors = mounted_sensors(setup, false, &run->carried.count);
-  data->has_bodies = setup->body_count > 0;
-  data->steers |= data->has_bodies;
-  data->contact = contact_of(setup);
-  data->first_body_sum = sensor_sum_starts(setup).bodies;
+  bodies.level_gauges.sensors = mounted_sensors(setup, true, &bodies.level_gauges.count);
+  return bodies;
+}
+
+void bodies_release(body_system *bodies) {
+  free(bodies->poses);
+  free(bodies->middle_arms);
+  free(bodies->level_gauges.sensors);
 }
 
 static void describe_floating(const floating_spec *body, const body_state *state, bool starts, body_frame *frame) {
   frame->mass = body->mass;
   frame->friction = body->friction;
   frame->mobility = body->mobility * fmax(state->memory[FLOATING_CONTACTS], 1);
-  frame->give = starts ? -1 : state->memory[FLOATING_OVERLAP_ALLOWANCE];
+  frame->overlap_allowance = starts ? -1 : state->memory[FLOATING_OVERLAP_ALLOWANCE];
   memcpy(frame->slip, &state->memory[FLOATING_SLIP], sizeof frame->slip);
   /* In a dummy wall's pressure these would act as an added mass a step late, which a light body cannot stand. */
   memset(frame->acceleration, 0, sizeof frame->acceleration);
   memset(frame->spin_rate, 0, sizeof frame->spin_rate);
 }
 
-static body_frame frame_of(const simulation *run, const body_spec *body, const rigid_state *from,
+static body_frame frame_of(const body_system *bodies, const body_spec *body, const rigid_state *from,
                            const rigid_state *to) {
-  const cell_grid *grid = &run->census.grid;
+  const cell_grid *grid = &bodies->local->space.context.grid;
   body_frame frame = {.is_floating = body->is_floating};
   double before[3][3], after[3][3];
   rigid_matrix(from->orientation, before);
@@ -99,124 +106,126 @@ static body_frame frame_of(const simulation *run, const body_spec *body, const r
     frame.spin_rate[row] = to->spin_rate[row];
   }
   memcpy(frame.axes, after, sizeof after);
-  bodies_find_middle(run, body, frame.middle);
+  bodies_find_middle(bodies, body, frame.middle);
   if (body->is_floating)
-    describe_floating(&body->floating, &run->forcing.bodies[body - run->setup.bodies], run->progress.step == 0, &frame);
+    describe_floating(&body->floating, &bodies->states[body - bodies->setup->bodies], bodies->progress->step == 0,
+                      &frame);
   return frame;
 }
 
-/* For the passes that go from `from` to run->body_places. */
-static void upload_frames(simulation *run, const rigid_state *from) {
-  const simulation_case *setup = &run->setup;
-  workspace *space = &run->local.space;
+/* For the passes that go from `from` to bodies->poses. */
+static void upload_frames(body_system *bodies, const rigid_state *from) {
+  const simulation_case *setup = bodies->setup;
+  workspace *space = &bodies->local->space;
   body_frame *frames = heap_allocate(setup->body_count, sizeof *frames);
   for (size_t b = 0; b < setup->body_count; b++)
-    frames[b] = frame_of(run, &setup->bodies[b], &from[b], &run->body_places[b]);
-  space->device->upload(space->device, QUEUE_MAIN, space->data.buffers.bodies, frames,
-                        setup->body_count * sizeof *frames);
+    frames[b] = frame_of(bodies, &setup->bodies[b], &from[b], &bodies->poses[b]);
+  workspace_upload(space, space->context.buffers.bodies, frames, setup->body_count * sizeof *frames);
   free(frames);
 }
 
-void bodies_settle(simulation *run) {
-  if (run->setup.body_count) upload_frames(run, run->body_places);
+void bodies_hold(body_system *bodies) {
+  if (bodies->setup->body_count) upload_frames(bodies, bodies->poses);
 }
 
-static rigid_state *states_at_start(const simulation *run) {
-  rigid_state *states = heap_allocate(run->setup.body_count, sizeof *states);
-  for (size_t b = 0; b < run->setup.body_count; b++) states[b] = run->forcing.bodies[b].rigid;
+static rigid_state *states_at_start(const body_system *bodies) {
+  rigid_state *states = heap_allocate(bodies->setup->body_count, sizeof *states);
+  for (size_t b = 0; b < bodies->setup->body_count; b++) states[b] = bodies->states[b].rigid;
   return states;
 }
 
-void bodies_predict(simulation *run, double dt) {
-  if (run->setup.body_count == 0) return;
-  rigid_state *from = states_at_start(run);
-  for (size_t b = 0; b < run->setup.body_count; b++)
-    run->body_places[b] = body_predict(&run->setup.bodies[b], &run->forcing.bodies[b], run->progress.time, dt);
-  upload_frames(run, from);
+void bodies_predict(body_system *bodies, double dt) {
+  if (bodies->setup->body_count == 0) return;
+  rigid_state *from = states_at_start(bodies);
+  for (size_t b = 0; b < bodies->setup->body_count; b++)
+    bodies->poses[b] = body_predict(&bodies->setup->bodies[b], &bodies->states[b], bodies->progress->time, dt);
+  upload_frames(bodies, from);
   free(from);
 }
 
-/* A device that fails here gives zeros, and says so at the step's own wait. */
-static void measure(simulation *run, exact_sum *sums) {
-  workspace *space = &run->local.space;
-  stage_data *data = &space->data;
-  const size_t count = run->setup.body_count * BODY_SUMS;
-  const bool has_floating = data->contact.spacing > 0;
-  if (!has_floating && run->level_gauges.count == 0) return;
-  exact_sum *on_device = data->buffers.sensor_sums + data->first_body_sum;
-  pass_finish(&run->local);
-  space->device->fill(space->device, on_device, 0, count * sizeof *sums);
+/* The loads of the fluid and of contacts on floating bodies, and the levels at wavemakers, over all ranks.
+ * A device that fails here gives zeros, and says so at the step's own wait. */
+static void measure(body_system *bodies, const step_conditions *conditions, exact_sum *sums) {
+  subdomain *local = bodies->local;
+  workspace *space = &local->space;
+  const size_t count = bodies->setup->body_count * BODY_SUMS;
+  const bool has_floating = bodies->contact.spacing > 0;
+  if (!has_floating && bodies->level_gauges.count == 0) return;
+  exact_sum *on_device = space->context.buffers.sensor_sums + bodies->first_sum;
+  halo_finish(local);
+  workspace_clear(space, on_device, count * sizeof *sums);
   if (has_floating) {
-    data->loads_bodies_only = true;
-    pass_run_alone(&run->local, STAGE_WALL_LOAD);
-    data->loads_bodies_only = false;
-    workspace_run(space, QUEUE_MAIN, STAGE_CONTACT, 0, data->owned);
-    workspace_run(space, QUEUE_MAIN, STAGE_BODY_LOADS, 0, stage_totals_items(data->owned));
+    pass_run(local, CALL(compute_wall_loads, {*conditions, .bodies_only = true}), NULL);
+    workspace_run(space, CALL(sum_body_loads, {bodies->first_sum}), 0, batch_count(subdomain_owned(local)));
+    halo_update(local, FIELD(IDS)); /* which tell whose a wall particle is */
+    workspace_run(space, CALL(sum_contacts, {bodies->contact, conditions->dt, bodies->first_sum}), 0,
+                  subdomain_owned(local));
   }
-  carried_sense(run, &run->level_gauges);
+  mounted_sensors_read(&bodies->level_gauges, bodies->setup, bodies->poses, conditions, local);
   workspace_read(space, sums, on_device, count * sizeof *sums);
   comm_sum((uint64_t *)sums, 2 * count);
 }
 
-static void take_loads(simulation *run, const body_spec *body, const exact_sum *sums, body_step *step) {
-  const stage_data *data = &run->local.space.data;
-  const double fluid = simulation_unit_mass(run) / data->acceleration_scale;
-  const double contact = body->floating.mass / data->acceleration_scale;
+static void take_loads(body_system *bodies, const body_spec *body, const exact_sum *sums, body_step *step) {
+  const kernel_context *context = &bodies->local->space.context;
+  const double fluid = model_unit_mass(&bodies->setup->model) / context->acceleration_scale;
+  const double contact = body->floating.mass / context->acceleration_scale;
   const double grips = fmax(exact_value(sums[SUM_CONTACT_GRIPS]), 1);
   for (int axis = 0; axis < 3; axis++) {
     step->force[axis] =
         fluid * exact_value(sums[SUM_BODY_FORCE + axis]) + contact * exact_value(sums[SUM_CONTACT_FORCE + axis]);
     step->moment[axis] =
         (fluid * exact_value(sums[SUM_BODY_MOMENT + axis]) + contact * exact_value(sums[SUM_CONTACT_MOMENT + axis])) /
-        data->length_scale;
-    step->slip[axis] = exact_value(sums[SUM_CONTACT_SLIP + axis]) * data->contact.spacing / grips;
+        context->length_scale;
+    step->slip[axis] = exact_value(sums[SUM_CONTACT_SLIP + axis]) * bodies->contact.spacing / grips;
   }
   step->contacts = exact_value(sums[SUM_CONTACTS]);
   /* The first step only measures: an overlap that is there from the start would shoot the body away. */
-  const double spacing = data->contact.spacing,
-               give = run->forcing.bodies[body - run->setup.bodies].memory[FLOATING_OVERLAP_ALLOWANCE];
+  const double spacing = bodies->contact.spacing,
+               allowance = bodies->states[body - bodies->setup->bodies].memory[FLOATING_OVERLAP_ALLOWANCE];
   const double overlap = CONTACT_START_UNIT * sqrt(sqrt(sqrt(exact_value(sums[SUM_CONTACT_START]))));
-  step->overlap_allowance = fmax(give - GIVE_RECOVERY * spacing, fmin(overlap, MAX_GIVE) * spacing);
-  if (run->warned_of_crushing || exact_value(sums[SUM_CONTACT_BURIED]) == 0) return;
+  step->overlap_allowance = fmax(allowance - ALLOWANCE_RECOVERY * spacing, fmin(overlap, MAX_ALLOWANCE) * spacing);
+  if (bodies->warned_of_crushing || exact_value(sums[SUM_CONTACT_BURIED]) == 0) return;
   log_warning("crushed_body",
               "at t = %.6g s the body \"%s\" is pressed half a spacing into another solid, and may pass through it. "
               "Unless a moving wall crushes it, lower time.cfl, which stiffens contact.",
               step->time, body->name);
-  run->warned_of_crushing = true;
+  bodies->warned_of_crushing = true;
 }
 
-void bodies_advance(simulation *run, double dt) {
-  const simulation_case *setup = &run->setup;
-  const stage_data *data = &run->local.space.data;
+void bodies_advance(body_system *bodies, const step_conditions *conditions, double dt) {
+  const simulation_case *setup = bodies->setup;
   if (setup->body_count == 0) return;
   exact_sum(*sums)[BODY_SUMS] = heap_allocate(setup->body_count, sizeof *sums);
-  measure(run, *sums);
-  rigid_state *from = states_at_start(run);
-  const mounted_sensor *gauge = run->level_gauges.sensors;
-  body_step step = {
-      .time = run->progress.time, .dt = dt, .last_dt = run->progress.last_dt, .is_at_middle = !data->physics.is_verlet};
+  measure(bodies, conditions, *sums);
+  rigid_state *from = states_at_start(bodies);
+  const mounted_sensor *gauge = bodies->level_gauges.sensors;
+  body_step step = {.time = bodies->progress->time,
+                    .dt = dt,
+                    .last_dt = bodies->progress->last_dt,
+                    .is_at_middle = setup->model.integrator != INTEGRATOR_VERLET};
   case_gravity_at(setup, step.time + (step.is_at_middle ? dt / 2 : 0), step.gravity);
   for (size_t b = 0; b < setup->body_count; b++) {
-    if (setup->bodies[b].is_floating) take_loads(run, &setup->bodies[b], sums[b], &step);
+    if (setup->bodies[b].is_floating) take_loads(bodies, &setup->bodies[b], sums[b], &step);
     if (setup->bodies[b].has_level_gauge)
       step.level =
           gauge++->position[2] + exact_value(sums[b][SUM_BODY_LEVEL]) * GAUGE_POINT_SPACING * setup->model.deltap;
-    body_advance(&setup->bodies[b], &step, &run->forcing.bodies[b]);
-    run->body_places[b] = run->forcing.bodies[b].rigid;
+    body_advance(&setup->bodies[b], &step, &bodies->states[b]);
+    bodies->poses[b] = bodies->states[b].rigid;
   }
-  upload_frames(run, from);
+  upload_frames(bodies, from);
   free(from);
   free(sums);
 }
 
-spume_status bodies_explain_escape(const simulation *run) {
-  const size_t number = run->setup.shape_bodies[run->local.escaped_shape - 1];
-  const body_spec *body = &run->setup.bodies[number];
-  const double *moved = run->body_places[number].displacement;
+spume_status bodies_explain_escape(const body_system *bodies) {
+  const size_t number = bodies->setup->shape_bodies[bodies->local->departures.escaped_shape - 1];
+  const body_spec *body = &bodies->setup->bodies[number];
+  const double *moved = bodies->poses[number].displacement;
   return status_fail(SPUME_UNSTABLE,
                      "the body \"%s\" is leaving the domain at step %llu, t = %.6g s, with its centre at (%.9g, %.9g, "
                      "%.9g) m. Widen `domain`, or %s.",
-                     body->name, (unsigned long long)run->progress.step, run->progress.time,
+                     body->name, (unsigned long long)bodies->progress->step, bodies->progress->time,
                      body->reference[0] + moved[0], body->reference[1] + moved[1], body->reference[2] + moved[2],
                      body->is_floating ? "hold it with walls or moorings" : "end its motion sooner");
 }

@@ -1,6 +1,7 @@
-/* What a calling program has hooked into a case. */
+/* What a calling program has hooked into a case. Its answers are checked before they change anything. */
 #pragma once
 
+#include "setup/generate.h"
 #include "spume/simulation.h"
 
 typedef struct {
@@ -14,6 +15,15 @@ typedef struct {
   void *state_context;
   motion_hook *motions; /* per body */
 } case_callbacks;
+
+/* Local: generate_particles(), through any callback for the initial state. */
+spume_status callbacks_generate(const case_callbacks *callbacks, const simulation_case *setup, const cell_grid *grid,
+                                const subdomain_map *map, particle_sink *sink, void *context);
+
+/* Collective. These put the answers in the case's bodies: for time 0, and for the middle and the end of a step. */
+spume_status callbacks_start_motions(const case_callbacks *callbacks, simulation_case *setup, bool is_resumed);
+spume_status callbacks_step_motions(const case_callbacks *callbacks, simulation_case *setup, const body_state *states,
+                                    double time, double dt);
 
 /* Between a spume_motion and a rigid_state, either way. */
 #define COPY_MOTION(to, from)                                                                                          \

@@ -6,6 +6,9 @@
 #include "base/log.h"
 #include "case/load.h"
 #include "plan/report.h"
+#include "solver/recording.h"
+#include "solver/stability.h"
+#include "solver/step.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -27,8 +30,8 @@ static spume_status record_step(simulation *run) {
   run_progress *progress = &run->progress;
   if (progress->is_recorded) return SPUME_OK;
   if (progress->step == 0 || run->setup.series_every == 0 || passed_multiple(progress, run->setup.series_every))
-    TRY(sampling_write_row(run));
-  if (frame_is_due(run) && simulation_writes_particles(run)) TRY(frames_write(run));
+    TRY(record_row(run));
+  if (frame_is_due(run) && simulation_writes_particles(run)) TRY(record_frame(run));
   progress->is_recorded = true;
   return SPUME_OK;
 }
@@ -54,14 +57,14 @@ static spume_status finish(simulation *run) {
   if (has_nothing_to_add(run)) return SPUME_OK;
   TRY(output_begin(run->output));
   if (!simulation_writes_particles(run)) return SPUME_OK;
-  TRY(saving_write_checkpoint(run));
-  return output_has_frame_at(run->output, run->progress.time) ? SPUME_OK : frames_write(run);
+  TRY(record_checkpoint(run));
+  return output_has_frame_at(run->output, run->progress.time) ? SPUME_OK : record_frame(run);
 }
 
 static spume_status answer(simulation *run, stop_request request) {
   const bool is_due = run->options->checkpoint_clock == CHECKPOINT_SIMULATED && run->progress.step > run->first_step &&
                       passed_multiple(&run->progress, run->options->checkpoint_every);
-  return saving_answer(run, is_due && request == REQUEST_NONE ? REQUEST_CHECKPOINT : request);
+  return record_on_request(run, is_due && request == REQUEST_NONE ? REQUEST_CHECKPOINT : request);
 }
 
 /* Until its first step, a run that fails has nothing that is worth an earlier run's files. */
@@ -87,9 +90,9 @@ static spume_status salvage(simulation *run, spume_status failure) {
   const bool can_go_on = failure == SPUME_DOES_NOT_FIT || run->callback_has_failed;
   if ((!can_go_on && failure != SPUME_UNSTABLE) || spares_earlier_run(run)) return failure;
   char *message = heap_copy_text(status_message());
-  if (!loading_is_whole(run))
+  if (!distribution_is_whole(&run->distribution))
     status_fail(failure, "%s", message);
-  else if ((can_go_on ? saving_write_checkpoint(run) : frames_write(run)) != SPUME_OK)
+  else if ((can_go_on ? record_checkpoint(run) : record_frame(run)) != SPUME_OK)
     status_fail(failure, "%s The %s failed too: %s", message, can_go_on ? "checkpoint" : "last frame",
                 status_message());
   else
@@ -130,7 +133,7 @@ static spume_status begin(simulation *run, loop_state *loop) {
   }
   stopping_log(&run->watch);
   *loop = (loop_state){LOOP_STEPPING, progress_line_start(run)};
-  return conclude(run, loop, instability_check(run), REQUEST_NONE);
+  return conclude(run, loop, stability_check(run), REQUEST_NONE);
 }
 
 bool loop_is_finished(const simulation *run, const loop_state *loop) {
@@ -163,6 +166,6 @@ spume_status loop_finish(simulation *run, loop_state *loop) {
 spume_status loop_preview(simulation *run, loop_state *loop) {
   loop_leave(run, loop);
   if (comm_rank() == 0) plan_log_shapes(&run->setup, &run->census, log_info);
-  TRY(sampling_write_row(run));
-  return frames_write(run);
+  TRY(record_row(run));
+  return record_frame(run);
 }

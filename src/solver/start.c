@@ -1,13 +1,17 @@
+#include "solver/start.h"
+
 #include "base/interrupt.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "domain/pass.h"
+#include "base/vector.h"
+#include "domain/halo.h"
 #include "io/checkpoint/catalog.h"
 #include "plan/refusal.h"
 #include "plan/report.h"
-#include "setup/sensor_points.h"
 #include "setup/warnings.h"
-#include "solver/simulation.h"
+#include "setup/zones.h"
+#include "solver/recording.h"
+#include "solver/step.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -19,7 +23,7 @@ static const double CHECKPOINT_SECONDS_PER_PARTICLE = 3.2e-7;
 
 static double length_of(const double vector[3]) { return hypot(hypot(vector[0], vector[1]), vector[2]); }
 
-static void prepare_subdomain(simulation *run) {
+static void make_parts(simulation *run) {
   const simulation_case *setup = &run->setup;
   const cell_grid *grid = &run->census.grid;
   backend *device = run->binding.device;
@@ -28,16 +32,23 @@ static void prepare_subdomain(simulation *run) {
     farthest[a] = fmax(fabs(setup->domain_min[a] - grid->datum[a]), fabs(setup->domain_max[a] - grid->datum[a]));
   run->local = (subdomain){
       .space = {.device = device,
-                .data = {.physics = constants_make(&setup->model, grid->unit, grid->stretch),
-                         .grid = *grid,
-                         .length_scale = 1 / length_of(farthest),
-                         .acceleration_scale = setup->model.deltap / pow(model_sound_speed(&setup->model), 2)},
+                .context = {.physics = constants_make(&setup->model, grid->unit, grid->stretch),
+                            .grid = *grid,
+                            .length_scale = 1 / length_of(farthest),
+                            .acceleration_scale = setup->model.deltap / pow(model_sound_speed(&setup->model), 2)},
                 .separates_buffers = run->options->debug & DEBUG_NANS,
-                .times_stages = run->options->debug & DEBUG_TIMING},
-      .is_direct = device->is_host || run->options->gpudirect,
+                .times_kernels = run->options->debug & DEBUG_TIMING},
+      .halo.is_direct = device->is_host || run->options->gpudirect,
       .step = run->progress.step,
-      .lost = run->progress.lost,
-      .logs_losses_quietly = run->options->logs_losses_quietly};
+      .departures = {.by_zone = run->forcing.passed,
+                     .lost = run->progress.lost,
+                     .logs_quietly = run->options->logs_losses_quietly}};
+  run->local.zones = run->zones = zones_place(setup, grid, run->local.space.context.zone_starts);
+  run->distribution = (particle_distribution){
+      .setup = setup, .options = run->options, .binding = &run->binding, .census = &run->census, .local = &run->local};
+  run->balancer = (load_balancer){.distribution = &run->distribution};
+  run->boundaries = boundaries_make(setup, run->zones, &run->forcing, &run->local);
+  run->bodies = bodies_make(setup, &run->progress, run->forcing.bodies, &run->local);
 }
 
 /* The bits of a run hold for one backend and, on the CPU, with or without fused multiply-adds. */
@@ -83,10 +94,14 @@ static spume_status poll_for_stop(const void *watch) { return stopping_check_set
 
 static spume_status count_case(simulation *run) { return census_count(&run->setup, &run->census); }
 
+static spume_status generate(simulation *run) {
+  return distribution_generate(&run->distribution, run->callbacks, &run->progress.flow);
+}
+
 /* For the two parts of the set-up that can take minutes. */
-static spume_status run_interruptibly(simulation *run, spume_status (*local)(simulation *)) {
+static spume_status run_interruptibly(simulation *run, spume_status (*task)(simulation *)) {
   interrupt_set(poll_for_stop, &run->watch);
-  const spume_status status = local(run);
+  const spume_status status = task(run);
   interrupt_set(NULL, NULL);
   return status;
 }
@@ -100,22 +115,21 @@ static spume_status bind_and_plan(simulation *run, checkpoint_reader *reader, pa
   TRY(check_for_stop(run));
   if (comm_rank() == 0) scene_warn_of_hidden(&run->setup);
   if (comm_rank() == 0 && !run->options->is_preview) plan_log_shapes(&run->setup, &run->census, log_to_file);
-  prepare_subdomain(run);
-  zones_start(run);
-  bodies_start(run);
+  make_parts(run);
   if (reader) {
     const particle_source stored = checkpoint_particles(reader);
     TRY(comm_reduce_status(particle_array_read(&stored, resumed)));
-    loading_count(run, resumed, NULL);
+    distribution_count(&run->distribution, resumed, NULL);
   }
-  TRY(loading_plan(run, &run->plan));
-  run->streaming_ranks = run->plan.streams_lists ? (uint64_t)comm_size() : 0;
-  plan_log(&run->setup, run->options, &run->census, &run->plan);
-  const rank_search search = rank_search_make(&run->setup, run->options, &run->census, &run->plan);
+  const run_plan *plan = &run->distribution.plan;
+  TRY(distribution_plan(&run->distribution, &run->distribution.plan));
+  run->streaming_ranks = plan->streams_lists ? (uint64_t)comm_size() : 0;
+  plan_log(&run->setup, run->options, &run->census, plan);
+  const rank_search search = rank_search_make(&run->setup, run->options, &run->census, plan);
   const bool speaks = comm_rank() == 0;
-  if (speaks) run->first_plan = plan_to_json(&run->setup, run->options, &run->census, &run->plan, &search);
-  if (run->plan.fits) return SPUME_OK;
-  return comm_reduce_status(speaks ? plan_refuse(&run->setup, run->options, &run->plan, &search) : SPUME_OK);
+  if (speaks) run->first_plan = plan_to_json(&run->setup, run->options, &run->census, plan, &search);
+  if (plan->fits) return SPUME_OK;
+  return comm_reduce_status(speaks ? plan_refuse(&run->setup, run->options, plan, &search) : SPUME_OK);
 }
 
 /* Bad input leaves no folder behind. Any other failure leaves its log and summary, unless an earlier run is there. */
@@ -127,12 +141,12 @@ static spume_status open_folder(simulation *run, const checkpoint_reader *reader
 }
 
 static spume_status load_particles(simulation *run, checkpoint_reader *reader, particle_array *resumed) {
-  TRY(callback_start_motions(run));
+  TRY(callbacks_start_motions(run->callbacks, &run->setup, run->progress.step > 0));
   TRY(start_census(run, reader));
   TRY(open_folder(run, reader, bind_and_plan(run, reader, resumed)));
   log_info("Writing to %s", output_directory(run->output));
   TRY(check_for_stop(run));
-  TRY(reader ? loading_deliver(run, resumed) : run_interruptibly(run, loading_generate));
+  TRY(reader ? distribution_deliver(&run->distribution, resumed) : run_interruptibly(run, generate));
   return check_for_stop(run);
 }
 
@@ -152,6 +166,63 @@ static void log_remembered(const simulation *run) {
            options->checkpoints ? text_count((uint64_t)options->checkpoints).text : "all");
 }
 
+/* Over all the steps of a repacking, a velocity that nothing drives decays by this many e-folds. Most of that comes
+ * late, so that particles are first free to find their places. */
+static const double REPACK_DECAY = 10, MAX_REPACK_DAMPING = 0.1;
+
+static void report_repacking(const simulation *run, const flow_extremes *flow, double damping, double dt) {
+  /* The extremes are taken before the fluid in inlets and outlets is held, which by then has gained a step's speed. */
+  const double held_speed = run->boundaries.inlets + run->boundaries.outlets > 0 ? flow->acceleration * dt : 0;
+  const double falling_speed = vector_length(run->setup.model.gravity) * dt / damping;
+  log_info("Repacked in %d steps; the fastest particle still moved at %.2g m/s.", (int)run->progress.repack_steps,
+           flow->speed);
+  if (flow->speed - held_speed > 0.5 * falling_speed && falling_speed > 0)
+    log_warning("repacking",
+                "some water was still running when the repacking ended. Repacking is for water that its walls hold at "
+                "rest: a column that is free to collapse slumps in it.");
+}
+
+/* A preview has nothing to go on to, and half a repacking is not worth the run that --overwrite would remove for it. */
+static spume_status answer_in_repacking(simulation *run, stop_request request) {
+  const bool would_replace =
+      run->options->overwrite && output_holds_earlier_run(run->output) && !output_continues(run->output);
+  if (!run->options->is_preview && !would_replace) return record_on_request(run, request);
+  if (request < REQUEST_STOP_FOR_TIME) return SPUME_OK;
+  return status_fail(SPUME_STOPPED, "stopped %s during the set-up, in its repacking, with nothing saved",
+                     stopping_cause(request));
+}
+
+/* Lets the water settle against its walls before the clock starts, in the steps that are left of that. */
+static spume_status repack(simulation *run) {
+  run_progress *progress = &run->progress;
+  if (progress->repack_step == progress->repack_steps) return SPUME_OK;
+  if (progress->repack_step == 0 && progress->flow.speed > 0)
+    return status_fail(SPUME_BAD_INPUT,
+                       "%s: time.repack_steps: repacking brings the water to rest, but a shape of this case has a "
+                       "velocity at the start. Remove that, give a motion or an inlet a ramp, or leave out --repack.",
+                       run->setup.path);
+
+  const uint64_t steps = progress->repack_steps;
+  const double damping = fmin(4 * REPACK_DECAY / (double)steps, MAX_REPACK_DAMPING);
+
+  flow_extremes flow = {0};
+  double dt = 0;
+
+  for (uint64_t step = progress->repack_step + 1; step <= steps; step++) {
+    flow = progress->flow;
+    dt = time_step_choose(&run->setup.model, &progress->flow);
+    const float share = step < steps ? (float)(damping * pow((double)step / (double)steps, 3)) : 1;
+    stop_request request = REQUEST_NONE;
+    TRY(step_repack(run, dt, share, &request));
+    if (step < steps) TRY(answer_in_repacking(run, request)); /* else it stays pending until the first real step */
+  }
+
+  progress->last_dt = 0;
+  report_repacking(run, &flow, damping, dt);
+  halo_finish(&run->local); /* a rebuild may follow */
+  return step_prepare(run);
+}
+
 spume_status simulation_start(simulation *run) {
   log_info("Spume %s: %s, on %d rank%s", SPUME_VERSION, run->setup.name, comm_size(), comm_size() == 1 ? "" : "s");
   if (run->options->note) log_info("Note: %s", run->options->note);
@@ -167,36 +238,25 @@ spume_status simulation_start(simulation *run) {
   checkpoint_close(reader);
   TRY(status == SPUME_STOPPED ? explain_stop(run, resumes) : status);
 
-  run->gauge_beds = sensor_gauge_beds(&run->setup);
+  run->sensors = sensors_make(&run->setup, &run->bodies, run->forcing.passed, &run->local);
   run->first_step = run->progress.step;
   run->watch.checkpoint_seconds = CHECKPOINT_SECONDS_PER_PARTICLE * (double)(run->census.fluid + run->census.wall);
-  /* A rank that became full while the cuts moved left its checkpoint before that step's rebuild. */
+  /* A rank that became full in a rebalance left its checkpoint before that step's rebuild. */
   TRY(step_prepare(run));
   run->has_started = true;
-  TRY(repack_run(run));
+  TRY(repack(run));
   /* A device reports its failure only at a wait, and this is the last before the folder may change. */
-  pass_finish(&run->local);
-  return subdomain_allreduce(&run->local, workspace_read_counters(&run->local.space), &(comm_reduction){0});
-}
-
-spume_status simulation_close_device(simulation *run) {
-  if (run->local.space.device) subdomain_close(&run->local);
-  run->local.space.device = NULL;
-  spume_status status = binding_release(&run->binding);
-  if (status != SPUME_OK) status_fail(status, "rank %d, closing its device: %s", comm_rank(), status_message());
-  return comm_reduce_status(status);
+  halo_finish(&run->local);
+  return subdomain_reduce_status(&run->local, workspace_read_counters(&run->local.space));
 }
 
 void simulation_release(simulation *run) {
   json_decref(run->first_plan);
-  free(run->gauge_beds);
+  sensors_release(&run->sensors);
+  boundaries_release(&run->boundaries);
+  bodies_release(&run->bodies);
+  distribution_release(&run->distribution);
   forcing_release(&run->forcing);
-  free(run->body_places);
-  free(run->middle_arms);
-  zones_release(run);
-  free(run->carried.sensors);
-  free(run->level_gauges.sensors);
-  free(run->stranded.items);
-  plan_release(&run->plan);
+  free(run->zones);
   census_release(&run->census);
 }

@@ -1,99 +1,173 @@
-/* The order of a step. Between steps the lists are valid, the passes before the forces have run, and the halo
- * is fresh after pass_finish(). */
+/* step_advance(), at the end of this file, is a whole step in order. kernels/table.h declares its passes. */
+#include "solver/step.h"
+
 #include "base/log.h"
 #include "base/text.h"
-#include "solver/simulation.h"
+#include "domain/halo.h"
+#include "domain/pass.h"
+#include "domain/rebuild.h"
+#include "solver/stability.h"
 
 #include <math.h>
 
-enum { TALLY_SPEED, TALLY_ACCELERATION, TALLY_DRIFT, TALLY_EXCESS, TALLY_WORK, TALLY_REQUEST };
+/* The passes that find what the forces need of the records. The last one's halo exchange is left under way. */
+static void prepare_forces(simulation *run, const step_conditions *conditions) {
+  subdomain *local = &run->local;
+  const term_set terms = local->space.context.physics.terms;
+  bodies_hold(&run->bodies);
+  if (terms & WALL_PASS_TERMS && run->census.wall > 0)
+    pass_run(local, CALL(extrapolate_wall_pressure, *conditions), NULL);
+  if (terms & GRADIENT_PASS_TERMS) pass_run(local, CALL(compute_gradients, *conditions), NULL);
+}
 
-static double root_of(uint64_t bits) { return sqrt((double)bits_float((uint32_t)bits)); }
+/* Runs a pass that writes the spare records, and makes those the records. */
+static void update_records(subdomain *local, const kernel_call *pass, const kernel_call *then) {
+  pass_run(local, pass, then);
+  halo_finish(local);
+  subdomain_swap(local, FIELD_RECORDS, FIELD_SPARE_RECORDS);
+}
 
-/* The one wait and the one reduction of a step. */
-static spume_status take_stock(simulation *run, stop_request *request) {
+/* The forces, the time integration, and what bodies, open boundaries and damping impose on the result. */
+static void integrate(simulation *run, substep kind, const step_conditions *conditions, float repack_damping) {
+  const bool has_constraints =
+      run->setup.body_count > 0 || run->local.space.context.zone_starts[ZONE_DAMPING + 1] > 0 || repack_damping > 0;
+  const kernel_call *constraints = CALL(apply_constraints, {*conditions, kind, repack_damping});
+  update_records(&run->local, CALL(compute_forces, {*conditions, kind, (float)run->progress.last_dt}),
+                 has_constraints ? constraints : NULL);
+}
+
+static double root_of(uint64_t float_square) { return sqrt((double)bits_float((uint32_t)float_square)); }
+
+/* The step's one wait for the device and its one reduction over the ranks. */
+static spume_status reduce_step(simulation *run, stop_request *request) {
+  enum { SPEED, ACCELERATION, DISPLACEMENT, DENSITY_DEVIATION, REQUEST, MAX_WORK, MAXIMA };
+  enum { WORK = MAXIMA, STREAMING_RANKS, VALUES };
   subdomain *local = &run->local;
   const spume_status status = workspace_read_counters(&local->space);
   const device_counters *counters = local->space.counters;
-  comm_reduction tally = {.greatest = {[TALLY_SPEED] = counters->speed_squared,
-                                       [TALLY_ACCELERATION] = counters->acceleration_squared,
-                                       [TALLY_DRIFT] = counters->displacement_squared,
-                                       [TALLY_EXCESS] = counters->density_deviation,
-                                       [TALLY_WORK] = local->work,
-                                       [TALLY_REQUEST] = stopping_ask(&run->watch)},
-                          .total = {local->work, local->space.extents.streams_lists}};
-  TRY(subdomain_allreduce(local, status, &tally));
-  run->progress.flow = (flow_extremes){.speed = root_of(tally.greatest[TALLY_SPEED]),
-                                       .acceleration = root_of(tally.greatest[TALLY_ACCELERATION]),
-                                       .displacement = root_of(tally.greatest[TALLY_DRIFT]) * run->census.grid.unit,
-                                       .density_deviation = bits_float((uint32_t)tally.greatest[TALLY_EXCESS])};
-  run->imbalance = tally.total[0] ? (double)tally.greatest[TALLY_WORK] * comm_size() / (double)tally.total[0] : 1;
-  *request = (stop_request)tally.greatest[TALLY_REQUEST];
-  if (tally.total[1] > run->streaming_ranks)
+  uint64_t values[VALUES] = {[SPEED] = counters->speed_squared,
+                             [ACCELERATION] = counters->acceleration_squared,
+                             [DISPLACEMENT] = counters->displacement_squared,
+                             [DENSITY_DEVIATION] = counters->density_deviation,
+                             [REQUEST] = stopping_ask(&run->watch),
+                             [MAX_WORK] = local->work,
+                             [WORK] = local->work,
+                             [STREAMING_RANKS] = local->space.extents.streams_lists};
+  TRY(subdomain_allreduce(local, status, values, MAXIMA, VALUES - MAXIMA));
+  run->progress.flow = (flow_extremes){.speed = root_of(values[SPEED]),
+                                       .acceleration = root_of(values[ACCELERATION]),
+                                       .displacement = root_of(values[DISPLACEMENT]) * run->census.grid.unit,
+                                       .density_deviation = bits_float((uint32_t)values[DENSITY_DEVIATION])};
+  *request = (stop_request)values[REQUEST];
+  balance_measure(&run->balancer, values[MAX_WORK], values[WORK]);
+  const uint64_t streaming = values[STREAMING_RANKS];
+  if (streaming > run->streaming_ranks)
     log_info(
         "step %s: stored lists no longer fit on %s rank%s, so they are streamed there: the same result, but slower.",
-        text_count(local->step).text, text_count(tally.total[1]).text, tally.total[1] == 1 ? "" : "s");
-  run->streaming_ranks = tally.total[1];
+        text_count(local->step).text, text_count(streaming).text, streaming == 1 ? "" : "s");
+  run->streaming_ranks = streaming;
   return SPUME_OK;
 }
 
-/* Until this succeeds the rebuild stays due, so a run that stops here does it all again from its checkpoint. */
-static spume_status let_in(simulation *run) {
-  const spume_status status = zones_emit(run);
-  if (status != SPUME_DOES_NOT_FIT) return status;
-  TRY(balance_for_room(run));
-  return zones_emit(run);
-}
-
-static spume_status refresh_lists(simulation *run) {
-  TRY(let_in(run));
-  run->progress.flow.displacement = 0;
+/* Inlets add particles, outlets remove them, and the rest migrate. Until the inlets have room the rebuild stays due, so
+ * a run that stops here does it all again from its checkpoint. */
+static spume_status rebuild(simulation *run) {
+  run_progress *progress = &run->progress;
+  spume_status status = boundaries_emit(&run->boundaries, progress->time);
+  if (status == SPUME_DOES_NOT_FIT) {
+    TRY(balance_for_room(&run->balancer));
+    status = boundaries_emit(&run->boundaries, progress->time);
+  }
+  TRY(status);
+  progress->flow.displacement = 0;
   run->rebuilds++;
-  const spume_status status =
-      subdomain_rebuild(&run->local, time_step_reference_lead(&run->setup.model, &run->progress.flow));
-  if (run->local.escaped_shape) return bodies_explain_escape(run);
-  return status == SPUME_DOES_NOT_FIT ? balance_for_room(run) : status;
+  status = rebuild_lists(&run->local, time_step_reference_lead(&run->setup.model, &progress->flow));
+  if (run->local.departures.escaped_shape) return bodies_explain_escape(&run->bodies);
+  return status == SPUME_DOES_NOT_FIT ? balance_for_room(&run->balancer) : status;
 }
 
 spume_status step_prepare(simulation *run) {
-  const physics_model *model = &run->setup.model;
-  const flow_extremes *flow = &run->progress.flow;
-  /* Fluid that starts past an outlet goes at once, or it would go whenever the cuts first moved. */
-  const bool clears_outlets = run->progress.last_dt == 0 && run->local.outlet_count > 0;
-  if (clears_outlets || (flow->displacement > 0 && !time_step_keeps_lists(model, flow, run->progress.last_dt)))
-    TRY(refresh_lists(run));
-  passes_prepare(run, run->local.space.data.buffers.records, run->progress.time);
+  const run_progress *progress = &run->progress;
+  /* Fluid that starts past an outlet goes at once, or it would go whenever the load was first balanced. */
+  const bool clears_outlets = progress->last_dt == 0 && run->boundaries.outlets > 0;
+  const bool has_moved_far =
+      progress->flow.displacement > 0 && !time_step_keeps_lists(&run->setup.model, &progress->flow, progress->last_dt);
+  if (clears_outlets || has_moved_far) TRY(rebuild(run));
+  const step_conditions now = simulation_conditions_now(run);
+  prepare_forces(run, &now);
   run->is_prepared = true;
   return SPUME_OK;
 }
 
-spume_status step_settle(simulation *run, double dt, stop_request *request) {
-  passes_integrate(run, dt);
-  TRY(take_stock(run, request));
-  run->progress.last_dt = dt;
-  run->progress.repack_step++;
-  TRY(instability_check(run));
+spume_status step_repack(simulation *run, double dt, float damping, stop_request *request) {
+  run_progress *progress = &run->progress;
+  const step_conditions start = simulation_conditions(run, progress->time, dt);
+  const step_conditions middle = simulation_conditions(run, progress->time + dt / 2, dt);
+  workspace_clear_counters(&run->local.space);
+  if (run->setup.model.integrator == INTEGRATOR_VERLET) {
+    integrate(run, SUBSTEP_VERLET, &start, damping);
+  } else {
+    integrate(run, SUBSTEP_PREDICTOR, &start, damping);
+    prepare_forces(run, &middle);
+    integrate(run, SUBSTEP_CORRECTOR, &middle, damping);
+  }
+  TRY(reduce_step(run, request));
+  progress->last_dt = dt;
+  progress->repack_step++;
+  TRY(stability_check(run));
   return step_prepare(run);
 }
 
-spume_status step_advance(simulation *run, stop_request *request) {
-  const physics_model *model = &run->setup.model;
+static void advance_clock(simulation *run, double dt) {
   run_progress *progress = &run->progress;
-  const double dt = time_step_choose(model, &progress->flow);
-  TRY(callback_step_motions(run, dt));
-  run->local.step = progress->step + 1;
-  passes_integrate(run, dt);
-  TRY(take_stock(run, request));
   progress->step++;
   progress->last_time = progress->time;
   progress->time += dt;
   progress->last_dt = dt;
   progress->is_recorded = false;
-  progress->imbalance_sum += run->imbalance;
+  progress->imbalance_sum += run->balancer.imbalance;
   run->particle_steps += (double)simulation_particles(run);
+}
 
-  TRY(instability_check(run));
+spume_status step_advance(simulation *run, stop_request *request) {
+  const physics_model *model = &run->setup.model;
+  subdomain *local = &run->local;
+  const double time = run->progress.time, dt = time_step_choose(model, &run->progress.flow);
+  const step_conditions start = simulation_conditions(run, time, dt);
+  const step_conditions middle = simulation_conditions(run, time + dt / 2, dt);
+
+  const spume_status asked = callbacks_step_motions(run->callbacks, &run->setup, run->forcing.bodies, time, dt);
+  run->callback_has_failed = asked != SPUME_OK;
+  TRY(asked);
+  local->step = run->progress.step + 1;
+
+  if (model->filter != FILTER_NONE && local->step % (uint64_t)model->filter_every == 0) {
+    update_records(local, CALL(filter_density, start), NULL);
+    prepare_forces(run, &start);
+  }
+
+  /* The last step has prepared the forces at this one's start. */
+  workspace_clear_counters(&local->space);
+  if (model->integrator == INTEGRATOR_VERLET) {
+    bodies_advance(&run->bodies, &start, dt);
+    boundaries_aim(&run->boundaries, SUBSTEP_VERLET, time, dt);
+    integrate(run, SUBSTEP_VERLET, &start, 0);
+  } else {
+    bodies_predict(&run->bodies, dt);
+    boundaries_aim(&run->boundaries, SUBSTEP_PREDICTOR, time, dt);
+    integrate(run, SUBSTEP_PREDICTOR, &start, 0);
+
+    prepare_forces(run, &middle);
+    bodies_advance(&run->bodies, &middle, dt);
+    boundaries_aim(&run->boundaries, SUBSTEP_CORRECTOR, time, dt);
+    integrate(run, SUBSTEP_CORRECTOR, &middle, 0);
+  }
+
+  TRY(reduce_step(run, request));
+  advance_clock(run, dt);
+  TRY(stability_check(run));
+
   run->is_prepared = false;
-  TRY(balance_if_due(run));
+  TRY(balance_if_due(&run->balancer));
   return step_prepare(run);
 }

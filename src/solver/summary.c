@@ -1,10 +1,12 @@
-#include "io/folder/summary.h"
+#include "solver/summary.h"
+
 #include "base/hash.h"
 #include "base/heap.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "base/vector.h"
-#include "solver/simulation.h"
+#include "grid/location.h"
+#include "io/folder/summary.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -65,7 +67,7 @@ static spume_status add_state(simulation *run, json_t *summary) {
 static void add_gauge_beds(const simulation *run, json_t *summary) {
   json_t *beds = json_object();
   for (size_t g = 0; g < run->setup.gauge_count; g++)
-    json_object_set_new(beds, run->setup.gauges[g].name, json_real(run->gauge_beds[g]));
+    json_object_set_new(beds, run->setup.gauges[g].name, json_real(run->sensors.gauge_beds[g]));
   json_object_set_new(summary, "gauge_beds", beds);
 }
 
@@ -83,32 +85,33 @@ static void add_ranks(const simulation *run, json_t *summary) {
   backend *device = run->binding.device;
   struct rusage usage;
   getrusage(RUSAGE_SELF, &usage);
-  add_to_ranks(summary, "bytes_allocated", run->first_bytes);
+  add_to_ranks(summary, "bytes_allocated", run->distribution.first_bytes);
   add_to_ranks(summary, "bytes_peak", local->space.bytes_peak);
   add_to_ranks(summary, "free_bytes_at_end", device ? device->free_memory(device) : 0);
   add_to_ranks(summary, "host_bytes_peak", (uint64_t)usage.ru_maxrss * 1024);
   add_to_ranks(summary, "resizes", local->space.resizes);
-  add_to_ranks(summary, "owned_at_end", local->space.data.owned);
-  add_to_ranks(summary, "exchanges", local->exchanges);
-  add_to_ranks(summary, "messages_sent", local->messages);
-  add_to_ranks(summary, "bytes_sent", local->bytes_sent);
+  add_to_ranks(summary, "owned_at_end", subdomain_owned(local));
+  add_to_ranks(summary, "exchanges", local->halo.exchanges);
+  add_to_ranks(summary, "messages_sent", local->halo.messages);
+  add_to_ranks(summary, "bytes_sent", local->halo.bytes_sent);
 }
 
 static void add_figures(const simulation *run, json_t *summary) {
   const run_progress *progress = &run->progress;
-  json_object_update_new(
-      summary, json_pack("{ss? si sI sf s{sI sI sI} sn sf s{sf sf sf} sf sI sI}", "backend",
-                         *progress->backend ? progress->backend : NULL, "ranks", comm_size(), "steps",
-                         (json_int_t)progress->step, "time", progress->time, "particles", "fluid",
-                         (json_int_t)run->census.fluid, "wall", (json_int_t)run->census.wall, "lost",
-                         (json_int_t)run->local.lost, "state_hash", "mipps", simulation_mipps(run), "seconds", "setup",
-                         run->seconds.setup, "stepping", run->seconds.stepping, "output", run->seconds.output,
-                         "imbalance", progress->step ? progress->imbalance_sum / (double)progress->step : 1.0,
-                         "rebuilds", (json_int_t)run->rebuilds, "rebalances", (json_int_t)run->rebalances));
-  if (run->local.space.data.zone_starts[ZONE_OUTLET + 1] == 0) return;
+  json_object_update_new(summary,
+                         json_pack("{ss? si sI sf s{sI sI sI} sn sf s{sf sf sf} sf sI sI}", "backend",
+                                   *progress->backend ? progress->backend : NULL, "ranks", comm_size(), "steps",
+                                   (json_int_t)progress->step, "time", progress->time, "particles", "fluid",
+                                   (json_int_t)run->census.fluid, "wall", (json_int_t)run->census.wall, "lost",
+                                   (json_int_t)run->local.departures.lost, "state_hash", "mipps", simulation_mipps(run),
+                                   "seconds", "setup", run->seconds.setup, "stepping", run->seconds.stepping, "output",
+                                   run->seconds.output, "imbalance",
+                                   progress->step ? progress->imbalance_sum / (double)progress->step : 1.0, "rebuilds",
+                                   (json_int_t)run->rebuilds, "rebalances", (json_int_t)run->balancer.rebalances));
+  if (run->boundaries.inlets + run->boundaries.outlets == 0) return;
   json_object_update_new(json_object_get(summary, "particles"),
-                         json_pack("{sI sI}", "entered", (json_int_t)zones_passed(run, ZONE_INLET), "left",
-                                   (json_int_t)zones_passed(run, ZONE_OUTLET)));
+                         json_pack("{sI sI}", "entered", (json_int_t)boundaries_entered(&run->boundaries), "left",
+                                   (json_int_t)boundaries_left(&run->boundaries)));
 }
 
 static void log_outcome(const simulation *run, spume_status outcome) {
@@ -116,9 +119,9 @@ static void log_outcome(const simulation *run, spume_status outcome) {
     log_info("%s is left as it was.", output_directory(run->output));
     return;
   }
-  if (run->local.lost)
-    (run->local.logs_losses_quietly ? log_quiet_warning : log_warning)(
-        "lost_particles", "%s particles left the domain.", text_count(run->local.lost).text);
+  if (run->local.departures.lost)
+    (run->local.departures.logs_quietly ? log_quiet_warning : log_warning)(
+        "lost_particles", "%s particles left the domain.", text_count(run->local.departures.lost).text);
   if (outcome != SPUME_OK) {
     log_to_file("%s%s", outcome == SPUME_STOPPED ? "" : "error: ", status_message());
     return;
@@ -149,6 +152,14 @@ static bool tells_of_failure(const simulation *run, spume_status outcome) {
   return !output_holds_earlier_run(run->output);
 }
 
+static spume_status close_device(simulation *run) {
+  if (run->local.space.device) subdomain_close(&run->local);
+  run->local.space.device = NULL;
+  spume_status status = binding_release(&run->binding);
+  if (status != SPUME_OK) status_fail(status, "rank %d, closing its device: %s", comm_rank(), status_message());
+  return comm_reduce_status(status);
+}
+
 spume_status summary_close(simulation *run, spume_status outcome) {
   first_failure first = {SPUME_OK, ""};
   keep_first(&first, outcome);
@@ -160,7 +171,7 @@ spume_status summary_close(simulation *run, spume_status outcome) {
     add_gauge_beds(run, summary);
   }
   add_ranks(run, summary);
-  keep_first(&first, simulation_close_device(run));
+  keep_first(&first, close_device(run));
   if (run->output) {
     if (tells_of_failure(run, first.status)) keep_first(&first, output_begin(run->output));
     const char *failed = first.status == SPUME_STOPPED ? "stopped" : "failed";
@@ -171,4 +182,29 @@ spume_status summary_close(simulation *run, spume_status outcome) {
   }
   json_decref(summary);
   return first.status;
+}
+
+static void log_spread(const char *name, double mine) {
+  double *all = heap_allocate(comm_size(), sizeof *all);
+  comm_gather_all(&mine, sizeof mine, all);
+  double least = INFINITY, sum = 0, greatest = 0;
+  for (int rank = 0; rank < comm_size(); rank++) {
+    least = fmin(least, all[rank]);
+    greatest = fmax(greatest, all[rank]);
+    sum += all[rank];
+  }
+  if (greatest > 0) log_info("  %-26s %12.4f %12.4f %12.4f", name, least, sum / comm_size(), greatest);
+  free(all);
+}
+
+void summary_log_timing(const simulation *run) {
+  const subdomain *local = &run->local;
+  log_info("Timing over ranks, in seconds:\n  %-26s %12s %12s %12s", "", "least", "mean", "greatest");
+  for (kernel_id kernel = 0; kernel < KERNEL_COUNT; kernel++)
+    log_spread(kernel_name(kernel), local->space.kernel_seconds[kernel]);
+  log_spread("waiting for halos", local->halo.seconds);
+  log_spread("waiting to agree", local->seconds_reducing);
+  log_spread("all stepping", run->seconds.stepping);
+  log_spread("all output", run->seconds.output);
+  log_spread("megabytes sent", (double)local->halo.bytes_sent / 1e6);
 }

@@ -4,7 +4,7 @@
 #include "backend/cuda.h"
 #include "base/heap.h"
 #include "domain/pass.h"
-#include "domain/routing.h"
+#include "domain/rebuild.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -63,13 +63,15 @@ static double site_place(const cloud_spec *spec, size_t site, int axis, uint64_t
 /* The fluids, and the kinds of wall that the model has, take turns. */
 static void paint_at_random(const cloud_spec *spec, size_t number, uint64_t *seed, plain_particle *item) {
   const physics_model *model = &spec->model;
-  const plain_slip slips[] = {PLAIN_PARTIAL_SLIP, model->has_no_slip_walls ? PLAIN_NO_SLIP : PLAIN_PARTIAL_SLIP,
-                              model->has_free_slip_walls ? PLAIN_FREE_SLIP : PLAIN_PARTIAL_SLIP};
+  const plain_slip slips[] = {
+      PLAIN_PARTIAL_SLIP,
+      materials_with_condition(&model->materials, WALL_NO_SLIP) ? PLAIN_NO_SLIP : PLAIN_PARTIAL_SLIP,
+      materials_with_condition(&model->materials, WALL_FREE_SLIP) ? PLAIN_FREE_SLIP : PLAIN_PARTIAL_SLIP};
   const bool is_low = spec->wall_top == 0 || item->position.x[2] < spec->wall_top;
   item->is_wall = random_between(seed, 0, 1) < spec->wall_share && is_low;
   item->fluid = item->is_wall ? model_wall_fluid(model) : (int)(number % (size_t)model->fluid_count);
   item->slip = slips[number % 3];
-  item->moves = model->has_moving_walls && number % 2;
+  item->moves = materials_moving(&model->materials) && number % 2;
   if (!item->is_wall || model->walls == WALLS_DYNAMIC)
     item->density = model->fluids[item->fluid].density * (1 + random_between(seed, item->is_wall ? 0 : -0.008, 0.01));
   for (int axis = 0; axis < 3; axis++)
@@ -79,16 +81,21 @@ static void paint_at_random(const cloud_spec *spec, size_t number, uint64_t *see
 
 enum { FLUID_SHAPE, FIXED_SHAPE, MOVING_SHAPE, SHAPE_COUNT };
 
-static uint32_t tag_of(const plain_particle *item) {
-  if (!item->is_wall) return tag_of_fluid(item->fluid);
-  return TAG_WALL | (item->slip == PLAIN_NO_SLIP ? TAG_NO_SLIP : 0) |
-         (item->slip == PLAIN_FREE_SLIP ? TAG_FREE_SLIP : 0) | (item->moves ? TAG_MOVES : 0);
+static const wall_condition CONDITIONS[] = {
+    [PLAIN_PARTIAL_SLIP] = WALL_PARTIAL_SLIP, [PLAIN_NO_SLIP] = WALL_NO_SLIP, [PLAIN_FREE_SLIP] = WALL_FREE_SLIP};
+
+/* Materials get their rows in the order in which they turn up, so the clouds have them in many orders. */
+static uint32_t add_material(material_table *table, const plain_particle *item) {
+  const material added =
+      item->is_wall ? (material){true, 0, CONDITIONS[item->slip], item->moves} : (material){.fluid = item->fluid};
+  ck_assert(materials_add(table, added) == SPUME_OK);
+  return materials_find(table, added);
 }
 
-static particle to_stored(const cloud *test, const plain_particle *item, uint64_t index) {
+static particle to_stored(cloud *test, const plain_particle *item, uint64_t index) {
   const physics_model *model = &test->spec.model;
   const double rest = model->fluids[item->is_wall ? model_wall_fluid(model) : item->fluid].density;
-  particle stored = {.state = {.pressure_term = bits_float(tag_of(item)),
+  particle stored = {.state = {.pressure_term = bits_float(add_material(&test->spec.model.materials, item)),
                                .density_deviation = item->density ? (float)(item->density / rest - 1) : 0},
                      .id = id_make(!item->is_wall ? FLUID_SHAPE
                                    : item->moves  ? MOVING_SHAPE
@@ -105,11 +112,10 @@ static particle to_stored(const cloud *test, const plain_particle *item, uint64_
 static plain_particle to_plain(const cloud *test, const particle *stored) {
   const physics_model *model = &test->spec.model;
   const record *state = &stored->state;
-  const uint32_t tag = float_bits(state->pressure_term) & TAG_MASK;
-  plain_particle item = {.is_wall = tag & TAG_WALL, .moves = record_moves(state)};
-  item.fluid = item.is_wall ? model_wall_fluid(model) : (int)(tag >> 1);
-  if (item.is_wall && tag & (TAG_NO_SLIP | TAG_FREE_SLIP))
-    item.slip = tag & TAG_NO_SLIP ? PLAIN_NO_SLIP : PLAIN_FREE_SLIP;
+  const material *row = &model->materials.rows[record_tag(state)];
+  plain_particle item = {
+      .is_wall = row->is_wall, .moves = row->moves, .fluid = model_fluid_of(model, record_tag(state))};
+  while (CONDITIONS[item.slip] != row->condition) item.slip++;
   const double rest = model->fluids[item.fluid].density;
   item.density = rest * (1 + (double)state->density_deviation);
   item.pressure = state->pressure_term * item.density * item.density / rest;
@@ -120,7 +126,7 @@ static plain_particle to_plain(const cloud *test, const particle *stored) {
   return item;
 }
 
-static particle *scatter(const cloud *test) {
+static particle *scatter(cloud *test) {
   const cloud_spec *spec = &test->spec;
   uint64_t seed = spec->seed;
   particle *items = heap_allocate(spec->count, sizeof *items);
@@ -147,9 +153,8 @@ static void upload_body(cloud *test) {
   memcpy(frame.acceleration, &body->acceleration, sizeof frame.acceleration);
   memcpy(frame.spin, &body->spin, sizeof frame.spin);
   memcpy(frame.spin_rate, &body->spin_rate, sizeof frame.spin_rate);
-  space->device->upload(space->device, QUEUE_MAIN, space->data.buffers.bodies, &frame, sizeof frame);
-  space->device->upload(space->device, QUEUE_MAIN, space->data.buffers.shape_bodies, shape_bodies, sizeof shape_bodies);
-  space->data.has_bodies = true;
+  workspace_upload(space, space->context.buffers.bodies, &frame, sizeof frame);
+  workspace_upload(space, space->context.buffers.shape_bodies, shape_bodies, sizeof shape_bodies);
 }
 
 static memory_extents extents_of(const cloud *test, uint32_t entries) {
@@ -163,10 +168,9 @@ static memory_extents extents_of(const cloud *test, uint32_t entries) {
       .sparse_cells = (uint64_t)(test->spec.sparse_share * (double)lines) * (uint64_t)test->grid.cells[FAST],
       .is_sparse = test->spec.sparse_share > 0,
       .sensor_sums = FLUID_SUMS + SHAPE_COUNT * SHAPE_SUMS,
-      .bodies = test->spec.model.has_moving_walls,
-      .body_shapes = test->spec.model.has_moving_walls ? SHAPE_COUNT : 0,
-      .keeps_rates = test->spec.model.integrator == INTEGRATOR_VERLET,
-      .notes = constants_notes(constants_terms(&test->spec.model)),
+      .bodies = materials_moving(&test->spec.model.materials) != 0,
+      .body_shapes = materials_moving(&test->spec.model.materials) ? SHAPE_COUNT : 0,
+      .fields = fields_in_use(&test->spec.model),
       .streams_lists = test->spec.streams_lists};
 }
 
@@ -182,21 +186,22 @@ spume_status cloud_open(cloud *test, const cloud_spec *spec) {
   test->decomposition = partition_make(&test->grid, work, 1, 1);
   free(work);
 
+  particle *items = scatter(test);
   const uint32_t entries = spec->list_entries ? spec->list_entries : model_list_entries(&spec->model);
   test->local.space = (workspace){
       .device = open_backend(spec),
-      .data = {.physics = constants_make(&spec->model, test->grid.unit, test->grid.stretch), .grid = test->grid},
+      .context = {.physics = constants_make(&test->spec.model, test->grid.unit, test->grid.stretch),
+                  .grid = test->grid},
       .limits = {spec->budget ? spec->budget : UINT64_MAX, {MAX_RANK_PARTICLES, MAX_RANK_PARTICLES}, entries, false},
       .separates_buffers = true};
   const memory_extents extents = extents_of(test, entries);
   ck_assert(subdomain_open(&test->local, &test->decomposition, 0, &extents, &extents) == SPUME_OK);
-  test->local.space.data.dt = (float)spec->dt;
-  constants_set_step(&test->local.space.data.physics, &spec->model, spec->dt);
-  if (spec->model.has_moving_walls) upload_body(test);
-  particle *items = scatter(test);
+  if (spec->takes_general_loop) test->local.space.context.physics.loop = TERM_SET_general;
+  test->conditions = conditions_make(&spec->model, test->grid.unit, spec->model.gravity, spec->dt);
+  if (materials_moving(&spec->model.materials)) upload_body(test);
   subdomain_import(&test->local, items, test->spec.count);
   free(items);
-  return subdomain_index(&test->local);
+  return rebuild_after_import(&test->local);
 }
 
 void cloud_close(cloud *test) {
@@ -209,9 +214,9 @@ void cloud_close(cloud *test) {
 particle *cloud_particles(cloud *test) {
   const particle_source source = subdomain_particles(&test->local);
   particle_array array;
-  if (test->is_at_middle) workspace_swap_records(&test->local.space);
+
   ck_assert(particle_array_read(&source, &array) == SPUME_OK);
-  if (test->is_at_middle) workspace_swap_records(&test->local.space);
+
   return array.items;
 }
 
@@ -222,14 +227,6 @@ void cloud_offset(const cloud *test, const particle *a, const particle *b, doubl
     if (test->spec.model.periodic[axis])
       offset[axis] -= test->spec.size[axis] * rint(offset[axis] / test->spec.size[axis]);
   }
-}
-
-static bool is_basic(const stage_data *data) { return !(data->physics.terms & ~BASIC_TERMS); }
-
-static void run_pass(cloud *test, stage_id stage) {
-  stage_data *data = &test->local.space.data;
-  data->records = test->is_at_middle ? data->buffers.half_records : data->buffers.records;
-  pass_run_alone(&test->local, stage);
 }
 
 /* Eight floats a particle, which last until the next read. */
@@ -248,87 +245,82 @@ static mat mat_of(double factor, const float parts[6]) {
                 vec_of(factor, (float[]){parts[4], parts[3], parts[2]})}};
 }
 
-static void read_descriptions(cloud *test, plain_particle *items) {
-  const record *staging = (const record *)test->local.space.data.buffers.staging;
-  test->local.space.data.staging_first = 0;
-  run_pass(test, STAGE_DESCRIBE);
-  const flow_description *flows = read_array(test, staging);
+static void read_diagnostics(cloud *test, plain_particle *items) {
+  workspace *space = &test->local.space;
+  pass_run(&test->local, CALL(compute_diagnostics, {test->conditions, 0}), NULL);
+  ck_assert(workspace_read(space, space->staging, space->context.buffers.staging,
+                           test->spec.count * sizeof(staging_slot)) == SPUME_OK);
   for (size_t k = 0; k < test->spec.count; k++) {
-    items[k].vorticity = vec_of(1, flows[k].vorticity);
-    items[k].normal = vec_of(1, flows[k].normal);
-    items[k].is_surface = flows[k].is_surface;
-    items[k].neighbors = (int)flows[k].neighbors;
-  }
-  const rate_description *rates = read_array(test, staging + STAGING_PARTICLES);
-  for (size_t k = 0; k < test->spec.count; k++) {
-    items[k].acceleration = vec_of(1, rates[k].acceleration);
-    items[k].density_rate = rates[k].density_deviation * test->spec.model.fluids[items[k].fluid].density;
+    const particle_diagnostics *found = &space->staging[k].diagnostics;
+    items[k].vorticity = vec_of(1, found->vorticity);
+    items[k].normal = vec_of(1, found->normal);
+    items[k].is_surface = found->is_surface;
+    items[k].neighbors = (int)found->neighbors;
+    items[k].acceleration = vec_of(1, found->acceleration);
+    items[k].density_rate = found->density_rate * test->spec.model.fluids[items[k].fluid].density;
   }
 }
 
-static void take_note(const cloud *test, int kind, const float note[8], plain_particle *item) {
+static void take_auxiliary(const cloud *test, field_id field, const float values[8], plain_particle *item) {
   const physics_model *model = &test->spec.model;
   const fluid_properties *fluid = &model->fluids[item->fluid];
   if (item->is_wall) {
-    if (kind == NOTES_FLOW && item->slip == PLAIN_NO_SLIP && item->neighbors)
-      item->mirrored_velocity = vec_of(1, note + 4);
-  } else if (kind == NOTES_STRESS) {
-    item->stress = mat_of(item->density * item->density / fluid->density, note);
-  } else if (kind == NOTES_CORRECTION) {
-    item->correction = mat_of(2, note);
+    if (field == FIELD_FLOW && item->slip == PLAIN_NO_SLIP && item->neighbors)
+      item->mirrored_velocity = plus(item->velocity, vec_of(1, values + 4));
+  } else if (field == FIELD_STRESS) {
+    item->stress = mat_of(item->density * item->density / fluid->density, values);
+  } else if (field == FIELD_CORRECTION) {
+    item->correction = mat_of(2, values);
   } else {
     if (model->density_diffusion == DIFFUSION_ANTUONO)
-      item->density_gradient = vec_of(fluid->density / test->grid.unit, note);
-    if (fluid->is_non_newtonian) item->viscosity = fluid->density * note[3];
-    if (model->shifting > 0) item->stops_shifting = note[7];
+      item->density_gradient = vec_of(fluid->density / test->grid.unit, values);
+    if (fluid->is_non_newtonian) item->viscosity = fluid->density * values[3];
+    if (model->shifting > 0) item->stops_shifting = values[7];
   }
 }
 
-static void read_notes(cloud *test, plain_particle *items) {
-  const stage_data *data = &test->local.space.data;
-  for (int kind = 0; kind < NOTE_KINDS; kind++) {
-    if (!(constants_notes(data->physics.terms) >> kind & 1)) continue;
-    const float *notes = read_array(test, data->buffers.notes[kind]);
-    for (size_t k = 0; k < test->spec.count; k++) take_note(test, kind, notes + 8 * k, &items[k]);
+static void read_auxiliaries(cloud *test, plain_particle *items) {
+  const kernel_context *context = &test->local.space.context;
+  for (field_id field = FIELD_FLOW; field <= FIELD_CORRECTION; field++) {
+    if (!context->buffers.fields[field]) continue;
+    const float *stored = read_array(test, context->buffers.fields[field]);
+    for (size_t k = 0; k < test->spec.count; k++) take_auxiliary(test, field, stored + 8 * k, &items[k]);
   }
 }
 
 static void read_loads(cloud *test, plain_particle *items) {
-  run_pass(test, STAGE_WALL_LOAD);
-  const record *loads = read_array(test, test->local.space.data.buffers.half_records);
+  pass_run(&test->local, CALL(compute_wall_loads, {test->conditions, false}), NULL);
+  const wall_load *loads = read_array(test, test->local.space.context.buffers.spare_records);
   for (size_t k = 0; k < test->spec.count; k++)
     if (items[k].is_wall)
-      items[k].load = vec_of(model_particle_mass(&test->spec.model, items[k].fluid), loads[k].velocity);
+      items[k].load = vec_of(model_particle_mass(&test->spec.model, items[k].fluid), loads[k].force);
 }
 
 plain_particle *cloud_evaluate(cloud *test) {
-  const stage_data *data = &test->local.space.data;
-  if (data->physics.terms & (TERM_DUMMY_WALLS | WALL_NOTE_TERMS))
-    run_pass(test, is_basic(data) && !data->has_bodies ? STAGE_WALL_PRESSURE : STAGE_FULL_WALLS);
-  if (data->physics.terms & GRADIENT_TERMS) run_pass(test, STAGE_GRADIENTS);
+  const term_set terms = test->local.space.context.physics.terms;
+  if (terms & WALL_PASS_TERMS) pass_run(&test->local, CALL(extrapolate_wall_pressure, test->conditions), NULL);
+  if (terms & GRADIENT_PASS_TERMS) pass_run(&test->local, CALL(compute_gradients, test->conditions), NULL);
   particle *stored = cloud_particles(test);
   plain_particle *items = heap_allocate(test->spec.count, sizeof *items);
   for (size_t k = 0; k < test->spec.count; k++) items[k] = to_plain(test, &stored[k]);
   free(stored);
-  read_descriptions(test, items);
-  read_notes(test, items);
+  read_diagnostics(test, items);
+  read_auxiliaries(test, items);
   if (!test->is_at_middle) read_loads(test, items);
   return items;
 }
 
 void cloud_filter(cloud *test) {
-  run_pass(test, STAGE_FILTER);
-  workspace_swap_records(&test->local.space);
+  pass_run(&test->local, CALL(filter_density, test->conditions), NULL);
+  subdomain_swap(&test->local, FIELD_RECORDS, FIELD_SPARE_RECORDS);
 }
 
 void cloud_run_forces(cloud *test, double last_dt) {
-  workspace *space = &test->local.space;
-  space->data.last_dt = (float)last_dt;
-  run_pass(test, is_basic(&space->data) ? STAGE_FORCES : STAGE_FULL_FORCES);
-  if (test->spec.model.integrator == INTEGRATOR_VERLET)
-    workspace_swap_records(space);
-  else
-    test->is_at_middle = !test->is_at_middle;
+  substep kind = test->is_at_middle ? SUBSTEP_CORRECTOR : SUBSTEP_PREDICTOR;
+  if (test->spec.model.integrator == INTEGRATOR_VERLET) kind = SUBSTEP_VERLET;
+  pass_run(&test->local, CALL(compute_forces, {test->conditions, kind, (float)last_dt}), NULL);
+  subdomain_swap(&test->local, FIELD_RECORDS, FIELD_SPARE_RECORDS);
+  test->is_at_middle = kind == SUBSTEP_PREDICTOR;
 }
 
 void add_tests(TCase *tests) {

@@ -12,6 +12,8 @@ typedef struct {
   int axis[3];
   size_t count;
   double wall_share;
+
+  bool takes_general_loop;
   double wall_top;       /* walls lie only below this z; 0 for anywhere */
   uint32_t list_entries; /* planned; 0 for the model's */
   uint64_t budget;       /* 0 for no limit */
@@ -34,6 +36,7 @@ typedef struct {
   cell_grid grid;
   partition decomposition;
   subdomain local;
+  step_conditions conditions;
   bool is_at_middle; /* of a step */
 } cloud;
 

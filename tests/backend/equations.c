@@ -256,17 +256,28 @@ START_TEST(each_option_follows_the_equations) {
 }
 END_TEST
 
-/* The solver has loops of their own for common choices. */
-START_TEST(common_combinations_follow_the_equations) {
+/* Between them these take every loop of TERM_SETS. */
+enum { COMBINATIONS = 5 + 96 };
+static const option_set FURTHER_COMBINATIONS[] = {
+    OPTION(WITH_AIR) | OPTION(WITH_FREE_SLIP), OPTION(WITH_AIR) | OPTION(WITH_NO_SLIP),
+    OPTION(WITH_LIQUIDS) | OPTION(WITH_MOVING_WALLS) | OPTION(WITH_PERIODIC_Z),
+    OPTION(WITH_CORRECTION) | OPTION(WITH_NO_DIFFUSION) | OPTION(WITH_VERLET),
+    OPTION(WITH_CORRECTION) | OPTION(WITH_SHIFTING) | OPTION(WITH_NO_SLIP)};
+
+static cloud_spec common_cloud(int number) {
   const option diffusions[] = {WITH_DEFAULTS, WITH_COLAGROSSI, WITH_NO_DIFFUSION, WITH_DELTA_SPH};
   const option slips[] = {WITH_DEFAULTS, WITH_NO_SLIP, WITH_FREE_SLIP};
-  const option_set options = OPTION(_i % 2 ? WITH_DYNAMIC_WALLS : WITH_DEFAULTS) |
-                             OPTION(_i / 2 % 2 ? WITH_NO_LAMINAR_VISCOSITY : WITH_DEFAULTS) |
-                             OPTION(diffusions[_i / 4 % 4]) | OPTION(slips[_i / 16 % 3]) |
-                             OPTION(_i / 48 ? WITH_PERIODIC_X : WITH_DEFAULTS) |
-                             OPTION(_i % 3 ? WITH_DEFAULTS : WITH_VERLET);
-  check_against_oracle(cloud_with(options, _i % 5 ? 2 : 3, false, 500 + (uint64_t)_i));
+  const int further = (int)COUNT_OF(FURTHER_COMBINATIONS), k = number - further;
+  if (k < 0) return cloud_with(FURTHER_COMBINATIONS[number], 2 + number % 2, false, 400 + (uint64_t)number);
+  const option_set options = OPTION(k % 2 ? WITH_DYNAMIC_WALLS : WITH_DEFAULTS) |
+                             OPTION(k / 2 % 2 ? WITH_NO_LAMINAR_VISCOSITY : WITH_DEFAULTS) |
+                             OPTION(diffusions[k / 4 % 4]) | OPTION(slips[k / 16 % 3]) |
+                             OPTION(k / 48 ? WITH_PERIODIC_X : WITH_DEFAULTS) |
+                             OPTION(k % 3 ? WITH_DEFAULTS : WITH_VERLET);
+  return cloud_with(options, k % 5 ? 2 : 3, false, 500 + (uint64_t)k);
 }
+
+START_TEST(common_combinations_follow_the_equations) { check_against_oracle(common_cloud(_i)); }
 END_TEST
 
 START_TEST(random_combinations_follow_the_equations) { check_against_oracle(random_cloud(_i)); }
@@ -329,6 +340,20 @@ START_TEST(streamed_lists_give_the_same_bits) {
 }
 END_TEST
 
+START_TEST(each_term_set_gives_the_bits_of_the_general_loop) {
+  int clouds = 0;
+  for (int number = 0; number < COMBINATIONS && clouds < SWEEP(4); number++) {
+    const cloud_spec specialized = common_cloud(number);
+    if ((int)constants_make(&specialized.model, 1, (double[]){1, 1, 1}).loop != _i) continue;
+    cloud_spec general = specialized;
+    general.takes_general_loop = true;
+    check_same_bits(&specialized, &general);
+    clouds++;
+  }
+  ck_assert_msg(clouds > 0, "no combination takes this term set");
+}
+END_TEST
+
 /* So the bits do not depend on which particles share a vector. */
 START_TEST(avx2_and_avx512_give_the_same_bits) {
   cloud_spec wide = _i < OPTION_COUNT ? cloud_with(OPTION(_i), 3, false, 8) : laden_cloud(_i), narrow = wide;
@@ -340,9 +365,10 @@ END_TEST
 
 void add_equation_tests(TCase *tests) {
   tcase_add_loop_test(tests, each_option_follows_the_equations, 0, 2 * OPTION_COUNT + SWEEP(2 * OPTION_COUNT));
-  tcase_add_loop_test(tests, common_combinations_follow_the_equations, 0, SWEEP(96));
+  tcase_add_loop_test(tests, common_combinations_follow_the_equations, 0, SWEEP(COMBINATIONS));
   tcase_add_loop_test(tests, random_combinations_follow_the_equations, 0, SWEEP(64));
   tcase_add_loop_test(tests, all_terms_at_once_follow_the_equations, 0, 9);
+  tcase_add_loop_test(tests, each_term_set_gives_the_bits_of_the_general_loop, 0, TERM_SET_general);
   tcase_add_loop_test(tests, streamed_lists_give_the_same_bits, 0, 5);
   if (cloud_is_on_cpu() && cpu_best_vectors() == CPU_AVX512)
     tcase_add_loop_test(tests, avx2_and_avx512_give_the_same_bits, 0, OPTION_COUNT + 9);

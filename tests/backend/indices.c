@@ -17,24 +17,22 @@ static record *predict_with_lists_from(uint32_t first_row, const cloud_spec *spe
   cloud test;
   ck_assert(cloud_open(&test, spec) == SPUME_OK);
   workspace *space = &test.local.space;
-  device_buffers *buffers = &space->data.buffers;
+  device_buffers *buffers = &space->context.buffers;
   list_row *pool = buffers->list_pool;
   space->device->fill(space->device, pool, 0xff, space->extents.list_rows * sizeof *pool);
   const uintptr_t moved = (uintptr_t)pool - first_row * sizeof *pool;
   memcpy(&buffers->list_pool, &moved, sizeof moved);
-  space->data.list_rows += first_row;
-  space->device->upload(space->device, QUEUE_MAIN, buffers->counters, &(device_counters){.list_rows = first_row},
-                        sizeof(device_counters));
-  workspace_run(space, QUEUE_MAIN, STAGE_BUILD_LISTS, 0, space->data.owned);
+
+  workspace_upload(space, buffers->counters, &(device_counters){.list_rows = first_row}, sizeof(device_counters));
+  workspace_run(space, CALL(build_lists, {true, true, first_row + (uint32_t)space->extents.list_rows}), 0,
+                space->context.owned);
   ck_assert(workspace_read_counters(space) == SPUME_OK);
   ck_assert_uint_gt(space->counters->list_rows, first_row + 2 * ROWS_BEFORE_LIMIT);
 
-  space->data.dt = 1e-4F;
-  space->data.records = buffers->records;
-  pass_run_alone(&test.local, STAGE_WALL_PRESSURE);
-  pass_run_alone(&test.local, STAGE_FORCES);
+  pass_run(&test.local, CALL(extrapolate_wall_pressure, test.conditions), NULL);
+  cloud_run_forces(&test, 0);
   record *middle = heap_allocate(spec->count, sizeof *middle);
-  ck_assert(workspace_read(space, middle, buffers->half_records, spec->count * sizeof *middle) == SPUME_OK);
+  ck_assert(workspace_read(space, middle, buffers->records, spec->count * sizeof *middle) == SPUME_OK);
   buffers->list_pool = pool;
   cloud_close(&test);
   return middle;

@@ -170,9 +170,9 @@ static void paint_pond(const physics_model *model, plain_particle *item) {
     pressure = model_hydrostatic_pressure(model, item->fluid, pressure, top - fmax(z, bottoms[layer]));
   }
   item->is_wall = z < FLOOR;
-  item->slip = model->has_no_slip_walls     ? PLAIN_NO_SLIP
-               : model->has_free_slip_walls ? PLAIN_FREE_SLIP
-                                            : PLAIN_PARTIAL_SLIP;
+  item->slip = materials_with_condition(&model->materials, WALL_NO_SLIP)     ? PLAIN_NO_SLIP
+               : materials_with_condition(&model->materials, WALL_FREE_SLIP) ? PLAIN_FREE_SLIP
+                                                                             : PLAIN_PARTIAL_SLIP;
   set_pressure(model, item, pressure);
 }
 
@@ -238,10 +238,10 @@ START_TEST(a_floor_feels_the_shear_that_its_slip_allows) {
   spec.model.fluids[0].kinematic_viscosity = 0.01;
   const double stress = WATER * 0.01 * SHEAR_RATE, partial = floor_load(spec).x[0];
   ck_assert(partial > 0.4 * stress && partial < 0.6 * stress);
-  spec.model.has_no_slip_walls = true;
+  options_apply(OPTION(WITH_NO_SLIP), &spec.model);
   ck_assert_double_eq_tol(floor_load(spec).x[0], stress, 0.1 * stress);
-  spec.model.has_no_slip_walls = false;
-  spec.model.has_free_slip_walls = true;
+  spec.model.materials = (material_table){0};
+  options_apply(OPTION(WITH_FREE_SLIP), &spec.model);
   spec.model.artificial_viscosity = 0.1;
   ck_assert_double_eq_tol(floor_load(spec).x[0], 0, 1e-5 * stress);
 }

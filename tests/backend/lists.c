@@ -3,8 +3,8 @@
 
 #include "backend/cpu.h"
 #include "base/heap.h"
-#include "domain/pass.h"
-#include "kernels/cells.h"
+#include "domain/rebuild.h"
+#include "kernels/neighbors/cells.h"
 #include "physics/time_step.h"
 
 #include <stdlib.h>
@@ -16,19 +16,19 @@ static void *copy_to_host(workspace *space, const void *from, size_t count, size
 }
 
 #define COPY(field, count)                                                                                             \
-  data.buffers.field = copy_to_host(space, data.buffers.field, count, sizeof *data.buffers.field)
+  context.buffers.field = copy_to_host(space, context.buffers.field, count, sizeof *context.buffers.field)
 
-static stage_data lists_on_host(workspace *space) {
-  stage_data data = space->data;
-  COPY(cells, data.owned);
-  COPY(list_lengths, data.owned);
-  COPY(slice_rows, (data.owned + SLICE_PARTICLES - 1) / SLICE_PARTICLES);
+static kernel_context lists_on_host(workspace *space) {
+  kernel_context context = space->context;
+  COPY(cells, context.owned);
+  COPY(list_lengths, context.owned);
+  COPY(slice_rows, (context.owned + SLICE_PARTICLES - 1) / SLICE_PARTICLES);
   COPY(list_pool, space->extents.list_rows);
   COPY(cell_starts, layout_cell_slots(&space->extents));
   COPY(page_masks, layout_cell_pages(&space->extents));
   COPY(page_slots, layout_cell_pages(&space->extents));
   COPY(lines, space->extents.lines);
-  return data;
+  return context;
 }
 
 static void release_lists(const device_buffers *buffers) {
@@ -43,14 +43,14 @@ static void release_lists(const device_buffers *buffers) {
 }
 
 /* Counts how often each particle is in the list, and says whether the padding is the particle itself. */
-static bool decode_list(const stage_data *data, uint32_t index, uint8_t *listed) {
-  const cell_place place = cell_decode(data, data->buffers.cells[index]);
-  const list_row *rows = data->buffers.list_pool + data->buffers.slice_rows[index / SLICE_PARTICLES];
-  const uint32_t length = data->buffers.list_lengths[index];
+static bool decode_list(const kernel_context *context, uint32_t index, uint8_t *listed) {
+  const cell_location place = cell_decode(context, context->buffers.cells[index]);
+  const list_row *rows = context->buffers.list_pool + context->buffers.slice_rows[index / SLICE_PARTICLES];
+  const uint32_t length = context->buffers.list_lengths[index];
   for (uint32_t k = 0; k < list_groups(length) * GROUP_ENTRIES; k++) {
     const uint32_t entry = rows[k / GROUP_ENTRIES].group[index % SLICE_PARTICLES].entry[k % GROUP_ENTRIES];
-    const uint32_t other = cell_run_base(data, &place, entry_run(entry)) + entry;
-    if (other >= data->owned || (k >= length) != (other == index)) return false;
+    const uint32_t other = cell_run_base(context, &place, entry_run(entry)) + entry;
+    if (other >= context->owned || (k >= length) != (other == index)) return false;
     listed[other] += k < length;
   }
   return true;
@@ -68,18 +68,18 @@ static double distance_squared(const cloud_spec *spec, const double a[3], const 
 
 /* Every pair nearer than `surely` is listed once, and none farther than `at_most`. Returns the pairs. */
 static size_t check_lists(cloud *test, double surely, double at_most) {
-  const stage_data data = lists_on_host(&test->local.space);
+  const kernel_context context = lists_on_host(&test->local.space);
   particle *items = cloud_particles(test);
-  uint8_t *listed = heap_allocate(data.owned, 1);
-  double(*at)[3] = heap_allocate(data.owned, sizeof *at);
-  for (uint32_t i = 0; i < data.owned; i++) cloud_offset(test, &items[i], items, at[i]);
+  uint8_t *listed = heap_allocate(context.owned, 1);
+  double(*at)[3] = heap_allocate(context.owned, sizeof *at);
+  for (uint32_t i = 0; i < context.owned; i++) cloud_offset(test, &items[i], items, at[i]);
   size_t pairs = 0, wrong = 0;
-  for (uint32_t i = 0; i < data.owned; i++) {
-    memset(listed, 0, data.owned);
-    wrong += !decode_list(&data, i, listed);
-    const uint32_t *cell = &data.buffers.cells[i];
+  for (uint32_t i = 0; i < context.owned; i++) {
+    memset(listed, 0, context.owned);
+    wrong += !decode_list(&context, i, listed);
+    const uint32_t *cell = &context.buffers.cells[i];
     wrong += i > 0 && (cell[-1] > cell[0] || (cell[-1] == cell[0] && items[i - 1].id >= items[i].id));
-    for (uint32_t j = 0; j < data.owned; j++) {
+    for (uint32_t j = 0; j < context.owned; j++) {
       const double squared = distance_squared(&test->spec, at[i], at[j]);
       const bool interacts = i != j && !(record_is_wall(&items[i].state) && record_is_wall(&items[j].state));
       wrong += listed[j] < (interacts && squared < surely * surely) ||
@@ -91,14 +91,14 @@ static size_t check_lists(cloud *test, double surely, double at_most) {
   free(at);
   free(listed);
   free(items);
-  release_lists(&data.buffers);
+  release_lists(&context.buffers);
   return pairs;
 }
 
 static void open_and_check(cloud *test, const cloud_spec *spec) {
   ck_assert_msg(cloud_open(test, spec) == SPUME_OK, "%s", status_message());
   const double reach = model_list_cutoff(&spec->model);
-  ck_assert_uint_eq(test->local.space.data.owned, spec->count);
+  ck_assert_uint_eq(test->local.space.context.owned, spec->count);
   ck_assert_uint_gt(check_lists(test, reach * (1 - 1e-5), reach * (1 + 1e-5)), spec->count);
 }
 
@@ -188,30 +188,26 @@ START_TEST(no_pair_is_missed_between_rebuilds) {
   cloud test;
   open_and_check(&test, &spec);
   workspace *space = &test.local.space;
-  space->data.dt = 2e-4F;
+  test.conditions.dt = (float)spec.model.fixed_dt;
   int rebuilds = 0;
   for (int step = 0; step < 30; step++) {
     workspace_clear_counters(space);
-    space->data.records = space->data.buffers.records;
-    pass_run_alone(&test.local, STAGE_FORCES);
-    workspace_swap_records(space);
+    cloud_run_forces(&test, 0);
     check_lists(&test, model_support(&spec.model), INFINITY); /* at the middle of the step */
-    workspace_swap_records(space);
-    space->data.records = space->data.buffers.half_records;
-    pass_run_alone(&test.local, STAGE_FORCES);
+    cloud_run_forces(&test, 0);
     ck_assert(workspace_read_counters(space) == SPUME_OK);
     const flow_extremes flow = {.speed = sqrtf(bits_float(space->counters->speed_squared)),
                                 .displacement =
                                     sqrtf(bits_float(space->counters->displacement_squared)) * test.grid.unit};
-    if (!time_step_keeps_lists(&spec.model, &flow, space->data.dt)) {
-      ck_assert(subdomain_rebuild(&test.local, time_step_reference_lead(&spec.model, &flow)) == SPUME_OK);
+    if (!time_step_keeps_lists(&spec.model, &flow, test.conditions.dt)) {
+      ck_assert(rebuild_lists(&test.local, time_step_reference_lead(&spec.model, &flow)) == SPUME_OK);
       rebuilds++;
     }
     check_lists(&test, model_support(&spec.model), INFINITY);
   }
   ck_assert(rebuilds > 2 && rebuilds < 7);
-  ck_assert_uint_eq(space->data.owned + test.local.lost, spec.count);
-  ck_assert(_i ? test.local.lost == 0 : test.local.lost > 0);
+  ck_assert_uint_eq(space->context.owned + test.local.departures.lost, spec.count);
+  ck_assert(_i ? test.local.departures.lost == 0 : test.local.departures.lost > 0);
   cloud_close(&test);
 }
 END_TEST

@@ -38,9 +38,11 @@ static void apply(option choice, physics_model *model) {
   case WITH_WIDE_KERNEL: model->h_over_dp = model->kernel == KERNEL_GAUSSIAN ? 1.1 : 1.7; break;
   case WITH_DYNAMIC_WALLS: model->walls = WALLS_DYNAMIC; break;
   case WITH_LENNARD_JONES: model->walls = WALLS_LENNARD_JONES; break;
-  case WITH_NO_SLIP: model->has_no_slip_walls = true; break;
-  case WITH_FREE_SLIP: model->has_free_slip_walls = true; break;
-  case WITH_MOVING_WALLS: model->has_moving_walls = true; break;
+  case WITH_NO_SLIP: materials_add(&model->materials, (material){.is_wall = true, .condition = WALL_NO_SLIP}); break;
+  case WITH_FREE_SLIP:
+    materials_add(&model->materials, (material){.is_wall = true, .condition = WALL_FREE_SLIP});
+    break;
+  case WITH_MOVING_WALLS: materials_add(&model->materials, (material){.is_wall = true, .moves = true}); break;
   case WITH_NO_DIFFUSION: model->density_diffusion = DIFFUSION_NONE; break;
   case WITH_COLAGROSSI: model->density_diffusion = DIFFUSION_COLAGROSSI; break;
   case WITH_FERRARI: model->density_diffusion = DIFFUSION_FERRARI; break;

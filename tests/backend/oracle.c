@@ -676,7 +676,7 @@ oracle_rates oracle_rates_of(const oracle_support *support) {
   if (model->shifting > 0) {
     const vector_sum shift = shifting_velocity(support);
     add_vector(&rates.transport, 1, shift);
-    rates.shifting_density_rate = shifting_density_rate(support, shift);
+    add(&rates.density_rate, shifting_density_rate(support, shift));
   }
   return rates;
 }
@@ -690,7 +690,7 @@ static oracle_motion at_start(const oracle *world, const plain_particle *start) 
 /* u += dt f */
 static void kick(oracle_motion *motion, double dt, const oracle_rates *rates) {
   add_vector(&motion->velocity, dt, rates->acceleration);
-  add(&motion->density, scaled(dt, sum(rates->density_rate, rates->shifting_density_rate)));
+  add(&motion->density, scaled(dt, rates->density_rate));
 }
 
 /* These passes leave a wall in its place, whatever its velocity, and its density never falls below that at rest. */

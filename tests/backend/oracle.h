@@ -80,8 +80,8 @@ scalar_sum oracle_filtered_density(oracle_support *support);
 typedef struct {
   vector_sum acceleration;
   scalar_sum density_rate;
-  scalar_sum shifting_density_rate; /* adds to the last */
-  vector_sum transport;             /* the velocity of XSPH and shifting */
+
+  vector_sum transport; /* the velocity of XSPH and shifting */
 } oracle_rates;
 oracle_rates oracle_rates_of(const oracle_support *support);
 

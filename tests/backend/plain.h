@@ -32,7 +32,7 @@ typedef struct {
 
   /* What frames and the sensors report. */
   vec acceleration, vorticity, normal;
-  double density_rate; /* without that of shifting */
+  double density_rate;
   bool is_surface;
   int neighbors;
   vec load; /* on a wall, in N */

@@ -1,4 +1,4 @@
-#include "base/simd/lanes_math.h"
+#include "base/simd/lanes.h"
 #include "support/suite.h"
 
 #include <float.h>

@@ -84,8 +84,7 @@ static void expect_same_model(const physics_model *one, const physics_model *oth
   SAME(fluid_count);
   SAME(fluids);
   SAME(corrects_gradient);
-  SAME(has_no_slip_walls);
-  SAME(has_free_slip_walls);
+  SAME(materials.used);
   SAME(filter);
   SAME(filter_every);
   SAME(xsph);

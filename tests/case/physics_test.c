@@ -72,8 +72,8 @@ START_TEST(walls_hold_a_resolved_boundary_layer) {
               {"geometry.floor.slip=free-slip", SLIP_FREE}};
   simulation_case setup = fixture_load(WITH_FLUID("sound_speed = 10;"), WORDS("set", rows[_i].setting));
   ck_assert_int_eq(setup.geometry.shapes[1].slip, rows[_i].slip);
-  ck_assert(setup.model.has_no_slip_walls == (rows[_i].slip == SLIP_NONE) &&
-            setup.model.has_free_slip_walls == (rows[_i].slip == SLIP_FREE));
+  ck_assert(!!materials_with_condition(&setup.model.materials, WALL_NO_SLIP) == (rows[_i].slip == SLIP_NONE) &&
+            !!materials_with_condition(&setup.model.materials, WALL_FREE_SLIP) == (rows[_i].slip == SLIP_FREE));
   expect_reload(setup);
 }
 END_TEST
@@ -84,7 +84,7 @@ START_TEST(no_slip_needs_a_stress_to_act_through) {
   for (const char *const *setting = WORDS("sph.turbulence=sps", "fluids.water.kinematic_viscosity=1e-6"); *setting;
        setting++) {
     simulation_case setup = fixture_load(text, WORDS("set", *setting));
-    ck_assert(setup.model.has_no_slip_walls);
+    ck_assert(materials_with_condition(&setup.model.materials, WALL_NO_SLIP));
     expect_reload(setup);
   }
 }

@@ -22,17 +22,17 @@ START_TEST(ranks_of_one_host_share_a_node) {
 }
 END_TEST
 
-START_TEST(an_agreement_carries_the_tally_and_the_lowest_failure) {
+START_TEST(a_reduction_carries_maxima_sums_and_the_lowest_failure) {
   const uint64_t me = (uint64_t)comm_rank();
-  comm_reduction tally = {.greatest = {me, [5] = (RANKS - me) << 60}, .total = {me << 40, 1}};
+  uint64_t values[22] = {me, [19] = (RANKS - me) << 60, me << 40, 1};
   const spume_status mine =
       me == 0 ? SPUME_OK : status_fail(me == 1 ? SPUME_UNSTABLE : SPUME_BAD_INPUT, "on %d", (int)me);
-  ck_assert_int_eq(comm_allreduce(mine, &tally), SPUME_UNSTABLE);
+  ck_assert_int_eq(comm_allreduce(mine, values, 20, 2), SPUME_UNSTABLE);
   ck_assert_str_eq(status_message(), "on 1");
-  ck_assert_uint_eq(tally.greatest[0], RANKS - 1);
-  ck_assert_uint_eq(tally.greatest[5], (uint64_t)RANKS << 60);
-  ck_assert_uint_eq(tally.total[0], UINT64_C(3) << 40);
-  ck_assert_uint_eq(tally.total[1], RANKS);
+  ck_assert_uint_eq(values[0], RANKS - 1);
+  ck_assert_uint_eq(values[19], (uint64_t)RANKS << 60);
+  ck_assert_uint_eq(values[20], UINT64_C(3) << 40);
+  ck_assert_uint_eq(values[21], RANKS);
   ck_assert_int_eq(comm_reduce_status(SPUME_OK), SPUME_OK);
 }
 END_TEST
@@ -107,7 +107,7 @@ END_TEST
 void add_tests(TCase *tests) {
   tcase_add_unchecked_fixture(tests, join_job, comm_stop);
   tcase_add_test(tests, ranks_of_one_host_share_a_node);
-  tcase_add_test(tests, an_agreement_carries_the_tally_and_the_lowest_failure);
+  tcase_add_test(tests, a_reduction_carries_maxima_sums_and_the_lowest_failure);
   tcase_add_test(tests, sums_wrap_and_texts_keep_their_order);
   tcase_add_test(tests, unannounced_messages_never_match_expected_ones);
   tcase_add_test(tests, a_message_past_2_gib_arrives_whole);

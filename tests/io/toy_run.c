@@ -53,6 +53,8 @@ static particle particle_at(uint64_t step, uint64_t row) {
   for (size_t k = 0; k < COUNT_OF(words); k++) words[k] = (uint32_t)random_bits(&seed);
   memcpy(&item.state, words, sizeof item.state);
   memcpy(&item.rates, words + 8, sizeof item.rates);
+  if (!material_set_has(setup.model.materials.used, record_tag(&item.state))) /* then it is of the first fluid */
+    memcpy(&item.state.pressure_term, &(uint32_t){words[3] & ~(uint32_t)TAG_MASK}, sizeof(float));
   return item;
 }
 

@@ -4,7 +4,12 @@
 
 enum { ENTRIES = 96, MILLION = 1000000 };
 
-static const memory_extents NEEDS = {.particles = MILLION, .cells = 50000, .lines = 900, .sent = 32000};
+static const memory_extents NEEDS = {.particles = MILLION,
+                                     .cells = 50000,
+                                     .lines = 900,
+                                     .sent = 32000,
+                                     .fields = FIELDS_OF(BASIC_FIELDS) | FIELD(SPARE_RECORDS) | FIELD(ORDER) |
+                                               FIELD(LIST_LENGTHS)};
 
 static memory_limits limits_with(uint64_t budget, bool may_stream) {
   return (memory_limits){budget, {MAX_RANK_PARTICLES, MAX_RANK_PARTICLES}, ENTRIES, may_stream};

@@ -9,14 +9,14 @@ static uint64_t random_count(uint64_t *seed, int bits) {
 
 static memory_extents random_extents(uint64_t *seed, uint32_t list_entries) {
   memory_extents extents = {.particles = random_count(seed, 26) * PARTICLE_GRANULE};
-  extents.keeps_rates = random_bits(seed) % 2;
+
   extents.streams_lists = random_bits(seed) % 2;
   extents.list_rows =
       (extents.streams_lists ? layout_streamed_rows : layout_list_rows)(extents.particles, list_entries);
   extents.cells = random_count(seed, 31);
   extents.is_sparse = random_bits(seed) % 2;
   extents.sparse_cells = extents.is_sparse ? extents.cells / 2 : 0;
-  extents.notes = random_bits(seed) % 8;
+  extents.fields = fields_for_terms((term_set)(random_bits(seed) & random_bits(seed)));
   extents.lines = random_count(seed, 25);
   extents.sent = random_count(seed, 31);
   extents.sent_lines = random_count(seed, 25);
@@ -50,7 +50,8 @@ START_TEST(buffers_are_aligned_apart_and_cover_every_pointer) {
     members += UINT64_C(1) << buffer->member / sizeof(void *);
   }
   ck_assert(layout.bytes >= end && layout.bytes % ARENA_GRANULE == 0);
-  ck_assert_uint_eq(members, (UINT64_C(1) << sizeof(device_buffers) / sizeof(void *)) - 1);
+  const field_set unused = FIELDS_OF(PARTICLE_FIELDS) & ~extents.fields; /* the fields are the first members */
+  ck_assert_uint_eq(members, (UINT64_C(1) << sizeof(device_buffers) / sizeof(void *)) - 1 - unused);
 }
 END_TEST
 

@@ -1,4 +1,4 @@
-#include "physics/state.h"
+#include "physics/equation_of_state.h"
 #include "physics/time_step.h"
 #include "support/suite.h"
 
@@ -11,31 +11,31 @@ static const physics_model WATER = {.dimensions = 3,
                                     .neighbor_skin = 0.05,
                                     .cfl = 0.3};
 
-static state_law law_of(const physics_model *model) {
+static tait_law law_of(const physics_model *model) {
   const physics_constants constants = constants_make(model, 1e-10, (const double[]){1, 1, 1});
-  return state_law_of(&constants, 0, &(particle_lanes){0});
+  return eos_of((sph_context){&constants, NULL, 0}, &(record_lanes){0});
 }
 
 START_TEST(the_series_follows_taits_equation_and_has_an_inverse) {
   static const double gammas[] = {1, 1.4, 7, 7.15, 10};
   physics_model model = WATER;
   const double gamma = model.fluids[0].gamma = gammas[_i];
-  const state_law law = law_of(&model);
+  const tait_law law = law_of(&model);
   for (int power = 0; power < 8; power++) {
     const double density_deviation = 0.05 * pow(-0.2, power),
-                 head = 900 / gamma * expm1(gamma * log1p(density_deviation));
-    ck_assert_double_eq_tol(state_head(&law, (float)density_deviation) / head, 1, 1e-6);
+                 pressure = 900 / gamma * expm1(gamma * log1p(density_deviation));
+    ck_assert_double_eq_tol(eos_pressure(&law, (float)density_deviation) / pressure, 1, 1e-6);
     if (density_deviation > 0)
-      ck_assert_double_eq_tol(state_density_deviation(&law, (float)head) / density_deviation, 1, 2e-3);
+      ck_assert_double_eq_tol(eos_density_deviation(&law, (float)pressure) / density_deviation, 1, 2e-3);
   }
 }
 END_TEST
 
 START_TEST(the_starting_density_balances_gravity) {
-  const state_law law = law_of(&WATER);
+  const tait_law law = law_of(&WATER);
   const double above = model_density_deviation_at(WATER.fluids, model_hydrostatic_pressure(&WATER, 0, 0, 1.9)),
                below = model_density_deviation_at(WATER.fluids, model_hydrostatic_pressure(&WATER, 0, 0, 2.1));
-  const double slope = (state_head(&law, (float)below) - state_head(&law, (float)above)) / 0.2;
+  const double slope = (eos_pressure(&law, (float)below) - eos_pressure(&law, (float)above)) / 0.2;
   ck_assert_double_eq_tol(
       slope, 10 * (1 + model_density_deviation_at(WATER.fluids, model_hydrostatic_pressure(&WATER, 0, 0, 2))), 1e-3);
   ck_assert_double_eq(model_density_deviation_at(WATER.fluids, model_hydrostatic_pressure(&WATER, 0, 0, 0)), 0);
@@ -64,7 +64,45 @@ START_TEST(each_kind_of_instability_is_told_apart) {
 }
 END_TEST
 
+/* Any slip, on fixed or moving walls, in one fluid or two, with or without viscosity, diffusion, a period and Verlet.
+ */
+static term_set_id loop_of_choices(int choices) {
+  physics_model model = WATER;
+  model.fluid_count = 1 + (choices & 1);
+  model.fluids[0].kinematic_viscosity = choices & 2 ? 1e-6 : 0;
+  model.fluids[1] = model.fluids[0];
+  model.density_diffusion = DIFFUSION_FOURTAKAS;
+  model.density_diffusion_coefficient = choices & 4 ? 0.1 : 0;
+  model.periodic[0] = choices & 8;
+  model.integrator = choices & 16 ? INTEGRATOR_VERLET : INTEGRATOR_PREDICTOR_CORRECTOR;
+  for (wall_condition condition = WALL_PARTIAL_SLIP; condition <= WALL_FREE_SLIP; condition++)
+    if (choices >> (6 + condition) & 1) materials_add(&model.materials, (material){true, 0, condition, choices & 32});
+  return constants_make(&model, 1e-10, (const double[]){1, 1, 1}).loop;
+}
+
+START_TEST(no_common_choice_takes_the_general_loop) {
+  for (int choices = 0; choices < 1 << 9; choices++) ck_assert_int_ne(loop_of_choices(choices), TERM_SET_general);
+}
+END_TEST
+
+START_TEST(materials_share_rows_and_a_full_table_is_refused) {
+  material_table table = {0};
+  const material paddle = {.is_wall = true, .moves = true}, bed = {.is_wall = true, .condition = WALL_NO_SLIP};
+  for (int fluid = 0; fluid < MAX_FLUIDS; fluid++) {
+    ck_assert(materials_add(&table, (material){.fluid = fluid}) == SPUME_OK);
+    ck_assert(materials_add(&table, fluid % 2 ? paddle : bed) == SPUME_OK);
+  }
+  ck_assert_int_eq(__builtin_popcount(table.used), MAX_FLUIDS + 2);
+  ck_assert_uint_eq(materials_moving(&table), 1U << materials_find(&table, paddle));
+  ck_assert_uint_eq(materials_with_condition(&table, WALL_NO_SLIP), 1U << materials_find(&table, bed));
+  ck_assert_uint_eq(materials_find(&table, (material){.is_wall = true}), MAX_MATERIALS);
+  ck_assert_int_eq(materials_add(&table, (material){.fluid = MAX_FLUIDS}), SPUME_BAD_INPUT);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+  tcase_add_test(tests, no_common_choice_takes_the_general_loop);
+  tcase_add_test(tests, materials_share_rows_and_a_full_table_is_refused);
   tcase_add_loop_test(tests, the_series_follows_taits_equation_and_has_an_inverse, 0, 5);
   tcase_add_test(tests, the_starting_density_balances_gravity);
   tcase_add_test(tests, the_step_obeys_each_limit);

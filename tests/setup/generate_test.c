@@ -50,7 +50,9 @@ static partition cut(const case_census *census, int ranks) {
 }
 
 /* All ranks' particles by id, checked against the census's counts. */
-static harvest generate_all(const simulation_case *setup, const int *linearization, int ranks) {
+static harvest generate_all(const simulation_case *stated, const int *linearization, int ranks) {
+  simulation_case resolved = *stated, *setup = &resolved;
+  ck_assert(case_list_materials(setup) == SPUME_OK);
   case_census census = census_of(setup, linearization);
   const size_t lines = (size_t)grid_line_count(&census.grid);
   harvest all = {.grid = &census.grid};
@@ -179,7 +181,7 @@ START_TEST(fluid_starts_hydrostatic_under_its_own_surface) {
     const record *state = &all.items[n].state;
     const bool is_wall = shapes[id_shape(all.items[n].id)].role == ROLE_WALL;
     const double z = (double)all.items[n].reference[2] * unit, depth = (z > 0.8 ? 0.9 : 0.6) - z;
-    ck_assert_uint_eq(float_bits(state->pressure_term), is_wall ? TAG_WALL : TAG_FLUID);
+    ck_assert_uint_eq(float_bits(state->pressure_term), is_wall ? TAG_WALL : 0);
     ck_assert_double_eq_tol(state->density_deviation, is_wall ? 0 : pow(1 + 6 * 9.81 * depth / 900, 1.0 / 6) - 1, 1e-9);
     ck_assert_float_eq(state->velocity[0], !is_wall && z > 0.8 ? 2 : 0);
   }

@@ -41,7 +41,7 @@ def test_a_run_sends_the_bursts_that_were_planned(tmp_path, ranks, options):
     for expected, rank in zip(planned["per_rank"], summary["per_rank"], strict=True):
         assert rank["exchanges"] == 2 + 3 * 2  # reference positions and state at the start, then one per force pass
         assert rank["messages_sent"] == expected["bursts"] * rank["exchanges"]
-    assert sum(per_rank(summary, "bytes_sent")) == 8 * RECORD_BYTES * sum(per_rank(planned, "halo"))
+    assert sum(per_rank(summary, "bytes_sent")) == (12 + 7 * RECORD_BYTES) * sum(per_rank(planned, "halo"))
 
 
 @pytest.mark.skipif(not LONG, reason="takes 3 GB: set SPUME_LONG_TESTS=1")
@@ -69,7 +69,7 @@ def test_debug_shows_bursts_and_timing(tmp_path):
         for name, rest in re.findall(r"^  (\S.{21})([ \d.]+)$", table, re.M)
     }
     rows = {name.strip(): figures for name, figures in rows.items()}
-    assert {"forces", "build_lists", "waiting for halos", "waiting to agree", "all stepping"} <= set(rows)
+    assert {"compute_forces", "build_lists", "waiting for halos", "waiting to agree", "all stepping"} <= set(rows)
     assert all(least <= mean <= greatest for least, mean, greatest in rows.values())
     sent = [count / 1e6 for count in per_rank(run.summary, "bytes_sent")]
     assert rows["megabytes sent"] == pytest.approx([min(sent), sum(sent) / 3, max(sent)], abs=1e-4)

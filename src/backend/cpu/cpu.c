@@ -1,5 +1,6 @@
 #include "backend/cpu.h"
 
+#include "backend/cpu/lists.h"
 #include "backend/cpu/loops.h"
 #include "backend/cpu/team.h"
 #include "base/heap.h"
@@ -10,11 +11,9 @@
 
 typedef struct {
   backend table;
-  cpu_loops *loops;
+  cpu_loop *loops;
   thread_team *team; /* NULL with one thread */
 } cpu_backend;
-
-entry_vector cpu_set_bit_places[256];
 
 cpu_vectors cpu_best_vectors(void) {
 #ifdef __x86_64__
@@ -70,31 +69,30 @@ static void cpu_fill(backend *self, void *to, int byte, size_t bytes) {
 }
 
 typedef struct {
-  cpu_loops *loops;
-  stage_id stage;
-  const stage_data *data;
+  cpu_loop *loops;
+  const kernel_context *context;
+  const kernel_call *call;
   uint32_t first, end, piece;
-} stage_job;
+} kernel_job;
 
 static void run_piece(const void *context, uint32_t number) {
-  const stage_job *job = context;
+  const kernel_job *job = context;
   const uint32_t start = job->first + number * job->piece;
-  job->loops(job->stage, job->data, start, start + MIN(job->piece, job->end - start));
+  job->loops(job->context, job->call, start, start + MIN(job->piece, job->end - start));
 }
 
-static void cpu_run(backend *self, queue_id queue, stage_id stage, const stage_data *data, uint32_t first,
-                    uint32_t end) {
+static void cpu_run(backend *self, queue_id queue, const kernel_context *context, const kernel_call *call,
+                    uint32_t first, uint32_t end) {
   (void)queue;
   const cpu_backend *cpu = (cpu_backend *)self;
-  /* Whole slices, in pieces small enough to even out dry and wet stretches. */
-  const uint32_t piece = stage == STAGE_TOTALS || stage == STAGE_BODY_LOADS || stage == STAGE_SENSE
-                             ? SLICE_PARTICLES
-                             : 32 * SLICE_PARTICLES;
+/* Whole slices, in pieces small enough to even out dry and wet stretches. */
+#define OR_IS_HEAVY(function, arguments, work) || (call->kernel == KERNEL_##function && (work) == HEAVY_ITEMS)
+  const uint32_t piece = false ITEM_KERNELS(OR_IS_HEAVY) ? SLICE_PARTICLES : 32 * SLICE_PARTICLES;
   if (!cpu->team || end <= first + piece) {
-    cpu->loops(stage, data, first, end);
+    cpu->loops(context, call, first, end);
     return;
   }
-  team_run(cpu->team, run_piece, &(stage_job){cpu->loops, stage, data, first, end, piece},
+  team_run(cpu->team, run_piece, &(kernel_job){cpu->loops, context, call, first, end, piece},
            (end - first - 1) / piece + 1);
 }
 
@@ -120,13 +118,11 @@ static spume_status cpu_close(backend *self) {
 
 backend *cpu_open(cpu_vectors vectors, int threads) {
 #ifdef __x86_64__
-  cpu_loops *const loops[] = {cpu_loops_baseline, cpu_loops_avx2, cpu_loops_avx512};
+  cpu_loop *const loops[] = {cpu_loops_baseline, cpu_loops_avx2, cpu_loops_avx512};
 #else
-  cpu_loops *const loops[] = {cpu_loops_baseline};
+  cpu_loop *const loops[] = {cpu_loops_baseline};
 #endif
-  for (unsigned bits = 0; bits < 256; bits++)
-    for (unsigned place = 0, found = 0; place < GROUP_ENTRIES; place++)
-      if (bits >> place & 1) cpu_set_bit_places[bits][found++] = (uint16_t)place;
+  lists_fill_bit_places();
   cpu_backend *cpu = heap_allocate(1, sizeof *cpu);
   *cpu = (cpu_backend){{.name = "cpu",
                         .is_host = true,

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 /* Waking a thread takes about as long as a small case's piece, so a thread polls before it sleeps: a worker through the
- * serial work between two stages, and the caller through a worker's last piece. */
+ * serial work between two kernels, and the caller through a worker's last piece. */
 static const double WORKER_POLL_SECONDS = 1e-3, CALLER_POLL_SECONDS = 2e-4;
 
 struct thread_team {

@@ -1,4 +1,4 @@
-#include "backend/cuda/failures.cuh"
+
 #include "backend/cuda/queues.cuh"
 
 #include <cstdio>
@@ -57,7 +57,7 @@ static spume_status describe(int ordinal, gpu_description *gpu) {
 }
 
 /* Kernels otherwise load at their first launch, and take memory after it has been counted. */
-static spume_status load_kernel(stage_kernel kernel, gpu_description *gpu) {
+static spume_status load_kernel(cuda_kernel kernel, gpu_description *gpu) {
   cudaFuncAttributes attributes{};
   const cudaError_t error = cudaFuncGetAttributes(&attributes, kernel);
   if (error == cudaErrorNoKernelImageForDevice || error == cudaErrorInvalidDeviceFunction ||
@@ -76,6 +76,6 @@ static spume_status load_kernel(stage_kernel kernel, gpu_description *gpu) {
 spume_status cuda_open(int ordinal, backend **opened, gpu_description *gpu) {
   TRY(describe(ordinal, gpu));
   TRY_CUDA(cudaSetDevice, ordinal);
-  for (const stage_kernel kernel : kernels_all()) TRY(load_kernel(kernel, gpu));
+  for (const cuda_kernel kernel : kernels_all()) TRY(load_kernel(kernel, gpu));
   return queues_open(opened);
 }

@@ -1,15 +1,6 @@
 #include "backend/cuda/kernels.cuh"
 
 #include "backend/cuda/lists.cuh"
-#include "kernels/contact.h"
-#include "kernels/describe.h"
-#include "kernels/forces.h"
-#include "kernels/full.h"
-#include "kernels/sensors.h"
-#include "kernels/sort.h"
-#include "kernels/steer.h"
-#include "kernels/totals.h"
-#include "kernels/transit.h"
 
 /* Lets a kernel take the address of its argument without a copy for each thread. It came with Volta. */
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
@@ -18,46 +9,59 @@
 #define GRID_CONSTANT __grid_constant__
 #endif
 
-/* `least_blocks` on a multiprocessor caps the registers. */
-#define KERNEL(name, least_blocks, call)                                                                               \
-  static __global__ __launch_bounds__(BLOCK_THREADS, least_blocks) void name(const GRID_CONSTANT stage_data data,      \
-                                                                             uint32_t first, uint32_t end) {           \
+/* `min_blocks` on a multiprocessor caps the registers. */
+#define KERNEL(name, min_blocks, body)                                                                                 \
+  static __global__ __launch_bounds__(BLOCK_THREADS, min_blocks) void name(                                            \
+      const GRID_CONSTANT kernel_context context, [[maybe_unused]] const GRID_CONSTANT kernel_arguments arguments,     \
+      uint32_t first, uint32_t end) {                                                                                  \
     const uint32_t item = first + blockIdx.x * BLOCK_THREADS + threadIdx.x;                                            \
-    call;                                                                                                              \
+    body;                                                                                                              \
   }
 
-#define STAGE_KERNEL(constant, body) KERNEL(kernel_##body, 4, if (item < end) body(&data, item))
-#define FULL_KERNEL(constant, body) KERNEL(kernel_##body, 2, if (item < end) body(&data, item))
-#define FORCE_KERNEL(name, set) KERNEL(kernel_forces_##name, 5, if (item < end) stage_forces(&data, item, set))
-ITEM_STAGES(STAGE_KERNEL)
-LANE_STAGES(STAGE_KERNEL)
-FULL_STAGES(FULL_KERNEL)
-FORCE_VARIANTS(FORCE_KERNEL)
-KERNEL(kernel_forces_general, 2, if (item < end) stage_forces(&data, item, data.physics.terms &BASIC_TERMS))
-KERNEL(kernel_lists, 6, (lists_build<false, FEW_WORDS>(&data, item, end)))
-KERNEL(kernel_lists_long, 4, (lists_build<false, MANY_WORDS>(&data, item, end)))
-KERNEL(kernel_lists_general, 4, (lists_build<true, MANY_WORDS>(&data, item, end)))
+/* As many blocks as leave the pass enough registers to spill none. */
+template <kernel_id kernel, term_set terms>
+static constexpr int PASS_BLOCKS = !IS_LIGHT_LOOP(terms)                                          ? 2
+                                   : kernel == KERNEL_compute_forces && !(terms & TERM_FREE_SLIP) ? 5
+                                                                                                  : 4;
 
-static stage_kernel kernel_for(stage_id stage, const stage_data *data) {
-  const unsigned terms = data->physics.terms;
-#define STAGE_CHOICE(constant, body)                                                                                   \
-  if (stage == (constant)) return kernel_##body;
-#define FORCE_CHOICE(name, set)                                                                                        \
-  if (terms == (set)) return kernel_forces_##name;
-  ITEM_STAGES(STAGE_CHOICE)
-  LANE_STAGES(STAGE_CHOICE)
-  FULL_STAGES(STAGE_CHOICE)
-  if (stage == STAGE_BUILD_LISTS && (terms & TERM_STRETCH || data->is_sparse)) return kernel_lists_general;
-  if (stage == STAGE_BUILD_LISTS) return data->list_entries > FEW_WORDS_ENTRIES ? kernel_lists_long : kernel_lists;
-  FORCE_VARIANTS(FORCE_CHOICE)
-  return kernel_forces_general;
+#define SET_KERNEL(set, terms, function)                                                                               \
+  KERNEL(cuda_##function##_##set, (PASS_BLOCKS<KERNEL_##function, terms>),                                             \
+         if (item < end) function(&context, &arguments.function, item, terms))
+#define SET_KERNELS(function, ...) TERM_SETS(SET_KERNEL, function)
+#define PASS_KERNEL(function, ...)                                                                                     \
+  KERNEL(cuda_##function, 2, if (item < end) function(&context, &arguments.function, item))
+#define ITEM_KERNEL(function, ...)                                                                                     \
+  KERNEL(cuda_##function, 4, if (item < end) function(&context, &arguments.function, item))
+#define PLAIN_KERNEL(function) KERNEL(cuda_##function, 4, if (item < end) function(&context, item))
+SPECIALIZED_PASSES(SET_KERNELS)
+GENERAL_PASSES(PASS_KERNEL)
+ITEM_KERNELS(ITEM_KERNEL)
+PLAIN_KERNELS(PLAIN_KERNEL)
+KERNEL(cuda_short_lists, 6, (lists_build<false, FEW_WORDS>(&context, &arguments.build_lists, item, end)))
+KERNEL(cuda_long_lists, 4, (lists_build<false, MANY_WORDS>(&context, &arguments.build_lists, item, end)))
+KERNEL(cuda_general_lists, 4, (lists_build<true, MANY_WORDS>(&context, &arguments.build_lists, item, end)))
+
+/* By kernel_id: one entry point, or one for each of TERM_SETS. */
+#define SET_ENTRY(set, terms, function) cuda_##function##_##set,
+#define SET_ENTRIES(function, ...) {TERM_SETS(SET_ENTRY, function)},
+#define PLAIN_ENTRY(function) {cuda_##function},
+#define ENTRY(function, ...) PLAIN_ENTRY(function)
+static const cuda_kernel ENTRY_POINTS[KERNEL_COUNT][TERM_SET_COUNT] = {
+    SPECIALIZED_PASSES(SET_ENTRIES) GENERAL_PASSES(ENTRY) ITEM_KERNELS(ENTRY){}, PLAIN_KERNELS(PLAIN_ENTRY)};
+
+cuda_kernel kernels_find(const kernel_context *context, kernel_id kernel) {
+  if (kernel == KERNEL_build_lists) {
+    if (search_is_general(context)) return cuda_general_lists;
+    return context->list_entries > FEW_WORDS_ENTRIES ? cuda_long_lists : cuda_short_lists;
+  }
+  const cuda_kernel specialized = ENTRY_POINTS[kernel][context->physics.loop];
+  return specialized ? specialized : ENTRY_POINTS[kernel][0];
 }
 
-stage_launch kernels_find(stage_id stage, const stage_data *data) { return {kernel_for(stage, data), BLOCK_THREADS}; }
-
-std::vector<stage_kernel> kernels_all() {
-#define STAGE_ENTRY(constant, body) kernel_##body,
-#define FORCE_ENTRY(name, set) kernel_forces_##name,
-  return {kernel_lists, kernel_lists_long, kernel_lists_general, kernel_forces_general,
-          ITEM_STAGES(STAGE_ENTRY) LANE_STAGES(STAGE_ENTRY) FULL_STAGES(STAGE_ENTRY) FORCE_VARIANTS(FORCE_ENTRY)};
+std::vector<cuda_kernel> kernels_all() {
+  std::vector<cuda_kernel> all = {cuda_short_lists, cuda_long_lists, cuda_general_lists};
+  for (const auto &row : ENTRY_POINTS)
+    for (const cuda_kernel kernel : row)
+      if (kernel) all.push_back(kernel);
+  return all;
 }

@@ -1,4 +1,4 @@
-/* The kernel entry points: each is a stage body with an index. */
+/* The CUDA entry points of the kernel table. */
 #pragma once
 
 #include <cuda_runtime.h>
@@ -11,15 +11,8 @@ extern "C" {
 #include "backend/cuda.h"
 }
 
-using stage_kernel = void (*)(stage_data, uint32_t, uint32_t);
+/* Takes the items from the first number up to the second, in blocks of BLOCK_THREADS. */
+using cuda_kernel = void (*)(kernel_context, kernel_arguments, uint32_t, uint32_t);
 
-struct stage_launch {
-  stage_kernel kernel;
-  unsigned threads;
-};
-
-stage_launch kernels_find(stage_id stage, const stage_data *data);
-std::vector<stage_kernel> kernels_all();
-
-/* With null scratch, only sets `scratch_bytes`. */
-cudaError_t kernels_scan(uint32_t *words, uint32_t count, void *scratch, size_t &scratch_bytes, cudaStream_t stream);
+cuda_kernel kernels_find(const kernel_context *context, kernel_id kernel);
+std::vector<cuda_kernel> kernels_all();

@@ -2,8 +2,8 @@
  * slice's length; they then take rows from the pool and turn the bits into entries. */
 #pragma once
 
-#include "kernels/search.h"
-#include "kernels/walk.h"
+#include "kernels/neighbors/search.h"
+#include "kernels/neighbors/walk.h"
 
 /* The answers for 32 candidates make a word. A thread keeps this many words that have a hit, for lists of up to
  * FEW_WORDS_ENTRIES or for longer ones; it searches again for any further words. */
@@ -12,13 +12,14 @@ enum { WORD_CANDIDATES = 32, LOAD_CANDIDATES = 4 };
 
 constexpr unsigned WHOLE_WARP = 0xffffffff;
 
-/* The first candidate gets the highest bit. It is a multiple of LOAD_CANDIDATES, so anchors come in 16-byte loads. */
+/* The first candidate gets the highest bit. It is a multiple of LOAD_CANDIDATES, so reference positions come in 16-byte
+ * loads. */
 template <bool is_general>
-SHARED_INLINE uint32_t lists_test_word(const stage_data *data, const search_origin *origin, uint32_t first,
+SHARED_INLINE uint32_t lists_test_word(const kernel_context *context, const search_origin *origin, uint32_t first,
                                        uint32_t count) {
-  const auto *fast = reinterpret_cast<const uint4 *>(data->buffers.references[FAST] + first);
-  const auto *middle = reinterpret_cast<const uint4 *>(data->buffers.references[MIDDLE] + first);
-  const auto *slow = reinterpret_cast<const uint4 *>(data->buffers.references[SLOW] + first);
+  const auto *fast = reinterpret_cast<const uint4 *>(context->buffers.reference_fast + first);
+  const auto *middle = reinterpret_cast<const uint4 *>(context->buffers.reference_middle + first);
+  const auto *slow = reinterpret_cast<const uint4 *>(context->buffers.reference_slow + first);
   uint32_t hits = 0, tested = 0;
   UNROLLED
   for (int load = 0; load < WORD_CANDIDATES / LOAD_CANDIDATES; load++) {
@@ -40,43 +41,44 @@ template <int words> struct kept_words {
   uint16_t last_entry[words][BLOCK_THREADS]; /* the one that the lowest bit stands for */
 };
 
-struct search_tally {
+struct search_count {
   uint32_t words, entries;
 };
 
 /* Keeps the words from number `from` on. */
 template <bool is_general, int words>
-SHARED_INLINE search_tally lists_search(const stage_data *data, const search_origin *origin, uint32_t index,
+SHARED_INLINE search_count lists_search(const kernel_context *context, const search_origin *origin, uint32_t index,
                                         uint32_t from, kept_words<words> &kept) {
-  const uint32_t runs = is_general ? cell_run_count(data, &origin->place) : uint32_t{LINE_RUNS};
-  search_tally tally{0, 0};
+  const uint32_t runs = is_general ? cell_run_count(context, &origin->location) : uint32_t{LINE_RUNS};
+  search_count found{0, 0};
   NOT_UNROLLED
   for (uint32_t run = 0; run < runs; run++) {
     const int around = int(is_general ? run % LINE_RUNS : run), middle_side = around % 3 - 1,
               slow_side = around / 3 - 1;
     const search_chord chord = search_chord_of(origin, float(middle_side), float(slow_side));
-    const search_range range = search_range_of(data, origin, index, run, chord);
+    const search_range range = search_range_of(context, origin, index, run, chord);
     if (range.first == range.end) continue;
     uint32_t in_range = ~0U >> range.first % LOAD_CANDIDATES;
     NOT_UNROLLED
     for (uint32_t first = range.first / LOAD_CANDIDATES * LOAD_CANDIDATES; first < range.end;
          first += WORD_CANDIDATES) {
       const uint32_t count = MIN(range.end - first, uint32_t{WORD_CANDIDATES});
-      uint32_t hits = lists_test_word<is_general>(data, origin, first, count) & in_range;
+      uint32_t hits = lists_test_word<is_general>(context, origin, first, count) & in_range;
       in_range = ~0U;
       if (index - first < WORD_CANDIDATES) hits &= ~(0x80000000U >> (index - first));
-      if (tally.words - from < words) {
-        kept.hits[tally.words - from][threadIdx.x] = hits;
-        kept.last_entry[tally.words - from][threadIdx.x] = uint16_t(first + range.to_entry + WORD_CANDIDATES - 1);
+      if (found.words - from < words) {
+        kept.hits[found.words - from][threadIdx.x] = hits;
+        kept.last_entry[found.words - from][threadIdx.x] = uint16_t(first + range.to_entry + WORD_CANDIDATES - 1);
       }
-      tally.words += hits != 0;
-      tally.entries += __popc(hits);
+      found.words += hits != 0;
+      found.entries += __popc(hits);
     }
   }
-  return tally;
+  return found;
 }
 
-SHARED_INLINE uint32_t lists_claim_rows(const stage_data *data, uint32_t index, uint32_t length, uint32_t *rows) {
+SHARED_INLINE uint32_t lists_claim_rows(const kernel_context *context, uint32_t index, uint32_t length,
+                                        uint32_t *rows) {
   uint32_t entries = length, first_row = 0;
   *rows = list_groups(length);
   UNROLLED
@@ -85,26 +87,26 @@ SHARED_INLINE uint32_t lists_claim_rows(const stage_data *data, uint32_t index, 
     *rows = MAX(*rows, other_rows);
     entries += __shfl_xor_sync(WHOLE_WARP, entries, distance);
   }
-  if (index % SLICE_PARTICLES == 0) first_row = search_claim_rows(data, index / SLICE_PARTICLES, *rows, entries);
+  if (index % SLICE_PARTICLES == 0) first_row = search_claim_rows(context, index / SLICE_PARTICLES, *rows, entries);
   return __shfl_sync(WHOLE_WARP, first_row, 0);
 }
 
 /* All threads write their k-th entry together, whichever word it is in, so the warp stays in step. */
 template <bool is_general, int words>
-SHARED_INLINE void lists_write(const stage_data *data, const search_origin *origin, uint32_t index, search_tally tally,
-                               kept_words<words> &kept, list_row *row) {
-  const uint32_t padding = search_own_entry(data, origin, index);
+SHARED_INLINE void lists_write(const kernel_context *context, const search_origin *origin, uint32_t index,
+                               search_count found, kept_words<words> &kept, list_row *row) {
+  const uint32_t padding = search_own_entry(context, origin, index);
   uint32_t from = 0, word = 0, hits = 0, last_entry = 0;
-  for (uint32_t done = 0; done < tally.entries; done += GROUP_ENTRIES) {
-    if (tally.words - from > words && word + GROUP_ENTRIES > words) {
+  for (uint32_t done = 0; done < found.entries; done += GROUP_ENTRIES) {
+    if (found.words - from > words && word + GROUP_ENTRIES > words) {
       from += word;
       word = 0;
-      lists_search<is_general>(data, origin, index, from, kept);
+      lists_search<is_general>(context, origin, index, from, kept);
     }
     uint32_t entries[GROUP_ENTRIES];
     UNROLLED
     for (uint32_t k = 0; k < GROUP_ENTRIES; k++) {
-      const bool is_listed = done + k < tally.entries;
+      const bool is_listed = done + k < found.entries;
       if (hits == 0 && is_listed) {
         hits = kept.hits[word][threadIdx.x];
         last_entry = kept.last_entry[word++][threadIdx.x];
@@ -120,19 +122,21 @@ SHARED_INLINE void lists_write(const stage_data *data, const search_origin *orig
 }
 
 template <bool is_general, int words>
-SHARED_INLINE void lists_build(const stage_data *data, uint32_t index, uint32_t end) {
+SHARED_INLINE void lists_build(const kernel_context *context, const list_arguments *arguments, uint32_t index,
+                               uint32_t end) {
   __shared__ kept_words<words> kept;
   if (index / SLICE_PARTICLES * SLICE_PARTICLES >= end) return;
-  const search_origin origin = search_begin(data, MIN(index, end - 1), is_general);
-  search_tally tally{0, 0};
-  if (index < end && search_is_wanted(data, &origin)) tally = lists_search<is_general>(data, &origin, index, 0, kept);
-  if (tally.entries > LIST_CAPACITY) {
-    atomic_raise(&data->buffers.counters->crowded, index + 1);
-    tally.entries = 0;
+  const search_origin origin = search_begin(context, MIN(index, end - 1), is_general);
+  search_count found{0, 0};
+  if (index < end && search_is_wanted(context, arguments, &origin))
+    found = lists_search<is_general>(context, &origin, index, 0, kept);
+  if (found.entries > LIST_CAPACITY) {
+    atomic_raise(&context->buffers.counters->crowded, index + 1);
+    found.entries = 0;
   }
-  if (index < end) data->buffers.list_lengths[index] = uint16_t(tally.entries);
+  if (index < end) context->buffers.list_lengths[index] = uint16_t(found.entries);
   uint32_t rows;
-  const uint32_t first_row = lists_claim_rows(data, index, tally.entries, &rows);
-  if (tally.entries > 0 && first_row + rows <= data->list_rows)
-    lists_write<is_general>(data, &origin, index, tally, kept, data->buffers.list_pool + first_row);
+  const uint32_t first_row = lists_claim_rows(context, index, found.entries, &rows);
+  if (found.entries > 0 && first_row + rows <= arguments->pool_rows)
+    lists_write<is_general>(context, &origin, index, found, kept, context->buffers.list_pool + first_row);
 }

@@ -9,6 +9,8 @@ typedef float lanes;
 typedef uint32_t lane_bits;
 typedef bool lane_mask;
 
+#define LANE(value, lane) (value)
+
 SHARED_INLINE lanes lanes_splat(float value) { return value; }
 SHARED_INLINE lane_bits lanes_splat_bits(uint32_t value) { return value; }
 SHARED_INLINE float lanes_first(lanes value) { return value; }
@@ -16,7 +18,7 @@ SHARED_INLINE lane_bits lanes_bits(lanes value) { return float_bits(value); }
 SHARED_INLINE lanes lanes_from_bits(lane_bits bits) { return bits_float(bits); }
 SHARED_INLINE lanes lanes_from_signed(lane_bits bits) { return (float)(int32_t)bits; }
 SHARED_INLINE lane_bits lanes_load_bits(const uint32_t *from) { return *from; }
-SHARED_INLINE uint32_t lanes_greatest_bits(lane_bits bits) { return bits; }
+SHARED_INLINE uint32_t lanes_max_bits(lane_bits bits) { return bits; }
 
 SHARED_INLINE lanes lanes_fma(lanes a, lanes b, lanes c) { return fmaf(a, b, c); }
 SHARED_INLINE lanes lanes_min(lanes a, lanes b) { return fminf(a, b); }
@@ -49,4 +51,7 @@ SHARED_INLINE lanes lanes_select(lane_mask mask, lanes yes, lanes no) { return m
 SHARED_INLINE lanes lanes_only(lane_mask mask, lanes value) { return mask ? value : 0; }
 SHARED_INLINE lanes lanes_unless(lane_mask mask, lanes value) { return mask ? 0 : value; }
 SHARED_INLINE lane_mask lanes_same(lane_bits a, lane_bits b) { return a == b; }
-SHARED_INLINE lanes lanes_pick(const float table[8], lane_bits index) { return table[index]; }
+SHARED_INLINE lanes lanes_pick(const float *table, int size, lane_bits index) {
+  (void)size;
+  return table[index];
+}

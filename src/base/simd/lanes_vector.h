@@ -20,11 +20,7 @@ typedef int32_t lane_mask __attribute__((vector_size(4 * LANES)));
 #endif
 #endif
 
-// NOLINTBEGIN(bugprone-macro-parentheses): the argument is declared
-#define EACH_LANE(lane)                                                                                                \
-  UNROLLED                                                                                                             \
-  for (int lane = 0; lane < LANES; lane++)
-// NOLINTEND(bugprone-macro-parentheses)
+#define LANE(value, lane) (value)[lane]
 
 SHARED_INLINE lanes lanes_splat(float value) { return value - (lanes){0}; }
 SHARED_INLINE lane_bits lanes_splat_bits(uint32_t value) { return value + (lane_bits){0}; }
@@ -40,7 +36,7 @@ SHARED_INLINE lane_bits lanes_load_bits(const uint32_t *from) {
   return bits;
 }
 
-SHARED_INLINE uint32_t lanes_greatest_bits(lane_bits bits) {
+SHARED_INLINE uint32_t lanes_max_bits(lane_bits bits) {
   uint32_t greatest = 0;
   EACH_LANE(lane) greatest = MAX(greatest, bits[lane]);
   return greatest;
@@ -59,13 +55,23 @@ SHARED_INLINE lanes lanes_select(lane_mask mask, lanes yes, lanes no) {
 
 SHARED_INLINE lane_mask lanes_same(lane_bits a, lane_bits b) { return a == b; }
 
-SHARED_INLINE lanes lanes_pick(const float table[8], lane_bits index) {
-#if LANES == 16
-  return _mm512_permutexvar_ps((__m512i)index, _mm512_castps256_ps512(_mm256_loadu_ps(table)));
-#elif LANES == 8
-  return _mm256_permutevar8x32_ps(_mm256_loadu_ps(table), (__m256i)index);
-#else
+/* table[index], in a table of `size` floats, a multiple of 16. Shuffles are far quicker than a gather. */
+SHARED_INLINE lanes lanes_pick(const float *table, int size, lane_bits index) {
+#if LANES == 4
+  (void)size;
   return (lanes){table[index[0]], table[index[1]], table[index[2]], table[index[3]]};
+#else
+  lanes picked = {0};
+  UNROLLED
+  for (int first = 0; first < size; first += LANES) {
+#if LANES == 16
+    const lanes found = _mm512_permutexvar_ps((__m512i)index, _mm512_loadu_ps(table + first));
+#else
+    const lanes found = _mm256_permutevar8x32_ps(_mm256_loadu_ps(table + first), (__m256i)index);
+#endif
+    picked = first == 0 ? found : lanes_select((lane_mask)index >= first, found, picked);
+  }
+  return picked;
 #endif
 }
 

@@ -26,7 +26,7 @@ spume_status case_add_body(parsed_case *parsed, size_t shape, body_spec **body) 
     setup->shape_bodies = heap_allocate(geometry->shape_count, sizeof *setup->shape_bodies);
     memset(setup->shape_bodies, 0xFF, geometry->shape_count * sizeof *setup->shape_bodies);
   }
-  setup->model.has_moving_walls = true;
+
   setup->shape_bodies[shape] = (uint32_t)setup->body_count;
   *body = &setup->bodies[setup->body_count++];
   (*body)->name = head->name ? heap_copy_text(head->name) : heap_format("shape%zu", shape);

@@ -181,8 +181,7 @@ spume_status resolve_physics(parsed_case *parsed) {
       return setting_fail(parsed->shapes[index].head.setting, "slip",
                           "\"no-slip\" has no effect, as no fluid has a viscosity and there is no turbulence model. "
                           "Give a fluid a kinematic_viscosity, or remove this");
-    model->has_no_slip_walls |= shape->slip == SLIP_NONE;
-    model->has_free_slip_walls |= shape->slip == SLIP_FREE;
+
     if (shape->slip == SLIP_FREE && shape_has_velocity(shape))
       return setting_fail(
           parsed->shapes[index].head.setting, "velocity",

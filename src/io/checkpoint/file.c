@@ -61,8 +61,8 @@ static void write_from_first_rank(shared_file *file, const stored_item *item, ui
   set_checksum(file, item, checksum_of_rows(item, 0, mine, data));
 }
 
-static void write_particles(shared_file *file, const particle_columns *columns, uint64_t total,
-                            const particle_source *source) {
+static void write_particles(shared_file *file, const particle_columns *columns, const material_table *materials,
+                            uint64_t total, const particle_source *source) {
   const uint64_t first = comm_sum_before(source->count);
   hid_t datasets[MAX_PARTICLE_COLUMNS];
   uint64_t sums[MAX_PARTICLE_COLUMNS] = {0};
@@ -71,7 +71,7 @@ static void write_particles(shared_file *file, const particle_columns *columns, 
   particle_batch batch = {.source = *source};
   while (file->status == SPUME_OK && particle_batch_next(&batch))
     for (int k = 0; k < columns->count; k++) {
-      column_gather(&columns->items[k], batch.items, batch.count, buffer);
+      column_gather(&columns->items[k], materials, batch.items, batch.count, buffer);
       sums[k] += checksum_of_rows(&columns->items[k], first + batch.first, batch.count, buffer);
       shared_file_write_rows(file, datasets[k], first + batch.first, batch.count, buffer);
     }
@@ -81,7 +81,8 @@ static void write_particles(shared_file *file, const particle_columns *columns, 
 }
 
 spume_status checkpoint_file_write(const directory *place, const char *name, checkpoint_record *contents,
-                                   field_set fields, const particle_source *particles) {
+                                   const physics_model *model, const particle_source *particles) {
+  const field_set fields = fields_in_use(model);
   const particle_columns columns = particle_columns_make(fields);
   checkpoint_header *header = &contents->header;
   header->has_rates = field_set_has(fields, FIELD_RATES);
@@ -101,7 +102,7 @@ spume_status checkpoint_file_write(const directory *place, const char *name, che
     write_from_first_rank(&file, &TRAVELS_ITEM, header->zones, contents->forcing.travels);
     write_from_first_rank(&file, &PASSED_ITEM, header->zones, contents->forcing.passed);
   }
-  write_particles(&file, &columns, header->particles, particles);
+  write_particles(&file, &columns, &model->materials, header->particles, particles);
   return shared_file_finish(&file);
 }
 
@@ -111,6 +112,7 @@ struct checkpoint_reader {
   checkpoint_choice choice;
   checkpoint_record record;
   particle_columns columns; /* those that the case needs */
+  material_table materials;
   hid_t file, datasets[MAX_PARTICLE_COLUMNS];
   uint64_t first, count; /* this rank's rows */
   column_buffer buffer;
@@ -287,6 +289,7 @@ static spume_status reach_file(const checkpoint_reader *reader) {
 }
 
 static spume_status load(checkpoint_reader *reader, const simulation_case *setup, bool *is_damaged) {
+  reader->materials = setup->model.materials;
   TRY(comm_reduce_status(reach_file(reader)));
   spume_status status = comm_reduce_status(read_record(reader));
   if (status == SPUME_OK) {
@@ -369,7 +372,11 @@ static spume_status read_batch(void *context, uint64_t first, size_t count, cons
   for (int k = 0; k < reader->columns.count; k++) {
     TRY(read_rows(reader, &reader->columns.items[k], reader->datasets[k], reader->first + first, count,
                   reader->buffer));
-    column_scatter(&reader->columns.items[k], reader->buffer, count, reader->batch);
+    if (!column_scatter(&reader->columns.items[k], &reader->materials, reader->buffer, count, reader->batch))
+      return status_fail(SPUME_BAD_INPUT,
+                         "the checkpoint %s has a particle whose tag is of no fluid or wall of its case. If it has "
+                         "been edited, give each particle the tag of its shape.",
+                         reader->path);
   }
   *batch = reader->batch;
   return SPUME_OK;

@@ -22,10 +22,9 @@ typedef struct {
   char run_folder[PATH_MAX]; /* its own run's folder if the output continues there; else empty */
 } checkpoint_choice;
 
-/* Collective. Stores rank 0's header, after filling in what follows from the texts and the particles. `fields` are
- * those that the run stores. */
+/* Collective. Stores rank 0's header, after filling in what follows from the texts and the particles. */
 spume_status checkpoint_file_write(const directory *place, const char *name, checkpoint_record *contents,
-                                   field_set fields, const particle_source *particles);
+                                   const physics_model *model, const particle_source *particles);
 
 typedef struct checkpoint_reader checkpoint_reader;
 

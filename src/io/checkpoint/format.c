@@ -101,21 +101,37 @@ static void copy_rows(char *to, size_t to_stride, const char *from, size_t from_
 /* The tag is the only column that is not a copy of a member, and the only one of bytes. */
 static bool is_tag(const stored_item *column) { return column->type == STORED_U8; }
 
-void column_gather(const stored_item *column, const particle *batch, size_t count, void *rows) {
+/* A file describes each particle's material, since the rows of the table are no part of the format. */
+static uint8_t stored_tag(const material *row) {
+  if (!row->is_wall) return (uint8_t)(row->fluid << 1);
+  return 1 | (row->condition == WALL_NO_SLIP) << 1 | (row->condition == WALL_FREE_SLIP) << 2 | row->moves << 3;
+}
+
+void column_gather(const stored_item *column, const material_table *materials, const particle *batch, size_t count,
+                   void *rows) {
   uint8_t *tags = rows;
   if (is_tag(column))
-    for (size_t k = 0; k < count; k++) tags[k] = float_bits(batch[k].state.pressure_term) & TAG_MASK;
+    for (size_t k = 0; k < count; k++) tags[k] = stored_tag(&materials->rows[record_tag(&batch[k].state)]);
   else
     copy_rows(rows, column->bytes, (const char *)batch + column->offset, sizeof *batch, column->bytes, count);
 }
 
-void column_scatter(const stored_item *column, const void *rows, size_t count, particle *batch) {
-  const uint8_t *tags = rows;
-  if (is_tag(column))
-    for (size_t k = 0; k < count; k++)
-      memcpy(&batch[k].state.pressure_term, &(uint32_t){tags[k] & TAG_MASK}, sizeof(uint32_t));
-  else
+bool column_scatter(const stored_item *column, const material_table *materials, const void *rows, size_t count,
+                    particle *batch) {
+  if (!is_tag(column)) {
     copy_rows((char *)batch + column->offset, sizeof *batch, rows, column->bytes, column->bytes, count);
+    return true;
+  }
+  uint8_t tag_of_stored[UINT8_MAX + 1];
+  memset(tag_of_stored, MAX_MATERIALS, sizeof tag_of_stored);
+  for (uint32_t tag = 0; tag < MAX_MATERIALS; tag++)
+    if (material_set_has(materials->used, tag)) tag_of_stored[stored_tag(&materials->rows[tag])] = (uint8_t)tag;
+  for (size_t k = 0; k < count; k++) {
+    const uint32_t tag = tag_of_stored[((const uint8_t *)rows)[k]];
+    if (tag == MAX_MATERIALS) return false;
+    batch[k].state.pressure_term = bits_float(tag);
+  }
+  return true;
 }
 
 /* Each step of the hash is one-to-one, so no change within a single word can go unseen. */

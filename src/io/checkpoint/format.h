@@ -85,8 +85,11 @@ typedef union {
   CONSERVED_FIELDS(FIELD_MEMBER)
 } column_buffer[STAGING_PARTICLES];
 
-void column_gather(const stored_item *column, const particle *batch, size_t count, void *rows);
-void column_scatter(const stored_item *column, const void *rows, size_t count, particle *batch);
+/* The second returns false for a particle of a material that the table lacks. */
+void column_gather(const stored_item *column, const material_table *materials, const particle *batch, size_t count,
+                   void *rows);
+bool column_scatter(const stored_item *column, const material_table *materials, const void *rows, size_t count,
+                    particle *batch);
 
 /* What rows `first` onwards add to their dataset's checksum, a sum that any split among ranks gives alike. */
 uint64_t checksum_of_rows(const stored_item *item, uint64_t first, size_t count, const void *rows);

@@ -1,0 +1,44 @@
+/* Walking the neighbour lists of LANES consecutive particles:
+ *
+ *     neighbor_walk walk;
+ *     walk_begin(&walk, context, first, chosen_lanes);
+ *     WALK_ALL(walk, k) { ... walk_record(&walk, context, k) ... }
+ *
+ * A lane that is not chosen, or whose list has ended, meets its own particle. walk_index() gives a lane's neighbour,
+ * for a field that is no block of eight floats. */
+#pragma once
+
+#ifdef __cplusplus /* the CUDA backend */
+#include "kernels/neighbors/walk_thread.h"
+#else
+#include "kernels/neighbors/walk_vector.h"
+#endif
+
+/* Lists are decoded a batch at a time. A short body runs faster in WALK_EACH, which a GPU unrolls, inside
+ * WALK_BATCHES. */
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is declared
+#define WALK_BATCHES(walk, count)                                                                                      \
+  for (uint32_t walked = 0, count = 0; walked < (walk).length && (count = walk_fetch(&(walk), walked), true);          \
+       walked += WALK_BATCH)
+#define WALK_ALL(walk, k)                                                                                              \
+  WALK_BATCHES(walk, fetched)                                                                                          \
+  NOT_UNROLLED                                                                                                         \
+  for (uint32_t k = 0; k < fetched; k++)
+// NOLINTEND(bugprone-macro-parentheses)
+
+SHARED_INLINE record_lanes walk_record(const neighbor_walk *walk, const kernel_context *context, uint32_t k) {
+  return record_from_block(walk_block(walk, context->buffers.records, k));
+}
+
+SHARED_INLINE lane_mask owned_lanes(const kernel_context *context, uint32_t first) {
+  return lanes_below(context->owned - first);
+}
+
+/* Reads no record, as most particles are not walls. */
+SHARED_INLINE lane_mask wall_lanes(const kernel_context *context, uint32_t first) {
+  return owned_lanes(context, first) & lanes_odd(lanes_load_bits(&context->buffers.reference_slow[first]));
+}
+
+SHARED_INLINE lane_mask fluid_lanes(const kernel_context *context, uint32_t first) {
+  return owned_lanes(context, first) & lanes_not(wall_lanes(context, first));
+}

@@ -1,0 +1,70 @@
+/* The fluid's energy and mass, and the load on each wall. */
+#pragma once
+
+#include "base/vector.h"
+#include "kernels/sph/wall_loads.h"
+
+#include "physics/equation_of_state.h"
+
+typedef struct {
+  step_conditions conditions;
+  bool has_wall_loads; /* compute_wall_loads() has just run */
+} totals_arguments;
+
+/* In units of the mass of a particle of the densest fluid, and its c0^2. */
+SHARED_INLINE void totals_count_fluid(sph_context sph, const record *state, const double position[3],
+                                      int64_t terms[FLUID_SUMS]) {
+
+  double kinetic = 0, potential = 0;
+  UNROLLED
+  for (int axis = 0; axis < 3; axis++) {
+    kinetic += 0.5 * state->velocity[axis] * state->velocity[axis];
+    potential -= sph.conditions->gravity[axis] * position[axis];
+  }
+  const record_lanes item = record_splat(state);
+  const tait_law law = eos_of(sph, &item);
+  const double mass = lanes_first(material_property(sph, sph.constants->relative_density, tag_of(item.pressure_term)));
+  const double scale = mass / sph.constants->sound_speed_squared;
+  terms[SUM_KINETIC] += exact_term(kinetic * scale);
+  terms[SUM_POTENTIAL] += exact_term(potential * scale);
+  terms[SUM_INTERNAL] += exact_term(lanes_first(eos_elastic_energy(&law, item.density_deviation)) * scale);
+  terms[SUM_MASS] += exact_term(mass);
+}
+
+/* Moments are about the datum. */
+SHARED_INLINE void totals_count_wall(const kernel_context *context, const float load[3], const double position[3],
+                                     int64_t terms[SHAPE_SUMS]) {
+  const double force[3] = {load[0], load[1], load[2]};
+  double moment[3];
+  vector_cross(position, force, moment);
+  terms[SUM_WALL_COUNT] += exact_term(1);
+  UNROLLED
+  for (int axis = 0; axis < 3; axis++) {
+    terms[SUM_POSITION + axis] += exact_term(position[axis] * context->length_scale);
+    terms[SUM_FORCE + axis] += exact_term(force[axis] * context->acceleration_scale);
+    terms[SUM_MOMENT + axis] += exact_term(moment[axis] * (context->length_scale * context->acceleration_scale));
+  }
+}
+
+/* Item: a batch. */
+SHARED_INLINE void sum_totals(const kernel_context *context, const totals_arguments *arguments, uint32_t batch) {
+  int64_t fluid[FLUID_SUMS] = {0}, wall[SHAPE_SUMS] = {0};
+  uint32_t shape = 0;
+  for (uint32_t index = batch_first(batch), end = batch_end(context, batch); index < end; index += SLICE_PARTICLES) {
+    const record state = context->buffers.records[index];
+    double position[3];
+    record_metres(context, index, &state, position);
+    if (!record_is_wall(&state)) {
+      totals_count_fluid(sph_of(context, &arguments->conditions, ANY_TERMS), &state, position, fluid);
+      continue;
+    }
+    if (!arguments->has_wall_loads) continue;
+    if (id_shape(context->buffers.ids[index]) != shape)
+      sums_flush(context, FLUID_SUMS + shape * SHAPE_SUMS, wall, SHAPE_SUMS);
+    shape = id_shape(context->buffers.ids[index]);
+    if (context->physics.moving) body_unwrap(context, index, position);
+    totals_count_wall(context, wall_loads(context)[index].force, position, wall);
+  }
+  sums_flush(context, FLUID_SUMS + shape * SHAPE_SUMS, wall, SHAPE_SUMS);
+  sums_flush(context, 0, fluid, FLUID_SUMS);
+}

@@ -1,0 +1,73 @@
+/* What the case imposes on particles after a force pass has integrated them, and before they go to other ranks: the
+ * motion of bodies, inlets and outlets, and damping. It amends the spare records, which that pass wrote. */
+#pragma once
+
+#include "kernels/bodies/rigid.h"
+#include "kernels/sph/forces.h"
+#include "kernels/zones/open_boundaries.h"
+
+typedef struct {
+  step_conditions conditions;
+  substep substep;
+  float repack_damping; /* while repacking, the share of the fluid's velocity that a step takes away; otherwise 0 */
+} constraint_arguments;
+
+SHARED_INLINE float damping_rate(const flow_zone *zone, const int64_t position[3]) {
+  float share = 0;
+  UNROLLED
+  for (int axis = 0; axis < 3; axis++) {
+    const float to_low = 1 - (float)(position[axis] - zone->low[axis]) * zone->scale[axis];
+    const float to_high = 1 - (float)(zone->high[axis] - position[axis]) * zone->scale[axis];
+    if (zone->sides >> 2 * axis & 1) share = MAX(share, to_low);
+    if (zone->sides >> 2 * axis & 2) share = MAX(share, to_high);
+  }
+  return zone->strength * share * share;
+}
+
+/* Returns whether the particle has been moved, so that its displacement must be reported again. */
+SHARED_INLINE bool constrain_fluid(const kernel_context *context, sph_context sph,
+                                   const constraint_arguments *arguments, uint32_t index, record *written) {
+  const cell_location location = cell_decode(context, context->buffers.cells[index]);
+  if (!zones_are_near(context, ZONE_INLET, ZONE_DAMPING, &location)) return false;
+  const record read = context->buffers.records[index];
+  int64_t position[3];
+  zone_unwrap(context, &location, read.position, position);
+  const float advection_time = arguments->substep == SUBSTEP_VERLET ? sph.conditions->dt : sph.conditions->dt / 2;
+  const boundary_particle item = {&location, position, &read, written};
+  if (open_boundaries_apply(context, sph, item, advection_time, arguments->repack_damping > 0)) return true;
+  float rate = 0;
+  for (const flow_zone *zone = first_zone(context, ZONE_DAMPING); zone < first_zone(context, ZONE_DAMPING + 1); zone++)
+    if (zone_holds(zone, position)) rate = fmaxf(rate, damping_rate(zone, position));
+  if (rate == 0) return false;
+  /* Implicit, so that no strength is too great for the step. */
+  const float kept = 1 / (1 + rate * substep_length(arguments->substep, sph.conditions->dt));
+  UNROLLED
+  for (int axis = 0; axis < 3; axis++) written->velocity[axis] *= kept;
+  return false;
+}
+
+/* Item: an owned particle. */
+SHARED_INLINE void apply_constraints(const kernel_context *context, const constraint_arguments *arguments,
+                                     uint32_t index) {
+  const sph_context sph = sph_of(context, &arguments->conditions, ANY_TERMS);
+  const bool predicts = arguments->substep == SUBSTEP_PREDICTOR;
+  record *written = &context->buffers.spare_records[index];
+  if (record_is_wall(written)) {
+    if (arguments->repack_damping > 0 || !material_set_has(context->physics.moving, record_tag(written))) return;
+    body_move_particle(context, index, predicts, sph.conditions->dt, written);
+  } else {
+    if (arguments->repack_damping > 0 && !predicts) {
+      UNROLLED
+      for (int axis = 0; axis < 3; axis++) written->velocity[axis] *= 1 - arguments->repack_damping;
+    }
+    const bool has_zones = context->zone_starts[ZONE_DAMPING + 1] > 0;
+    if (!has_zones || !constrain_fluid(context, sph, arguments, index, written)) return;
+  }
+  if (predicts) return;
+  const record state = *written;
+  const record_lanes next = record_splat(&state);
+  lane_bits reference[3];
+  UNROLLED
+  for (int axis = 0; axis < 3; axis++) reference[axis] = lanes_splat_bits(references_along(context, axis)[index]);
+  report_motion(context, sph, arguments->substep, reference, lanes_all(true), &next);
+}

@@ -1,0 +1,95 @@
+/* The table of kernels. A kernel is an inline function that both backends run over a range of items, with the context
+ * and arguments of its own. A row here is all that either backend needs. */
+#pragma once
+
+#include "kernels/bodies/contact.h"
+#include "kernels/neighbors/search.h"
+#include "kernels/neighbors/sort.h"
+#include "kernels/sensors/gauges.h"
+#include "kernels/sensors/totals.h"
+#include "kernels/sph/constraints.h"
+#include "kernels/sph/density_filter.h"
+#include "kernels/sph/diagnostics.h"
+#include "kernels/sph/forces.h"
+#include "kernels/sph/gradients.h"
+#include "kernels/sph/wall_loads.h"
+#include "kernels/sph/wall_pressure.h"
+#include "kernels/transfer.h"
+
+/* Whose neighbour lists a pass reads. Dynamic walls are integrated as the fluid is. */
+typedef enum { ON_FLUID, ON_WALLS, ON_INTEGRATED, ON_ALL } pass_target;
+
+/* Passes are the kernels that walk the neighbour lists, LANES particles at a time.
+ *
+ *     X(function, arguments, acts on, the fields that it reads of neighbours, the fields that it writes)
+ *
+ * Fields that the case does not use are left out of both. domain/pass.h runs a pass, and exchanges those fields.
+ * The first list is compiled once for each of TERM_SETS, and its functions take the set as a last parameter. */
+#define SPECIALIZED_PASSES(X)                                                                                          \
+  X(extrapolate_wall_pressure, step_conditions, ON_WALLS, FIELD(RECORDS),                                              \
+    WITH(TERM_DUMMY_WALLS, FIELD(RECORDS)) | WITH(WALL_AUXILIARY_TERMS, FIELD(FLOW)))                                  \
+  X(compute_gradients, step_conditions, ON_FLUID, FIELD(RECORDS) | WITH(TERM_NO_SLIP, FIELD(FLOW)),                    \
+    WITH(FLUID_AUXILIARY_TERMS, FIELD(FLOW)) | FIELD(STRESS) | FIELD(CORRECTION))                                      \
+  X(compute_forces, force_arguments, ON_INTEGRATED, RECORDS_AND_AUXILIARIES, FIELD(SPARE_RECORDS) | FIELD(RATES))      \
+  X(compute_wall_loads, wall_load_arguments, ON_WALLS, RECORDS_AND_AUXILIARIES, 0)
+
+#define GENERAL_PASSES(X)                                                                                              \
+  X(filter_density, step_conditions, ON_FLUID, FIELD(RECORDS), FIELD(SPARE_RECORDS))                                   \
+  X(compute_diagnostics, diagnostic_arguments, ON_ALL, RECORDS_AND_AUXILIARIES, 0)
+
+#define RECORDS_AND_AUXILIARIES (FIELD(RECORDS) | FIELD(FLOW) | FIELD(STRESS) | FIELD(CORRECTION))
+
+/* Kernels that take one item at a time: X(function, arguments, how much work an item is). */
+enum { LIGHT_ITEMS, HEAVY_ITEMS };
+#define ITEM_KERNELS(X)                                                                                                \
+  X(import_particles, staging_arguments, LIGHT_ITEMS)                                                                  \
+  X(export_particles, staging_arguments, LIGHT_ITEMS)                                                                  \
+  X(export_outgoing, staging_arguments, LIGHT_ITEMS)                                                                   \
+  X(pack_halo, pack_arguments, LIGHT_ITEMS)                                                                            \
+  X(set_references, reference_arguments, LIGHT_ITEMS)                                                                  \
+  X(sort_locate, reference_arguments, LIGHT_ITEMS)                                                                     \
+  X(sort_gather_field, field_arguments, LIGHT_ITEMS)                                                                   \
+  X(sort_restore_field, field_arguments, LIGHT_ITEMS)                                                                  \
+  X(apply_constraints, constraint_arguments, LIGHT_ITEMS)                                                              \
+  X(sum_contacts, contact_arguments, LIGHT_ITEMS)                                                                      \
+  X(sum_body_loads, body_load_arguments, HEAVY_ITEMS)                                                                  \
+  X(sum_totals, totals_arguments, HEAVY_ITEMS)                                                                         \
+  X(read_sensor_points, step_conditions, HEAVY_ITEMS)                                                                  \
+  X(read_zone_sensors, zone_sensor_arguments, LIGHT_ITEMS)
+
+/* The same with no arguments: X(function). */
+#define PLAIN_KERNELS(X)                                                                                               \
+  X(sort_mark_cell) X(sort_count_page) X(sort_count_cell) X(sort_scatter) X(sort_rank) X(sort_permute) X(find_wet_spans)
+
+/* Each backend has its own build_lists, around kernels/neighbors/search.h. */
+#define KERNELS_WITH_ARGUMENTS(X)                                                                                      \
+  SPECIALIZED_PASSES(X) GENERAL_PASSES(X) ITEM_KERNELS(X) X(build_lists, list_arguments, _)
+
+#define KERNEL_CONSTANT(function, ...) KERNEL_##function,
+#define PLAIN_KERNEL_CONSTANT(function) KERNEL_##function,
+typedef enum { KERNELS_WITH_ARGUMENTS(KERNEL_CONSTANT) PLAIN_KERNELS(PLAIN_KERNEL_CONSTANT) KERNEL_COUNT } kernel_id;
+
+#define KERNEL_ARGUMENTS(function, type, ...) type function;
+typedef union {
+  KERNELS_WITH_ARGUMENTS(KERNEL_ARGUMENTS)
+} kernel_arguments;
+
+typedef struct {
+  kernel_id kernel;
+  kernel_arguments arguments;
+} kernel_call;
+
+/* A pointer to a call, which lasts to the end of the block: CALL(set_references, {.lead = 0}). */
+// NOLINTNEXTLINE(bugprone-macro-parentheses): the arguments are an initializer
+#define CALL(function, ...) (&(const kernel_call){KERNEL_##function, {.function = __VA_ARGS__}})
+#define CALL_PLAIN(function) (&(const kernel_call){.kernel = KERNEL_##function})
+
+const char *kernel_name(kernel_id kernel);
+
+/* A pass's row, for a case with these terms. */
+typedef struct {
+  bool on_fluid, on_walls;
+  field_set reads, writes;
+} pass_declaration;
+
+pass_declaration kernel_pass(kernel_id kernel, term_set terms);

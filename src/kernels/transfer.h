@@ -1,0 +1,79 @@
+/* Particles on their way to and from the host and other ranks. */
+#pragma once
+
+#include "kernels/neighbors/cells.h"
+#include "kernels/neighbors/record_lanes.h"
+#include "physics/equation_of_state.h"
+
+/* The item of these kernels is a slot of the staging buffer. */
+typedef struct {
+  uint32_t first; /* what the first slot stands for */
+} staging_arguments;
+
+/* Also counts the particle in its cell, as sort_locate() does. */
+SHARED_INLINE void import_particles(const kernel_context *context, const staging_arguments *arguments, uint32_t slot) {
+  const device_buffers *buffers = &context->buffers;
+  const incoming_particle *from = &buffers->staging[slot].incoming;
+  const uint32_t index = arguments->first + slot;
+  record_lanes with_pressure = record_splat(&from->state);
+  eos_apply(sph_of(context, NULL, ANY_TERMS), &with_pressure);
+  record state = from->state;
+  state.pressure_term = lanes_first(with_pressure.pressure_term);
+  buffers->records[index] = state;
+#define IMPORT_FIELD(NAME, member, ...)                                                                                \
+  if (buffers->member) buffers->member[index] = from->member;
+  CONSERVED_FIELDS(IMPORT_FIELD)
+  buffers->ids[index] = from->id;
+  buffers->cells[index] = from->cell;
+  reference_store(context, index, from->reference, record_is_wall(&state));
+  if (!context->is_sparse) atomic_add(&buffers->cell_starts[from->cell], 1);
+}
+
+SHARED_INLINE void export_one(const kernel_context *context, uint32_t index, particle *to) {
+  const device_buffers *buffers = &context->buffers;
+  const cell_location location = cell_decode(context, buffers->cells[index] & ~CELL_OUTGOING);
+  const particle blank = ZEROED;
+  to->state = buffers->records[index];
+#define EXPORT_FIELD(NAME, member, ...)                                                                                \
+  to->member = blank.member;                                                                                           \
+  if (buffers->member) to->member = buffers->member[index];
+  CONSERVED_FIELDS(EXPORT_FIELD)
+  to->id = buffers->ids[index];
+  UNROLLED
+  for (int order = FAST; order <= SLOW; order++)
+    to->reference[context->grid.axis[order]] =
+        cell_unwrap(&context->grid, &location, order, reference_load(context, index, order));
+}
+
+SHARED_INLINE void export_particles(const kernel_context *context, const staging_arguments *arguments, uint32_t slot) {
+  export_one(context, arguments->first + slot, &context->buffers.staging[slot].outgoing);
+}
+
+/* Those that sort_locate() has listed as leaving the subdomain. */
+SHARED_INLINE void export_outgoing(const kernel_context *context, const staging_arguments *arguments, uint32_t slot) {
+  export_one(context, context->buffers.order[arguments->first + slot], &context->buffers.staging[slot].outgoing);
+}
+
+/* The send buffer holds one section for each field, in the table's order. */
+typedef struct {
+  field_set fields;
+  uint32_t section_length; /* in particles */
+  uint32_t strip_count;
+} pack_arguments;
+
+/* Item: a particle's place in each section. */
+SHARED_INLINE void pack_halo(const kernel_context *context, const pack_arguments *arguments, uint32_t item) {
+  const send_strip *strip = context->buffers.strips;
+  for (uint32_t span = arguments->strip_count; span > 1; span -= span / 2)
+    if (strip[span / 2].destination <= item) strip += span / 2;
+  const uint32_t index = strip->source + (item - strip->destination);
+  char *section = context->buffers.send_buffer;
+  // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type
+#define PACK_FIELD(NAME, member, type, needed_by, sharing, ...)                                                        \
+  if ((sharing) == IN_HALO && arguments->fields & FIELD(NAME)) {                                                       \
+    ((type *)section)[item] = context->buffers.member[index];                                                          \
+    section += arguments->section_length * sizeof(type);                                                               \
+  }
+  // NOLINTEND(bugprone-macro-parentheses)
+  PARTICLE_FIELDS(PACK_FIELD)
+}

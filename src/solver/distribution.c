@@ -1,0 +1,186 @@
+#include "solver/distribution.h"
+
+#include "base/heap.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "domain/migration.h"
+#include "domain/rebuild.h"
+#include "setup/sensor_points.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+void distribution_release(particle_distribution *distribution) {
+  free(distribution->stranded.items);
+  plan_release(&distribution->plan);
+}
+
+void distribution_count(particle_distribution *distribution, const particle_array *particles,
+                        const uint16_t *list_lengths) {
+  case_census *census = distribution->census;
+  const size_t lines = (size_t)grid_line_count(&census->grid);
+  memset(census->line_fluid, 0, lines * sizeof *census->line_fluid);
+  memset(census->line_wall, 0, lines * sizeof *census->line_wall);
+  free(census->line_work);
+  census->line_work = list_lengths ? heap_allocate(lines, sizeof *census->line_work) : NULL;
+  for (size_t k = 0; k < particles->count; k++) {
+    int32_t cell[3];
+    if (!grid_locate(&census->grid, particles->items[k].reference, cell)) continue;
+    if (migration_outlet(distribution->local, &particles->items[k]) >= 0) continue;
+    const int64_t line = grid_line_of(&census->grid, cell);
+    (record_is_wall(&particles->items[k].state) ? census->line_wall : census->line_fluid)[line]++;
+    if (list_lengths) census->line_work[line] += list_lengths[k] + WORK_PER_PARTICLE;
+  }
+  comm_sum(census->line_fluid, lines);
+  comm_sum(census->line_wall, lines);
+  if (!list_lengths) return;
+  comm_sum(census->line_work, lines);
+  /* The plan counts a fluid particle with a full list as WORK_FLUID. */
+  const uint64_t full_list = distribution->plan.list_entries;
+  for (size_t line = 0; line < lines; line++)
+    census->line_work[line] = (census->line_work[line] * WORK_FLUID + full_list - 1) / full_list;
+}
+
+spume_status distribution_plan(const particle_distribution *distribution, run_plan *plan) {
+  uint64_t *free_bytes = heap_allocate(comm_size(), sizeof *free_bytes);
+  for (int rank = 0; rank < comm_size(); rank++) free_bytes[rank] = distribution->binding->ranks[rank].free_bytes;
+  const spume_status status =
+      plan_make(distribution->setup, distribution->options, distribution->census, comm_size(), free_bytes, plan);
+  if (status == SPUME_OK) plan->is_on_host = distribution->binding->device->is_host;
+  free(free_bytes);
+  return status;
+}
+
+static memory_limits limits_of(const particle_distribution *distribution, const rank_plan *mine) {
+  memory_limits limits = {.budget = mine->free_bytes - MIN(mine->safety_margin_bytes, mine->free_bytes),
+                          .list_entries = distribution->plan.list_entries,
+                          .may_stream = distribution->options->neighbor_lists == LISTS_AUTO};
+  for (int streams = 0; streams <= 1; streams++) {
+    memory_extents extents = mine->extents;
+    extents.streams_lists = streams;
+    const memory_costs costs = layout_costs(&extents, limits.list_entries);
+    limits.allocable[streams] = distribution->options->max_device_particles
+                                    ? mine->allocable
+                                    : plan_allocable(mine->free_bytes, mine->safety_margin_bytes, &costs);
+  }
+  /* An override above the estimate is taken at its word. */
+  const uint64_t allocable_bytes =
+      mine->allocable * mine->costs.bytes_per_particle + mine->costs.cell_bytes + mine->costs.fixed_bytes;
+  limits.budget = MAX(limits.budget, allocable_bytes);
+  return limits;
+}
+
+/* For --debug buffer-alloc. Ranks send their lines to the first, so that lines never interleave. */
+static void log_buffers(const particle_distribution *distribution) {
+  const workspace *space = &distribution->local->space;
+  const rank_plan *plan = &distribution->plan.per_rank[comm_rank()];
+  const memory_layout planned = layout_make(&plan->extents);
+  char *text = NULL;
+  size_t size;
+  FILE *lines = open_memstream(&text, &size);
+  fprintf(lines, "%srank %d buffers: %s bytes free before\n", comm_rank() ? "\n" : "", comm_rank(),
+          text_count(space->free_before).text);
+  fprintf(lines, "  %-16s %15s %8s %17s %17s %17s\n", "buffer", "elements", "size", "bytes", "planned",
+          "running total");
+  for (size_t k = 0; k < space->layout.count; k++) {
+    const buffer_layout *buffer = &space->layout.buffers[k];
+    fprintf(lines, "  %-16s %15s %8s %17s %17s %17s\n", buffer->name, text_count(buffer->elements).text,
+            text_count(buffer->element_size).text, text_count(buffer->bytes).text,
+            text_count(planned.buffers[k].bytes).text, text_count(buffer->offset + buffer->bytes).text);
+  }
+  fprintf(lines, "rank %d total: %s bytes allocated, %s planned, %s free after", comm_rank(),
+          text_count(space->bytes_allocated).text, text_count(plan->bytes_planned).text,
+          text_count(space->device->free_memory(space->device)).text);
+  fclose(lines);
+  char *all = comm_gather_text(text);
+  if (all) log_info("%s", all);
+  free(all);
+  free(text);
+}
+
+static spume_status take_buffers(particle_distribution *distribution) {
+  subdomain *local = distribution->local;
+  workspace *space = &local->space;
+  const rank_plan *mine = &distribution->plan.per_rank[comm_rank()];
+  memory_extents needs = mine->extents;
+  needs.particles = mine->owned + mine->halo;
+  needs.list_rows = 0;
+  space->limits = limits_of(distribution, mine);
+  distribution->is_on_device = false;
+  const spume_status status =
+      subdomain_open(local, &distribution->plan.decomposition, comm_rank(), &mine->extents, &needs);
+  uint64_t short_ranks = space->bytes_allocated < mine->bytes_planned;
+  TRY(subdomain_allreduce(local, status, &short_ranks, 0, 1));
+  if (short_ranks)
+    log_warning("memory",
+                "the planned memory was refused on %d of %d ranks, which go on with less. Another process may have "
+                "taken it since it was counted.",
+                (int)short_ranks, comm_size());
+  if (!distribution->first_bytes) distribution->first_bytes = space->bytes_allocated;
+  if (distribution->options->debug & DEBUG_BUFFER_ALLOC) log_buffers(distribution);
+
+  size_t count;
+  sensor_point *points = sensor_points_owned(distribution->setup, &distribution->census->grid, &local->map, &count);
+  workspace_upload(space, space->context.buffers.sensor_points, points, count * sizeof *points);
+  free(points);
+  workspace_upload(space, space->context.buffers.shape_bodies, distribution->setup->shape_bodies,
+                   mine->extents.body_shapes * sizeof *distribution->setup->shape_bodies);
+
+  return SPUME_OK;
+}
+
+typedef struct {
+  subdomain *local;
+  float speed_squared;       /* the greatest */
+  uint32_t is_off_reference; /* not 0 if any particle is away from its reference position */
+} importer;
+
+static void import_batch(void *context, const particle *batch, size_t count) {
+  importer *found = context;
+  for (const particle *item = batch; item < batch + count; item++) {
+    const float *velocity = item->state.velocity;
+    found->speed_squared =
+        MAX(found->speed_squared, velocity[0] * velocity[0] + velocity[1] * velocity[1] + velocity[2] * velocity[2]);
+    for (int axis = 0; axis < 3; axis++)
+      found->is_off_reference |= item->state.position[axis] ^ (uint32_t)item->reference[axis];
+  }
+  subdomain_import(found->local, batch, count);
+}
+
+spume_status distribution_generate(particle_distribution *distribution, const case_callbacks *callbacks,
+                                   flow_extremes *flow) {
+  subdomain *local = distribution->local;
+  TRY(take_buffers(distribution));
+  importer found = {.local = local};
+  const spume_status status = callbacks_generate(callbacks, distribution->setup, &distribution->census->grid,
+                                                 &local->map, import_batch, &found);
+  uint64_t maxima[] = {float_bits(sqrtf(found.speed_squared)), found.is_off_reference};
+  TRY(comm_allreduce(status, maxima, COUNT_OF(maxima), 0));
+  flow->speed = bits_float((uint32_t)maxima[0]);
+  flow->displacement = maxima[1] ? (float)model_list_cutoff(&distribution->setup->model) : 0; /* calls for a rebuild */
+  distribution->is_on_device = true;
+  return rebuild_after_import(local);
+}
+
+spume_status distribution_deliver(particle_distribution *distribution, particle_array *particles) {
+  const run_plan *plan = &distribution->plan;
+  migration_redistribute(distribution->local, &plan->decomposition, plan->per_rank[comm_rank()].owned, particles);
+  TRY(take_buffers(distribution));
+  subdomain_import(distribution->local, particles->items, particles->count);
+  free(particles->items);
+  *particles = (particle_array){0};
+  distribution->is_on_device = true;
+  return rebuild_after_import(distribution->local);
+}
+
+bool distribution_is_whole(const particle_distribution *distribution) {
+  uint64_t ranks_without =
+      distribution->is_on_device ? distribution->local->space.layout.count == 0 : distribution->stranded.items == NULL;
+  comm_sum(&ranks_without, 1);
+  return ranks_without == 0;
+}
+
+particle_source distribution_particles(particle_distribution *distribution) {
+  return distribution->is_on_device ? subdomain_particles(distribution->local)
+                                    : particle_array_source(&distribution->stranded);
+}

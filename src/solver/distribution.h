@@ -1,0 +1,42 @@
+/* Which rank has which particles: the plan, and the filling of a rank's buffers by it, from the geometry, from a
+ * checkpoint, or after a rebalance. */
+#pragma once
+
+#include "domain/subdomain.h"
+#include "physics/time_step.h"
+#include "plan/plan.h"
+#include "solver/binding.h"
+#include "solver/callbacks.h"
+
+typedef struct {
+  const simulation_case *setup; /* these five are borrowed */
+  const spume_options *options;
+  const job_binding *binding;
+  case_census *census;
+  subdomain *local;
+  run_plan plan;
+  uint64_t first_bytes;    /* that were allocated */
+  bool is_on_device;       /* the rank's particles */
+  particle_array stranded; /* otherwise they are here, if a device refused their buffers in a rebalance */
+} particle_distribution;
+
+void distribution_release(particle_distribution *distribution); /* local */
+
+/* Refills the census's lines from the particles, with their measured work if `list_lengths` is not NULL. */
+void distribution_count(particle_distribution *distribution, const particle_array *particles,
+                        const uint16_t *list_lengths);
+
+/* Local. A new plan for the census's lines. */
+spume_status distribution_plan(const particle_distribution *distribution, run_plan *plan);
+
+/* These allocate as the plan says, and leave the lists built. The first sets the flow's speed and displacement. The
+ * second takes any rank's particles, and frees them once they are on the devices. */
+spume_status distribution_generate(particle_distribution *distribution, const case_callbacks *callbacks,
+                                   flow_extremes *flow);
+spume_status distribution_deliver(particle_distribution *distribution, particle_array *particles);
+
+/* After a failure: whether every particle is still on a device, or stranded. */
+bool distribution_is_whole(const particle_distribution *distribution);
+
+/* Local. The rank's particles, in either place. */
+particle_source distribution_particles(particle_distribution *distribution);

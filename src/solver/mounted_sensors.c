@@ -1,0 +1,54 @@
+#include "solver/mounted_sensors.h"
+
+#include "base/heap.h"
+
+#include <stdlib.h>
+
+/* False if the point is not on an owned line. */
+static bool place_point(const subdomain *local, const double offset[3], sensor_point *point) {
+  const cell_grid *grid = &local->space.context.grid;
+  int64_t units[3];
+  for (int axis = 0; axis < 3; axis++) {
+    units[axis] = grid_units(grid, axis, offset[axis]);
+    point->position[axis] = (uint32_t)units[axis];
+  }
+  int32_t cell[3];
+  if (!grid_locate(grid, units, cell)) return false;
+  point->cell = subdomain_map_owned_cell(&local->map, grid, cell);
+  return point->cell != NO_CELL;
+}
+
+static size_t place_sensor(const simulation_case *setup, const subdomain *local, const mounted_sensor *sensor,
+                           const rigid_state *state, sensor_point *points) {
+  const double *reference = setup->bodies[sensor->body].reference;
+  const double spacing = sensor->is_probe ? 0 : GAUGE_POINT_SPACING * setup->model.deltap;
+  double arm[3], foot[3], turn[3][3];
+  for (int axis = 0; axis < 3; axis++) arm[axis] = sensor->position[axis] - reference[axis];
+  if (sensor->is_upright) arm[2] = 0;
+  rigid_point_displacement(state, arm, foot);
+  if (sensor->is_upright) foot[2] = 0;
+  for (int axis = 0; axis < 3; axis++) foot[axis] += sensor->position[axis] - local->space.context.grid.datum[axis];
+  rigid_matrix(sensor->is_upright ? RIGID_AT_REST.orientation : state->orientation, turn);
+  size_t placed = 0;
+  for (uint64_t k = 0; k < sensor->points; k++) {
+    double offset[3];
+    for (int axis = 0; axis < 3; axis++) offset[axis] = foot[axis] + ((double)k + 0.5) * spacing * turn[axis][2];
+    points[placed] = (sensor_point){.sum = sensor->sum, .is_probe = sensor->is_probe};
+    placed += place_point(local, offset, &points[placed]);
+  }
+  return placed;
+}
+
+void mounted_sensors_read(const mounted_set *set, const simulation_case *setup, const rigid_state *poses,
+                          const step_conditions *conditions, subdomain *local) {
+  if (set->count == 0) return;
+  workspace *space = &local->space;
+  const uint64_t room = space->extents.mounted_points, first = space->extents.sensor_points;
+  sensor_point *points = heap_allocate(room, sizeof *points);
+  size_t count = 0;
+  for (const mounted_sensor *sensor = set->sensors; sensor < set->sensors + set->count; sensor++)
+    count += place_sensor(setup, local, sensor, &poses[sensor->body], points + count);
+  workspace_upload(space, space->context.buffers.sensor_points + first, points, count * sizeof *points);
+  workspace_run(space, CALL(read_sensor_points, *conditions), (uint32_t)first, (uint32_t)(first + count));
+  free(points);
+}

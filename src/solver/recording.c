@@ -1,0 +1,107 @@
+#include "solver/recording.h"
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "domain/pass.h"
+#include "grid/location.h"
+
+spume_status record_row(simulation *run) {
+  const step_conditions now = simulation_conditions_now(run);
+  series_sample sample;
+  spume_status status = sensors_sample(&run->sensors, &now, run->progress.time, &sample);
+  if (status == SPUME_OK) status = output_write_sample(run->output, &sample);
+  sample_release(&sample);
+  return status;
+}
+
+_Static_assert((int)FRAME_CHUNK <= (int)STAGING_PARTICLES, "a chunk is one read");
+
+enum { DIAGNOSTIC_ARRAYS = FRAME_VORTICITY | FRAME_SURFACE | FRAME_NEIGHBORS | FRAME_FORCES };
+
+void record_fill_chunk(const simulation *run, const particle *batch, size_t count, frame_chunk *chunk) {
+  const physics_model *model = &run->setup.model;
+  float masses[MAX_FLUIDS];
+  for (int fluid = 0; fluid < model->fluid_count; fluid++) masses[fluid] = (float)model_particle_mass(model, fluid);
+  for (size_t k = 0; k < count; k++) {
+    const record *state = &batch[k].state;
+    const int fluid = model_fluid_of(model, record_tag(state));
+    const float density = (float)model->fluids[fluid].density;
+    particle_metres(&run->census.grid, &batch[k], chunk->position[k]);
+    memcpy(chunk->velocity[k], state->velocity, sizeof state->velocity);
+    chunk->pressure[k] = state->density_deviation == 0
+                             ? 0
+                             : density * pressure_from_term(state->pressure_term, state->density_deviation);
+    chunk->density[k] = density * (1 + state->density_deviation);
+    chunk->mass[k] = masses[fluid];
+    chunk->type[k] = record_is_wall(state);
+    chunk->id[k] = batch[k].id;
+    chunk->fluid[k] = (uint8_t)fluid;
+    chunk->rank[k] = (uint32_t)comm_rank();
+  }
+  frame_chunk_fill_fields(chunk, batch, count);
+}
+
+/* Leaves zeros after a rebuild that failed. */
+static spume_status add_diagnostics(simulation *run, uint32_t first, size_t count, frame_chunk *chunk) {
+  workspace *space = &run->local.space;
+  const size_t bytes = count * sizeof *space->staging;
+  memset(space->staging, 0, bytes);
+  if (run->is_prepared) {
+    pass_run_locally(&run->local, CALL(compute_diagnostics, {simulation_conditions_now(run), first}), first,
+                     first + (uint32_t)count);
+    TRY(workspace_read(space, space->staging, space->context.buffers.staging, bytes));
+  }
+  for (size_t k = 0; k < count; k++) {
+    const particle_diagnostics *found = &space->staging[k].diagnostics;
+    memcpy(chunk->vorticity[k], found->vorticity, sizeof found->vorticity);
+    memcpy(chunk->normal[k], found->normal, sizeof found->normal);
+    memcpy(chunk->acceleration[k], found->acceleration, sizeof found->acceleration);
+    chunk->surface[k] = found->is_surface > 0;
+    chunk->neighbors[k] = (uint16_t)found->neighbors;
+    chunk->density_rate[k] = found->density_rate * (float)run->setup.model.fluids[chunk->fluid[k]].density;
+  }
+  return SPUME_OK;
+}
+
+static spume_status read_chunk(void *context, uint64_t first, size_t count, frame_chunk *chunk) {
+  simulation *run = context;
+  const particle_source source = subdomain_particles(&run->local);
+  const particle *batch;
+  TRY(source.read(source.context, first, count, &batch));
+  record_fill_chunk(run, batch, count, chunk);
+  if (!(case_frame_fields(&run->setup) & DIAGNOSTIC_ARRAYS)) return SPUME_OK;
+  return add_diagnostics(run, (uint32_t)first, count, chunk);
+}
+
+spume_status record_frame(simulation *run) {
+  const frame_source source = {
+      .count = subdomain_owned(&run->local), .read = read_chunk, .context = run, .wall_count = run->local.walls};
+  return output_write_frame(run->output, run->progress.time, &source);
+}
+
+spume_status record_checkpoint(simulation *run) {
+  const double start = clock_seconds();
+  const particle_source particles = distribution_particles(&run->distribution);
+  run->progress.lost = run->local.departures.lost;
+  TRY(output_write_checkpoint(run->output, &run->progress, &run->forcing, &run->census.grid, &particles));
+  stopping_note_checkpoint(&run->watch, start);
+  log_to_file("Checkpoint at step %s, t = %.9g s, in %.3g s", text_count(run->progress.step).text, run->progress.time,
+              run->watch.checkpoint_seconds);
+  return SPUME_OK;
+}
+
+spume_status record_on_request(simulation *run, stop_request request) {
+  const run_progress *progress = &run->progress;
+  const bool stops = request >= REQUEST_STOP_FOR_TIME;
+  if (request == REQUEST_NONE || (!stops && !simulation_writes_particles(run))) return SPUME_OK;
+  TRY(record_checkpoint(run));
+  if (!stops) return SPUME_OK;
+  if (progress->repack_step < progress->repack_steps)
+    return status_fail(SPUME_STOPPED,
+                       "stopped %s at step %s of the repacking, with a checkpoint. To go on, add --resume %s",
+                       stopping_cause(request), text_count(progress->repack_step).text, output_directory(run->output));
+  return status_fail(SPUME_STOPPED, "stopped %s at step %s, t = %.6g s, with a checkpoint. To go on, add --resume %s",
+                     stopping_cause(request), text_count(progress->step).text, progress->time,
+                     output_directory(run->output));
+}

@@ -1,0 +1,133 @@
+#include "solver/sensors.h"
+
+#include "base/heap.h"
+#include "domain/halo.h"
+#include "domain/pass.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+sensor_system sensors_make(const simulation_case *setup, const body_system *bodies, const uint64_t *passed,
+                           subdomain *local) {
+  sensor_system sensors = {setup, local, bodies, passed, sensor_sum_starts(setup), sensor_gauge_beds(setup), {0}};
+  sensors.mounted.sensors = mounted_sensors(setup, false, &sensors.mounted.count);
+  return sensors;
+}
+
+void sensors_release(sensor_system *sensors) {
+  free(sensors->gauge_beds);
+  free(sensors->mounted.sensors);
+}
+
+static bool has_named_wall(const scene_geometry *geometry) {
+  for (size_t s = 0; s < geometry->shape_count; s++)
+    if (series_has_load(&geometry->shapes[s])) return true;
+  return false;
+}
+
+static spume_status measure(sensor_system *sensors, const step_conditions *conditions, exact_sum *sums) {
+  const simulation_case *setup = sensors->setup;
+  subdomain *local = sensors->local;
+  workspace *space = &local->space;
+  const size_t count = space->extents.sensor_sums;
+  const bool has_loads = has_named_wall(&setup->geometry);
+  halo_finish(local);
+  workspace_clear(space, space->context.buffers.sensor_sums, count * sizeof *sums);
+  if (has_loads) pass_run(local, CALL(compute_wall_loads, {*conditions, .bodies_only = false}), NULL);
+  workspace_run(space, CALL(sum_totals, {*conditions, has_loads}), 0, batch_count(subdomain_owned(local)));
+  workspace_run(space, CALL(read_sensor_points, *conditions), 0, (uint32_t)space->extents.sensor_points);
+  mounted_sensors_read(&sensors->mounted, setup, sensors->bodies->poses, conditions, local);
+  if (space->context.zone_starts[ZONE_VOLUME] < setup->zone_count)
+    workspace_run(space, CALL(read_zone_sensors, {sensors->starts.zones}), 0, subdomain_owned(local));
+  const spume_status status = workspace_read(space, sums, space->context.buffers.sensor_sums, count * sizeof *sums);
+  TRY(subdomain_reduce_status(local, status));
+  comm_sum((uint64_t *)sums, 2 * count);
+  return SPUME_OK;
+}
+
+static void convert_energy(const sensor_system *sensors, const step_conditions *conditions, const exact_sum *sums,
+                           series_sample *sample) {
+  const physics_constants *physics = &sensors->local->space.context.physics;
+  const double mass = model_unit_mass(&sensors->setup->model), scale = mass * physics->sound_speed_squared;
+  sample->mass = mass * exact_value(sums[SUM_MASS]);
+  sample->kinetic = scale * exact_value(sums[SUM_KINETIC]);
+  sample->internal = scale * exact_value(sums[SUM_INTERNAL]);
+  sample->potential = scale * exact_value(sums[SUM_POTENTIAL]);
+  for (int axis = 0; axis < 3; axis++)
+    sample->potential -= sample->mass * conditions->gravity[axis] * sensors->local->space.context.grid.datum[axis];
+}
+
+/* Moments are about a floating body's centre of mass, or else the shape's centroid. */
+static void convert_load(const sensor_system *sensors, size_t shape, const exact_sum *sums, double load[6]) {
+  const body_spec *body = case_body_of(sensors->setup, shape);
+  const kernel_context *context = &sensors->local->space.context;
+  const double count = exact_value(sums[SUM_WALL_COUNT]);
+  const double scale = model_unit_mass(&sensors->setup->model) / context->acceleration_scale;
+  if (count == 0) return;
+  double centroid[3];
+  for (int axis = 0; axis < 3; axis++) {
+    centroid[axis] = exact_value(sums[SUM_POSITION + axis]) / count / context->length_scale;
+    load[axis] = scale * exact_value(sums[SUM_FORCE + axis]);
+  }
+  if (body && body->is_floating) bodies_find_middle(sensors->bodies, body, centroid);
+  for (int axis = 0; axis < 3; axis++) {
+    const int next = (axis + 1) % 3, last = (axis + 2) % 3;
+    load[3 + axis] = scale * exact_value(sums[SUM_MOMENT + axis]) / context->length_scale -
+                     (centroid[next] * load[last] - centroid[last] * load[next]);
+  }
+}
+
+/* Volumes are at rest, so that they add up as masses do. */
+static void convert_flows(const sensor_system *sensors, const exact_sum *sums, double *flows) {
+  const simulation_case *setup = sensors->setup;
+  const kernel_context *context = &sensors->local->space.context;
+  const double volume = pow(setup->model.deltap, setup->model.dimensions);
+  for (size_t z = 0; z < setup->zone_count; z++) {
+    const zone_spec *zone = &setup->zones[z];
+    flows[z] = volume * (zone_is_open_boundary(zone) ? (double)sensors->passed[z] : exact_value(sums[z]));
+    if (zone->kind == ZONE_SECTION)
+      flows[z] *= context->physics.sound_speed_squared / (SECTION_HALF_WIDTH * setup->model.deltap);
+  }
+}
+
+static void convert_readings(const sensor_system *sensors, const exact_sum *sums, series_sample *sample) {
+  const simulation_case *setup = sensors->setup;
+  const double scale = sensors->local->space.context.physics.sound_speed_squared;
+  convert_flows(sensors, sums + sensors->starts.zones, sample->flows);
+  sums += FLUID_SUMS;
+  for (size_t s = 0; s < setup->geometry.shape_count; s++, sums += SHAPE_SUMS)
+    convert_load(sensors, s, sums, sample->loads[s]);
+  for (size_t p = 0; p < setup->probe_count; p++, sums += PROBE_SUMS) {
+    for (int k = 0; k < PROBE_SUMS; k++) sample->probes[p][k] = scale * exact_value(sums[k]);
+    sample->probes[p][SUM_PRESSURE] *= setup->model.fluids[model_wall_fluid(&setup->model)].density;
+  }
+  for (size_t g = 0; g < setup->gauge_count; g++)
+    sample->gauges[g] = sensors->gauge_beds[g] + exact_value(sums[g]) * GAUGE_POINT_SPACING * setup->model.deltap;
+}
+
+spume_status sensors_sample(sensor_system *sensors, const step_conditions *conditions, double time,
+                            series_sample *sample) {
+  const simulation_case *setup = sensors->setup;
+  exact_sum *sums = heap_allocate(sensors->local->space.extents.sensor_sums, sizeof *sums);
+  *sample = (series_sample){.time = time,
+                            .bodies = sensors->bodies->poses,
+                            .flows = heap_allocate(setup->zone_count, sizeof *sample->flows),
+                            .gauges = heap_allocate(setup->gauge_count, sizeof *sample->gauges),
+                            .probes = heap_allocate(setup->probe_count, sizeof *sample->probes),
+                            .loads = heap_allocate(setup->geometry.shape_count, sizeof *sample->loads)};
+  const spume_status status = measure(sensors, conditions, sums);
+  if (status == SPUME_OK) {
+    convert_energy(sensors, conditions, sums, sample);
+    convert_readings(sensors, sums, sample);
+  }
+  free(sums);
+  return status;
+}
+
+void sample_release(series_sample *sample) {
+  free(sample->loads);
+  free(sample->probes);
+  free(sample->gauges);
+  free(sample->flows);
+  *sample = (series_sample){0};
+}

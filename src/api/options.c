@@ -29,7 +29,7 @@ spume_status api_compare_options(const spume_options *options) {
                 {"split", options->split_axes, ""},
                 {"neighbor-lists", options->neighbor_lists, ""},
                 {"nobalance", options->never_balances, ""},
-                {"resume", (options->resume != NULL) + options->resumes_packing, ""},
+                {"resume", (options->resume != NULL) + options->resumes_repack, ""},
                 {"checkpoint-every", checkpoints_by_step ? hash_add_number(0, options->checkpoint_every) : 0, ""}};
   for (size_t k = 0; k < COUNT_OF(shared); k++) {
     bool is_alike;

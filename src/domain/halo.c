@@ -213,3 +213,12 @@ void halo_update(subdomain *local, field_set fields) {
   halo_post(local, stale);
   halo_finish(local);
 }
+
+void swap_fields(subdomain *local, field_id one, field_id other) {
+  halo_finish(local);
+  void **fields = local->space.context.buffers.fields, *former = fields[one];
+  fields[one] = fields[other];
+  fields[other] = former;
+  if (field_set_has(local->halo.current, one) != field_set_has(local->halo.current, other))
+    local->halo.current ^= (field_set)1 << one | (field_set)1 << other;
+}

@@ -16,6 +16,9 @@ void halo_finish(subdomain *local);
 /* All three, for those of the fields whose halo is out of date. */
 void halo_update(subdomain *local, field_set fields);
 
+/* Swaps the arrays of two fields of one type, with their halos, once any exchange has finished. */
+void swap_fields(subdomain *local, field_id one, field_id other);
+
 /* These move the messages under way on, without waiting or to their end, and count the time. */
 bool halo_has_arrived(subdomain *local);
 void halo_wait_for_peers(subdomain *local);

@@ -46,7 +46,7 @@ static void sort_particles(subdomain *local, uint32_t outgoing) {
   context->owned -= outgoing;
   workspace_run(space, CALL_PLAIN(sort_rank), 0, context->owned);
   workspace_run(space, CALL_PLAIN(sort_permute), 0, context->owned);
-  subdomain_swap(local, FIELD_RECORDS, FIELD_SPARE_RECORDS);
+  swap_fields(local, FIELD_RECORDS, FIELD_SPARE_RECORDS);
   for (field_id field = 0; field < FIELD_COUNT; field++) {
     if (!field_set_has(space->extents.fields & FIELDS_OF(CONSERVED_FIELDS), field)) continue;
     workspace_run(space, CALL(sort_gather_field, {field}), 0, context->owned);

@@ -83,14 +83,6 @@ particle_source subdomain_particles(subdomain *local) {
   return (particle_source){subdomain_owned(local), read_owned, local};
 }
 
-void subdomain_swap(subdomain *local, field_id one, field_id other) {
-  void **fields = local->space.context.buffers.fields, *former = fields[one];
-  fields[one] = fields[other];
-  fields[other] = former;
-  if (field_set_has(local->halo.current, one) != field_set_has(local->halo.current, other))
-    local->halo.current ^= (field_set)1 << one | (field_set)1 << other;
-}
-
 spume_status subdomain_allreduce(subdomain *local, spume_status status, uint64_t *values, size_t maxima, size_t sums) {
   const double start = clock_seconds();
   status = comm_allreduce(name_rank(local, status), values, maxima, sums);

@@ -66,9 +66,6 @@ void subdomain_import(subdomain *local, const particle *particles, size_t count)
 /* The owned particles. */
 particle_source subdomain_particles(subdomain *local);
 
-/* Exchanges the arrays of two fields of one type. No halo exchange may be under way. */
-void subdomain_swap(subdomain *local, field_id one, field_id other);
-
 /* Collective: comm_allreduce() and comm_reduce_status(), with a message that names the rank and the step. */
 spume_status subdomain_allreduce(subdomain *local, spume_status status, uint64_t *values, size_t maxima, size_t sums);
 spume_status subdomain_reduce_status(subdomain *local, spume_status status);

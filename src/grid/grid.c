@@ -24,14 +24,14 @@ static void lay_open_axis(cell_grid *grid, int order, double min, double max, in
 }
 
 /* The axis's unit is never longer than the common one, so positions lose no precision. */
-static void lay_periodic_axis(cell_grid *grid, int order, double min, double max, int32_t least_width) {
+static void lay_periodic_axis(cell_grid *grid, int order, double min, double max, int32_t min_width) {
   const int a = grid->axis[order];
   const double common_units = (max - min) / grid->unit;
   grid->periodic[order] = true;
   grid->high[order] = (int64_t)ceil(common_units * 0x1p-32) << 32;
   grid->stretch[a] = common_units / (double)grid->high[order];
   grid->datum_units[a] = llround((grid->datum[a] - min) / (grid->unit * grid->stretch[a]));
-  grid->cells[order] = (int32_t)(common_units / least_width);
+  grid->cells[order] = (int32_t)(common_units / min_width);
   grid->width[order] = (int32_t)(grid->high[order] / grid->cells[order] / 2 * 2);
 }
 

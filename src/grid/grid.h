@@ -1,6 +1,6 @@
 /* The global grid of cells. It follows from the case alone, never from the rank count.
  *
- * Positions are integers, with CUTOFF_UNITS to the list radius (the reach). Cells are one reach wide, except along the
+ * Positions are integers, with CUTOFF_UNITS to the list cutoff. Cells are one cutoff wide, except along the
  * fastest axis, where they are thinner so that a search can trim its runs. A line is a row of cells along that axis.
  *
  * A periodic axis has its own unit, such that the period is a multiple of 2^32: the wrapped difference of two nearby

@@ -1,4 +1,4 @@
-/* What every rank of a partition would hold and send, from one pass over the lines and without making territories. */
+/* What every rank of a partition would hold and send, from one pass over the lines and without making their maps. */
 #pragma once
 
 #include "grid/partition.h"

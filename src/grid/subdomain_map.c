@@ -18,7 +18,7 @@ static int64_t wrap(int64_t line, int32_t period) {
   return !period || (line >= 0 && line < period) ? line : (line % period + period) % period;
 }
 
-/* A line's place in the territory's rectangle, or -1. */
+/* A line's place in the map's rectangle, or -1. */
 static int64_t place_of(const subdomain_map *map, int32_t middle, int32_t slow) {
   const int64_t across = wrap((int64_t)middle - map->first_middle, map->middle_period);
   const int64_t up = wrap((int64_t)slow - map->first_slow, map->slow_period);

@@ -55,16 +55,16 @@ static void estimate_particles(const scene_sites *scene, case_census *census) {
 
 /* Needs neither the grid nor a count, so that an absurd case is refused at once. */
 static spume_status check_size(const simulation_case *setup, const scene_sites *scene, case_census *census) {
-  double most_particles = 0;
+  double max_particles = 0;
   for (const shape_sites *shape = scene->shapes; shape < scene->shapes + scene->shape_count; shape++)
-    if (!shape->spec->cloud && shape->role != ROLE_VOID) most_particles += site_box_sites(&shape->bounds);
+    if (!shape->spec->cloud && shape->role != ROLE_VOID) max_particles += site_box_sites(&shape->bounds);
   const double columns = scene_sites_max_columns(scene);
   if (columns > (double)MAX_COLUMNS)
     return status_fail(SPUME_BAD_INPUT,
                        "%s: at deltap = %g the shapes' bounds cover %.3g columns of lattice sites, and the limit is "
                        "%s. " COARSER_ADVICE,
                        setup->path, setup->geometry.deltap, columns, text_count(MAX_COLUMNS).text);
-  if (most_particles > ESTIMATED_FROM_SITES || columns > SLOW_COLUMNS) estimate_particles(scene, census);
+  if (max_particles > ESTIMATED_FROM_SITES || columns > SLOW_COLUMNS) estimate_particles(scene, census);
   return census->sure_estimate > (double)MAX_PARTICLES ? case_refuse_particles(setup, census->estimate) : SPUME_OK;
 }
 

@@ -42,7 +42,8 @@ static uint64_t bytes_of_rank(const case_census *census, const run_plan *plan, c
   const uint64_t map = rank->extents.lines * (sizeof(grid_line) + sizeof(uint32_t));
   const uint64_t output = output_buffer_bytes(rank->extents.particles, fields);
   const uint64_t transient = transient_bytes(census, plan, rank);
-  if (!is_on_host) return map + (rank->extents.sent + plan_with_room(rank->halo)) * sizeof(record) + output + transient;
+  const uint64_t staging = (rank->extents.sent + plan_with_room(rank->halo)) * fields_halo_bytes(rank->extents.fields);
+  if (!is_on_host) return map + staging + output + transient;
   if (plan->ranks > 1) return map + rank->bytes_planned + MAX(output, transient);
   return map + output + MAX(rank->bytes_planned, state_bytes(rank) + transient);
 }

@@ -88,9 +88,9 @@ void plan_release(run_plan *plan) {
 }
 
 rank_plan plan_idle_rank(const simulation_case *setup, const spume_options *options, const run_plan *plan) {
-  uint64_t least_free = UINT64_MAX;
-  for (int rank = 0; rank < plan->ranks; rank++) least_free = MIN(least_free, plan->per_rank[rank].free_bytes);
-  return plan_rank(setup, options, plan, &(rank_share){0}, 0, least_free);
+  uint64_t min_free = UINT64_MAX;
+  for (int rank = 0; rank < plan->ranks; rank++) min_free = MIN(min_free, plan->per_rank[rank].free_bytes);
+  return plan_rank(setup, options, plan, &(rank_share){0}, 0, min_free);
 }
 
 double plan_rank_load(const rank_plan *rank) {
@@ -182,10 +182,10 @@ static bool is_mostly_empty(const case_census *census) {
 /* Whether empty lines alone overfill a rank. They have no weight in any blend, so none is worth its long trial. */
 static bool empty_lines_overfill(const fit_search *search, int candidate) {
   if (!search->is_mostly_empty) return false;
-  uint64_t most_free = 0;
-  for (int rank = 0; rank < search->blank.ranks; rank++) most_free = MAX(most_free, search->free_bytes[rank]);
+  uint64_t max_free = 0;
+  for (int rank = 0; rank < search->blank.ranks; rank++) max_free = MAX(max_free, search->free_bytes[rank]);
   const rank_share bare = {.owned_lines = search->blank.split.candidates[candidate].lines};
-  return !plan_rank(search->setup, search->options, &search->blank, &bare, search->census->grid.cells[FAST], most_free)
+  return !plan_rank(search->setup, search->options, &search->blank, &bare, search->census->grid.cells[FAST], max_free)
               .fits;
 }
 

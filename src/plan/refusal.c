@@ -171,8 +171,8 @@ static rank_plan mean_rank(const simulation_case *setup, const spume_options *op
 }
 
 /* The fewest ranks whose mean one fits, or 0. */
-static int least_ranks(const simulation_case *setup, const spume_options *options, const case_census *census, int ranks,
-                       uint64_t free_bytes) {
+static int min_ranks(const simulation_case *setup, const spume_options *options, const case_census *census, int ranks,
+                     uint64_t free_bytes) {
   int too_few = ranks, enough = MAX_SEARCHED_RANKS + 1;
   while (enough - too_few > 1) {
     const int tried = (too_few + enough) / 2;
@@ -201,7 +201,7 @@ spume_status plan_check_roughly(const simulation_case *setup, const spume_option
   const double particles = census->is_slow_to_count ? census->sure_estimate : QUICK_SHARE * census->estimate;
   if (mean_rank(setup, options, grid, particles, ranks, free_bytes).fits) return SPUME_OK;
   const rank_plan mean = mean_rank(setup, options, grid, census->estimate, ranks, free_bytes);
-  const int least = least_ranks(setup, options, census, ranks, free_bytes);
+  const int least = min_ranks(setup, options, census, ranks, free_bytes);
   state_estimated_shortage(census, &mean, ranks);
   status_fail(SPUME_DOES_NOT_FIT, "%s\nRemedies:", status_message());
   if (least) ADD_REMEDY("run on at least %d ranks, each with this much memory; halos will need more", least);
@@ -217,7 +217,7 @@ spume_status plan_check_roughly(const simulation_case *setup, const spume_option
 
 json_t *plan_rough_json(const simulation_case *setup, const spume_options *options, const case_census *census,
                         int ranks, uint64_t free_bytes) {
-  const int least = least_ranks(setup, options, census, ranks, free_bytes);
+  const int least = min_ranks(setup, options, census, ranks, free_bytes);
   return json_pack("{sf si sb sI so}", "deltap", setup->model.deltap, "ranks", ranks, "fits", false,
                    "estimated_particles", (json_int_t)census->estimate, "estimated_min_ranks",
                    least ? json_integer(least) : json_null());

@@ -126,7 +126,7 @@ static void add_candidate(split_choice *choice, int bands) {
 /* Both kinds of slab, and a ladder around the bands that would make the ranks' parts square. */
 static void list_candidates(split_choice *choice, const cell_grid *grid, const uint64_t *line_work, int ranks) {
   static const double ladder[] = {2, 1.5, 1.25, 1.1, 1, 0.9, 0.8, 0.67, 0.5};
-  _Static_assert(COUNT_OF(ladder) + 2 <= MAX_SPLIT_CANDIDATES, "raise MOST_SPLIT_CANDIDATES");
+  _Static_assert(COUNT_OF(ladder) + 2 <= MAX_SPLIT_CANDIDATES, "raise MAX_SPLIT_CANDIDATES");
   add_candidate(choice, ranks);
   if (grid->cells[MIDDLE] == 1) return;
   if (ranks <= MAX_SPLIT_CANDIDATES) {

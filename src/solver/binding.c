@@ -214,14 +214,14 @@ static void warn_of_cpus(const job_binding *binding, const spume_options *option
         first->threads, first->cores, first->cores == 1 ? "" : "s", first->threads);
 }
 
-void binding_log(const job_binding *binding, const spume_options *options, int most_rows) {
+void binding_log(const job_binding *binding, const spume_options *options, int max_rows) {
   if (binding->device->is_host)
     log_info("Backend: cpu with %s vectors (%s)", cpu_vectors_name(binding->vectors), binding->reason);
   else
     log_info("Backend: cuda (%s); built for architectures %s; MPI is %sCUDA-aware", binding->reason,
              cuda_built_architectures(), comm_is_cuda_aware() ? "" : "not ");
-  for (int rank = 0; rank < comm_size(); rank++) log_rank(rank < most_rows ? log_info : log_to_file, binding, rank);
-  if (comm_size() > most_rows) log_info("  and %d more ranks, listed in log.txt", comm_size() - most_rows);
+  for (int rank = 0; rank < comm_size(); rank++) log_rank(rank < max_rows ? log_info : log_to_file, binding, rank);
+  if (comm_size() > max_rows) log_info("  and %d more ranks, listed in log.txt", comm_size() - max_rows);
   if (binding->device->is_host)
     warn_of_cpus(binding, options);
   else

@@ -28,5 +28,5 @@ spume_status binding_make(const spume_options *options, job_binding *binding);
 /* Returns the device's failure, if it had one. Not collective. */
 spume_status binding_release(job_binding *binding);
 
-/* The table of hosts, ranks and devices, and warnings about it. At most `most_rows` ranks go to the screen. */
-void binding_log(const job_binding *binding, const spume_options *options, int most_rows);
+/* The table of hosts, ranks and devices, and warnings about it. At most `max_rows` ranks go to the screen. */
+void binding_log(const job_binding *binding, const spume_options *options, int max_rows);

@@ -79,9 +79,9 @@ static spume_status start_census(simulation *run, const checkpoint_reader *reade
 
 /* All ranks know the same figures, so they fail alike. */
 static spume_status check_roughly(simulation *run) {
-  uint64_t most_free = 0;
-  for (int rank = 0; rank < comm_size(); rank++) most_free = MAX(most_free, run->binding.ranks[rank].free_bytes);
-  const spume_status status = plan_check_roughly(&run->setup, run->options, &run->census, comm_size(), most_free);
+  uint64_t max_free = 0;
+  for (int rank = 0; rank < comm_size(); rank++) max_free = MAX(max_free, run->binding.ranks[rank].free_bytes);
+  const spume_status status = plan_check_roughly(&run->setup, run->options, &run->census, comm_size(), max_free);
   if (status != SPUME_OK) run->first_plan = json_pack("{sb}", "fits", false);
   return status;
 }

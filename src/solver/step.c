@@ -20,20 +20,14 @@ static void prepare_forces(simulation *run, const step_conditions *conditions) {
   if (terms & GRADIENT_PASS_TERMS) pass_run(local, CALL(compute_gradients, *conditions), NULL);
 }
 
-/* Runs a pass that writes the spare records, and makes those the records. */
-static void update_records(subdomain *local, const kernel_call *pass, const kernel_call *then) {
-  pass_run(local, pass, then);
-  halo_finish(local);
-  subdomain_swap(local, FIELD_RECORDS, FIELD_SPARE_RECORDS);
-}
-
 /* The forces, the time integration, and what bodies, open boundaries and damping impose on the result. */
 static void integrate(simulation *run, substep kind, const step_conditions *conditions, float repack_damping) {
   const bool has_constraints =
       run->setup.body_count > 0 || run->local.space.context.zone_starts[ZONE_DAMPING + 1] > 0 || repack_damping > 0;
   const kernel_call *constraints = CALL(apply_constraints, {*conditions, kind, repack_damping});
-  update_records(&run->local, CALL(compute_forces, {*conditions, kind, (float)run->progress.last_dt}),
-                 has_constraints ? constraints : NULL);
+  pass_run(&run->local, CALL(compute_forces, {*conditions, kind, (float)run->progress.last_dt}),
+           has_constraints ? constraints : NULL);
+  swap_fields(&run->local, FIELD_RECORDS, FIELD_SPARE_RECORDS);
 }
 
 static double root_of(uint64_t float_square) { return sqrt((double)bits_float((uint32_t)float_square)); }
@@ -142,7 +136,8 @@ spume_status step_advance(simulation *run, stop_request *request) {
   local->step = run->progress.step + 1;
 
   if (model->filter != FILTER_NONE && local->step % (uint64_t)model->filter_every == 0) {
-    update_records(local, CALL(filter_density, start), NULL);
+    pass_run(local, CALL(filter_density, start), NULL);
+    swap_fields(local, FIELD_RECORDS, FIELD_SPARE_RECORDS);
     prepare_forces(run, &start);
   }
 

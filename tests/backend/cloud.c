@@ -3,6 +3,7 @@
 #include "backend/cpu.h"
 #include "backend/cuda.h"
 #include "base/heap.h"
+#include "domain/halo.h"
 #include "domain/pass.h"
 #include "domain/rebuild.h"
 
@@ -312,14 +313,14 @@ plain_particle *cloud_evaluate(cloud *test) {
 
 void cloud_filter(cloud *test) {
   pass_run(&test->local, CALL(filter_density, test->conditions), NULL);
-  subdomain_swap(&test->local, FIELD_RECORDS, FIELD_SPARE_RECORDS);
+  swap_fields(&test->local, FIELD_RECORDS, FIELD_SPARE_RECORDS);
 }
 
 void cloud_run_forces(cloud *test, double last_dt) {
   substep kind = test->is_at_middle ? SUBSTEP_CORRECTOR : SUBSTEP_PREDICTOR;
   if (test->spec.model.integrator == INTEGRATOR_VERLET) kind = SUBSTEP_VERLET;
   pass_run(&test->local, CALL(compute_forces, {test->conditions, kind, (float)last_dt}), NULL);
-  subdomain_swap(&test->local, FIELD_RECORDS, FIELD_SPARE_RECORDS);
+  swap_fields(&test->local, FIELD_RECORDS, FIELD_SPARE_RECORDS);
   test->is_at_middle = kind == SUBSTEP_PREDICTOR;
 }
 

@@ -66,7 +66,7 @@ def test_columns_that_are_not_plotted_are_named(tmp_path):
     ],
 )
 def test_what_is_unclear_is_refused(tmp_path, monkeypatch, content, message):
-    monkeypatch.setattr(sheet, "MOST_BYTES", 1000)
+    monkeypatch.setattr(sheet, "MAX_BYTES", 1000)
     with pytest.raises(InputError, match=message):
         read(tmp_path, content)
 

@@ -175,13 +175,13 @@ def test_thinning_keeps_the_peaks(tmp_path):
     values[1234, 1], values[4999, 2] = 7, -3
     np.savetxt(tmp_path / "gauges.csv", values, "%g", ",", header="time,a,b", comments="")
     first, second = series.file_curves(tmp_path / "gauges.csv").values()
-    assert len(first.times) <= 2 * series.MOST_SPANS
+    assert len(first.times) <= 2 * series.MAX_SPANS
     assert (first.times[first.values == 7], second.times[second.values == -3]) == (1234, 4999)
 
 
 def test_a_large_frame_is_sampled_evenly_in_little_memory(tmp_path, monkeypatch):
     monkeypatch.setattr(frames, "CHUNK", 1 << 14)
-    monkeypatch.setattr(frames, "MOST_SAMPLED", 5000)
+    monkeypatch.setattr(frames, "MAX_SAMPLED", 5000)
     points = np.indices((100, 100, 100), dtype=np.float32).reshape(3, -1).T
     with h5py.File(tmp_path / "frame.hdf", "w") as file:
         file["VTKHDF/Points"], file["VTKHDF/PointData/Part type"] = points, (points[:, 2] < 3).astype(np.uint8)

@@ -11,7 +11,7 @@ from .program import InputError
 from .run import Frame, Run
 from .scene import Scene, View
 
-MOST_READ = 1_000_000_000  # particles for one animation, unless the user asks for more
+MAX_READ = 1_000_000_000  # particles for one animation, unless the user asks for more
 TELLING_FRAMES = 5
 # In pixels. The page shows the side and top views of a 3D run at about half their size, as a PNG does its view.
 LETTERS, HALVED_LETTERS, PICTURE_LETTERS = 15, 21, 28
@@ -25,7 +25,7 @@ def spread(frames: list[Frame], count: int) -> list[Frame]:
 
 def frames_affordable(run: Run) -> int:
     with frame_open(run.frames[-1].path) as grid:
-        return max(3, MOST_READ // max(1, len(grid["Points"])))
+        return max(3, MAX_READ // max(1, len(grid["Points"])))
 
 
 def color_scale(scene: Scene) -> Markup:

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 
 CHUNK = 1 << 19
-MOST_SAMPLED = 600_000  # of the fluid, and of the walls
+MAX_SAMPLED = 600_000  # of the fluid, and of the walls
 WALL_LAYERS = 3
 
 
@@ -55,7 +55,7 @@ def frame_sample(path: Path, array: str | None, deltap: float, dimensions: int, 
     with frame_open(path) as grid:
         count, types = len(grid["Points"]), grid.get("PointData/Part type")
         walls = unmarked * count if types is None else sum(np.count_nonzero(types[rows]) for rows in chunks(count))
-        strides = [max(1, -(-number // MOST_SAMPLED)) for number in (count - walls, walls)]
+        strides = [max(1, -(-number // MAX_SAMPLED)) for number in (count - walls, walls)]
         points: list[list[Array]] = [[np.empty((0, 3))], [np.empty((0, 3))]]
         values: list[list[Array]] = [[np.empty(0)], [np.empty(0)]]
         for rows in chunks(count):

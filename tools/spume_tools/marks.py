@@ -11,7 +11,7 @@ from .drawing import Camera
 from .frames import Array
 from .run import Run
 
-MOST_MARKED = 24  # of a kind; more would hide the flow
+MAX_MARKED = 24  # of a kind; more would hide the flow
 LONGEST_NAME = 24
 INK = "#1c2430"
 
@@ -34,7 +34,7 @@ def marks_of(run: Run, bottom: float, top: float) -> list[Mark]:
     marks = []
     for kind in ("gauges", "probes"):
         fixed = [sensor for sensor in run.case.get(kind, []) if "on" not in sensor]
-        for sensor in fixed if len(fixed) <= MOST_MARKED else []:
+        for sensor in fixed if len(fixed) <= MAX_MARKED else []:
             name, (x, *rest) = sensor["name"], sensor["position"]
             y = 0 if run.is_flat else rest[0]
             low, high = (beds.get(name, bottom), top) if kind == "gauges" else (rest[-1], rest[-1])

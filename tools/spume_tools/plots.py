@@ -19,7 +19,7 @@ from .series import Curve
 
 RUN_COLORS = ["#1f6fc0", "#e0701a", "#2a9d55", "#c73a4a", "#8460b8", "#8c5a44", "#d667b5", "#17a8b8"]
 MEASURED_COLORS = ["#111111", "#777777", "#7a6a00", "#004d4d"]
-MOST_ROWS = 400  # of a map
+MAX_ROWS = 400  # of a map
 HUGE = 1e100  # an unstable run's last values can overflow an axis
 
 matplotlib.style.use(
@@ -101,7 +101,7 @@ def plot_map(curves: Sequence[Curve], unit: str) -> Array:
     figure, axes = axes_new("time, s", "number in the file", right=0.9)
     times = np.linspace(curves[0].times[0], max(curves[0].times[-1], curves[0].times[0] + 1e-9), 300)
     rows = np.array([np.interp(times, curve.times, curve.values) for curve in curves]).clip(-HUGE, HUGE)
-    rows = np.array([block.mean(axis=0) for block in np.array_split(rows, min(len(rows), MOST_ROWS))])
+    rows = np.array([block.mean(axis=0) for block in np.array_split(rows, min(len(rows), MAX_ROWS))])
     extent = (times[0], times[-1], 0.5, len(curves) + 0.5)
     image = axes.imshow(rows, aspect="auto", origin="lower", extent=extent, interpolation="nearest")
     figure.colorbar(image, ax=axes, label=unit)

@@ -21,7 +21,7 @@ from .series import run_curves
 from .series_section import Overlay, name_matches, series_sections
 from .summary_section import case_section, overview, ranks_section, timings_section
 
-USUAL_FRAMES, MOST_FRAMES = 40, 200  # in a page
+USUAL_FRAMES, MAX_FRAMES = 40, 200  # in a page
 
 
 def parse(words: Sequence[str]) -> argparse.Namespace:
@@ -39,7 +39,7 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
     arguments = parser.parse_args(words)
     if len(arguments.runs) > len(RUN_COLORS):
         parser.error(f"a page holds at most {len(RUN_COLORS)} runs")
-    if not 0 <= (arguments.frames or 0) <= (most := MOST_FRAMES // len(arguments.runs)):
+    if not 0 <= (arguments.frames or 0) <= (most := MAX_FRAMES // len(arguments.runs)):
         parser.error(f"--frames must be from 0 to {most}")
     shifts = arguments.time_shift or []
     if not all(map(math.isfinite, shifts)) or len(shifts) not in (

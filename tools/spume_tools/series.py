@@ -13,8 +13,8 @@ from .frames import Array
 from .program import InputError
 from .run import Run
 
-MOST_SPANS = 500  # of time in a plot
-MOST_VALUES = 2_000_000  # of spans times columns in a file
+MAX_SPANS = 500  # of time in a plot
+MAX_VALUES = 2_000_000  # of spans times columns in a file
 
 # For each file, the unit of each kind of column. "*" is the metre that a 2D run's value is per.
 UNITS = {
@@ -81,7 +81,7 @@ def file_curves(path: Path) -> dict[Column, Curve]:
         return {}
     with path.open("rb") as file:
         count = sum(1 for _ in file) - 1
-    length = max(1, -(-count // max(1, min(MOST_SPANS, MOST_VALUES // len(names)))))
+    length = max(1, -(-count // max(1, min(MAX_SPANS, MAX_VALUES // len(names)))))
     spans = []
     while block := [as_numbers(path, [row])[0] for row in itertools.islice(rows, length)]:
         spans.append(extremes(np.array(block)))
@@ -96,5 +96,5 @@ def run_curves(run: Run) -> dict[Column, Curve]:
 
 
 def curve_thin(times: Array, values: Array) -> Curve:
-    blocks = np.array_split(np.stack([times, values], axis=1), min(MOST_SPANS, len(times)))
+    blocks = np.array_split(np.stack([times, values], axis=1), min(MAX_SPANS, len(times)))
     return Curve(*(np.concatenate(parts)[:, 0] for parts in zip(*map(extremes, blocks), strict=True)))

@@ -8,8 +8,8 @@ from .measured import Measurements, some_of
 from .plots import MEASURED_COLORS, RUN_COLORS, Line, plot_lines, plot_map
 from .series import UNITS, Column, Curve
 
-MOST_ALIKE = 16  # columns of one kind that get a plot each; more share a map
-MOST_CHOSEN = 100  # plots in a file, of columns that were measured or asked for
+MAX_ALIKE = 16  # columns of one kind that get a plot each; more share a map
+MAX_CHOSEN = 100  # plots in a file, of columns that were measured or asked for
 
 
 @dataclass
@@ -68,9 +68,9 @@ def file_section(overlay: Overlay, columns: list[Column]) -> list[Markup]:
     for column in columns:
         kinds.setdefault(column.kind, []).append(column)
     moving = {column for column in columns if any(line.curve.values.any() for line in overlay.lines(column))}
-    crowded = {kind: alike for kind, alike in kinds.items() if len(moving.intersection(alike)) > MOST_ALIKE}
+    crowded = {kind: alike for kind, alike in kinds.items() if len(moving.intersection(alike)) > MAX_ALIKE}
     chosen = [column for column in columns if overlay.is_chosen(column)]
-    single = set(chosen[:MOST_CHOSEN]) | {column for column in moving if column.kind not in crowded}
+    single = set(chosen[:MAX_CHOSEN]) | {column for column in moving if column.kind not in crowded}
     has_legend = len(overlay.runs) + len(overlay.measured) > 1
     figures = [figure for alike in crowded.values() for figure in map_figures(overlay, alike)]
     figures += [
@@ -82,7 +82,7 @@ def file_section(overlay: Overlay, columns: list[Column]) -> list[Markup]:
     if crowded:
         remarks.append("So many series share a map. --plot NAME gives one a plot of its own.")
     if left := [column.name for column in chosen if column not in single]:
-        remarks.append(f"Past the limit of {MOST_CHOSEN} chosen plots: {some_of(left)}.")
+        remarks.append(f"Past the limit of {MAX_CHOSEN} chosen plots: {some_of(left)}.")
     if still := [column.name for column in columns if column not in moving and column not in single]:
         remarks.append(f"Zero throughout: {some_of(still)}.")
     return [tag("div", *figures, class_="plots"), *(tag("p", remark) for remark in remarks)]

@@ -20,7 +20,7 @@ from .program import InputError
 from .sheet_head import Head, cell_at, count, first_of, is_all_units
 from .units import Quantity, Unit, Verdict, unit_is_known, unit_read
 
-MOST_BYTES = 64 << 20
+MAX_BYTES = 64 << 20
 GAPS = {"", "-", "--", "\N{EN DASH}", "\N{EM DASH}", "na", "n/a", "#n/a", "nan", "null", "none"}
 THOUSANDS = re.compile(r"\D?[1-9]\d{0,2}[.,]\d{3}")
 TIME_UNITS = "s, ms, min, h or d"
@@ -47,9 +47,9 @@ def mark_of(digits: str) -> str:
 
 def text_read(path: Path) -> str:
     with path.open("rb") as file:
-        data = file.read(MOST_BYTES + 1)
-    if len(data) > MOST_BYTES:
-        raise InputError(f"{path} is larger than {MOST_BYTES >> 20} MiB. Save fewer rows or columns")
+        data = file.read(MAX_BYTES + 1)
+    if len(data) > MAX_BYTES:
+        raise InputError(f"{path} is larger than {MAX_BYTES >> 20} MiB. Save fewer rows or columns")
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise InputError(f"{path}: this is a workbook or an archive. Save it as CSV")
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):

@@ -9,7 +9,7 @@ from .headings import TimeRank, has_word, time_rank
 from .program import InputError
 from .units import text_plain, unit_is_known
 
-MOST_TITLE_LINES, MOST_SAMPLES = 1000, 100
+MAX_TITLE_LINES, MAX_SAMPLES = 1000, 100
 SEPARATORS = ";|\t, "
 NO_VALUE, ONE_VALUE, SOME_VALUES, ALL_VALUES = range(4)
 
@@ -91,17 +91,17 @@ class Head:
     def sample_find(origin: str, text: str) -> tuple[Line, str]:
         """The first row of values alone. Where each row has some text, a late one, as titles can hold numbers too."""
         best, found, seen, above = ONE_VALUE, None, 0, ""
-        for line in itertools.takewhile(lambda line: line.number <= MOST_TITLE_LINES + 1, lines_read(text)):
+        for line in itertools.takewhile(lambda line: line.number <= MAX_TITLE_LINES + 1, lines_read(text)):
             grade, separator = (NO_VALUE, "") if line.is_comment else line_grade(line.text, above)
             seen, above = seen + (grade >= SOME_VALUES), line.text
             if grade >= best:
                 best, found = grade, (line, separator)
-            if best == ALL_VALUES or seen == MOST_SAMPLES:
+            if best == ALL_VALUES or seen == MAX_SAMPLES:
                 break
         if found:
             return found
         raise InputError(
-            f"{origin}: found no row of two or more numbers in the first {MOST_TITLE_LINES} lines. Write a header such "
+            f"{origin}: found no row of two or more numbers in the first {MAX_TITLE_LINES} lines. Write a header such "
             "as time,gauge1 and then a row to a line"
         )
 

@@ -14,8 +14,8 @@ from .run import Run
 from .series import Curve, curve_thin
 from .series_section import lines_figure
 
-MOST_QUOTED = 60_000  # bytes of a case or a log
-MOST_SHOWN = 5  # warnings of one kind; the rest are folded
+MAX_QUOTED = 60_000  # bytes of a case or a log
+MAX_SHOWN = 5  # warnings of one kind; the rest are folded
 NUMBER = r"(\d+\.?\d*(?:e[-+]\d+)?)"
 PROGRESS = re.compile(rf"Simulation time t={NUMBER}s, .* dt={NUMBER}s, .* parts \({NUMBER}, ")
 
@@ -81,8 +81,8 @@ def alerts(label: str, run: Run) -> list[Markup]:
     parts = [tag("p", f"{label}: {run.summary['message']}", class_="note")] if "message" in run.summary else []
     for messages in run_warnings(run).values():
         notes = [tag("p", f"{label}: warning: {message}", class_="note") for message in messages]
-        parts += notes[:MOST_SHOWN]
-        if rest := notes[MOST_SHOWN:]:
+        parts += notes[:MAX_SHOWN]
+        if rest := notes[MAX_SHOWN:]:
             parts.append(folded(f"{len(rest):,} more", *rest))
     return parts
 
@@ -158,11 +158,11 @@ def timings_section(runs: dict[str, Run]) -> list[Markup]:
 def file_quote(path: Path) -> Markup:
     """The two ends of a long file."""
     with path.open("rb") as file:
-        text = file.read(MOST_QUOTED)
-        if (size := file.seek(0, os.SEEK_END)) > MOST_QUOTED:
-            file.seek(size - MOST_QUOTED // 2)
-            gap = f"\n[{size - MOST_QUOTED:,} bytes left out]\n".encode()
-            text = text[: MOST_QUOTED // 2] + gap + file.read(MOST_QUOTED // 2)
+        text = file.read(MAX_QUOTED)
+        if (size := file.seek(0, os.SEEK_END)) > MAX_QUOTED:
+            file.seek(size - MAX_QUOTED // 2)
+            gap = f"\n[{size - MAX_QUOTED:,} bytes left out]\n".encode()
+            text = text[: MAX_QUOTED // 2] + gap + file.read(MAX_QUOTED // 2)
     return folded(path.name, tag("pre", text.decode(errors="replace")))
 
 

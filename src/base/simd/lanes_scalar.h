@@ -1,4 +1,4 @@
-/* One lane. Include base/lanes.h instead. */
+/* One lane. Include base/simd/lanes.h instead. */
 #pragma once
 
 #include "base/portable.h"

@@ -1,4 +1,4 @@
-/* 4 lanes (any processor), 8 (AVX2) or 16 (AVX-512). Include base/lanes.h instead. */
+/* 4 lanes (any processor), 8 (AVX2) or 16 (AVX-512). Include base/simd/lanes.h instead. */
 #pragma once
 
 #include "base/portable.h"

@@ -215,16 +215,16 @@ static spume_status set_resume(spume_options *options, const option_spec *option
                                         "start from exported particles with shape = \"particles\"");
   free(options->resume);
   options->resume = heap_copy_text(word_equal(value, "auto") ? "auto" : value);
-  options->resumes_packing = false;
+  options->resumes_repack = false;
   return SPUME_OK;
 }
 
 /* Beside --resume auto, it only says how to start when there is no checkpoint. */
-static spume_status set_packing(spume_options *options, const option_spec *option, const char *value) {
+static spume_status set_from_repack(spume_options *options, const option_spec *option, const char *value) {
   const bool is_automatic = options->resume && strcmp(options->resume, "auto") == 0;
   TRY(set_resume(options, option, value));
   TRY(set_text(options, option, value));
-  options->resumes_packing = true;
+  options->resumes_repack = true;
   return is_automatic ? set_resume(options, option, "auto") : SPUME_OK;
 }
 
@@ -328,7 +328,7 @@ static const option_spec OPTIONS[] = {
     {{"repack-only", NULL, "do that, write frame 0 and a checkpoint, and stop"}, .set = set_repack_only},
     {{"repack-maxiter", "N", "repack in N steps (default: 2000)"}, set_case_key, .key = "time.repack_steps"},
     {{"from-repack", "PATH", "start from the folder of --repack-only, which stays as it is"},
-     set_packing,
+     set_from_repack,
      FIELD(packing)},
     {{"set", "KEY=VALUE", "override a case key, such as sph.walls=dynamic; repeatable"}, .set = set_case_any_key},
     {{"dir", "PATH", "output folder (default: runs/NAME_DATE)"}, set_text, FIELD(directory)},

@@ -74,11 +74,11 @@ struct spume_options {
   enum { LISTS_AUTO, LISTS_STORED, LISTS_STREAMED } neighbor_lists;
   bool never_balances, gpudirect;
 
-  char *resume;         /* a checkpoint, a run's folder or "auto"; NULL if not given */
-  char *packing;        /* of --from-repack; NULL if not given */
-  bool may_restart;     /* --resume auto has found no checkpoint, and `resume` is now the packing */
-  bool resumes_packing; /* `resume` is that packing */
-  earlier_run earlier;  /* set by io/checkpoint/resume_settings.h, not by a flag */
+  char *resume;        /* a checkpoint, a run's folder or "auto"; NULL if not given */
+  char *packing;       /* of --from-repack; NULL if not given */
+  bool may_restart;    /* --resume auto has found no checkpoint, and `resume` is now the packing */
+  bool resumes_repack; /* `resume` is that packing */
+  earlier_run earlier; /* set by io/checkpoint/resume_settings.h, not by a flag */
   enum { CHECKPOINT_DEFAULT, CHECKPOINT_OFF, CHECKPOINT_SIMULATED, CHECKPOINT_WALL_CLOCK } checkpoint_clock;
   double checkpoint_every; /* seconds on that clock */
   int checkpoints;         /* how many to keep; 0 for all */

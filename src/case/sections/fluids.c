@@ -119,7 +119,7 @@ static flow_scales measure_fall(const simulation_case *setup) {
 }
 
 typedef struct {
-  double speed, least_pressure, greatest_pressure;
+  double speed, min_pressure, greatest_pressure;
 } start_range;
 
 /* Values that are not finite are passed over: they may lie outside the shape, and generating refuses those inside. The
@@ -139,7 +139,7 @@ static void sample_formulas(const shape_spec *shape, int dimensions, start_range
     if (isfinite(vector_length(velocity))) range->speed = fmax(range->speed, vector_length(velocity));
     const double pressure = shape->pressure ? formula_value(shape->pressure, point) : 0;
     if (!isfinite(pressure)) continue;
-    range->least_pressure = fmin(range->least_pressure, pressure);
+    range->min_pressure = fmin(range->min_pressure, pressure);
     range->greatest_pressure = fmax(range->greatest_pressure, pressure);
   }
 }
@@ -148,7 +148,7 @@ static void sample_file(const lattice_cloud *cloud, start_range *range) {
   for (const cloud_point *point = cloud->points; point < cloud->points + cloud->count; point++) {
     range->speed =
         fmax(range->speed, vector_length((double[]){point->velocity[0], point->velocity[1], point->velocity[2]}));
-    range->least_pressure = fmin(range->least_pressure, point->pressure);
+    range->min_pressure = fmin(range->min_pressure, point->pressure);
     range->greatest_pressure = fmax(range->greatest_pressure, point->pressure);
   }
 }
@@ -174,7 +174,7 @@ static double speed_at_start(const simulation_case *setup) {
     range.speed = fmax(range.speed, vector_length(body->velocity) + vector_length(body->spin) * body->radius);
   }
   const double density = setup->model.fluids[model_wall_fluid(&setup->model)].density;
-  return fmax(range.speed, sqrt(2 * (range.greatest_pressure - range.least_pressure) / density));
+  return fmax(range.speed, sqrt(2 * (range.greatest_pressure - range.min_pressure) / density));
 }
 
 flow_scales flow_scales_of(const simulation_case *setup) {

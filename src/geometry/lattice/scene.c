@@ -45,7 +45,7 @@ static void build(site_box *nodes, size_t node, tree_shape *shapes, size_t count
   site_box *box = &nodes[node];
   *box = shapes->extent;
   int widest = 0;
-  int64_t greatest_spread = 0;
+  int64_t max_spread = 0;
   for (int a = 0; a < 3; a++) {
     int64_t low = INT64_MAX, high = INT64_MIN;
     for (const tree_shape *shape = shapes; shape < shapes + count; shape++) {
@@ -53,7 +53,7 @@ static void build(site_box *nodes, size_t node, tree_shape *shapes, size_t count
       box->end[a] = MAX(box->end[a], shape->extent.end[a]);
       low = MIN(low, twice_middle(shape, a)), high = MAX(high, twice_middle(shape, a));
     }
-    if (high - low > greatest_spread) widest = a, greatest_spread = high - low;
+    if (high - low > max_spread) widest = a, max_spread = high - low;
   }
   if (count <= LEAF_SHAPES) return;
   qsort_r(shapes, count, sizeof *shapes, compare_middles, &widest);

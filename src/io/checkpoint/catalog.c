@@ -249,13 +249,12 @@ static spume_status choose(const simulation_case *setup, const spume_options *op
                            checkpoint_reader **reader) {
   TRY(comm_reduce_status(comm_rank() == 0 ? search_disk(options, found) : SPUME_OK));
   /* A packing serves many runs, so each gets a folder of its own. */
-  if (found->place.path && (options->directory || !options->resumes_packing))
-    find_run_folder(options->directory, found);
+  if (found->place.path && (options->directory || !options->resumes_repack)) find_run_folder(options->directory, found);
   TRY(open_newest_whole(setup, found, reader));
   if (!*reader) return SPUME_OK;
   const checkpoint_choice *choice = checkpoint_chosen(*reader);
   if (options->is_preview) TRY(check_preview(choice));
-  if (options->resumes_packing) TRY(check_packing(choice, checkpoint_contents(*reader)->header.progress.time));
+  if (options->resumes_repack) TRY(check_packing(choice, checkpoint_contents(*reader)->header.progress.time));
   /* output_resume() checks this again under the lock; here it spares the user the wait for the set-up. */
   return comm_reduce_status(*found->run_folder ? checkpoint_check_later(&found->place, choice, options) : SPUME_OK);
 }

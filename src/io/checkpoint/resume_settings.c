@@ -83,7 +83,7 @@ static spume_status load_folder(const char *path, size_t checkpoints, bool has_c
   directory top;
   TRY(directory_open(path, &top));
   load_case_file(&top, &options->earlier);
-  const spume_status status = options->resumes_packing ? SPUME_OK : load_settings(&top, checkpoints, has_case, options);
+  const spume_status status = options->resumes_repack ? SPUME_OK : load_settings(&top, checkpoints, has_case, options);
   directory_close(&top);
   return status;
 }
@@ -101,7 +101,7 @@ static bool starts_again(const char *path, const spume_options *options) {
 
 static spume_status load_restart(spume_options *options, spume_status no_checkpoint, bool has_case) {
   const char *path = resume_is_automatic(options) ? options->directory : options->resume;
-  if (!path || options->resumes_packing || !starts_again(path, options)) return has_case ? SPUME_OK : no_checkpoint;
+  if (!path || options->resumes_repack || !starts_again(path, options)) return has_case ? SPUME_OK : no_checkpoint;
   TRY(load_folder(path, 0, has_case, options));
   if (!options->directory) TRY(spume_options_set(options, "dir", path));
   return spume_options_set(options, "resume", "auto");
@@ -113,7 +113,7 @@ static void choose_packing_or_checkpoint(spume_options *options) {
   if (checkpoint_locate(options, &found) != SPUME_OK || *found.path) return;
   free(options->resume);
   options->resume = heap_copy_text(options->packing);
-  options->resumes_packing = options->may_restart = true;
+  options->resumes_repack = options->may_restart = true;
 }
 
 static spume_status load_run(spume_options *options, bool has_case) {
@@ -134,7 +134,7 @@ spume_status resume_settings_load(spume_options *options, bool has_case) {
   if (!options->resume)
     return has_case ? SPUME_OK : status_fail(SPUME_BAD_INPUT, "the case's path is NULL, and no run is to be resumed");
   choose_packing_or_checkpoint(options);
-  if (has_case && options->resumes_packing) return SPUME_OK;
+  if (has_case && options->resumes_repack) return SPUME_OK;
   TRY(load_run(options, has_case));
   if (has_case || options->earlier.text) return SPUME_OK;
   return status_fail(SPUME_BAD_INPUT,

@@ -1,4 +1,4 @@
-/* The physical viscosity in the form of Morris et al. (1997), and its value in a non-Newtonian fluid. */
+/* The physical viscosity in the form of Lo and Shao (2002), and its value in a non-Newtonian fluid. */
 #pragma once
 
 #include "physics/pair.h"

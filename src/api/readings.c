@@ -2,7 +2,7 @@
 #include "api/handles.h"
 #include "base/heap.h"
 #include "case/syntax/words.h"
-#include "solver/recording.h"
+#include "solver/saving.h"
 
 typedef enum { READ_GAUGE, READ_PROBE, READ_FORCE, READ_BODY } reading_kind;
 
@@ -107,7 +107,7 @@ spume_status spume_read_particles(spume_simulation *handle, uint64_t first, size
     const size_t length = MIN(wanted - *count, FRAME_CHUNK);
     const particle *batch;
     TRY(source.read(source.context, first + *count, length, &batch));
-    record_fill_chunk(&handle->run, batch, length, handle->chunk);
+    fill_frame_chunk(&handle->run, batch, length, handle->chunk);
     for (size_t k = 0; k < length; k++) particles[(*count)++] = particle_in(&handle->run, handle->chunk, k);
   }
   return SPUME_OK;

@@ -69,7 +69,8 @@ static spume_status explain_crowding(subdomain *local, uint32_t index) {
 /* Streamed lists are only measured here. */
 static void queue_search(workspace *space) {
   const uint32_t pool_rows = space->extents.streams_lists ? 0 : (uint32_t)space->extents.list_rows;
-  workspace_run(space, CALL(build_lists, {true, true, pool_rows}), 0, space->context.owned);
+  workspace_run(space, CALL(build_lists, {.of_fluid = true, .of_walls = true, .pool_rows = pool_rows}), 0,
+                space->context.owned);
 }
 
 spume_status rebuild_read_list_lengths(subdomain *local, uint16_t *lengths) {

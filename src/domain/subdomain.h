@@ -17,7 +17,10 @@ typedef struct {
   uint32_t received, sent, strip_count; /* the first two count particles */
   uint32_t edge_first;                  /* the start of the slice that holds the first edge particle */
   halo_burst *bursts;                   /* per peer */
-  field_set current;                    /* the fields whose halo is up to date, or on its way */
+  /* The fields whose halo is up to date, or on its way. A sort empties the set, and nothing else takes a field out of
+   * it. So between sorts, a field that neighbours read may change only in a pass that declares it, and thus sends it.
+   */
+  field_set current;
   field_set in_flight;
   comm_transfers transfers;
   bool is_direct; /* MPI reads and writes the device's memory itself */

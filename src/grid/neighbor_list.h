@@ -3,7 +3,8 @@
  * A particle's neighbours lie in runs of contiguous cells, one run per line around it. An entry is the run's number
  * and the neighbour's offset from the start of the run. Particles are taken in slices of 32. A slice owns consecutive
  * rows of the pool, as many as its longest list needs, and a row holds one group of 8 entries for each particle.
- * A list's last group is padded with the particle itself, which adds nothing to any sum. */
+ * A list's last group is padded with the particle itself, which adds nothing to any sum.
+ * A wall particle's list holds only fluid. */
 #pragma once
 
 #include "base/portable.h"

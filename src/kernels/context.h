@@ -28,6 +28,11 @@ SHARED_INLINE sph_context sph_of(const kernel_context *context, const step_condi
   return sph;
 }
 
+/* Inlets, outlets or damping zones, as against zones that only measure. */
+SHARED_INLINE bool has_constraining_zones(const kernel_context *context) {
+  return context->zone_starts[ZONE_DAMPING + 1] > 0;
+}
+
 /* The place in cell_starts of a cell that is not sparse. */
 SHARED_INLINE uint32_t context_dense_slot(const kernel_context *context, uint32_t cell) {
   return cell - context->sparse_cells + context->sparse_slots;
@@ -37,8 +42,8 @@ SHARED_INLINE uint32_t context_dense_slot(const kernel_context *context, uint32_
 SHARED_INLINE void sums_add(const kernel_context *context, uint32_t sum, int64_t terms) {
   if (terms == 0) return;
   const exact_sum limbs = exact_split(terms);
-  atomic_add_wide(&context->buffers.sensor_sums[sum].high, limbs.high);
-  atomic_add_wide(&context->buffers.sensor_sums[sum].low, limbs.low);
+  atomic_add_wide(&context->buffers.exact_sums[sum].high, limbs.high);
+  atomic_add_wide(&context->buffers.exact_sums[sum].low, limbs.low);
 }
 
 /* Adds `count` terms to the sums from `first` on, and clears them. */

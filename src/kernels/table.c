@@ -20,7 +20,7 @@ static pass_declaration declare(term_set terms, pass_target target, field_set re
 }
 
 pass_declaration kernel_pass(kernel_id kernel, term_set terms) {
-#define WITH(needed, fields) (terms & (needed) ? (fields) : 0)
+
 #define DECLARE(function, type, target, reads, writes)                                                                 \
   if (kernel == KERNEL_##function) return declare(terms, target, reads, writes);
   SPECIALIZED_PASSES(DECLARE)

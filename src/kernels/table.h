@@ -16,27 +16,31 @@
 #include "kernels/sph/wall_pressure.h"
 #include "kernels/transfer.h"
 
-/* Whose neighbour lists a pass reads. Dynamic walls are integrated as the fluid is. */
+/* Whose neighbour lists a pass walks. ON_INTEGRATED is the fluid, and dynamic walls. */
 typedef enum { ON_FLUID, ON_WALLS, ON_INTEGRATED, ON_ALL } pass_target;
 
 /* Passes are the kernels that walk the neighbour lists, LANES particles at a time.
  *
  *     X(function, arguments, acts on, the fields that it reads of neighbours, the fields that it writes)
  *
- * Fields that the case does not use are left out of both. domain/pass.h runs a pass, and exchanges those fields.
+ * domain/pass.h runs a pass and exchanges those fields, less any that the case does not use. WITH(terms, fields) is
+ * the fields if the case has any of the terms. A pass that writes 0 leaves its result in a view, which stays local.
+ *
  * The first list is compiled once for each of TERM_SETS, and its functions take the set as a last parameter. */
 #define SPECIALIZED_PASSES(X)                                                                                          \
   X(extrapolate_wall_pressure, step_conditions, ON_WALLS, FIELD(RECORDS),                                              \
     WITH(TERM_DUMMY_WALLS, FIELD(RECORDS)) | WITH(WALL_AUXILIARY_TERMS, FIELD(FLOW)))                                  \
   X(compute_gradients, step_conditions, ON_FLUID, FIELD(RECORDS) | WITH(TERM_NO_SLIP, FIELD(FLOW)),                    \
     WITH(FLUID_AUXILIARY_TERMS, FIELD(FLOW)) | FIELD(STRESS) | FIELD(CORRECTION))                                      \
-  X(compute_forces, force_arguments, ON_INTEGRATED, RECORDS_AND_AUXILIARIES, FIELD(SPARE_RECORDS) | FIELD(RATES))      \
+  X(compute_forces_and_integrate, force_arguments, ON_INTEGRATED, RECORDS_AND_AUXILIARIES,                             \
+    FIELD(SPARE_RECORDS) | FIELD(RATES))                                                                               \
   X(compute_wall_loads, wall_load_arguments, ON_WALLS, RECORDS_AND_AUXILIARIES, 0)
 
 #define GENERAL_PASSES(X)                                                                                              \
   X(filter_density, step_conditions, ON_FLUID, FIELD(RECORDS), FIELD(SPARE_RECORDS))                                   \
   X(compute_diagnostics, diagnostic_arguments, ON_ALL, RECORDS_AND_AUXILIARIES, 0)
 
+#define WITH(needed, fields) (terms & (needed) ? (fields) : 0) /* `terms` is kernel_pass()'s parameter */
 #define RECORDS_AND_AUXILIARIES (FIELD(RECORDS) | FIELD(FLOW) | FIELD(STRESS) | FIELD(CORRECTION))
 
 /* Kernels that take one item at a time: X(function, arguments, how much work an item is). */

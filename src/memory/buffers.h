@@ -39,16 +39,16 @@ typedef struct {
 /* A body, from its last place to its next. Its rates are those of the next. */
 typedef struct {
   double reference[3]; /* in metres from the datum */
-  double middle[3];    /* likewise, but in its next place and within the period */
+  double centre[3];    /* likewise, but in its next place and within the period */
   double turn[3][3];   /* less the identity */
   double velocity[3], spin[3], acceleration[3], spin_rate[3];
   double axes[3][3]; /* its rotation since the start, in its next place */
   double mass, friction, slip[3];
-  double overlap_allowance; /* by how much its balls are still too small, m; negative at the first step */
+  double overlap_allowance; /* m, that a contact may overlap with no force; negative at the first step */
   double mobility;          /* summed over its contacts, 1/kg */
   uint32_t shift[3];        /* of the reference, in units */
   uint32_t is_floating;
-} body_frame;
+} device_body;
 
 enum { PAGE_CELLS = 32 };
 
@@ -68,7 +68,8 @@ enum { SUM_PRESSURE, SUM_VELOCITY, PROBE_SUMS = SUM_VELOCITY + 3 };
 enum {
   SUM_BODY_FORCE,
   SUM_BODY_MOMENT = SUM_BODY_FORCE + 3,
-  SUM_BODY_LEVEL = SUM_BODY_MOMENT + 3,
+  BODY_LOAD_SUMS = SUM_BODY_MOMENT + 3,
+  SUM_BODY_LEVEL = BODY_LOAD_SUMS,
   SUM_CONTACT_FORCE, /* this and the moment are per unit of the body's own mass */
   SUM_CONTACT_MOMENT = SUM_CONTACT_FORCE + 3,
   SUM_CONTACT_SLIP = SUM_CONTACT_MOMENT + 3,
@@ -123,8 +124,8 @@ typedef struct {
   char *send_buffer;
   staging_slot *staging; /* STAGING_PARTICLES on their way to or from the host */
   sensor_point *sensor_points;
-  exact_sum *sensor_sums;
-  body_frame *bodies;
+  exact_sum *exact_sums;
+  device_body *bodies;
   uint32_t *shape_bodies; /* each shape's body, or NO_BODY */
   flow_zone *zones;
   device_counters *counters;

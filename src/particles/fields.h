@@ -4,7 +4,8 @@
  *     X(NAME, member, type, needed by, sharing, its array in frames, its name in the memory plan)
  *
  * "Needed by" is ALWAYS, or the terms of physics/term_sets.h without which the field takes no memory. A field that
- * neighbours read is IN_HALO: a pass that writes it sends it to the peers. */
+ * neighbours read is IN_HALO: a pass that writes it sends it to the peers. The last column is public, so it
+ * keeps the names of the first release. */
 #pragma once
 
 #include "particles/record.h"
@@ -14,12 +15,11 @@ typedef struct __attribute__((aligned(16))) {
   float acceleration[3], density_rate;
 } verlet_rates;
 
-/* A fluid particle has the first two members and the last, and a wall the first and the third. */
 typedef struct __attribute__((aligned(16))) {
-  float density_gradient[3]; /* of the density deviation, per unit; a wall has its acceleration's pressure gradient */
-  float viscosity;           /* kinematic */
-  float mirror_velocity[3];  /* what a no-slip wall adds to its velocity, to mirror the fluid's */
-  float is_surface;          /* 1 or 0 */
+  float gradient[3]; /* per unit. Fluid: of its density deviation. A wall: of p / rho0, due to its acceleration */
+  float viscosity;   /* fluid: kinematic */
+  float mirror_velocity[3]; /* a no-slip wall: what it adds to its velocity, to mirror the fluid's */
+  float is_surface;         /* fluid: 1 or 0 */
 } flow_auxiliary;
 
 typedef struct __attribute__((aligned(16))) {
@@ -40,8 +40,11 @@ enum { OWNED_ONLY, IN_HALO };
   X(REFERENCE_SLOW, reference_slow, uint32_t, ALWAYS, IN_HALO, NULL, "anchors_slow")                                   \
   X(CELLS, cells, uint32_t, ALWAYS, OWNED_ONLY, NULL, "cells")
 
-/* Further state, made of at most 8 floats. It follows its particle through the sort, to other ranks and into
- * checkpoints. It starts at zero, unless the set-up gives the member of `particle` a value. */
+/* Further state that lasts from step to step, made of at most 8 floats. It follows its particle through the sort, to
+ * other ranks and into checkpoints. It starts at zero, unless setup/ gives the member of `particle` a value.
+ *
+ * A pass cannot update in place what neighbours are reading. Give such a field a twin in DEPENDENT_FIELDS, write that,
+ * and call swap_fields(), as is done with the records and the spare records. */
 #define CONSERVED_FIELDS(X) X(RATES, rates, verlet_rates, TERM_VERLET, OWNED_ONLY, NULL, "rates")
 
 /* What is computed afresh after a sort. The auxiliary fields are what the passes before the forces find for them. */

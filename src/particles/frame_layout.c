@@ -13,7 +13,7 @@ static const struct {
   frame_array array;
 } ARRAYS[] = {FRAME_ARRAYS(ARRAY_ROW, ARRAY_ROW)};
 
-#define FIELD_ROW(NAME, member, type, terms, is_read, name, ...)                                                       \
+#define FIELD_ROW(NAME, member, type, terms, sharing, name, ...)                                                       \
   {FIELD_##NAME, name, offsetof(particle, member), sizeof(type)},
 
 static const struct {

@@ -14,7 +14,11 @@ static const double REPULSION_DEPTH = 1.0 / 40;
 static const double SOFTENING = 0.01;
 
 static term_set kernel_term(const physics_model *model) {
-  return (const term_set[]){0, TERM_CUBIC_SPLINE, TERM_QUADRATIC, TERM_GAUSSIAN}[model->kernel];
+  const term_set kernels[] = {[KERNEL_WENDLAND] = 0,
+                              [KERNEL_CUBIC_SPLINE] = TERM_CUBIC_SPLINE,
+                              [KERNEL_QUADRATIC] = TERM_QUADRATIC,
+                              [KERNEL_GAUSSIAN] = TERM_GAUSSIAN};
+  return kernels[model->kernel];
 }
 
 /* These take a distance in spacings. */
@@ -45,8 +49,14 @@ static term_set fluid_terms(const physics_model *model) {
 }
 
 term_set constants_terms(const physics_model *model) {
-  const term_set walls[] = {TERM_DUMMY_WALLS, 0, TERM_LENNARD_JONES};
-  const term_set diffusions[] = {0, TERM_COLAGROSSI, TERM_FOURTAKAS, TERM_FERRARI, TERM_BREZZI, TERM_ANTUONO};
+  const term_set walls[] = {
+      [WALLS_DUMMY] = TERM_DUMMY_WALLS, [WALLS_DYNAMIC] = 0, [WALLS_LENNARD_JONES] = TERM_LENNARD_JONES};
+  const term_set diffusions[] = {[DIFFUSION_NONE] = 0,
+                                 [DIFFUSION_COLAGROSSI] = TERM_COLAGROSSI,
+                                 [DIFFUSION_FOURTAKAS] = TERM_FOURTAKAS,
+                                 [DIFFUSION_FERRARI] = TERM_FERRARI,
+                                 [DIFFUSION_BREZZI] = TERM_BREZZI,
+                                 [DIFFUSION_ANTUONO] = TERM_ANTUONO};
   term_set terms = kernel_term(model) | fluid_terms(model) | walls[model->walls];
   if (model->density_diffusion_coefficient > 0) terms |= diffusions[model->density_diffusion];
   if (model->periodic[0] || model->periodic[1] || model->periodic[2]) terms |= TERM_PERIODIC;
@@ -99,6 +109,7 @@ physics_constants constants_make(const physics_model *model, double unit, const 
   const double volume_sum = value_at(model, 0) + model_lattice_sum(model, radius, value_at);
   const double moments = model_lattice_sum(model, radius, second_moment_at);
   const double gradient_scale = unit * model->dimensions / (moments * dp * dp);
+  /* 4 / unit makes a Laplacian (physics/pair.h), and the ratio makes up for the softening. v is a's less b's. */
   const double laminar_scale = -4 / unit * moments / model_lattice_sum(model, radius, softened_moment_at);
   physics_constants constants = {
       .terms = terms,
@@ -145,8 +156,8 @@ step_conditions conditions_make(const physics_model *model, double unit, const d
   for (int axis = 0; axis < 3; axis++) {
     const double balanced = model->periodic[axis] ? 0 : gravity[axis]; /* no pressure can rise along a period */
     conditions.gravity[axis] = (float)gravity[axis];
-    conditions.pressure_gradient[axis] = (float)(balanced * unit);
-    conditions.density_gradient[axis] = (float)(balanced * unit / (c0 * c0));
+    conditions.hydrostatic_pressure_gradient[axis] = (float)(balanced * unit);
+    conditions.hydrostatic_density_gradient[axis] = (float)(balanced * unit / (c0 * c0));
   }
   return conditions;
 }

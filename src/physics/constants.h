@@ -19,8 +19,8 @@ typedef struct {
 
   float minus_inverse_support;
   float kernel_scale;   /* V W = kernel_scale * kernel_value() */
-  float gradient_scale; /* V grad W = -gradient_scale * kernel_gradient() * r, per metre */
-  float moment_scale;   /* the same, per unit */
+  float gradient_scale; /* V grad W = -gradient_scale * kernel_gradient() * r: in 1/m, for r in units */
+  float moment_scale;   /* gradient_scale, for V grad W in 1/unit */
   float softening;      /* eta^2 */
   float sound_speed_squared;
 
@@ -43,9 +43,9 @@ typedef struct {
 /* What changes from one pass to the next. */
 typedef struct {
   float gravity[3];
-  float pressure_gradient[3]; /* hydrostatic: of p / rho0, per unit */
-  float density_gradient[3];  /* likewise, of rho / rho0 */
-  float dt;                   /* of the whole step */
+  float hydrostatic_pressure_gradient[3]; /* of p / rho0, per unit */
+  float hydrostatic_density_gradient[3];  /* of rho / rho0, per unit */
+  float dt;                               /* of the whole step */
   float brezzi_scale;
 } step_conditions;
 

@@ -14,7 +14,7 @@
 
 /* The spring and the dashpot of a contact are these rates over the mobility of all that touches its two bodies. */
 typedef struct {
-  double spacing;            /* m; 0 if nothing floats */
+  double spacing;            /* m */
   double stiffness, damping; /* 1/s^2 and 1/s */
 } contact_law;
 

@@ -1,5 +1,7 @@
 /* A particle `a` and its neighbour `b`: what all terms share. As in the papers, r = x_a - x_b and v = v_a - v_b.
- * A particle paired with itself adds nothing to any sum, and neither does a neighbour beyond the support. */
+ * r is in grid units, v in m/s, and q is |r| over the kernel's support. physics/constants.c folds the units into each
+ * term's coefficient. A particle paired with itself adds nothing to any sum, and neither does a neighbour beyond the
+ * support. */
 #pragma once
 
 #include "physics/particle_view.h"
@@ -7,7 +9,8 @@
 
 /* All that is needed of the two records. */
 typedef struct {
-  lanes r[3], v[3];
+  lanes r[3];
+  lanes v[3]; /* the force pass gives it only to RELATIVE_VELOCITY_TERMS, and it may be NaN for others */
   lanes r_squared, v_dot_r;
   lanes pressure_term_b, density_deviation_b;
 } pair_geometry;
@@ -61,8 +64,8 @@ SHARED_INLINE lanes pair_add_rise(const pair_geometry *pair, const float gradien
 /* `base`, plus the density deviation of `a` less that of `b`, were they the same fluid at rest. */
 SHARED_INLINE lanes pair_add_hydrostatic_density(sph_context sph, const particle_view *a, const pair_geometry *pair,
                                                  lanes base) {
-  if (!(sph.terms & TERM_MULTIPHASE)) return pair_add_rise(pair, sph.conditions->density_gradient, base);
-  const lanes rise = pair_add_rise(pair, sph.conditions->density_gradient, lanes_splat(0));
+  if (!(sph.terms & TERM_MULTIPHASE)) return pair_add_rise(pair, sph.conditions->hydrostatic_density_gradient, base);
+  const lanes rise = pair_add_rise(pair, sph.conditions->hydrostatic_density_gradient, lanes_splat(0));
   return base + lanes_divide(rise, a->sound_speed * a->sound_speed);
 }
 
@@ -78,22 +81,27 @@ SHARED_INLINE void pair_shear_velocity(sph_context sph, const particle_view *b, 
   }
 }
 
-/* A pair with the factors that the terms of the momentum and continuity equations have in common. */
+/* A pair with the factors that the terms of the momentum and continuity equations have in common. They lack
+ * gradient_scale, which multiplies the finished sums. For example, the Laplacian of f at `a` is
+ *
+ *     4 gradient_scale / unit * sum of laplacian_weight * (f_b - f_a)
+ *
+ * where one factor of 2 is Brookshaw's, and the other makes the mean of the two densities from their sum. */
 typedef struct {
   particle_view a, b;
   pair_geometry geometry;
-  lanes one_minus_q, grad_kernel; /* F, of grad W = -F r */
+  lanes one_minus_q, grad_kernel; /* F, of grad W = -F r, without its constant */
   lanes softened;                 /* F rho0 / ((rho_a + rho_b) (r^2 + eta^2)) */
-  lanes laplacian;                /* that times r^2 */
+  lanes laplacian_weight;         /* softened times r^2 */
   lanes phase_weight;             /* 2 rho0_b / (rho0_a + rho0_b): two fluids act as one of their harmonic mean */
 } sph_pair;
 
 /* One pressure cannot stand for two fluids, so among several a passive wall continues that of `a`. */
 SHARED_INLINE void pair_continue_into_wall(sph_context sph, const particle_view *a, const particle_view *b,
                                            pair_geometry *pair) {
-  const lanes inertia = sph.terms & TERM_WALL_INERTIA ? lanes_dot(b->flow.density_gradient, pair->r) : lanes_splat(0);
-  const lanes rise =
-      lanes_divide(pair_add_rise(pair, sph.conditions->pressure_gradient, inertia), a->density_deviation + 1);
+  const lanes inertial = sph.terms & TERM_WALL_INERTIA ? lanes_dot(b->flow.gradient, pair->r) : lanes_splat(0);
+  const lanes rise = lanes_divide(pair_add_rise(pair, sph.conditions->hydrostatic_pressure_gradient, inertial),
+                                  a->density_deviation + 1);
   pair->pressure_term_b = lanes_select(b->is_wall, a->pressure_term - rise, pair->pressure_term_b);
   pair->density_deviation_b = lanes_select(b->is_wall, a->density_deviation, pair->density_deviation_b);
 }
@@ -114,5 +122,5 @@ SHARED_INLINE void pair_weigh(sph_context sph, sph_pair *pair) {
   pair->grad_kernel = kernel_gradient(sph.terms, pair->one_minus_q);
   pair->softened =
       pair->grad_kernel * lanes_divide(lanes_splat(1), densities * (geometry->r_squared + sph.constants->softening));
-  pair->laplacian = pair->softened * geometry->r_squared;
+  pair->laplacian_weight = pair->softened * geometry->r_squared;
 }

@@ -14,7 +14,7 @@ typedef struct {
 
 /* Member by member as in a flow_auxiliary. */
 typedef struct {
-  lanes density_gradient[3], viscosity, mirror_velocity[3], is_surface;
+  lanes gradient[3], viscosity, mirror_velocity[3], is_surface;
 } flow_lanes;
 
 /* What the terms know of a particle beside its position and velocity. An auxiliary value is undefined, and may be NaN,
@@ -59,7 +59,7 @@ SHARED_INLINE void view_make(sph_context sph, lanes pressure_term, lanes density
   view->flow.viscosity = material_property(sph, sph.constants->consistency, view->tag);
   view->flow.is_surface = zero;
   UNROLLED
-  for (int axis = 0; axis < 3; axis++) view->flow.density_gradient[axis] = view->flow.mirror_velocity[axis] = zero;
+  for (int axis = 0; axis < 3; axis++) view->flow.gradient[axis] = view->flow.mirror_velocity[axis] = zero;
   UNROLLED
   for (int k = 0; k < TENSOR_PARTS; k++) view->stress.part[k] = view->half_correction.part[k] = zero;
 }

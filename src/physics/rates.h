@@ -12,7 +12,7 @@
 #include "physics/terms/sub_particle_stress.h"
 #include "physics/terms/xsph.h"
 
-/* Sums over the neighbours, without their constant factors. */
+/* Sums over the neighbours, without their constant factors. A "force" is per unit mass, and lacks gradient_scale. */
 typedef struct {
   lanes force[3], divergence, xsph[3];
   diffusion_sums diffusion;

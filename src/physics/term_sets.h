@@ -1,5 +1,5 @@
-/* The terms of the equations that a case can switch on, and the sets of them that the neighbour loops are compiled for.
- */
+/* The terms of the equations that a case can switch on, with the other choices that a loop would have to test, and the
+ * sets of them that the neighbour loops are compiled for. */
 #pragma once
 
 #include <stdint.h>
@@ -48,6 +48,9 @@ enum {
   /* Those that need a pass before the forces: over the walls, and over the fluid. */
   WALL_PASS_TERMS = TERM_DUMMY_WALLS | WALL_AUXILIARY_TERMS,
   GRADIENT_PASS_TERMS = FLUID_AUXILIARY_TERMS | TERM_SPS | TERM_CORRECTION,
+
+  /* Those that read a pair's v, and not only v . r. */
+  RELATIVE_VELOCITY_TERMS = TERM_LAMINAR | TERM_XSPH,
 
   /* These add exactly nothing in a case that lacks them, so a set that has them serves such a case too. */
   NEUTRAL_TERMS = TERM_FOURTAKAS | TERM_LAMINAR | TERM_PERIODIC | TERM_FREE_SLIP

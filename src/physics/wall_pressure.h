@@ -6,13 +6,13 @@
 #include "physics/pair.h"
 
 /* The pressure at `a`, given that of `b` and hydrostatic balance between them, over the densest fluid's rho0.
- * `inertia`, if not NULL, is what the acceleration of `a` adds to the pressure gradient. */
-SHARED_INLINE lanes pressure_extrapolate(sph_context sph, const pair_geometry *pair, const lanes *inertia) {
+ * `inertial`, if not NULL, is what the acceleration of `a` adds to the pressure gradient. */
+SHARED_INLINE lanes pressure_extrapolate(sph_context sph, const pair_geometry *pair, const lanes *inertial) {
   lanes rise = lanes_splat(0);
   UNROLLED
   for (int axis = 0; axis < 3; axis++) {
-    const lanes gravity = lanes_splat(sph.conditions->pressure_gradient[axis]);
-    rise = lanes_fma(pair->r[axis], inertia ? gravity + inertia[axis] : gravity, rise);
+    const lanes gravity = lanes_splat(sph.conditions->hydrostatic_pressure_gradient[axis]);
+    rise = lanes_fma(pair->r[axis], inertial ? gravity + inertial[axis] : gravity, rise);
   }
   const lanes pressure = lanes_fma(rise, pair->density_deviation_b + 1,
                                    pressure_from_term(pair->pressure_term_b, pair->density_deviation_b));
@@ -25,13 +25,13 @@ typedef struct {
   lanes weight, pressure, velocity[3];
 } wall_sums;
 
-SHARED_INLINE void wall_add(sph_context sph, const record_lanes *wall, const lanes inertia[3], const record_lanes *b,
+SHARED_INLINE void wall_add(sph_context sph, const record_lanes *wall, const lanes inertial[3], const record_lanes *b,
                             wall_sums *sums) {
   pair_geometry pair;
   pair_measure(sph, wall, b, &pair);
   const lanes weight = lanes_unless(tag_is_wall(b->pressure_term), pair_kernel_value(sph, &pair));
   sums->weight += weight;
-  sums->pressure = lanes_fma(weight, pressure_extrapolate(sph, &pair, inertia), sums->pressure);
+  sums->pressure = lanes_fma(weight, pressure_extrapolate(sph, &pair, inertial), sums->pressure);
   if (sph.terms & TERM_NO_SLIP) lanes_add_scaled(sums->velocity, weight, b->velocity);
 }
 

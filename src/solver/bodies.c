@@ -16,14 +16,11 @@ static const double MAX_ALLOWANCE = 0.45, ALLOWANCE_RECOVERY = 2e-4;
 
 static contact_law contact_of(const simulation_case *setup) {
   const double dt = time_step_choose(&setup->model, &(flow_extremes){0});
-  for (size_t b = 0; b < setup->body_count; b++)
-    if (setup->bodies[b].is_floating)
-      return (contact_law){setup->model.deltap, pow(CONTACT_FREQUENCY / dt, 2), CONTACT_DECAY / dt};
-  return (contact_law){0};
+  return (contact_law){setup->model.deltap, pow(CONTACT_FREQUENCY / dt, 2), CONTACT_DECAY / dt};
 }
 
 /* Of a moving wall: the middle of the part of its bounds that is in the domain, from its pivot. */
-static void find_middle_arm(const simulation_case *setup, size_t body, double arm[3]) {
+static void find_centre_arm(const simulation_case *setup, size_t body, double arm[3]) {
   double least[3] = {INFINITY, INFINITY, INFINITY}, most[3] = {-INFINITY, -INFINITY, -INFINITY};
   for (size_t s = 0; s < setup->geometry.shape_count; s++) {
     if (setup->shape_bodies[s] != body) continue;
@@ -37,16 +34,16 @@ static void find_middle_arm(const simulation_case *setup, size_t body, double ar
   for (int axis = 0; axis < 3; axis++) arm[axis] = (least[axis] + most[axis]) / 2 - setup->bodies[body].reference[axis];
 }
 
-void bodies_find_middle(const body_system *bodies, const body_spec *body, double middle[3]) {
+void bodies_find_centre(const body_system *bodies, const body_spec *body, double centre[3]) {
   const simulation_case *setup = bodies->setup;
-  const double *arm = bodies->middle_arms[body - setup->bodies], *datum = bodies->local->space.context.grid.datum;
+  const double *arm = bodies->centre_arms[body - setup->bodies], *datum = bodies->local->space.context.grid.datum;
   double moved[3];
   rigid_point_displacement(&bodies->poses[body - setup->bodies], arm, moved);
   for (int axis = 0; axis < 3; axis++) {
     const double low = setup->domain_min[axis] - datum[axis],
                  period = setup->domain_max[axis] - setup->domain_min[axis];
-    middle[axis] = body->reference[axis] - datum[axis] + arm[axis] + moved[axis];
-    if (setup->model.periodic[axis]) middle[axis] -= period * floor((middle[axis] - low) / period);
+    centre[axis] = body->reference[axis] - datum[axis] + arm[axis] + moved[axis];
+    if (setup->model.periodic[axis]) centre[axis] -= period * floor((centre[axis] - low) / period);
   }
 }
 
@@ -57,11 +54,12 @@ body_system bodies_make(const simulation_case *setup, const run_progress *progre
                         .local = local,
                         .states = states,
                         .poses = heap_allocate(setup->body_count, sizeof *bodies.poses),
-                        .middle_arms = heap_allocate(setup->body_count, sizeof *bodies.middle_arms),
+                        .centre_arms = heap_allocate(setup->body_count, sizeof *bodies.centre_arms),
                         .contact = contact_of(setup),
                         .first_sum = sensor_sum_starts(setup).bodies};
   for (size_t b = 0; b < setup->body_count; b++) {
-    if (!setup->bodies[b].is_floating) find_middle_arm(setup, b, bodies.middle_arms[b]);
+    bodies.has_floating |= setup->bodies[b].is_floating;
+    if (!setup->bodies[b].is_floating) find_centre_arm(setup, b, bodies.centre_arms[b]);
     if (progress->step == 0) states[b] = body_start(&setup->bodies[b]);
     bodies.poses[b] = states[b].rigid;
   }
@@ -71,61 +69,61 @@ body_system bodies_make(const simulation_case *setup, const run_progress *progre
 
 void bodies_release(body_system *bodies) {
   free(bodies->poses);
-  free(bodies->middle_arms);
+  free(bodies->centre_arms);
   free(bodies->level_gauges.sensors);
 }
 
-static void describe_floating(const floating_spec *body, const body_state *state, bool starts, body_frame *frame) {
-  frame->mass = body->mass;
-  frame->friction = body->friction;
-  frame->mobility = body->mobility * fmax(state->memory[FLOATING_CONTACTS], 1);
-  frame->overlap_allowance = starts ? -1 : state->memory[FLOATING_OVERLAP_ALLOWANCE];
-  memcpy(frame->slip, &state->memory[FLOATING_SLIP], sizeof frame->slip);
+static void describe_floating(const floating_spec *body, const body_state *state, bool starts, device_body *described) {
+  described->mass = body->mass;
+  described->friction = body->friction;
+  described->mobility = body->mobility * fmax(state->memory[FLOATING_CONTACTS], 1);
+  described->overlap_allowance = starts ? -1 : state->memory[FLOATING_OVERLAP_ALLOWANCE];
+  memcpy(described->slip, &state->memory[FLOATING_SLIP], sizeof described->slip);
   /* In a dummy wall's pressure these would act as an added mass a step late, which a light body cannot stand. */
-  memset(frame->acceleration, 0, sizeof frame->acceleration);
-  memset(frame->spin_rate, 0, sizeof frame->spin_rate);
+  memset(described->acceleration, 0, sizeof described->acceleration);
+  memset(described->spin_rate, 0, sizeof described->spin_rate);
 }
 
-static body_frame frame_of(const body_system *bodies, const body_spec *body, const rigid_state *from,
-                           const rigid_state *to) {
+static device_body describe_body(const body_system *bodies, const body_spec *body, const rigid_state *from,
+                                 const rigid_state *to) {
   const cell_grid *grid = &bodies->local->space.context.grid;
-  body_frame frame = {.is_floating = body->is_floating};
+  device_body described = {.is_floating = body->is_floating};
   double before[3][3], after[3][3];
   rigid_matrix(from->orientation, before);
   rigid_matrix(to->orientation, after);
   for (int row = 0; row < 3; row++) {
-    frame.reference[row] = body->reference[row] - grid->datum[row] + from->displacement[row];
+    described.reference[row] = body->reference[row] - grid->datum[row] + from->displacement[row];
     /* As a difference of rounded places, so that rounding does not add up over the steps. */
-    frame.shift[row] =
+    described.shift[row] =
         (uint32_t)(grid_units(grid, row, to->displacement[row]) - grid_units(grid, row, from->displacement[row]));
     for (int column = 0; column < 3; column++)
-      for (int k = 0; k < 3; k++) frame.turn[row][column] += (after[row][k] - before[row][k]) * before[column][k];
-    frame.velocity[row] = to->velocity[row];
-    frame.spin[row] = to->spin[row];
-    frame.acceleration[row] = to->acceleration[row];
-    frame.spin_rate[row] = to->spin_rate[row];
+      for (int k = 0; k < 3; k++) described.turn[row][column] += (after[row][k] - before[row][k]) * before[column][k];
+    described.velocity[row] = to->velocity[row];
+    described.spin[row] = to->spin[row];
+    described.acceleration[row] = to->acceleration[row];
+    described.spin_rate[row] = to->spin_rate[row];
   }
-  memcpy(frame.axes, after, sizeof after);
-  bodies_find_middle(bodies, body, frame.middle);
+  memcpy(described.axes, after, sizeof after);
+  bodies_find_centre(bodies, body, described.centre);
   if (body->is_floating)
     describe_floating(&body->floating, &bodies->states[body - bodies->setup->bodies], bodies->progress->step == 0,
-                      &frame);
-  return frame;
+                      &described);
+  return described;
 }
 
 /* For the passes that go from `from` to bodies->poses. */
-static void upload_frames(body_system *bodies, const rigid_state *from) {
+static void upload_bodies(body_system *bodies, const rigid_state *from) {
   const simulation_case *setup = bodies->setup;
   workspace *space = &bodies->local->space;
-  body_frame *frames = heap_allocate(setup->body_count, sizeof *frames);
+  device_body *described = heap_allocate(setup->body_count, sizeof *described);
   for (size_t b = 0; b < setup->body_count; b++)
-    frames[b] = frame_of(bodies, &setup->bodies[b], &from[b], &bodies->poses[b]);
-  workspace_upload(space, space->context.buffers.bodies, frames, setup->body_count * sizeof *frames);
-  free(frames);
+    described[b] = describe_body(bodies, &setup->bodies[b], &from[b], &bodies->poses[b]);
+  workspace_upload(space, space->context.buffers.bodies, described, setup->body_count * sizeof *described);
+  free(described);
 }
 
 void bodies_hold(body_system *bodies) {
-  if (bodies->setup->body_count) upload_frames(bodies, bodies->poses);
+  if (bodies->setup->body_count) upload_bodies(bodies, bodies->poses);
 }
 
 static rigid_state *states_at_start(const body_system *bodies) {
@@ -139,7 +137,7 @@ void bodies_predict(body_system *bodies, double dt) {
   rigid_state *from = states_at_start(bodies);
   for (size_t b = 0; b < bodies->setup->body_count; b++)
     bodies->poses[b] = body_predict(&bodies->setup->bodies[b], &bodies->states[b], bodies->progress->time, dt);
-  upload_frames(bodies, from);
+  upload_bodies(bodies, from);
   free(from);
 }
 
@@ -149,12 +147,12 @@ static void measure(body_system *bodies, const step_conditions *conditions, exac
   subdomain *local = bodies->local;
   workspace *space = &local->space;
   const size_t count = bodies->setup->body_count * BODY_SUMS;
-  const bool has_floating = bodies->contact.spacing > 0;
-  if (!has_floating && bodies->level_gauges.count == 0) return;
-  exact_sum *on_device = space->context.buffers.sensor_sums + bodies->first_sum;
+
+  if (!bodies->has_floating && bodies->level_gauges.count == 0) return;
+  exact_sum *on_device = space->context.buffers.exact_sums + bodies->first_sum;
   halo_finish(local);
   workspace_clear(space, on_device, count * sizeof *sums);
-  if (has_floating) {
+  if (bodies->has_floating) {
     pass_run(local, CALL(compute_wall_loads, {*conditions, .bodies_only = true}), NULL);
     workspace_run(space, CALL(sum_body_loads, {bodies->first_sum}), 0, batch_count(subdomain_owned(local)));
     halo_update(local, FIELD(IDS)); /* which tell whose a wall particle is */
@@ -213,7 +211,7 @@ void bodies_advance(body_system *bodies, const step_conditions *conditions, doub
     body_advance(&setup->bodies[b], &step, &bodies->states[b]);
     bodies->poses[b] = bodies->states[b].rigid;
   }
-  upload_frames(bodies, from);
+  upload_bodies(bodies, from);
   free(from);
   free(sums);
 }

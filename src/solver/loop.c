@@ -6,7 +6,7 @@
 #include "base/log.h"
 #include "case/load.h"
 #include "plan/report.h"
-#include "solver/recording.h"
+#include "solver/saving.h"
 #include "solver/stability.h"
 #include "solver/step.h"
 
@@ -26,12 +26,12 @@ static bool frame_is_due(const simulation *run) {
          (run->setup.frames_every > 0 && passed_multiple(&run->progress, run->setup.frames_every));
 }
 
-static spume_status record_step(simulation *run) {
+static spume_status save_due_output(simulation *run) {
   run_progress *progress = &run->progress;
   if (progress->is_recorded) return SPUME_OK;
   if (progress->step == 0 || run->setup.series_every == 0 || passed_multiple(progress, run->setup.series_every))
-    TRY(record_row(run));
-  if (frame_is_due(run) && simulation_writes_particles(run)) TRY(record_frame(run));
+    TRY(save_series_row(run));
+  if (frame_is_due(run) && simulation_writes_particles(run)) TRY(save_frame(run));
   progress->is_recorded = true;
   return SPUME_OK;
 }
@@ -57,14 +57,14 @@ static spume_status finish(simulation *run) {
   if (has_nothing_to_add(run)) return SPUME_OK;
   TRY(output_begin(run->output));
   if (!simulation_writes_particles(run)) return SPUME_OK;
-  TRY(record_checkpoint(run));
-  return output_has_frame_at(run->output, run->progress.time) ? SPUME_OK : record_frame(run);
+  TRY(save_checkpoint(run));
+  return output_has_frame_at(run->output, run->progress.time) ? SPUME_OK : save_frame(run);
 }
 
 static spume_status answer(simulation *run, stop_request request) {
   const bool is_due = run->options->checkpoint_clock == CHECKPOINT_SIMULATED && run->progress.step > run->first_step &&
                       passed_multiple(&run->progress, run->options->checkpoint_every);
-  return record_on_request(run, is_due && request == REQUEST_NONE ? REQUEST_CHECKPOINT : request);
+  return save_on_request(run, is_due && request == REQUEST_NONE ? REQUEST_CHECKPOINT : request);
 }
 
 /* Until its first step, a run that fails has nothing that is worth an earlier run's files. */
@@ -76,7 +76,7 @@ static bool spares_earlier_run(const simulation *run) {
 static spume_status stop_if_spoiled(simulation *run) {
   if (spoilage_check(run) == SPUME_OK) return SPUME_OK;
   if (spares_earlier_run(run)) return SPUME_UNSTABLE;
-  TRY(record_step(run));
+  TRY(save_due_output(run));
   TRY(finish(run));
   const spume_status status = spoilage_check(run);
   if (!simulation_writes_particles(run)) return status;
@@ -92,7 +92,7 @@ static spume_status salvage(simulation *run, spume_status failure) {
   char *message = heap_copy_text(status_message());
   if (!distribution_is_whole(&run->distribution))
     status_fail(failure, "%s", message);
-  else if ((can_go_on ? record_checkpoint(run) : record_frame(run)) != SPUME_OK)
+  else if ((can_go_on ? save_checkpoint(run) : save_frame(run)) != SPUME_OK)
     status_fail(failure, "%s The %s failed too: %s", message, can_go_on ? "checkpoint" : "last frame",
                 status_message());
   else
@@ -115,7 +115,7 @@ static spume_status conclude(simulation *run, loop_state *loop, spume_status sta
   } else {
     const double start = clock_seconds();
     status = stop_if_spoiled(run);
-    if (status == SPUME_OK) status = record_step(run);
+    if (status == SPUME_OK) status = save_due_output(run);
     if (status == SPUME_OK) status = is_finished(run) ? finish(run) : answer(run, request);
     run->seconds.output += clock_seconds() - start;
   }
@@ -166,6 +166,6 @@ spume_status loop_finish(simulation *run, loop_state *loop) {
 spume_status loop_preview(simulation *run, loop_state *loop) {
   loop_leave(run, loop);
   if (comm_rank() == 0) plan_log_shapes(&run->setup, &run->census, log_info);
-  TRY(record_row(run));
-  return record_frame(run);
+  TRY(save_series_row(run));
+  return save_frame(run);
 }

@@ -29,17 +29,17 @@ static spume_status measure(sensor_system *sensors, const step_conditions *condi
   const simulation_case *setup = sensors->setup;
   subdomain *local = sensors->local;
   workspace *space = &local->space;
-  const size_t count = space->extents.sensor_sums;
+  const size_t count = space->extents.exact_sums;
   const bool has_loads = has_named_wall(&setup->geometry);
   halo_finish(local);
-  workspace_clear(space, space->context.buffers.sensor_sums, count * sizeof *sums);
+  workspace_clear(space, space->context.buffers.exact_sums, count * sizeof *sums);
   if (has_loads) pass_run(local, CALL(compute_wall_loads, {*conditions, .bodies_only = false}), NULL);
   workspace_run(space, CALL(sum_totals, {*conditions, has_loads}), 0, batch_count(subdomain_owned(local)));
   workspace_run(space, CALL(read_sensor_points, *conditions), 0, (uint32_t)space->extents.sensor_points);
   mounted_sensors_read(&sensors->mounted, setup, sensors->bodies->poses, conditions, local);
   if (space->context.zone_starts[ZONE_VOLUME] < setup->zone_count)
     workspace_run(space, CALL(read_zone_sensors, {sensors->starts.zones}), 0, subdomain_owned(local));
-  const spume_status status = workspace_read(space, sums, space->context.buffers.sensor_sums, count * sizeof *sums);
+  const spume_status status = workspace_read(space, sums, space->context.buffers.exact_sums, count * sizeof *sums);
   TRY(subdomain_reduce_status(local, status));
   comm_sum((uint64_t *)sums, 2 * count);
   return SPUME_OK;
@@ -69,7 +69,7 @@ static void convert_load(const sensor_system *sensors, size_t shape, const exact
     centroid[axis] = exact_value(sums[SUM_POSITION + axis]) / count / context->length_scale;
     load[axis] = scale * exact_value(sums[SUM_FORCE + axis]);
   }
-  if (body && body->is_floating) bodies_find_middle(sensors->bodies, body, centroid);
+  if (body && body->is_floating) bodies_find_centre(sensors->bodies, body, centroid);
   for (int axis = 0; axis < 3; axis++) {
     const int next = (axis + 1) % 3, last = (axis + 2) % 3;
     load[3 + axis] = scale * exact_value(sums[SUM_MOMENT + axis]) / context->length_scale -
@@ -108,7 +108,7 @@ static void convert_readings(const sensor_system *sensors, const exact_sum *sums
 spume_status sensors_sample(sensor_system *sensors, const step_conditions *conditions, double time,
                             series_sample *sample) {
   const simulation_case *setup = sensors->setup;
-  exact_sum *sums = heap_allocate(sensors->local->space.extents.sensor_sums, sizeof *sums);
+  exact_sum *sums = heap_allocate(sensors->local->space.extents.exact_sums, sizeof *sums);
   *sample = (series_sample){.time = time,
                             .bodies = sensors->bodies->poses,
                             .flows = heap_allocate(setup->zone_count, sizeof *sample->flows),

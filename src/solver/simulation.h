@@ -49,9 +49,11 @@ static inline step_conditions simulation_conditions(const simulation *run, doubl
   return conditions_make(&run->setup.model, run->census.grid.unit, gravity, dt);
 }
 
-/* For a pass between steps. */
+/* For a pass between steps. Its step is the last, or before the first, the one to come. */
 static inline step_conditions simulation_conditions_now(const simulation *run) {
-  return simulation_conditions(run, run->progress.time, run->progress.last_dt);
+  const run_progress *progress = &run->progress;
+  const double dt = progress->last_dt > 0 ? progress->last_dt : time_step_choose(&run->setup.model, &progress->flow);
+  return simulation_conditions(run, progress->time, dt);
 }
 
 /* The particles that there are now, on all ranks. */

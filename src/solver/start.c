@@ -10,7 +10,7 @@
 #include "plan/report.h"
 #include "setup/warnings.h"
 #include "setup/zones.h"
-#include "solver/recording.h"
+#include "solver/saving.h"
 #include "solver/step.h"
 
 #include <math.h>
@@ -186,7 +186,7 @@ static void report_repacking(const simulation *run, const flow_extremes *flow, d
 static spume_status answer_in_repacking(simulation *run, stop_request request) {
   const bool would_replace =
       run->options->overwrite && output_holds_earlier_run(run->output) && !output_continues(run->output);
-  if (!run->options->is_preview && !would_replace) return record_on_request(run, request);
+  if (!run->options->is_preview && !would_replace) return save_on_request(run, request);
   if (request < REQUEST_STOP_FOR_TIME) return SPUME_OK;
   return status_fail(SPUME_STOPPED, "stopped %s during the set-up, in its repacking, with nothing saved",
                      stopping_cause(request));

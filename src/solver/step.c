@@ -23,16 +23,16 @@ static void prepare_forces(simulation *run, const step_conditions *conditions) {
 /* The forces, the time integration, and what bodies, open boundaries and damping impose on the result. */
 static void integrate(simulation *run, substep kind, const step_conditions *conditions, float repack_damping) {
   const bool has_constraints =
-      run->setup.body_count > 0 || run->local.space.context.zone_starts[ZONE_DAMPING + 1] > 0 || repack_damping > 0;
+      run->setup.body_count > 0 || has_constraining_zones(&run->local.space.context) || repack_damping > 0;
   const kernel_call *constraints = CALL(apply_constraints, {*conditions, kind, repack_damping});
-  pass_run(&run->local, CALL(compute_forces, {*conditions, kind, (float)run->progress.last_dt}),
+  pass_run(&run->local, CALL(compute_forces_and_integrate, {*conditions, kind, (float)run->progress.last_dt}),
            has_constraints ? constraints : NULL);
   swap_fields(&run->local, FIELD_RECORDS, FIELD_SPARE_RECORDS);
 }
 
 static double root_of(uint64_t float_square) { return sqrt((double)bits_float((uint32_t)float_square)); }
 
-/* The step's one wait for the device and its one reduction over the ranks. */
+/* Waits for the force pass, and finds over all ranks what the next step depends on. */
 static spume_status reduce_step(simulation *run, stop_request *request) {
   enum { SPEED, ACCELERATION, DISPLACEMENT, DENSITY_DEVIATION, REQUEST, MAX_WORK, MAXIMA };
   enum { WORK = MAXIMA, STREAMING_RANKS, VALUES };
@@ -82,7 +82,8 @@ static spume_status rebuild(simulation *run) {
 
 spume_status step_prepare(simulation *run) {
   const run_progress *progress = &run->progress;
-  /* Fluid that starts past an outlet goes at once, or it would go whenever the load was first balanced. */
+  /* Fluid that starts past an outlet must go before the first step. A rebalance would remove it too, and the result
+   * would then depend on when that came. */
   const bool clears_outlets = progress->last_dt == 0 && run->boundaries.outlets > 0;
   const bool has_moved_far =
       progress->flow.displacement > 0 && !time_step_keeps_lists(&run->setup.model, &progress->flow, progress->last_dt);
@@ -123,6 +124,9 @@ static void advance_clock(simulation *run, double dt) {
   run->particle_steps += (double)simulation_particles(run);
 }
 
+/* The host waits for the device in reduce_step(), and with peers, for the edge and the messages of each pass. With
+ * floating bodies or an absorbing wavemaker, bodies_advance() waits and reduces too. A rebuild does so several times.
+ */
 spume_status step_advance(simulation *run, stop_request *request) {
   const physics_model *model = &run->setup.model;
   subdomain *local = &run->local;

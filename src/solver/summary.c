@@ -193,13 +193,13 @@ static void log_spread(const char *name, double mine) {
     greatest = fmax(greatest, all[rank]);
     sum += all[rank];
   }
-  if (greatest > 0) log_info("  %-26s %12.4f %12.4f %12.4f", name, least, sum / comm_size(), greatest);
+  if (greatest > 0) log_info("  %-28s %12.4f %12.4f %12.4f", name, least, sum / comm_size(), greatest);
   free(all);
 }
 
 void summary_log_timing(const simulation *run) {
   const subdomain *local = &run->local;
-  log_info("Timing over ranks, in seconds:\n  %-26s %12s %12s %12s", "", "least", "mean", "greatest");
+  log_info("Timing over ranks, in seconds:\n  %-28s %12s %12s %12s", "", "least", "mean", "greatest");
   for (kernel_id kernel = 0; kernel < KERNEL_COUNT; kernel++)
     log_spread(kernel_name(kernel), local->space.kernel_seconds[kernel]);
   log_spread("waiting for halos", local->halo.seconds);

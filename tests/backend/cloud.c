@@ -149,7 +149,7 @@ static void upload_body(cloud *test) {
   workspace *space = &test->local.space;
   const plain_body *body = &test->spec.body;
   const uint32_t shape_bodies[SHAPE_COUNT] = {[FLUID_SHAPE] = NO_BODY, [FIXED_SHAPE] = NO_BODY, [MOVING_SHAPE] = 0};
-  body_frame frame = {0};
+  device_body frame = {0};
   memcpy(frame.reference, &body->centre, sizeof frame.reference);
   memcpy(frame.acceleration, &body->acceleration, sizeof frame.acceleration);
   memcpy(frame.spin, &body->spin, sizeof frame.spin);
@@ -168,7 +168,7 @@ static memory_extents extents_of(const cloud *test, uint32_t entries) {
       .lines = lines,
       .sparse_cells = (uint64_t)(test->spec.sparse_share * (double)lines) * (uint64_t)test->grid.cells[FAST],
       .is_sparse = test->spec.sparse_share > 0,
-      .sensor_sums = FLUID_SUMS + SHAPE_COUNT * SHAPE_SUMS,
+      .exact_sums = FLUID_SUMS + SHAPE_COUNT * SHAPE_SUMS,
       .bodies = materials_moving(&test->spec.model.materials) != 0,
       .body_shapes = materials_moving(&test->spec.model.materials) ? SHAPE_COUNT : 0,
       .fields = fields_in_use(&test->spec.model),
@@ -319,7 +319,7 @@ void cloud_filter(cloud *test) {
 void cloud_run_forces(cloud *test, double last_dt) {
   substep kind = test->is_at_middle ? SUBSTEP_CORRECTOR : SUBSTEP_PREDICTOR;
   if (test->spec.model.integrator == INTEGRATOR_VERLET) kind = SUBSTEP_VERLET;
-  pass_run(&test->local, CALL(compute_forces, {test->conditions, kind, (float)last_dt}), NULL);
+  pass_run(&test->local, CALL(compute_forces_and_integrate, {test->conditions, kind, (float)last_dt}), NULL);
   swap_fields(&test->local, FIELD_RECORDS, FIELD_SPARE_RECORDS);
   test->is_at_middle = kind == SUBSTEP_PREDICTOR;
 }

@@ -21,7 +21,7 @@ static memory_extents random_extents(uint64_t *seed, uint32_t list_entries) {
   extents.sent = random_count(seed, 31);
   extents.sent_lines = random_count(seed, 25);
   extents.sensor_points = random_count(seed, 27);
-  extents.sensor_sums = random_count(seed, 20);
+  extents.exact_sums = random_count(seed, 20);
   return extents;
 }
 

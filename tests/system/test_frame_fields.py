@@ -89,3 +89,10 @@ def test_fields_are_right_past_the_first_chunk_of_a_frame(tmp_path):
     assert len(inside) > 50_000
     assert np.abs(frame["Vorticity"][inside] - [2, 4, 6]).max() < 1e-3
     assert (frame["Free surface"][inside] == 0).all() and frame["Free surface"].any()
+
+
+def test_the_first_frame_has_the_diffusion_that_scales_with_the_step(tmp_path):
+    run = Runner(tmp_path, POND.replace('fluid = "oil"; shape', 'pressure = "2000 * x"; fluid = "oil"; shape'))
+    frame = run("--maxiter=1", "--density-diffusion=brezzi", "--debug=forces").frame(0)
+    assert not frame["Velocity"].any()
+    assert np.abs(frame["Continuity derivative"]).max() > 1

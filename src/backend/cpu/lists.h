@@ -87,7 +87,7 @@ SHARED_INLINE uint32_t lists_find(const kernel_context *context, const list_argu
     const size_t first = blocks.first[block];
     const lane_bits references[3] = {lanes_load_bits(fast + first), lanes_load_bits(middle + first),
                                      lanes_load_bits(slow + first)};
-    blocks.in_range[block] &= lanes_set((lane_mask)search_hits(&origin, is_general, references));
+    blocks.in_range[block] &= lanes_mask_bits((lane_mask)search_hits(&origin, is_general, references));
   }
   uint16_t *end = list;
   for (uint32_t block = 0; block < count; block++) {

@@ -20,9 +20,9 @@
 
 /* As many blocks as leave the pass enough registers to spill none. */
 template <kernel_id kernel, term_set terms>
-static constexpr int PASS_BLOCKS = !IS_LIGHT_LOOP(terms)                                          ? 2
-                                   : kernel == KERNEL_compute_forces && !(terms & TERM_FREE_SLIP) ? 5
-                                                                                                  : 4;
+static constexpr int PASS_BLOCKS = !IS_LIGHT_LOOP(terms)                                                        ? 2
+                                   : kernel == KERNEL_compute_forces_and_integrate && !(terms & TERM_FREE_SLIP) ? 5
+                                                                                                                : 4;
 
 #define SET_KERNEL(set, terms, function)                                                                               \
   KERNEL(cuda_##function##_##set, (PASS_BLOCKS<KERNEL_##function, terms>),                                             \

@@ -46,7 +46,7 @@ SHARED_INLINE lane_mask lanes_less(lanes a, lanes b) { return a < b; }
 SHARED_INLINE lane_mask lanes_odd(lane_bits bits) { return bits & 1; }
 SHARED_INLINE lane_mask lanes_not(lane_mask mask) { return !mask; }
 SHARED_INLINE lane_mask lanes_below(uint32_t count) { return count > 0; }
-SHARED_INLINE uint32_t lanes_set(lane_mask mask) { return mask; }
+SHARED_INLINE uint32_t lanes_mask_bits(lane_mask mask) { return mask; }
 SHARED_INLINE lanes lanes_select(lane_mask mask, lanes yes, lanes no) { return mask ? yes : no; }
 SHARED_INLINE lanes lanes_only(lane_mask mask, lanes value) { return mask ? value : 0; }
 SHARED_INLINE lanes lanes_unless(lane_mask mask, lanes value) { return mask ? 0 : value; }

@@ -95,9 +95,9 @@ SHARED_INLINE lane_bits lanes_round(lanes value) { return (lane_bits)X86(cvtps_e
 
 /* The sign bit of each lane. */
 #if LANES == 16
-SHARED_INLINE uint32_t lanes_set(lane_mask mask) { return _mm512_movepi32_mask((__m512i)mask); }
+SHARED_INLINE uint32_t lanes_mask_bits(lane_mask mask) { return _mm512_movepi32_mask((__m512i)mask); }
 #else
-SHARED_INLINE uint32_t lanes_set(lane_mask mask) { return (uint32_t)X86(movemask_ps)((lanes)mask); }
+SHARED_INLINE uint32_t lanes_mask_bits(lane_mask mask) { return (uint32_t)X86(movemask_ps)((lanes)mask); }
 #endif
 
 #else
@@ -117,7 +117,7 @@ SHARED_INLINE lane_bits lanes_round(lanes value) {
   return bits;
 }
 
-SHARED_INLINE uint32_t lanes_set(lane_mask mask) {
+SHARED_INLINE uint32_t lanes_mask_bits(lane_mask mask) {
   uint32_t bits = 0;
   EACH_LANE(lane) bits |= (uint32_t)mask[lane] >> 31 << lane;
   return bits;

@@ -12,6 +12,8 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "checksums are of litt
 
 const char *const CHECKPOINT_GROUPS[] = {"/progress", GRID_GROUP, "/output", "/particles", NULL};
 
+/* Stored names are fixed: "anchor" is the reference position, "drift" the displacement from it, and "excess" the
+ * density deviation. */
 const stored_item HEADER_ITEMS[] = {
     {"/", "case_bytes", STORED_U64, HEADER(case_bytes)},
     {"/progress", "step", STORED_U64, HEADER(progress.step)},

@@ -62,10 +62,10 @@ SHARED_INLINE void contact_sum(const kernel_context *context, const contact_argu
 /* `force` acts at `lever` from the particle `index`, which need not be the body's own. */
 SHARED_INLINE void contact_load(const kernel_context *context, const contact_arguments *arguments, uint32_t body,
                                 uint32_t index, const double lever[3], const double force[3], double sign) {
-  const body_frame *frame = &context->buffers.bodies[body];
-  const double scale = sign * context->acceleration_scale / frame->mass;
+  const device_body *on_device = &context->buffers.bodies[body];
+  const double scale = sign * context->acceleration_scale / on_device->mass;
   double arm[3], moment[3];
-  body_arm(context, index, &context->buffers.records[index], frame, arm);
+  body_arm(context, index, &context->buffers.records[index], on_device, arm);
   UNROLLED
   for (int axis = 0; axis < 3; axis++) arm[axis] += lever[axis];
   vector_cross(arm, force, moment);
@@ -89,7 +89,7 @@ SHARED_INLINE void contact_add_velocity(const kernel_context *context, uint32_t 
 /* Only a wall grips, as a body has one slip for all its contacts. */
 SHARED_INLINE void contact_exert(const kernel_context *context, const contact_arguments *arguments, uint32_t index,
                                  uint32_t own, const contact_search *found, contact_point *point) {
-  const body_frame *self = &context->buffers.bodies[own];
+  const device_body *self = &context->buffers.bodies[own];
   const bool grips = !body_floats(context, found->body);
   double lever[3], lever_b[3], force[3];
   UNROLLED

@@ -25,11 +25,11 @@ SHARED_INLINE void body_unwrap(const kernel_context *context, uint32_t index, do
   UNROLLED
   for (int axis = 0; axis < 3; axis++)
     position[axis] -=
-        whole_periods_in(&context->grid, axis, position[axis] - context->buffers.bodies[number].middle[axis]);
+        whole_periods_in(&context->grid, axis, position[axis] - context->buffers.bodies[number].centre[axis]);
 }
 
 /* From the reference in its last place, in metres, by the nearest image. */
-SHARED_INLINE void body_arm(const kernel_context *context, uint32_t index, const record *state, const body_frame *body,
+SHARED_INLINE void body_arm(const kernel_context *context, uint32_t index, const record *state, const device_body *body,
                             double arm[3]) {
   record_metres(context, index, state, arm);
   UNROLLED
@@ -50,7 +50,7 @@ SHARED_INLINE void add_rotation(const double base[3], const double spin[3], cons
  * fluid does, because that is where the neighbour lists expect it. */
 SHARED_INLINE void body_move_particle(const kernel_context *context, uint32_t index, bool predicts, float dt,
                                       record *state) {
-  const body_frame *body = &context->buffers.bodies[body_of_particle(context, index)];
+  const device_body *body = &context->buffers.bodies[body_of_particle(context, index)];
   double arm[3], turned[3], velocity[3];
   body_arm(context, index, state, body, arm);
   UNROLLED
@@ -67,12 +67,12 @@ SHARED_INLINE void body_move_particle(const kernel_context *context, uint32_t in
 }
 
 /* Of each of the LANES particles from `first`, as what its acceleration adds to the gradient of p / rho0, per unit. */
-SHARED_INLINE void body_inertia(const kernel_context *context, uint32_t first, lanes inertia[3]) {
+SHARED_INLINE void body_inertial_gradient(const kernel_context *context, uint32_t first, lanes inertial[3]) {
   uint32_t parts[3][LANES] = {{0}};
   for (uint32_t lane = 0; lane < LANES && first + lane < context->owned; lane++) {
     const uint32_t number = body_of_particle(context, first + lane);
     if (number == NO_BODY) continue;
-    const body_frame *body = &context->buffers.bodies[number];
+    const device_body *body = &context->buffers.bodies[number];
     const record state = context->buffers.records[first + lane];
     double arm[3], rotation[3], tangential[3], acceleration[3];
     body_arm(context, first + lane, &state, body, arm);
@@ -84,7 +84,7 @@ SHARED_INLINE void body_inertia(const kernel_context *context, uint32_t first, l
       parts[axis][lane] = float_bits((float)(-acceleration[axis] * context->grid.unit));
   }
   UNROLLED
-  for (int axis = 0; axis < 3; axis++) inertia[axis] = lanes_from_bits(lanes_load_bits(parts[axis]));
+  for (int axis = 0; axis < 3; axis++) inertial[axis] = lanes_from_bits(lanes_load_bits(parts[axis]));
 }
 
 SHARED_INLINE bool body_floats(const kernel_context *context, uint32_t body) {

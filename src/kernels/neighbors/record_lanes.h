@@ -108,7 +108,7 @@ SHARED_INLINE void blocks_store(void *to, const block_lanes *block, lane_mask ch
   quad_block halves[2] = {{{at[0], at[1], at[2], at[3]}}, {{at[4], at[5], at[6], at[7]}}};
   quads_transpose(halves[0].rows);
   quads_transpose(halves[1].rows);
-  const uint32_t set = lanes_set(chosen);
+  const uint32_t set = lanes_mask_bits(chosen);
   EACH_LANE(lane) if (set >> lane & 1) {
     ((float_block *)to)[lane].half[0] = QUAD_OF_LANE(halves[0], lane);
     ((float_block *)to)[lane].half[1] = QUAD_OF_LANE(halves[1], lane);

@@ -24,7 +24,7 @@ SHARED_INLINE void walk_begin(neighbor_walk *walk, const kernel_context *context
   walk->first = first;
   walk->crosses_seam = false;
   walk->rows = context->buffers.list_pool + context->buffers.slice_rows[first / SLICE_PARTICLES];
-  const uint32_t set = lanes_set(chosen);
+  const uint32_t set = lanes_mask_bits(chosen);
   EACH_LANE(lane) {
     walk->lengths[lane] = set >> lane & 1 ? context->buffers.list_lengths[first + lane] : 0;
     walk->length = MAX(walk->length, walk->lengths[lane]);

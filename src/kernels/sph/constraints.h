@@ -60,8 +60,8 @@ SHARED_INLINE void apply_constraints(const kernel_context *context, const constr
       UNROLLED
       for (int axis = 0; axis < 3; axis++) written->velocity[axis] *= 1 - arguments->repack_damping;
     }
-    const bool has_zones = context->zone_starts[ZONE_DAMPING + 1] > 0;
-    if (!has_zones || !constrain_fluid(context, sph, arguments, index, written)) return;
+
+    if (!has_constraining_zones(context) || !constrain_fluid(context, sph, arguments, index, written)) return;
   }
   if (predicts) return;
   const record state = *written;

@@ -30,7 +30,7 @@ SHARED_INLINE void compute_diagnostics(const kernel_context *context, const diag
   const sph_context sph = sph_of(context, &arguments->conditions, ANY_TERMS);
   const record_lanes own = records_load(&context->buffers.records[first]);
   const lane_mask is_wall = tag_is_wall(own.pressure_term);
-  const uint32_t owned = lanes_set(owned_lanes(context, first));
+  const uint32_t owned = lanes_mask_bits(owned_lanes(context, first));
   staging_slot *slots = context->buffers.staging + (first - arguments->first_staged);
 #define STORE(member, value)                                                                                           \
   do {                                                                                                                 \

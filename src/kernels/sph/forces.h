@@ -1,5 +1,5 @@
-/* The force pass. It finds the rates from the records and integrates them at once, so that they are never stored. The
- * result goes to the spare records, which no other particle is reading. */
+/* The force pass. It finds the rates from the records and integrates them at once, so that only Verlet stores any. The
+ * result goes to the spare records, which no other particle is reading. It writes every owned particle, walls too. */
 #pragma once
 
 #include "kernels/sph/views.h"
@@ -11,8 +11,10 @@ typedef struct {
   float last_dt;
 } force_arguments;
 
-/* Whether a pair's terms are short enough for a GPU to hold a batch of pairs in registers. */
-#define IS_LIGHT_LOOP(terms) (!((terms) & ~(TERM_DUMMY_WALLS | TERM_COLAGROSSI | NEUTRAL_TERMS)))
+/* Loops with only these terms measure a batch of pairs before they add any up. That keeps more pairs in flight than one
+ * long chain of dependent operations. With more terms it gains nothing, and a GPU would run out of registers. */
+enum { LIGHT_TERMS = TERM_DUMMY_WALLS | TERM_COLAGROSSI | NEUTRAL_TERMS };
+#define IS_LIGHT_LOOP(terms) (((terms)&LIGHT_TERMS) == (terms))
 
 SHARED_INLINE void forces_add_neighbor(const kernel_context *context, sph_context sph, const neighbor_walk *walk,
                                        uint32_t k, sph_pair *pair, rate_sums *sums) {
@@ -36,8 +38,8 @@ SHARED_INLINE particle_rates forces_find_rates(const kernel_context *context, sp
   rate_sums sums = ZEROED;
   neighbor_walk walk;
   walk_begin(&walk, context, first, integrated_lanes(context, sph, first, pair.a.is_wall));
-  if (IS_LIGHT_LOOP(loop_terms)) { /* two loops keep more pairs in flight than one long chain of dependent operations */
-    const bool needs_velocity = loop_terms & TERM_LAMINAR;
+  if (IS_LIGHT_LOOP(loop_terms)) {
+    const bool needs_velocity = loop_terms & RELATIVE_VELOCITY_TERMS;
     WALK_BATCHES(walk, count) {
       pair_geometry batch[WALK_BATCH];
       WALK_EACH(k, count) {
@@ -45,6 +47,9 @@ SHARED_INLINE particle_rates forces_find_rates(const kernel_context *context, sp
         pair_measure(sph, own, &neighbor, &pair.geometry);
         pair_copy(&pair.geometry, needs_velocity, &batch[k]);
       }
+      UNROLLED
+      for (int axis = 0; axis < 3; axis++)
+        pair.geometry.v[axis] = lanes_splat(NAN); /* so that no term reads a stale one */
       WALK_EACH(k, count) {
         pair_copy(&batch[k], needs_velocity, &pair.geometry);
         forces_add_neighbor(context, sph, &walk, k, &pair, &sums);
@@ -92,8 +97,8 @@ SHARED_INLINE particle_rates verlet_exchange_rates(verlet_rates *kept, const par
   return old;
 }
 
-SHARED_INLINE void compute_forces(const kernel_context *context, const force_arguments *arguments, uint32_t first,
-                                  term_set loop_terms) {
+SHARED_INLINE void compute_forces_and_integrate(const kernel_context *context, const force_arguments *arguments,
+                                                uint32_t first, term_set loop_terms) {
   const sph_context sph = sph_of(context, &arguments->conditions, loop_terms);
   const device_buffers *buffers = &context->buffers;
   record_lanes own = records_load(&buffers->records[first]);

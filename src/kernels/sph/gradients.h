@@ -31,7 +31,7 @@ SHARED_INLINE void compute_gradients(const kernel_context *context, const step_c
   const sph_context sph = sph_of(context, conditions, loop_terms);
   const device_buffers *buffers = &context->buffers;
   const lane_mask fluid = fluid_lanes(context, first);
-  if (!(sph.terms & GRADIENT_PASS_TERMS) || !lanes_set(fluid)) return;
+  if (!(sph.terms & GRADIENT_PASS_TERMS) || !lanes_mask_bits(fluid)) return;
   const record_lanes own = records_load(&buffers->records[first]);
   const gradient_sums sums = gradients_sum(context, sph, sph.terms & (TERM_RHEOLOGY | TERM_SPS), first, &own);
   const flow_gradients gradients = gradients_total(sph.constants, &sums);
@@ -40,7 +40,7 @@ SHARED_INLINE void compute_gradients(const kernel_context *context, const step_c
   if (sph.terms & FLUID_AUXILIARY_TERMS) {
     flow_lanes flow = ZEROED;
     UNROLLED
-    for (int axis = 0; axis < 3; axis++) flow.density_gradient[axis] = gradients.density[axis];
+    for (int axis = 0; axis < 3; axis++) flow.gradient[axis] = gradients.density[axis];
     if (sph.terms & TERM_RHEOLOGY) flow.viscosity = rheology_viscosity(sph, tag_of(own.pressure_term), shear_rate);
     flow.is_surface = lanes_only(gradients.is_surface, lanes_splat(1));
     flow_store(&buffers->auxiliary_flow[first], &flow, fluid);

@@ -4,7 +4,7 @@
 #include "kernels/neighbors/walk.h"
 #include "physics/pair.h"
 
-/* Of a walk's entry `k`, or with no walk, of the particles from `k` on. */
+/* The loads here take the neighbours at a walk's entry `k`. If `walk` is NULL, they take the particles from `k` on. */
 SHARED_INLINE block_lanes auxiliary_load(const void *field, const neighbor_walk *walk, uint32_t k) {
   return walk ? walk_block(walk, field, k) : blocks_load((const float_block *)field + k);
 }
@@ -15,7 +15,7 @@ SHARED_INLINE void tensor_load(const tensor_auxiliary *field, const neighbor_wal
   for (int part = 0; part < TENSOR_PARTS; part++) matrix->part[part] = block.at[part];
 }
 
-/* Likewise. Loads the fields that the terms `wanted` need. */
+/* Loads the fields that the terms `wanted` need. */
 SHARED_INLINE void view_load_auxiliaries(const kernel_context *context, term_set wanted, const neighbor_walk *walk,
                                          uint32_t k, particle_view *view) {
   const device_buffers *buffers = &context->buffers;
@@ -23,7 +23,7 @@ SHARED_INLINE void view_load_auxiliaries(const kernel_context *context, term_set
     const block_lanes block = auxiliary_load(buffers->auxiliary_flow, walk, k);
     UNROLLED
     for (int axis = 0; axis < 3; axis++) {
-      view->flow.density_gradient[axis] = block.at[axis];
+      view->flow.gradient[axis] = block.at[axis];
       view->flow.mirror_velocity[axis] = block.at[4 + axis];
     }
     if (wanted & TERM_RHEOLOGY) view->flow.viscosity = block.at[3];
@@ -43,7 +43,7 @@ SHARED_INLINE void view_of_neighbor(sph_context sph, const pair_geometry *pair, 
 }
 
 SHARED_INLINE void flow_store(flow_auxiliary *to, const flow_lanes *flow, lane_mask chosen) {
-  const lanes *gradient = flow->density_gradient, *mirror = flow->mirror_velocity;
+  const lanes *gradient = flow->gradient, *mirror = flow->mirror_velocity;
   const block_lanes block = {
       {gradient[0], gradient[1], gradient[2], flow->viscosity, mirror[0], mirror[1], mirror[2], flow->is_surface}};
   blocks_store(to, &block, chosen);

@@ -10,19 +10,19 @@ SHARED_INLINE void extrapolate_wall_pressure(const kernel_context *context, cons
                                              uint32_t first, term_set loop_terms) {
   const sph_context sph = sph_of(context, conditions, loop_terms);
   const lane_mask walls = wall_lanes(context, first);
-  if (!(sph.terms & WALL_PASS_TERMS) || !lanes_set(walls)) return;
+  if (!(sph.terms & WALL_PASS_TERMS) || !lanes_mask_bits(walls)) return;
   neighbor_walk walk;
   walk_begin(&walk, context, first, walls);
-  if (walk.length == 0) return;
+  if (walk.length == 0) return; /* dry: the force pass has left their pressure at zero */
   record_lanes wall = records_load(&context->buffers.records[first]);
   flow_lanes flow = ZEROED;
-  lanes *inertia = flow.density_gradient;
-  if (context->physics.moving) body_inertia(context, first, inertia);
+  lanes *inertial = flow.gradient;
+  if (context->physics.moving) body_inertial_gradient(context, first, inertial);
   wall_sums sums = ZEROED;
   WALK_BATCHES(walk, count) {
     WALK_EACH(k, count) {
       const record_lanes fluid = walk_record(&walk, context, k);
-      wall_add(sph, &wall, inertia, &fluid, &sums);
+      wall_add(sph, &wall, inertial, &fluid, &sums);
     }
   }
   if (sph.terms & TERM_DUMMY_WALLS) {

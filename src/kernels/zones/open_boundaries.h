@@ -136,7 +136,7 @@ SHARED_INLINE bool open_boundaries_apply(const kernel_context *context, sph_cont
   if (flow.weight == 0) return is_held;
   const float speed = MAX(flow.speed, 0);
   boundary_advect(&context->grid, zone, item, speed * advection_time, speed);
-  const float per_unit = sph.conditions->pressure_gradient[2] * sph.constants->stretch[2];
+  const float per_unit = sph.conditions->hydrostatic_pressure_gradient[2] * sph.constants->stretch[2];
   const float hydrostatic = zone->has_level ? per_unit * (float)(item.position[2] - zone->level) : 0;
   boundary_set_pressure(sph, hydrostatic * (1 + hydrostatic / (2 * sph.constants->sound_speed_squared)), zone->pressure,
                         item.written);

@@ -17,15 +17,14 @@ SHARED_INLINE lanes diffusion_psi(sph_context sph, const sph_pair *pair) {
     const lanes pressures = pressure_from_term(geometry->pressure_term_b, geometry->density_deviation_b) -
                             pressure_from_term(a->pressure_term, a->density_deviation);
     const lanes density = 1 + 0.5F * (a->density_deviation + geometry->density_deviation_b);
-    const lanes rise = pair_add_rise(geometry, sph.conditions->pressure_gradient, lanes_splat(0));
+    const lanes rise = pair_add_rise(geometry, sph.conditions->hydrostatic_pressure_gradient, lanes_splat(0));
     return lanes_fma(rise, density, pressures) * sph.conditions->brezzi_scale;
   }
   lanes psi = geometry->density_deviation_b - a->density_deviation;
   if (sph.terms & (TERM_FOURTAKAS | TERM_FERRARI)) psi = pair_add_hydrostatic_density(sph, a, geometry, psi);
   if (sph.terms & TERM_FERRARI) psi *= (1 - pair->one_minus_q) * sph.constants->ferrari_scale;
   if (sph.terms & TERM_ANTUONO)
-    psi += 0.5F *
-           (lanes_dot(a->flow.density_gradient, geometry->r) + lanes_dot(pair->b.flow.density_gradient, geometry->r));
+    psi += 0.5F * (lanes_dot(a->flow.gradient, geometry->r) + lanes_dot(pair->b.flow.gradient, geometry->r));
   return sph.terms & TERM_MULTIPHASE ? psi * a->sound_speed : psi;
 }
 
@@ -35,7 +34,7 @@ SHARED_INLINE lanes diffusion_psi(sph_context sph, const sph_pair *pair) {
 SHARED_INLINE lanes diffusion_interface_psi(sph_context sph, const sph_pair *pair) {
   const particle_view *a = &pair->a, *b = &pair->b;
   const pair_geometry *geometry = &pair->geometry;
-  const lanes rise = pair_add_rise(geometry, sph.conditions->pressure_gradient, lanes_splat(0));
+  const lanes rise = pair_add_rise(geometry, sph.conditions->hydrostatic_pressure_gradient, lanes_splat(0));
   const lanes rise_a = rise * a->rest_density, rise_b = rise * b->rest_density;
   const lanes jump = a->rest_density * pressure_from_term(a->pressure_term, a->density_deviation) -
                      b->rest_density * pressure_from_term(geometry->pressure_term_b, geometry->density_deviation_b);
@@ -52,7 +51,7 @@ SHARED_INLINE void diffusion_add(sph_context sph, const sph_pair *pair, diffusio
     sums->nearest_wall = lanes_max(sums->nearest_wall, lanes_only(pair->b.is_wall, pair->one_minus_q));
   else
     psi = lanes_unless(pair->b.is_wall, psi);
-  sums->flux = lanes_fma(psi, pair->laplacian, sums->flux);
+  sums->flux = lanes_fma(psi, pair->laplacian_weight, sums->flux);
 }
 
 /* A wall's density does not diffuse. Colagrossi's term is off wherever the support holds a wall. */

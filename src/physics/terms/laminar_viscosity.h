@@ -16,7 +16,7 @@ SHARED_INLINE void laminar_viscosity_add(sph_context sph, const sph_pair *pair, 
                               : lanes_splat(sph.constants->laminar_viscosity);
   lanes shear[3];
   pair_shear_velocity(sph, &pair->b, &pair->geometry, shear);
-  lanes_add_scaled(force, pair->laplacian * viscosity, shear);
+  lanes_add_scaled(force, pair->laplacian_weight * viscosity, shear);
 }
 
 /* Kinematic: Herschel and Bulkley's law, with the regularisation of Papanastasiou (1987). */

@@ -1,4 +1,4 @@
-#include "solver/recording.h"
+#include "solver/saving.h"
 
 #include "base/clock.h"
 #include "base/log.h"
@@ -6,7 +6,7 @@
 #include "domain/pass.h"
 #include "grid/location.h"
 
-spume_status record_row(simulation *run) {
+spume_status save_series_row(simulation *run) {
   const step_conditions now = simulation_conditions_now(run);
   series_sample sample;
   spume_status status = sensors_sample(&run->sensors, &now, run->progress.time, &sample);
@@ -19,7 +19,7 @@ _Static_assert((int)FRAME_CHUNK <= (int)STAGING_PARTICLES, "a chunk is one read"
 
 enum { DIAGNOSTIC_ARRAYS = FRAME_VORTICITY | FRAME_SURFACE | FRAME_NEIGHBORS | FRAME_FORCES };
 
-void record_fill_chunk(const simulation *run, const particle *batch, size_t count, frame_chunk *chunk) {
+void fill_frame_chunk(const simulation *run, const particle *batch, size_t count, frame_chunk *chunk) {
   const physics_model *model = &run->setup.model;
   float masses[MAX_FLUIDS];
   for (int fluid = 0; fluid < model->fluid_count; fluid++) masses[fluid] = (float)model_particle_mass(model, fluid);
@@ -69,18 +69,18 @@ static spume_status read_chunk(void *context, uint64_t first, size_t count, fram
   const particle_source source = subdomain_particles(&run->local);
   const particle *batch;
   TRY(source.read(source.context, first, count, &batch));
-  record_fill_chunk(run, batch, count, chunk);
+  fill_frame_chunk(run, batch, count, chunk);
   if (!(case_frame_fields(&run->setup) & DIAGNOSTIC_ARRAYS)) return SPUME_OK;
   return add_diagnostics(run, (uint32_t)first, count, chunk);
 }
 
-spume_status record_frame(simulation *run) {
+spume_status save_frame(simulation *run) {
   const frame_source source = {
       .count = subdomain_owned(&run->local), .read = read_chunk, .context = run, .wall_count = run->local.walls};
   return output_write_frame(run->output, run->progress.time, &source);
 }
 
-spume_status record_checkpoint(simulation *run) {
+spume_status save_checkpoint(simulation *run) {
   const double start = clock_seconds();
   const particle_source particles = distribution_particles(&run->distribution);
   run->progress.lost = run->local.departures.lost;
@@ -91,11 +91,11 @@ spume_status record_checkpoint(simulation *run) {
   return SPUME_OK;
 }
 
-spume_status record_on_request(simulation *run, stop_request request) {
+spume_status save_on_request(simulation *run, stop_request request) {
   const run_progress *progress = &run->progress;
   const bool stops = request >= REQUEST_STOP_FOR_TIME;
   if (request == REQUEST_NONE || (!stops && !simulation_writes_particles(run))) return SPUME_OK;
-  TRY(record_checkpoint(run));
+  TRY(save_checkpoint(run));
   if (!stops) return SPUME_OK;
   if (progress->repack_step < progress->repack_steps)
     return status_fail(SPUME_STOPPED,

@@ -3,12 +3,12 @@
 
 #include "solver/simulation.h"
 
-spume_status record_row(simulation *run);
-spume_status record_frame(simulation *run);
-spume_status record_checkpoint(simulation *run);
+spume_status save_series_row(simulation *run);
+spume_status save_frame(simulation *run);
+spume_status save_checkpoint(simulation *run);
 
 /* Writes the checkpoint that the request calls for, if any. SPUME_STOPPED if it asks for that. */
-spume_status record_on_request(simulation *run, stop_request request);
+spume_status save_on_request(simulation *run, stop_request request);
 
 /* Local. Particles in a frame's units, without the arrays that need a pass. */
-void record_fill_chunk(const simulation *run, const particle *batch, size_t count, frame_chunk *chunk);
+void fill_frame_chunk(const simulation *run, const particle *batch, size_t count, frame_chunk *chunk);

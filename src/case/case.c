@@ -2,7 +2,6 @@
 
 #include "base/log.h"
 #include "base/text.h"
-#include "geometry/lattice/scene.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -28,6 +27,11 @@ site_box case_site_window(const simulation_case *setup) {
       window.end[axis] = site_at_or_past(&setup->geometry, axis, setup->domain_max[axis]);
   }
   return window;
+}
+
+scene_sites case_scene_make(const simulation_case *setup) {
+  const site_box window = case_site_window(setup);
+  return scene_sites_make_within(&setup->geometry, &window);
 }
 
 spume_status case_refuse_particles(const simulation_case *setup, double particles) {

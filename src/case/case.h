@@ -3,7 +3,7 @@
 
 #include "base/table.h"
 #include "case/options/options.h"
-#include "geometry/lattice/sites.h"
+#include "geometry/lattice/scene.h"
 #include "motion/body.h"
 #include "particles/frame_arrays.h"
 #include "physics/model.h"
@@ -129,6 +129,7 @@ void case_gravity_at(const simulation_case *setup, double time, double gravity[3
 
 /* The sites within [domain_min, domain_max) along each periodic axis, and all of them along the others. */
 site_box case_site_window(const simulation_case *setup);
+scene_sites case_scene_make(const simulation_case *setup); /* cut to that window */
 
 /* Fails with the advice for a case of about that many particles, which is over MAX_PARTICLES. */
 spume_status case_refuse_particles(const simulation_case *setup, double particles);

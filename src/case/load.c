@@ -34,16 +34,10 @@ double case_text_end_time(const char *text) { return look_up(text, stated_end_ti
 
 bool case_text_is_resolved(const char *text) { return source_is_resolved(text); }
 
-static char *real_folder_of(const char *file) {
-  char *folder = input_file_locate(file, "."), *real = realpath(folder, NULL);
-  free(folder);
-  return real;
-}
-
 /* As against a file of the user's, which may have begun as a copy of it. */
 static bool is_own_case(const case_source *source, const earlier_run *earlier) {
   if (source->file_count == 0) return true;
-  char *mine = real_folder_of(source->paths[0]), *runs = real_folder_of(earlier->origin);
+  char *mine = input_file_folder(source->paths[0]), *runs = input_file_folder(earlier->origin);
   const bool is_own = source->is_resolved[0] && mine && runs && strcmp(mine, runs) == 0;
   free(mine);
   free(runs);

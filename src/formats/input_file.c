@@ -207,6 +207,12 @@ char *input_file_locate(const char *beside, const char *name) {
   return heap_format("%.*s%s", *name == '/' ? 0 : (int)(basename(beside) - beside), beside, name);
 }
 
+char *input_file_folder(const char *path) {
+  char *typed = input_file_locate(path, "."), *folder = realpath(typed, NULL);
+  free(typed);
+  return folder;
+}
+
 /* Files in formats that Spume does not read are known by their first bytes. */
 typedef enum { RASTER, DATA_SET, ARCHIVE, POINT_CLOUD, OTHER_MESH, CAD_MODEL, MAP_LAYER, NOT_FETCHED } file_family;
 

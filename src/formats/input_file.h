@@ -73,6 +73,9 @@ void checksum_cache_release(checksum_cache *cache);
 /* A new string: where the file `name` is, if the file `beside` names it. */
 char *input_file_locate(const char *beside, const char *name);
 
+/* A new string: the real path of the file's folder. NULL, with errno set, if there is none. */
+char *input_file_folder(const char *path);
+
 typedef enum { WANTED_MESH, WANTED_TERRAIN, WANTED_PARTICLES } wanted_file;
 
 /* For a file that its reader has refused. If it is in a known format, the message becomes what it is and how to convert

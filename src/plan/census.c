@@ -334,7 +334,7 @@ static spume_status conclude(const simulation_case *setup, spume_status status, 
 
 spume_status census_start(const simulation_case *setup, const spume_options *options, case_census *census) {
   *census = (case_census){0};
-  scene_sites scene = period_scene_make(setup);
+  scene_sites scene = case_scene_make(setup);
   return conclude(setup, lay_grid(setup, options, &scene, census), &scene, census);
 }
 
@@ -344,7 +344,7 @@ static spume_status count_case(const simulation_case *setup, bool alone, case_ce
     census_release(census);
     return filled;
   }
-  scene_sites scene = period_scene_make(setup);
+  scene_sites scene = case_scene_make(setup);
   return conclude(setup, count_scene(setup, &scene, alone, census), &scene, census);
 }
 

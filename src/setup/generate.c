@@ -149,7 +149,7 @@ spume_status generate_particles(const simulation_case *setup, const cell_grid *g
   generator maker = {.setup = setup,
                      .grid = grid,
                      .map = map,
-                     .scene = period_scene_make(setup),
+                     .scene = case_scene_make(setup),
                      .depths = heap_allocate(CACHED_DEPTHS, sizeof(cached_depth)),
                      .batch = heap_allocate(STAGING_PARTICLES, sizeof(particle)),
                      .sink = sink,

@@ -6,11 +6,6 @@ bool period_applies(const simulation_case *setup, int axis) {
   return setup->model.periodic[axis] && (axis != 1 || setup->geometry.dimensions == 3);
 }
 
-scene_sites period_scene_make(const simulation_case *setup) {
-  const site_box window = case_site_window(setup);
-  return scene_sites_make_within(&setup->geometry, &window);
-}
-
 point_row point_row_of_sites(const scene_geometry *geometry, const cell_grid *grid, int axis) {
   return (point_row){
       .grid = grid, .axis = axis, .spacing = geometry->deltap, .is_2d = geometry->dimensions == 2 && axis == 1};

@@ -12,9 +12,6 @@
 /* Whether x, y or z is periodic, with the period domain_max - domain_min. In 2D y never is. */
 bool period_applies(const simulation_case *setup, int axis);
 
-/* The case's sites, less those outside [domain_min, domain_max) along a periodic axis. */
-scene_sites period_scene_make(const simulation_case *setup);
-
 /* Evenly spaced points along x, y or z: point n is at start + (n + 1/2) spacing from the grid's datum. */
 typedef struct {
   const cell_grid *grid;

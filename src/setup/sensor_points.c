@@ -56,7 +56,7 @@ double sensor_bed_in(const simulation_case *setup, const scene_sites *scene, con
 }
 
 double *sensor_gauge_beds(const simulation_case *setup) {
-  scene_sites scene = period_scene_make(setup);
+  scene_sites scene = case_scene_make(setup);
   double *beds = heap_allocate(setup->gauge_count, sizeof *beds);
   for (size_t g = 0; g < setup->gauge_count; g++) beds[g] = sensor_bed_in(setup, &scene, setup->gauges[g].position);
   scene_sites_release(&scene);
@@ -135,7 +135,7 @@ static void keep_if_owned(void *context, sensor_point point, const int32_t cell[
 
 sensor_point *sensor_points_owned(const simulation_case *setup, const cell_grid *grid, const subdomain_map *map,
                                   size_t *count) {
-  scene_sites scene = period_scene_make(setup);
+  scene_sites scene = case_scene_make(setup);
   owned_points owned = {.grid = grid, .map = map, .capacity = 1, .points = heap_allocate(1, sizeof(sensor_point))};
   sensor_points_visit(setup, &scene, grid, keep_if_owned, &owned);
   scene_sites_release(&scene);
@@ -174,7 +174,7 @@ static mounted_sensor gauge_on(const simulation_case *setup, const scene_sites *
 mounted_sensor *mounted_sensors(const simulation_case *setup, bool of_bodies, size_t *count) {
   mounted_sensor *sensors = heap_allocate(setup->body_count + setup->probe_count + setup->gauge_count, sizeof *sensors);
   const sum_starts sums = sensor_sum_starts(setup);
-  scene_sites scene = period_scene_make(setup);
+  scene_sites scene = case_scene_make(setup);
   *count = 0;
   for (size_t b = 0; b < setup->body_count && of_bodies; b++) {
     const uint64_t sum = sums.bodies + b * BODY_SUMS;

@@ -396,7 +396,7 @@ static void warn_of_buried_gauges(const simulation_case *setup, const scene_site
 }
 
 void scene_warn_of_hidden(const simulation_case *setup) {
-  scene_sites scene = period_scene_make(setup);
+  scene_sites scene = case_scene_make(setup);
   for (size_t s = 0; s < scene.shape_count; s++) warn_if_thin(setup, &scene, s);
   warn_of_buried_probes(setup, &scene);
   warn_of_buried_gauges(setup, &scene);

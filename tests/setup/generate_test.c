@@ -190,7 +190,7 @@ START_TEST(fluid_starts_hydrostatic_under_its_own_surface) {
 END_TEST
 
 static double bed_at(const simulation_case *setup, double x) {
-  scene_sites scene = period_scene_make(setup);
+  scene_sites scene = case_scene_make(setup);
   const double bed = sensor_bed_in(setup, &scene, (double[]){x, setup->geometry.dimensions == 3 ? 0.5 : 0, 0});
   scene_sites_release(&scene);
   return bed;

@@ -180,21 +180,13 @@ static char *find_under(const char *folder, const sought_file *sought) {
   return NULL;
 }
 
-static char *find_upwards(const char *start, const sought_file *sought) {
-  char *folder = realpath(start, NULL), *found = NULL;
+/* A new string: a file with that checksum, and with a path that ends as the stored one does, under the folder of the
+ * file `beside` or one above it. NULL if there is none. */
+static char *find_upwards(const char *beside, const sought_file *sought) {
+  char *folder = input_file_folder(beside), *found = NULL;
   while (folder && !(found = find_under(folder, sought)) && *folder) *strrchr(folder, '/') = '\0';
   free(folder);
   return found;
-}
-
-/* A new string: a file with that checksum, and with a path that ends as `stored` does, under the folder of the file
- * `beside` or the working folder, or under one above either. NULL if there is none. */
-static char *search_for_file(checksum_cache *cache, const char *stored, const char *beside, uint64_t max_bytes,
-                             uint64_t checksum) {
-  const sought_file sought = {cache, stored, max_bytes, checksum};
-  char *folder = input_file_locate(beside, "."), *found = find_upwards(folder, &sought);
-  free(folder);
-  return found ? found : find_upwards(".", &sought);
 }
 
 enum { CHECKSUM_DIGITS = 16 };
@@ -204,33 +196,31 @@ static bool is_checksum(const char *text) {
 }
 
 /* Links in the folder are followed, but the file keeps the name that was typed, whose extension may tell its format. */
-static spume_status find_file(const char *path, const key_spec *key, case_file *file) {
+static spume_status find_file(const char *path, uint64_t max_bytes, case_file *file) {
   input_preview head;
-  TRY(input_file_peek(path, (uint64_t)key->max, &head));
-  const char *name = basename(path);
-  char *typed_folder = heap_format("%.*s.", (int)(name - path), path), *folder = realpath(typed_folder, NULL);
-  const int error = errno;
-  if (folder) file->path = heap_format("%s/%s", folder, name);
-  free(typed_folder);
+  TRY(input_file_peek(path, max_bytes, &head));
+  char *folder = input_file_folder(path);
+  if (!folder)
+    return status_fail(SPUME_BAD_INPUT, "%.1000s: cannot find this file's folder: %s", path, strerror(errno));
+  file->path = heap_format("%s/%s", folder, basename(path));
   free(folder);
-  return file->path
-             ? SPUME_OK
-             : status_fail(SPUME_BAD_INPUT, "%.1000s: cannot find this file's folder: %s", path, strerror(error));
+  return SPUME_OK;
 }
 
 /* After find_file() has failed, or found other contents. */
-static spume_status find_moved_file(checksum_cache *cache, const char *stored, const char *beside, uint64_t checksum,
-                                    const key_spec *key, case_file *file) {
+static spume_status find_moved_file(const char *beside, const sought_file *sought, case_file *file) {
   char *fault = file->path ? heap_format("%.1000s has changed since this case was resolved. Restore it, or give its "
                                          "path alone to use it as it is",
                                          file->path)
                            : heap_format("%s. If it has moved, start from a folder that holds it, or give the case "
                                          "file that names it",
                                          status_message());
-  char *path = search_for_file(cache, stored, beside, (uint64_t)key->max, checksum);
+  char *path = find_upwards(beside, sought);
+  if (!path) path = find_upwards("./", sought);
   free(file->path);
   file->path = NULL;
-  const spume_status status = path ? find_file(path, key, file) : status_fail(SPUME_BAD_INPUT, "%s", fault);
+  const spume_status status =
+      path ? find_file(path, sought->max_bytes, file) : status_fail(SPUME_BAD_INPUT, "%s", fault);
   free(path);
   free(fault);
   return status;
@@ -249,12 +239,12 @@ static spume_status read_file(const case_reader *reader, const key_spec *key, co
   }
   const char *beside = setting_file(setting);
   char *path = input_file_locate(beside, typed);
-  spume_status status = find_file(path, key, file);
+  spume_status status = find_file(path, (uint64_t)key->max, file);
   free(path);
   checksum_cache *cache = &reader->document->checksums;
   if (stated && status == SPUME_OK) status = input_file_checksum(cache, file->path, UINT64_MAX, &file->checksum);
   if (stated && (status != SPUME_OK || checksum != file->checksum))
-    status = find_moved_file(cache, typed, beside, checksum, key, file);
+    status = find_moved_file(beside, &(sought_file){cache, typed, (uint64_t)key->max, checksum}, file);
   return status == SPUME_OK ? status : REFUSE(setting, "%s", status_message());
 }
 

@@ -97,14 +97,9 @@ static spume_status fill_lake(const shape_entry *entry, const simulation_case *s
                                          : refuse_spill(&report, lake->level_key, setup->geometry.dimensions);
 }
 
-static scene_sites scene_of(const simulation_case *setup) {
-  const site_box window = case_site_window(setup);
-  return scene_sites_make_within(&setup->geometry, &window);
-}
-
 spume_status resolve_lakes(parsed_case *parsed) {
   const scene_geometry *geometry = &parsed->setup.geometry;
-  scene_sites scene = scene_of(&parsed->setup);
+  scene_sites scene = case_scene_make(&parsed->setup);
   spume_status status = SPUME_OK;
   for (size_t s = 0; s < geometry->shape_count && status == SPUME_OK; s++)
     if (geometry->shapes[s].kind == SHAPE_LAKE && has_point(&geometry->shapes[s]))
@@ -120,7 +115,7 @@ spume_status case_fill_lakes(const simulation_case *setup) {
   for (shape_spec *lake = geometry->shapes; lake < geometry->shapes + geometry->shape_count && status == SPUME_OK;
        lake++) {
     if (!lake->level_key) continue;
-    if (!scene.shapes) scene = scene_of(setup);
+    if (!scene.shapes) scene = case_scene_make(setup);
     const lake_report report = lake_fill(&scene, lake, false);
     if (report.outcome == LAKE_SPILLS) {
       status = refuse_spill(&report, lake->level_key, geometry->dimensions);

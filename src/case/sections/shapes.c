@@ -307,8 +307,7 @@ static spume_status check_total(const parsed_case *parsed, scene_sites *scene) {
 }
 
 spume_status check_lattice(const parsed_case *parsed) {
-  const site_box window = case_site_window(&parsed->setup);
-  scene_sites scene = scene_sites_make_within(&parsed->setup.geometry, &window);
+  scene_sites scene = case_scene_make(&parsed->setup);
   spume_status status = SPUME_OK;
   for (size_t shape = 0; shape < scene.shape_count && status == SPUME_OK; shape++)
     status = check_shape(&parsed->setup, &parsed->shapes[shape], &scene.shapes[shape]);

@@ -55,21 +55,17 @@ void case_log_warnings(const simulation_case *setup) {
   for (size_t index = 0; index < setup->warning_count; index++) log_warning("case_key", "%s.", setup->warnings[index]);
 }
 
-static void release_bodies(simulation_case *setup) {
-  for (size_t b = 0; b < setup->body_count; b++) {
-    floating_release(&setup->bodies[b].floating);
-    free(setup->bodies[b].name);
-    prescribed_release(&setup->bodies[b].motion);
-  }
-  free(setup->bodies);
-  free(setup->shape_bodies);
-}
-
 void case_release(simulation_case *loaded) {
   for (size_t index = 0; index < loaded->geometry.shape_count; index++) shape_release(&loaded->geometry.shapes[index]);
   for (size_t index = 0; index < loaded->gauge_count; index++) free(loaded->gauges[index].name);
   for (size_t index = 0; index < loaded->probe_count; index++) free(loaded->probes[index].name);
-  release_bodies(loaded);
+  for (size_t index = 0; index < loaded->body_count; index++) {
+    floating_release(&loaded->bodies[index].floating);
+    free(loaded->bodies[index].name);
+    prescribed_release(&loaded->bodies[index].motion);
+  }
+  free(loaded->bodies);
+  free(loaded->shape_bodies);
   for (size_t index = 0; index < loaded->zone_count; index++) {
     free(loaded->zones[index].name);
     table_release(&loaded->zones[index].setting.table);

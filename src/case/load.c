@@ -13,24 +13,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-static double stated_end_time(const case_document *document) {
-  const double end = document_number(document, "time.end");
-  return schema_in_range(schema_find(TIME_KEYS, "end"), end) ? end : 0;
-}
-
-static double stated_repack_steps(const case_document *document) {
-  return document_number(document, "time.repack_steps");
-}
+static double valid_end_time(double end) { return schema_in_range(schema_find(TIME_KEYS, "end"), end) ? end : 0; }
 
 /* 0 if the text cannot be read. */
-static double look_up(const char *text, double (*number_of)(const case_document *)) {
+static double look_up(const char *text, const char *key) {
   case_document document = {0};
-  const double number = document_open("", text, &document) == SPUME_OK ? number_of(&document) : 0;
+  const double number = document_open("", text, &document) == SPUME_OK ? document_number(&document, key) : 0;
   document_release(&document);
   return number;
 }
 
-double case_text_end_time(const char *text) { return look_up(text, stated_end_time); }
+double case_text_end_time(const char *text) { return valid_end_time(look_up(text, "time.end")); }
 
 bool case_text_is_resolved(const char *text) { return source_is_resolved(text); }
 
@@ -72,7 +65,7 @@ static void add_input(simulation_case *setup, const char *path) {
 /* Hashes each, and adds it to the case's inputs. */
 static spume_status add_data_files(checksum_cache *cache, const key_spec *keys, void *record, simulation_case *setup) {
   FOR_EACH_KEY(key, keys) {
-    void *field = (char *)record + key->offset;
+    void *field = schema_field(key, record);
     case_file *file = field;
     if (key->type == KEY_FILE && file->path) {
       TRY(input_file_checksum(cache, file->path, UINT64_MAX, &file->checksum));
@@ -91,7 +84,7 @@ static spume_status parse(const char *text, const spume_options *options, case_d
                           parsed_case *parsed) {
   TRY(document_open(parsed->setup.path, text, document));
   parsed->root = document->root;
-  parsed->stated_end_time = stated_end_time(document);
+  parsed->stated_end_time = valid_end_time(document_number(document, "time.end"));
   supply_default_fluid(document->root);
   for (size_t index = 0; index < options->override_count; index++) {
     TRY(schema_override(document, CASE_KEYS, &options->overrides[index]));
@@ -177,17 +170,13 @@ static bool stored_case_loads(const char *stored, const char *origin) {
   return status == SPUME_OK;
 }
 
-static spume_status compare(const parsed_case *now, const parsed_case *before, bool skips_file_descriptions) {
-  return schema_compare(CASE_KEYS, (compared_case){now, &now->setup}, (compared_case){before, &before->setup},
-                        skips_file_descriptions);
-}
-
 /* A run's data files cannot change, so one that is refused as unclear may be described on a resume. One that is read as
  * it stands may not, since that could give the run other values. */
 static spume_status check_differences(const parsed_case *now, const parsed_case *before, const char *stored) {
-  TRY(compare(now, before, true));
-  if (compare(now, before, false) == SPUME_OK || !stored_case_loads(stored, before->setup.path)) return SPUME_OK;
-  return compare(now, before, false);
+  TRY(schema_compare(CASE_KEYS, now, before, true));
+  if (schema_compare(CASE_KEYS, now, before, false) == SPUME_OK || !stored_case_loads(stored, before->setup.path))
+    return SPUME_OK;
+  return schema_compare(CASE_KEYS, now, before, false);
 }
 
 spume_status case_check_resume(const simulation_case *setup, const char *stored, const char *origin) {
@@ -206,7 +195,7 @@ spume_status case_check_resume(const simulation_case *setup, const char *stored,
 
 char *case_text_for_resume(const simulation_case *setup, const char *stored) {
   const bool is_same = strcmp(stored, setup->resolved_text) == 0;
-  const int steps = is_same ? setup->repack_steps : (int)look_up(stored, stated_repack_steps);
+  const int steps = is_same ? setup->repack_steps : (int)look_up(stored, "time.repack_steps");
   parsed_case parsed = {0};
   char *text = NULL;
   if (steps != setup->repack_steps && read_stored(setup->path, setup->resolved_text, &parsed) == SPUME_OK) {
@@ -218,10 +207,10 @@ char *case_text_for_resume(const simulation_case *setup, const char *stored) {
 }
 
 spume_status case_text_to_json(const char *text, char **json) {
-  parsed_case parsed = {0};
-  const spume_status status = read_stored("the resolved case", text, &parsed);
-  *json = status == SPUME_OK ? schema_write_json(CASE_KEYS, &parsed, parsed.setup.model.dimensions) : NULL;
-  release(&parsed);
+  case_document document = {0};
+  const spume_status status = document_open("the resolved case", text, &document);
+  *json = status == SPUME_OK ? schema_write_json(CASE_KEYS, &document) : NULL;
+  document_release(&document);
   TRY(status);
   return *json ? SPUME_OK : status_fail(SPUME_DOES_NOT_FIT, "the host has no memory left to write the case as JSON");
 }

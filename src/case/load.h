@@ -23,7 +23,7 @@ bool case_text_is_resolved(const char *text);
 /* The time.end of a resolved text; 0 if it has none. */
 double case_text_end_time(const char *text);
 
-/* A resolved text as JSON, in a new string. Opens no file. */
+/* The text that a case was resolved to, as JSON, in a new string. Opens no file. */
 spume_status case_text_to_json(const char *text, char **json);
 
 /* Whether the text starts as such JSON does. */

@@ -46,7 +46,7 @@ static const command COMMANDS[] = {
     {0}};
 
 typedef struct {
-  enum { DO_COMMAND, SHOW_HELP, SHOW_VERSION, SHOW_DEBUG_HELP } action;
+  void (*print)(void); /* what was asked for in place of a command; NULL if nothing was */
   const command *chosen;
   const char *case_path, *copy_path;
   spume_options *options;
@@ -87,6 +87,13 @@ static void print_help(void) {
        "spoiled, 5 input/output failure, 6 device failure, 75 stopped, to be resumed.");
 }
 
+static void print_version(void) { printf("spume %s\n%s\n", spume_version(), spume_build_description()); }
+
+static void print_debug_help(void) {
+  const spume_option_info *debug;
+  if (spume_option_find("debug", &debug) == SPUME_OK) print_option(debug);
+}
+
 static unsigned letters_of(const char *word) {
   unsigned letters = 0;
   for (; *word; word++)
@@ -109,8 +116,8 @@ static spume_status take_word(request *asked, const char *word) {
   if (!asked->chosen) {
     for (const command *each = COMMANDS; each->name; each++)
       if (strcasecmp(word, each->name) == 0) asked->chosen = each;
-    if (strcasecmp(word, "help") == 0) asked->action = SHOW_HELP;
-    if (asked->chosen || asked->action == SHOW_HELP) return SPUME_OK;
+    if (strcasecmp(word, "help") == 0) asked->print = print_help;
+    if (asked->chosen || asked->print) return SPUME_OK;
     const bool is_case = strpbrk(word, "./") || access(word, F_OK) == 0 || stock_find(word).text[0];
     if (!is_case && (strcmp(word, "report") == 0 || strcmp(word, "export") == 0))
       return refuse(asked, "that is a program of its own. Write spume-%s", word);
@@ -140,9 +147,9 @@ static bool has_flag(const request *asked, const char *name) {
 
 /* `next` is the following argument, or NULL. */
 static spume_status take_flag(request *asked, const char *flag, const char *next, bool *took_next) {
-  if (strcasecmp(flag, "--help") == 0 || strcmp(flag, "-h") == 0) asked->action = SHOW_HELP;
-  if (strcasecmp(flag, "--version") == 0) asked->action = SHOW_VERSION;
-  if (asked->action != DO_COMMAND) return SPUME_OK;
+  if (strcasecmp(flag, "--help") == 0 || strcmp(flag, "-h") == 0) asked->print = print_help;
+  if (strcasecmp(flag, "--version") == 0) asked->print = print_version;
+  if (asked->print) return SPUME_OK;
   if (flag[1] != '-')
     return refuse(
         asked,
@@ -158,13 +165,13 @@ static spume_status take_flag(request *asked, const char *flag, const char *next
   if (!has_flag(asked, info->name)) asked->flags[asked->flag_count++] = info;
   if (strcmp(info->name, "debug") != 0 || !value || strcasecmp(value, "help") != 0)
     return spume_options_set(asked->options, name, value);
-  asked->action = SHOW_DEBUG_HELP;
+  asked->print = print_debug_help;
   return SPUME_OK;
 }
 
 static spume_status parse(request *asked, int count, char **arguments) {
   bool has_flags = true;
-  for (int index = 1; index < count && asked->action == DO_COMMAND; index++) {
+  for (int index = 1; index < count && !asked->print; index++) {
     const char *argument = arguments[index];
     bool took_next = false;
     spume_status status = SPUME_OK;
@@ -218,19 +225,6 @@ static spume_status call_command(request *asked) {
   return asked->case_path ? call_on_case(asked) : chosen->call(NULL, asked->options);
 }
 
-static spume_status act(request *asked) {
-  const spume_option_info *debug;
-  switch (asked->action) {
-  case DO_COMMAND: return call_command(asked);
-  case SHOW_HELP: print_help(); break;
-  case SHOW_VERSION: printf("spume %s\n%s\n", spume_version(), spume_build_description()); break;
-  case SHOW_DEBUG_HELP:
-    if (spume_option_find("debug", &debug) == SPUME_OK) print_option(debug);
-    break;
-  }
-  return SPUME_OK;
-}
-
 /* A file that took the number of a closed standard stream would get the log's lines. */
 static void fill_closed_streams(void) {
   int descriptor = 0;
@@ -242,7 +236,8 @@ int command_line_run(int count, char **arguments) {
   fill_closed_streams();
   request asked = {.options = spume_options_create()};
   spume_status status = parse(&asked, count, arguments);
-  if (status == SPUME_OK) status = act(&asked);
+  if (asked.print) asked.print();
+  if (status == SPUME_OK && !asked.print) status = call_command(&asked);
   if (status != SPUME_OK && spume_is_first_process())
     fprintf(stderr, "spume: %s%s\n",
             status == SPUME_STOPPED ? "" : "error: ", *asked.message ? asked.message : spume_message());

@@ -1,6 +1,6 @@
 /* The manual and the tables name the same keys and flags, and the manual's example works. */
 #include "case/fixture.h"
-#include "case/sections/moorings.h"
+#include "case/sections/floating.h"
 #include "case/sections/motion.h"
 #include "case/sections/open_boundaries.h"
 #include "case/sections/shapes.h"

@@ -16,12 +16,13 @@ typedef spume_status option_setter(spume_options *options, const option_spec *op
 
 struct option_spec {
   spume_option_info info;
-  option_setter *set;
-  size_t offset;              /* of the field, for a setter that serves several flags */
-  int max;                    /* for set_int */
-  bool allows_zero;           /* for set_int and set_count */
-  const char *const *choices; /* for set_choice */
-  const char *key;            /* of the case, for a flag that overrides one */
+  option_setter *set;                                      /* NULL for a flag that does nothing */
+  spume_status (*add)(spume_options *options, char *item); /* for set_list */
+  size_t offset;                                           /* of the field, for a setter that serves several flags */
+  int max;                                                 /* for set_int */
+  bool allows_zero;                                        /* for set_int and set_count */
+  const char *const *choices;                              /* for set_choice */
+  const char *key;                                         /* of the case, for a flag that overrides one */
 };
 
 /* ---- Flags that override keys of the case ---- */
@@ -47,10 +48,9 @@ static spume_status set_case_key(spume_options *options, const option_spec *opti
 /* GPUSPH also takes the numbers of its four terms, and the start of a name. */
 static spume_status set_case_diffusion(spume_options *options, const option_spec *option, const char *value) {
   int choice = word_find(WORDS("0", "1", "2", "3"), value);
-  if (choice < 0) choice = word_find(option->choices, value);
   for (int index = 0; choice < 0 && option->choices[index]; index++)
     if (strncasecmp(option->choices[index], value, strlen(value)) == 0) choice = index;
-  if (choice < 0) return status_fail(SPUME_BAD_INPUT, "%s", word_advise(option->choices, value).text);
+  if (choice < 0) TRY(word_choose(option->choices, value, &choice));
   override_key(options, option, value, option->key, option->choices[choice]);
   return SPUME_OK;
 }
@@ -99,13 +99,12 @@ static spume_status set_case_any_key(spume_options *options, const option_spec *
 
 enum { MAX_DEVICE = 1023 };
 
-static spume_status for_each_item(spume_options *options, const char *list,
-                                  spume_status (*add)(spume_options *, char *)) {
+static spume_status set_list(spume_options *options, const option_spec *option, const char *list) {
   char *copy = heap_copy_text(list), *rest = copy;
   spume_status status = SPUME_OK;
   while (rest && status == SPUME_OK) {
     char *item = strsep(&rest, ",");
-    status = add(options, item + strspn(item, " "));
+    status = option->add(options, item + strspn(item, " "));
   }
   free(copy);
   return status;
@@ -124,26 +123,16 @@ static spume_status add_devices(spume_options *options, char *item) {
   return SPUME_OK;
 }
 
-static spume_status set_devices(spume_options *options, const option_spec *option, const char *value) {
-  (void)option;
-  return for_each_item(options, value, add_devices);
-}
-
 #define TOPIC_NAME(name, help) name,
 
 static spume_status add_debug_topic(spume_options *options, char *item) {
   static const char *const topics[] = {DEBUG_TOPICS(TOPIC_NAME) NULL};
   const char *advice = gpusph_debug_advice(item);
   if (advice) return status_fail(SPUME_BAD_INPUT, "%s is a topic of GPUSPH, and not of Spume. %s", item, advice);
-  const int topic = word_find(topics, word_equal(item, "benchmark-command-runtimes") ? "timing" : item);
-  if (topic < 0) return status_fail(SPUME_BAD_INPUT, "%s", word_advise(topics, item).text);
+  int topic;
+  TRY(word_choose(topics, word_equal(item, "benchmark-command-runtimes") ? "timing" : item, &topic));
   options->debug |= 1U << topic;
   return SPUME_OK;
-}
-
-static spume_status set_debug(spume_options *options, const option_spec *option, const char *value) {
-  (void)option;
-  return for_each_item(options, value, add_debug_topic);
 }
 
 /* ---- The other flags ---- */
@@ -170,16 +159,8 @@ static spume_status set_count(spume_options *options, const option_spec *option,
   return quantity_count(value, option->allows_zero ? 0 : 1, MAX_COUNT, field_of(options, option));
 }
 
-static spume_status find_choice(const char *const *choices, const char *value, int *choice) {
-  *choice = word_find(choices, value);
-  return *choice >= 0 ? SPUME_OK : status_fail(SPUME_BAD_INPUT, "%s", word_advise(choices, value).text);
-}
-
 static spume_status set_choice(spume_options *options, const option_spec *option, const char *value) {
-  int choice;
-  TRY(find_choice(option->choices, value, &choice));
-  *(int *)field_of(options, option) = choice;
-  return SPUME_OK;
+  return word_choose(option->choices, value, field_of(options, option));
 }
 
 static spume_status set_particles_per_height(spume_options *options, const option_spec *option, const char *value) {
@@ -253,14 +234,8 @@ static spume_status set_walltime(spume_options *options, const option_spec *opti
   return SPUME_OK;
 }
 
-static spume_status set_nothing(spume_options *options, const option_spec *option, const char *value) {
-  (void)options, (void)option, (void)value;
-  return SPUME_OK;
-}
-
-static spume_status set_device_memory(spume_options *options, const option_spec *option, const char *value) {
-  (void)option;
-  return quantity_size(value, 1, &options->device_memory);
+static spume_status set_size(spume_options *options, const option_spec *option, const char *value) {
+  return quantity_size(value, 1, field_of(options, option));
 }
 
 static spume_status set_margin(spume_options *options, const option_spec *option, const char *value) {
@@ -281,7 +256,7 @@ static spume_status set_margin(spume_options *options, const option_spec *option
 
 static spume_status set_linearization(spume_options *options, const option_spec *option, const char *value) {
   int choice;
-  TRY(find_choice(option->choices, value, &choice));
+  TRY(word_choose(option->choices, value, &choice));
   options->has_linearization = choice > 0;
   for (int order = 0; order < 3 && choice > 0; order++)
     options->linearization[order] = option->choices[choice][order] - 'x';
@@ -290,7 +265,7 @@ static spume_status set_linearization(spume_options *options, const option_spec 
 
 static spume_status set_split(spume_options *options, const option_spec *option, const char *value) {
   int choice;
-  TRY(find_choice(option->choices, value, &choice));
+  TRY(word_choose(option->choices, value, &choice));
   options->split_axes = 0;
   for (const char *axis = option->choices[choice]; choice > 0 && *axis; axis++)
     options->split_axes |= 1U << (*axis - 'x');
@@ -358,8 +333,9 @@ static const option_spec OPTIONS[] = {
      .choices = WORDS("auto", "baseline", "avx2", "avx512")},
     {{"device", "N[,N...]",
       "the GPUs that a node's ranks take in turn, such as 0,2-4\n(default: $GPUSPH_DEVICE, or else all)"},
-     .set = set_devices},
-    {{"device-memory", "SIZE", "treat this as each rank's free memory"}, .set = set_device_memory},
+     set_list,
+     .add = add_devices},
+    {{"device-memory", "SIZE", "treat this as each rank's free memory"}, set_size, FIELD(device_memory)},
     {{"safety-margin", "SIZE", "memory to leave untouched; also a percentage"}, .set = set_margin},
     {{"max-device-particles", "N", "override the particles that each rank can allocate"},
      set_count,
@@ -378,11 +354,11 @@ static const option_spec OPTIONS[] = {
     {{"gpudirect", NULL, "pass device pointers to a CUDA-aware MPI"}, set_switch, FIELD(gpudirect)},
     {{"ranks", "N", "plan: the number of ranks"}, set_int, FIELD(ranks), .max = MAX_RANKS},
     {{"json", NULL, "plan: print JSON"}, set_switch, FIELD(json)},
-    {{"debug", "A[,B...]", "diagnostics, any of:" DEBUG_TOPICS(TOPIC_HELP)}, .set = set_debug},
+    {{"debug", "A[,B...]", "diagnostics, any of:" DEBUG_TOPICS(TOPIC_HELP)}, set_list, .add = add_debug_topic},
     {{"num-hosts", "N", "accepted for GPUSPH's scripts; not needed"}, set_host_count, FIELD(has_placement_flags)},
     {{"byslot-scheduling", NULL, "accepted for GPUSPH's scripts; not needed"}, set_switch, FIELD(has_placement_flags)},
-    {{"striping", NULL, "accepted for GPUSPH's scripts; overlap is always on"}, .set = set_nothing},
-    {{"asyncmpi", NULL, "accepted for GPUSPH's scripts; overlap is always on"}, .set = set_nothing},
+    {{"striping", NULL, "accepted for GPUSPH's scripts; overlap is always on"}, .set = NULL},
+    {{"asyncmpi", NULL, "accepted for GPUSPH's scripts; overlap is always on"}, .set = NULL},
 };
 
 spume_options *spume_options_create(void) {
@@ -464,6 +440,6 @@ spume_status spume_options_set(spume_options *options, const char *name, const c
   if (info->value_name && (!value || !*value))
     return status_fail(SPUME_BAD_INPUT, "--%s needs a value: --%s %s", info->name, info->name, info->value_name);
   const option_spec *option = (const option_spec *)info; /* its first member */
-  if (option->set(options, option, value) == SPUME_OK) return SPUME_OK;
+  if (!option->set || option->set(options, option, value) == SPUME_OK) return SPUME_OK;
   return status_fail(SPUME_BAD_INPUT, "--%s %.200s: %s", info->name, value, status_message());
 }

@@ -1,5 +1,6 @@
 #include "case/schema/compare.h"
 
+#include "case/case.h"
 #include "case/schema/write.h"
 
 #include <math.h>
@@ -105,8 +106,7 @@ static spume_status compare_value(const comparison *pair, const char *path, cons
                                   const void *before) {
   if ((bool)isnan(key->default_value) != pair->is_of_derived_keys) return SPUME_OK;
   if (key->type == KEY_FILE) {
-    const case_file *file = (const case_file *)((const char *)now + key->offset),
-                    *earlier = (const case_file *)((const char *)before + key->offset);
+    const case_file *file = schema_field(key, now), *earlier = schema_field(key, before);
     if (file->path && earlier->path) return compare_files(pair, path, file, earlier);
   }
   const value_text one = text_of(pair, key, now), other = text_of(pair, key, before);
@@ -123,22 +123,21 @@ static spume_status compare_keys(const comparison *pair, const char *parent, con
     if (key->type == KEY_GROUP && !schema_lacks_group(key, now) && !schema_lacks_group(key, before))
       TRY(compare_keys(pair, path_join(parent, key->name).text, key->members, now, before));
     else if (key->type == KEY_LIST)
-      TRY(compare_list(pair, key, (const entry_list *)((const char *)now + key->offset),
-                       (const entry_list *)((const char *)before + key->offset)));
+      TRY(compare_list(pair, key, schema_field(key, now), schema_field(key, before)));
     else
       TRY(compare_value(pair, path_join(parent, key->name).text, key, now, before));
   }
   return SPUME_OK;
 }
 
-spume_status schema_compare(const key_spec *top_level, compared_case now, compared_case before,
+spume_status schema_compare(const key_spec *top_level, const void *now, const void *before,
                             bool skips_file_descriptions) {
-  comparison pair = {.now = now.setup, .before = before.setup, .skips_file_descriptions = skips_file_descriptions};
+  comparison pair = {.now = now, .before = before, .skips_file_descriptions = skips_file_descriptions};
   pair.stream = fmemopen(pair.written.text, sizeof pair.written.text - 1, "w");
   if (!pair.stream) return status_fail(SPUME_DOES_NOT_FIT, "the host has no memory left to compare the cases");
-  spume_status status = compare_keys(&pair, "", top_level, now.record, before.record);
+  spume_status status = compare_keys(&pair, "", top_level, now, before);
   pair.is_of_derived_keys = true;
-  if (status == SPUME_OK) status = compare_keys(&pair, "", top_level, now.record, before.record);
+  if (status == SPUME_OK) status = compare_keys(&pair, "", top_level, now, before);
   fclose(pair.stream);
   return status;
 }
@@ -146,8 +145,8 @@ spume_status schema_compare(const key_spec *top_level, compared_case now, compar
 void schema_inherit_defaults(const key_spec *keys, void *record, const void *earlier) {
   FOR_EACH_KEY(key, keys) {
     if (key->is_not_inherited || !schema_applies(keys, key, record) || !schema_applies(keys, key, earlier)) continue;
-    void *field = (char *)record + key->offset;
-    const void *before = (const char *)earlier + key->offset;
+    void *field = schema_field(key, record);
+    const void *before = schema_field(key, earlier);
     const entry_list *list = field, *earlier_list = before;
     for (size_t index = 0; key->type == KEY_LIST && index < list->count && index < earlier_list->count; index++)
       schema_inherit_defaults(key->members, schema_entry_at(key, list, index),

@@ -1,18 +1,12 @@
 /* A case beside that of the run which it is to resume. */
 #pragma once
 
-#include "case/case.h"
 #include "case/schema/schema.h"
-
-typedef struct {
-  const void *record;
-  const simulation_case *setup; /* for messages */
-} compared_case;
 
 /* Refuses the first difference between two resolved records that a resumed run cannot take. Keys with a derived default
  * come last, so that the message names a cause and not its effect. With `skips_file_descriptions`, a key that
- * `describes_file` may differ. */
-spume_status schema_compare(const key_spec *top_level, compared_case now, compared_case before,
+ * `describes_file` may differ. Each record starts with its simulation_case, for the messages. */
+spume_status schema_compare(const key_spec *top_level, const void *now, const void *before,
                             bool skips_file_descriptions);
 
 /* Gives a record that has been read, but not resolved, the earlier record's value of each key that it leaves to be

@@ -29,21 +29,17 @@ static spume_status set_value(config_setting_t *group, const key_spec *key, cons
     config_setting_set_string(setting_add_override(group, key->name, CONFIG_TYPE_STRING, override->flag), value);
     return SPUME_OK;
   }
-  const bool is_sequence = key->type == KEY_VECTOR || key->type == KEY_FORMULAS || key->type == KEY_HORIZONTAL ||
-                           key->type == KEY_ANGLES || key->type == KEY_SUBSET || key->type == KEY_FIELDS;
+  const bool is_sequence =
+      schema_is_vector(key) || key->type == KEY_FORMULAS || key->type == KEY_SUBSET || key->type == KEY_FIELDS;
   const bool is_number = *value && !value[number_length(value)]; /* another row of this name may take just one */
   const bool needs_brackets = is_sequence && !is_number && *value != '[' && *value != '(';
   char *text = heap_format(needs_brackets ? "%s = [%s]" : "%s = %s", key->name, value);
-  case_source source;
-  config_t config;
-  config_init(&config);
-  spume_status status = source_open(override->flag, text, &source);
-  if (status == SPUME_OK) status = source_parse(&source, &config);
-  if (status == SPUME_OK && config_setting_length(config_root_setting(&config)) != 1)
-    status = source_fail(source.places[0], "this sets more than one key. Give each its own --set");
-  if (status == SPUME_OK) copy_setting(config_lookup(&config, key->name), group, key->name, override->flag);
-  config_destroy(&config);
-  source_release(&source);
+  case_document typed = {0};
+  spume_status status = document_open(override->flag, text, &typed);
+  if (status == SPUME_OK && config_setting_length(typed.root) != 1)
+    status = source_fail((source_place){override->flag, 0}, "this sets more than one key. Give each its own --set");
+  if (status == SPUME_OK) copy_setting(setting_member(typed.root, key->name), group, key->name, override->flag);
+  document_release(&typed);
   free(text);
   return status;
 }

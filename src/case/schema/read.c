@@ -1,9 +1,10 @@
 #include "case/schema/read.h"
 
 #include "base/heap.h"
-#include "case/case.h"
 #include "case/syntax/words.h"
+#include "formats/formula/formula.h"
 #include "formats/input_file.h"
+#include "particles/frame_arrays.h"
 
 #include <errno.h>
 #include <libconfig.h>
@@ -40,12 +41,15 @@ static spume_status refuse_type(const config_setting_t *setting, const char *wan
   }
 }
 
+static spume_status refuse_range(const key_spec *key, const config_setting_t *setting, const char *number) {
+  return REFUSE(setting, "%.60s is out of range. Give a value from %g to %g (%s)", number, key->min, key->max,
+                key->help);
+}
+
 static spume_status read_number(const key_spec *key, const config_setting_t *setting, double *value) {
   if (config_setting_type(setting) != CONFIG_TYPE_FLOAT) return refuse_type(setting, "a finite number without quotes");
   *value = config_setting_get_float(setting) + 0.0; /* -0 becomes 0 */
-  if (schema_in_range(key, *value)) return SPUME_OK;
-  return REFUSE(setting, "%s is out of range. Give a value from %g to %g (%s)", number_text(*value).text, key->min,
-                key->max, key->help);
+  return schema_in_range(key, *value) ? SPUME_OK : refuse_range(key, setting, number_text(*value).text);
 }
 
 static spume_status read_integer(const key_spec *key, const config_setting_t *setting, int *value) {
@@ -56,12 +60,10 @@ static spume_status read_integer(const key_spec *key, const config_setting_t *se
 }
 
 static spume_status read_boolean(const config_setting_t *setting, bool *value) {
-  const char *text = config_setting_get_string(setting);
-  const bool is_number = config_setting_type(setting) == CONFIG_TYPE_FLOAT;
   const short_text number = number_text(config_setting_get_float(setting));
-  const int word = text || is_number ? word_find(WORDS("false", "true", "no", "yes", "off", "on", "0", "1"),
-                                                 text ? text : number.text)
-                                     : -1;
+  const bool is_number = config_setting_type(setting) == CONFIG_TYPE_FLOAT;
+  const char *text = is_number ? number.text : config_setting_get_string(setting);
+  const int word = text ? word_find(WORDS("false", "true", "no", "yes", "off", "on", "0", "1"), text) : -1;
   *value = word % 2 == 1;
   return word >= 0 ? SPUME_OK : refuse_type(setting, "true or false");
 }
@@ -79,8 +81,7 @@ static spume_status read_name(const key_spec *key, const config_setting_t *setti
 static spume_status read_choice(const key_spec *key, const config_setting_t *setting, int *choice) {
   const char *text = config_setting_get_string(setting);
   if (!text) return refuse_type(setting, "a word in quotes");
-  *choice = word_find(key->choices, text);
-  return *choice >= 0 ? SPUME_OK : REFUSE(setting, "%s", word_advise(key->choices, text).text);
+  return word_choose(key->choices, text, choice) == SPUME_OK ? SPUME_OK : REFUSE(setting, "%s", status_message());
 }
 
 static spume_status read_formula(const case_reader *reader, const key_spec *key, const config_setting_t *setting,
@@ -95,9 +96,7 @@ static spume_status read_formula(const case_reader *reader, const key_spec *key,
   /* A number in quotes is still a number, which is how the resolved text gives it. */
   const bool is_number = *text && number_length(text) == strlen(text);
   const double number = strtod(text, NULL) + 0.0;
-  if (is_number && !schema_in_range(key, number))
-    return REFUSE(setting, "%.60s is out of range. Give a value from %g to %g (%s)", text, key->min, key->max,
-                  key->help);
+  if (is_number && !schema_in_range(key, number)) return refuse_range(key, setting, text);
   if (formula_parse(is_number ? number_text(number).text : text, key->variables, parsed) != SPUME_OK)
     return REFUSE(setting, "%s", status_message());
   const int across = word_find(key->variables, "y");
@@ -292,7 +291,7 @@ static spume_status read_list(const case_reader *reader, const key_spec *key, co
 
 static spume_status read_value(const case_reader *reader, const key_spec *key, config_setting_t *setting,
                                void *record) {
-  void *field = (char *)record + key->offset;
+  void *field = schema_field(key, record);
   switch (key->type) {
   case KEY_NUMBER: return read_number(key, setting, field);
   case KEY_INTEGER: return read_integer(key, setting, field);
@@ -317,13 +316,12 @@ static spume_status read_value(const case_reader *reader, const key_spec *key, c
 
 static spume_status use_default(const case_reader *reader, const key_spec *key, config_setting_t *group, void *record) {
   if (key->is_required) return REFUSE(group, "the key \"%s\" is missing (%s). Add it", key->name, key->help);
-  void *field = (char *)record + key->offset;
+  void *field = schema_field(key, record);
   if (key->type == KEY_NUMBER) *(double *)field = key->default_value;
   if (key->type == KEY_INTEGER || key->type == KEY_CHOICE || key->type == KEY_FIELDS)
     *(int *)field = isnan(key->default_value) ? UNRESOLVED : (int)key->default_value;
   if (key->type == KEY_VECTOR) ((double *)field)[2] = key->default_value;
-  if (key->is_optional && (key->type == KEY_VECTOR || key->type == KEY_HORIZONTAL || key->type == KEY_ANGLES))
-    *(double *)field = NAN;
+  if (key->is_optional && schema_is_vector(key)) *(double *)field = NAN;
   if (key->type != KEY_GROUP || key->is_optional) return SPUME_OK;
   return read_group(reader, key->members, config_setting_add(group, key->name, CONFIG_TYPE_GROUP), record);
 }
@@ -338,7 +336,7 @@ static spume_status check_other_rows(const key_spec *keys, const key_spec *key, 
   const key_spec *choice = schema_find(keys, key->only_if);
   while (!schema_applies(keys, choice, record)) choice = schema_find(keys, choice->only_if);
   return setting_fail(group, key->name, "this key does not go with %s = \"%s\". Remove it", choice->name,
-                      choice->choices[*(const int *)((const char *)record + choice->offset)]);
+                      choice->choices[*(const int *)schema_field(choice, record)]);
 }
 
 static spume_status read_group(const case_reader *reader, const key_spec *keys, config_setting_t *group, void *record) {

@@ -22,7 +22,7 @@ const key_spec *schema_find(const key_spec *keys, const char *name) {
 bool schema_is_excluded(const key_spec *keys, const key_spec *key, const void *record) {
   if (!key->unless) return false;
   FOR_EACH_KEY(row, keys)
-    if (strcmp(row->name, key->unless) == 0 && *(char *const *)((const char *)record + row->offset)) return true;
+    if (strcmp(row->name, key->unless) == 0 && *(char *const *)schema_field(row, record)) return true;
   return false;
 }
 
@@ -30,13 +30,11 @@ bool schema_applies(const key_spec *keys, const key_spec *key, const void *recor
   if (schema_is_excluded(keys, key, record)) return false;
   if (!key->only_if) return true;
   const key_spec *choice = schema_find(keys, key->only_if);
-  return schema_applies(keys, choice, record) &&
-         key->is_one_of >> *(const int *)((const char *)record + choice->offset) & 1;
+  return schema_applies(keys, choice, record) && key->is_one_of >> *(const int *)schema_field(choice, record) & 1;
 }
 
 bool schema_lacks_group(const key_spec *key, const void *record) {
-  return key->type == KEY_GROUP && key->is_optional &&
-         !*(config_setting_t *const *)((const char *)record + key->offset);
+  return key->type == KEY_GROUP && key->is_optional && !*(config_setting_t *const *)schema_field(key, record);
 }
 
 bool schema_in_range(const key_spec *key, double value) {
@@ -76,7 +74,7 @@ spume_status schema_refuse_key(const key_spec *top_level, const key_spec *keys, 
 
 void schema_release(const key_spec *keys, void *record) {
   FOR_EACH_KEY(key, keys) {
-    void *field = (char *)record + key->offset;
+    void *field = schema_field(key, record);
     if (key->type == KEY_NAME) free(*(char **)field);
     if (key->type == KEY_FILE) free(((case_file *)field)->path);
     if (key->type == KEY_FORMULA) free(*(formula **)field);

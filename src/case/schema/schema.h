@@ -94,6 +94,13 @@ const key_spec *schema_next(const key_spec *row, const key_spec **outer);
        key = schema_next(key + 1, &key##_outer))
 // NOLINTEND(bugprone-macro-parentheses)
 
+/* The key's field in a record. As with strchr(), the result is as constant as that. */
+static inline void *schema_field(const key_spec *key, const void *owner) { return (char *)owner + key->offset; }
+
+static inline bool schema_is_vector(const key_spec *key) {
+  return key->type == KEY_VECTOR || key->type == KEY_HORIZONTAL || key->type == KEY_ANGLES;
+}
+
 static inline entry_head *schema_entry_at(const key_spec *key, const entry_list *list, size_t index) {
   return (entry_head *)((char *)list->entries + index * key->entry_size);
 }

@@ -6,6 +6,7 @@
 
 #include <inttypes.h>
 #include <jansson.h>
+#include <libconfig.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -72,14 +73,13 @@ static void write_file(FILE *output, const case_file *file) {
   fprintf(output, ", \"%016" PRIx64 "\"]", file->checksum);
 }
 
-static bool is_chosen(const key_spec *key, const void *field, int choice) {
-  return key->type == KEY_SUBSET ? ((const bool *)field)[choice] : *(const unsigned *)field >> choice & 1;
-}
-
 static void write_choices(FILE *output, const key_spec *key, const void *field) {
   fputc('[', output);
-  for (int choice = 0, written = 0; key->choices[choice]; choice++)
-    if (is_chosen(key, field, choice)) fprintf(output, "%s\"%s\"", written++ ? ", " : "", key->choices[choice]);
+  for (int choice = 0, written = 0; key->choices[choice]; choice++) {
+    const bool is_chosen =
+        key->type == KEY_SUBSET ? ((const bool *)field)[choice] : *(const unsigned *)field >> choice & 1;
+    if (is_chosen) fprintf(output, "%s\"%s\"", written++ ? ", " : "", key->choices[choice]);
+  }
   fputc(']', output);
 }
 
@@ -104,7 +104,7 @@ static spume_status write_list(const case_writer *writer, const key_spec *key, c
 }
 
 static spume_status write_value(const case_writer *writer, const key_spec *key, const void *record) {
-  const void *field = (const char *)record + key->offset;
+  const void *field = schema_field(key, record);
   switch (key->type) {
   case KEY_NUMBER:
     fputs(number_text(*(const double *)field).text, writer->output);
@@ -133,24 +133,19 @@ static spume_status write_value(const case_writer *writer, const key_spec *key, 
 }
 
 static bool is_absent(const key_spec *key, const void *record) {
-  const void *field = (const char *)record + key->offset;
+  const void *field = schema_field(key, record);
   if (key->is_optional && key->type == KEY_CHOICE) return *(const int *)field == 0;
-  if (key->type == KEY_NUMBER || key->type == KEY_VECTOR || key->type == KEY_HORIZONTAL || key->type == KEY_ANGLES)
-    return key->is_optional && isnan(*(const double *)field);
+  if (key->type == KEY_NUMBER || schema_is_vector(key)) return key->is_optional && isnan(*(const double *)field);
   if (key->type == KEY_GROUP) return schema_lacks_group(key, record);
   if (key->type == KEY_FORMULA) return !*(formula *const *)field;
   if (key->type == KEY_FILE) return !((const case_file *)field)->path;
   return key->type == KEY_NAME && !*(char *const *)field;
 }
 
-static bool is_written(const key_spec *keys, const key_spec *key, const void *record) {
-  return !key->is_folded && schema_applies(keys, key, record) && !is_absent(key, record);
-}
-
 static spume_status write_keys(const case_writer *writer, const key_spec *keys, const void *record, const char *before,
                                const char *after) {
   FOR_EACH_KEY(key, keys) {
-    if (!is_written(keys, key, record)) continue;
+    if (key->is_folded || !schema_applies(keys, key, record) || is_absent(key, record)) continue;
     fprintf(writer->output, "%s%s = ", before, key->name);
     TRY(write_value(writer, key, record));
     fprintf(writer->output, ";%s", after);
@@ -177,59 +172,34 @@ void schema_write_value(FILE *output, const key_spec *key, const void *record, i
 
 /* ---- JSON ---- */
 
-static json_t *formula_json(const formula *parsed) {
-  const char *text = parsed ? formula_text(parsed) : "0";
-  return is_number(text) ? json_real(strtod(text, NULL)) : json_string(text);
-}
+static json_t *setting_json(const key_spec *key, const config_setting_t *setting);
 
-/* JSON cannot hold a path that is not UTF-8, which becomes null. */
-static json_t *file_json(const case_file *file) {
-  return json_pack("[o?o]", json_string(file->path), json_sprintf("%016" PRIx64, file->checksum));
-}
-
-static json_t *add_keys(json_t *object, const key_spec *keys, const void *record, int dimensions);
-
-/* Of a list, a set of choices or a vector. */
-static json_t *array_json(const key_spec *key, const void *field, int dimensions) {
-  json_t *array = json_array();
-  if (key->type == KEY_LIST) {
-    for (size_t index = 0; index < ((const entry_list *)field)->count; index++)
-      json_array_append_new(array,
-                            add_keys(json_object(), key->members, schema_entry_at(key, field, index), dimensions));
-  } else if (key->choices) {
-    for (int choice = 0; key->choices[choice]; choice++)
-      if (is_chosen(key, field, choice)) json_array_append_new(array, json_string(key->choices[choice]));
-  } else {
-    for (const char *axis = schema_axes(key, dimensions); *axis; axis++)
-      json_array_append_new(array, key->type == KEY_FORMULAS ? formula_json(((formula *const *)field)[*axis - 'x'])
-                                                             : json_real(((const double *)field)[*axis - 'x']));
+static json_t *add_members(json_t *object, const key_spec *keys, const config_setting_t *group) {
+  for (int index = 0; index < config_setting_length(group); index++) {
+    const config_setting_t *member = config_setting_get_elem(group, (unsigned)index);
+    const char *name = config_setting_name(member);
+    json_object_set_new(object, name, setting_json(schema_find(keys, name), member));
   }
-  return array;
-}
-
-static json_t *value_json(const key_spec *key, const void *record, int dimensions) {
-  const void *field = (const char *)record + key->offset;
-  switch (key->type) {
-  case KEY_NUMBER: return json_real(*(const double *)field);
-  case KEY_INTEGER: return json_integer(*(const int *)field);
-  case KEY_BOOLEAN: return json_boolean(*(const bool *)field);
-  case KEY_NAME: return json_string(*(char *const *)field);
-  case KEY_CHOICE: return json_string(key->choices[*(const int *)field]);
-  case KEY_FORMULA: return formula_json(*(formula *const *)field);
-  case KEY_FILE: return file_json(field);
-  case KEY_GROUP: return add_keys(json_object(), key->members, record, dimensions);
-  default: return array_json(key, field, dimensions);
-  }
-}
-
-static json_t *add_keys(json_t *object, const key_spec *keys, const void *record, int dimensions) {
-  FOR_EACH_KEY(key, keys)
-    if (is_written(keys, key, record)) json_object_set_new(object, key->name, value_json(key, record, dimensions));
   return object;
 }
 
-char *schema_write_json(const key_spec *top_level, const void *record, int dimensions) {
-  json_t *object = add_keys(json_pack("{ss}", "written_by", "spume"), top_level, record, dimensions);
+/* The tree holds a boolean as a word, and every number as a real. */
+static json_t *setting_json(const key_spec *key, const config_setting_t *setting) {
+  const char *text = config_setting_get_string(setting);
+  const double number = config_setting_get_float(setting) + 0.0; /* -0 becomes 0 */
+  if (key->type == KEY_BOOLEAN) return json_boolean(word_equal(text, "true"));
+  if (key->type == KEY_INTEGER) return json_integer((json_int_t)number);
+  if (text) return json_pack("o?", json_string(text)); /* null for a path that is not UTF-8, as JSON must be */
+  if (config_setting_is_scalar(setting)) return json_real(number);
+  if (config_setting_is_group(setting)) return add_members(json_object(), key->members, setting);
+  json_t *array = json_array();
+  for (int index = 0; index < config_setting_length(setting); index++)
+    json_array_append_new(array, setting_json(key, config_setting_get_elem(setting, (unsigned)index)));
+  return array;
+}
+
+char *schema_write_json(const key_spec *top_level, const case_document *resolved) {
+  json_t *object = add_members(json_pack("{ss}", "written_by", "spume"), top_level, resolved->root);
   char *text = json_dumps(object, JSON_INDENT(2)), *ended = text ? heap_format("%s\n", text) : NULL;
   json_decref(object);
   free(text);

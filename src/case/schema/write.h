@@ -1,4 +1,4 @@
-/* From a resolved record to the text of a case file, or to JSON. */
+/* From a resolved record to the text of a case file, and from that to JSON. */
 #pragma once
 
 #include "case/schema/schema.h"
@@ -14,5 +14,5 @@ void schema_write_value(FILE *output, const key_spec *key, const void *record, i
 
 #define RESOLVED_JSON_HEADING "{\n  \"written_by\": \"spume\","
 
-/* A new string with the same keys and values as that text, after RESOLVED_JSON_HEADING. NULL if memory runs out. */
-char *schema_write_json(const key_spec *top_level, const void *record, int dimensions);
+/* A new string with the keys and values of such a text, after RESOLVED_JSON_HEADING. NULL if memory runs out. */
+char *schema_write_json(const key_spec *top_level, const case_document *resolved);

@@ -1,5 +1,6 @@
 #include "case/sections/floating.h"
 
+#include "base/heap.h"
 #include "base/vector.h"
 #include "case/sections/bodies.h"
 #include "case/sections/rows.h"
@@ -9,6 +10,7 @@
 #include <string.h>
 
 #define FLOATING(field) SHAPE(floating.field)
+#define MOORING(field) offsetof(mooring_entry, field)
 #define FOR_BODY FOR_ROLE(ROLE_FLOATING), .unless = "part_of"
 
 /* The slides along x, y and z, then the turns about them. */
@@ -31,6 +33,17 @@ const key_spec FLOATING_KEYS[] = {
     {"angular_damping", KEY_NUMBER, FLOATING(angular_damping), "a drag on spin, N m s/rad", RANGE(0, 1e30), FOR_BODY},
     {"friction", KEY_NUMBER, FLOATING(friction), "Coulomb's coefficient in contact", .default_value = 0.5, RANGE(0, 2),
      FOR_BODY},
+    {0}};
+
+const key_spec MOORING_KEYS[] = {
+    {"name", KEY_NAME, NAME, .help = "what --set and bodies.csv call the line"},
+    {"body", KEY_NAME, MOORING(body), "the floating shape that it holds", REQUIRED},
+    {"anchor", KEY_VECTOR, MOORING(anchor), "the fixed end, m", REQUIRED, ANYWHERE},
+    {"fairlead", KEY_VECTOR, MOORING(fairlead), "where the end on the body starts, m", OPTIONAL, ANYWHERE},
+    {"stiffness", KEY_NUMBER, MOORING(stiffness), "the tension per metre of stretch, N/m", REQUIRED,
+     RANGE(1e-30, 1e30)},
+    {"rest_length", KEY_NUMBER, MOORING(rest_length), "the length under which it is slack, m", OPTIONAL, RANGE(0, 1e9)},
+    {"damping", KEY_NUMBER, MOORING(damping), "the tension per rate of stretch, N s/m", RANGE(0, 1e30)},
     {0}};
 
 /* ---- Mass, centre and inertia: those of the body's particles, which are what the water holds up ---- */
@@ -155,9 +168,7 @@ static spume_status resolve_masses(parsed_case *parsed) {
   return status;
 }
 
-/* ---- Bodies and their parts ---- */
-
-static const double MAX_ADDED_MASS_RATIO = 2000; /* which makes the step 28 times shorter */
+/* ---- Bodies, their parts and their moorings ---- */
 
 static spume_status resolve_freedoms(shape_entry *entry, int dimensions, floating_spec *body) {
   floating_entry *typed = &entry->floating;
@@ -212,6 +223,29 @@ static spume_status add_part(parsed_case *parsed, const shape_entry *entry, size
   return SPUME_OK;
 }
 
+static spume_status add_mooring(simulation_case *setup, mooring_entry *entry) {
+  TRY(case_find_body(setup, entry->head.setting, "body", entry->body, &entry->number));
+  body_spec *body = &setup->bodies[entry->number];
+  floating_spec *spec = &body->floating;
+  if (!body->is_floating)
+    return REFUSE_KEY("body", "\"%s\" has a motion, which no line can change. Name a floating shape", entry->body);
+  spec->moorings = heap_resize(spec->moorings, spec->mooring_count + 1, sizeof *spec->moorings);
+  mooring_spec *line = &spec->moorings[spec->mooring_count++];
+  *line = (mooring_spec){
+      .name = heap_copy_text(entry->head.name), .stiffness = entry->stiffness, .damping = entry->damping};
+  vector_between(body->reference, entry->anchor, line->anchor);
+  if (!isnan(entry->fairlead[0])) vector_between(body->reference, entry->fairlead, line->arm);
+  if (vector_length(line->arm) > 2 * spec->radius)
+    return REFUSE_KEY("fairlead",
+                      "this is %.4g m from the centre of \"%s\", which reaches only %.4g m. Give the point on the "
+                      "body, where it starts",
+                      vector_length(line->arm), body->name, spec->radius);
+  double along[3];
+  vector_between(line->arm, line->anchor, along);
+  line->rest_length = isnan(entry->rest_length) ? vector_length(along) : entry->rest_length;
+  return SPUME_OK;
+}
+
 spume_status resolve_floating(parsed_case *parsed) {
   bool has_any = false;
   for (size_t shape = 0; shape < parsed->shape_count; shape++) {
@@ -220,8 +254,18 @@ spume_status resolve_floating(parsed_case *parsed) {
     has_any = true;
     TRY(entry->floating.parent ? add_part(parsed, entry, shape) : add_body(parsed, entry, shape));
   }
-  return has_any ? resolve_masses(parsed) : SPUME_OK;
+  if (has_any) TRY(resolve_masses(parsed));
+  for (size_t index = 0; index < parsed->mooring_count; index++)
+    TRY(add_mooring(&parsed->setup, &parsed->moorings[index]));
+  return SPUME_OK;
 }
+
+/* ---- What a body asks of the domain and the time step ---- */
+
+static const double MAX_ADDED_MASS_RATIO = 2000; /* which makes the step 28 times shorter */
+
+/* The greatest (angular frequency x step)^2 and rate of decay x step. Contact takes the rest of the stable range. */
+static const double MAX_RINGING = 0.25, MAX_DECAY = 0.25;
 
 /* A particle's arm is taken by the nearest image, so none may get farther than half a period from the centre. */
 static spume_status check_period(const shape_entry *entry, const simulation_case *setup, const body_spec *body,
@@ -262,6 +306,40 @@ static spume_status shorten_step(const shape_entry *entry, const floating_spec *
                     model->fixed_dt, 0.995 * dt);
 }
 
+/* Adds `value` x `rate` to what is used of `most`. */
+static spume_status check_share(const entry_head *entry, const char *key, double value, double rate, double most,
+                                double *used) {
+  const double allowed = (most - *used) / rate;
+  *used += value * rate;
+  if (value <= allowed) return SPUME_OK;
+  return setting_fail(entry->setting, key,
+                      "%g would move the body faster than a time step can follow. Give at most %.3g, or lower time.cfl",
+                      value, 0.995 * allowed);
+}
+
+/* Refuses a stiffness or a damping that the final time step cannot follow. */
+static spume_status check_restraints(const parsed_case *parsed, size_t shape) {
+  const entry_head *head = &parsed->shapes[shape].head;
+  const floating_spec *body = &case_body_of(&parsed->setup, shape)->floating;
+  const double dt = time_step_choose(&parsed->setup.model, &(flow_extremes){0});
+  double ringing = 0, decay = 0, turning = 0;
+  for (int axis = 0; axis < 3; axis++) {
+    double spin[3];
+    inertia_spin(&body->inertia, (bool[]){true, true, true}, (double[]){axis == 0, axis == 1, axis == 2}, spin);
+    turning += spin[axis];
+  }
+  TRY(check_share(head, "linear_damping", body->linear_damping, dt / body->mass, MAX_DECAY, &decay));
+  TRY(check_share(head, "angular_damping", body->angular_damping, dt * turning, MAX_DECAY, &decay));
+  const mooring_entry *entry = parsed->moorings;
+  for (const mooring_spec *line = body->moorings; line < body->moorings + body->mooring_count; line++, entry++) {
+    while (entry->number != parsed->setup.shape_bodies[shape]) entry++;
+    const double rate = dt * floating_mobility(body, line->arm);
+    TRY(check_share(&entry->head, "stiffness", line->stiffness, dt * rate, MAX_RINGING, &ringing));
+    TRY(check_share(&entry->head, "damping", line->damping, rate, MAX_DECAY, &decay));
+  }
+  return SPUME_OK;
+}
+
 spume_status resolve_floating_limits(parsed_case *parsed) {
   for (size_t shape = 0; shape < parsed->shape_count; shape++) {
     const shape_entry *entry = &parsed->shapes[shape];
@@ -271,6 +349,8 @@ spume_status resolve_floating_limits(parsed_case *parsed) {
       if (parsed->setup.model.periodic[axis]) TRY(check_period(entry, &parsed->setup, body, axis));
     TRY(shorten_step(entry, &body->floating, &parsed->setup.model));
   }
+  for (size_t shape = 0; shape < parsed->shape_count; shape++)
+    if (shape_entry_starts_body(&parsed->shapes[shape])) TRY(check_restraints(parsed, shape));
   return SPUME_OK;
 }
 

@@ -207,20 +207,21 @@ static spume_status find_fluid(const parsed_case *parsed, shape_entry *entry, fl
 }
 
 /* Numbers the fluids that shapes use, in the order of the case. */
-static spume_status number_fluids(parsed_case *parsed, size_t used[MAX_FLUIDS]) {
+static spume_status number_fluids(parsed_case *parsed) {
   shape_spec *shapes = parsed->setup.geometry.shapes;
   unsigned in_use = 0;
   for (size_t index = 0; index < parsed->shape_count; index++) {
     if (shapes[index].role != ROLE_FLUID) continue;
     fluid_entry *fluid;
     TRY(find_fluid(parsed, &parsed->shapes[index], &fluid));
+    fluid->is_used = true;
     shapes[index].fluid = (int)(fluid - parsed->fluids);
     in_use |= 1U << shapes[index].fluid;
   }
   for (size_t index = 0; index < parsed->shape_count; index++)
     shapes[index].fluid = __builtin_popcount(in_use & ((1U << shapes[index].fluid) - 1));
-  for (size_t index = 0; index < parsed->fluid_count; index++)
-    if (in_use >> index & 1) used[parsed->setup.model.fluid_count++] = index;
+  for (fluid_entry *fluid = parsed->fluids; fluid < parsed->fluids + parsed->fluid_count; fluid++)
+    if (fluid->is_used) parsed->model_fluids[parsed->setup.model.fluid_count++] = fluid;
   if (in_use) return SPUME_OK;
   return setting_fail(parsed->root, "geometry", "no shape has role = \"fluid\". Add one");
 }
@@ -259,10 +260,10 @@ static spume_status resolve_law(fluid_entry *entry) {
   return SPUME_OK;
 }
 
-static void fill_model(physics_model *model, const fluid_entry *fluids, const size_t used[MAX_FLUIDS]) {
+static void fill_model(physics_model *model, fluid_entry *const *fluids) {
   for (int fluid = 0; fluid < model->fluid_count; fluid++) {
     fluid_properties *law = &model->fluids[fluid];
-    *law = fluids[used[fluid]].properties;
+    *law = fluids[fluid]->properties;
     if (isnan(law->consistency)) law->consistency = law->density * law->kinematic_viscosity;
     if (isnan(law->regularization)) law->regularization = DEFAULT_REGULARIZATION;
     if (isnan(law->max_viscosity)) law->max_viscosity = 0;
@@ -287,22 +288,12 @@ static spume_status resolve_sound_speeds(parsed_case *parsed, fluid_entry *entry
 
 spume_status resolve_fluids(parsed_case *parsed) {
   physics_model *model = &parsed->setup.model;
-  size_t used[MAX_FLUIDS] = {0};
-  TRY(number_fluids(parsed, used));
+  TRY(number_fluids(parsed));
   for (size_t index = 0; index < parsed->fluid_count; index++) TRY(resolve_law(&parsed->fluids[index]));
-  fill_model(model, parsed->fluids, used);
-  TRY(resolve_sound_speeds(parsed, &parsed->fluids[used[model_wall_fluid(model)]]));
-  fill_model(model, parsed->fluids, used);
+  fill_model(model, parsed->model_fluids);
+  TRY(resolve_sound_speeds(parsed, parsed->model_fluids[model_wall_fluid(model)]));
+  fill_model(model, parsed->model_fluids);
   return SPUME_OK;
-}
-
-const config_setting_t *setting_of_fluid(const parsed_case *parsed, int fluid) {
-  const shape_spec *shapes = parsed->setup.geometry.shapes;
-  size_t shape = 0;
-  while (shapes[shape].role != ROLE_FLUID || shapes[shape].fluid != fluid) shape++;
-  const fluid_entry *entry = parsed->fluids;
-  while (strcasecmp(entry->head.name, parsed->shapes[shape].fluid) != 0) entry++;
-  return entry->head.setting;
 }
 
 spume_status check_sound_speeds(const parsed_case *parsed) {
@@ -310,7 +301,7 @@ spume_status check_sound_speeds(const parsed_case *parsed) {
   const double speed = default_sound_speed(&parsed->setup) / 10;
   for (int fluid = 0; fluid < model->fluid_count; fluid++)
     if (speed > MAX_MACH * model->fluids[fluid].sound_speed)
-      return setting_fail(setting_of_fluid(parsed, fluid), "sound_speed",
+      return setting_fail(parsed->model_fluids[fluid]->head.setting, "sound_speed",
                           "%g m/s is far under the %.3g m/s that the flow can reach. Give about ten times that, or "
                           "remove it",
                           model->fluids[fluid].sound_speed, speed);
@@ -323,15 +314,9 @@ bool fluids_have_shear_stress(const physics_model *model) {
   return model->turbulence != TURBULENCE_NONE;
 }
 
-static bool is_in_use(const parsed_case *parsed, const fluid_entry *fluid) {
-  for (size_t shape = 0; shape < parsed->shape_count && fluid->head.name; shape++)
-    if (parsed->shapes[shape].fluid && strcasecmp(parsed->shapes[shape].fluid, fluid->head.name) == 0) return true;
-  return false;
-}
-
 void warn_of_unused_fluids(const parsed_case *parsed) {
   for (const fluid_entry *fluid = parsed->fluids; fluid < parsed->fluids + parsed->fluid_count; fluid++)
-    if (!is_in_use(parsed, fluid))
+    if (!fluid->is_used)
       setting_warn_unused(
           fluid->head.setting, NULL,
           "this has no effect, as no shape is filled with it. Name it in a shape's fluid, or remove it");

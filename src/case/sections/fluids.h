@@ -13,9 +13,6 @@ spume_status resolve_fluids(parsed_case *parsed);
 spume_status check_sound_speeds(const parsed_case *parsed);
 void warn_of_unused_fluids(const parsed_case *parsed);
 
-/* The entry of a fluid of the model, which numbers only those that a shape names. */
-const config_setting_t *setting_of_fluid(const parsed_case *parsed, int fluid);
-
 /* Whether a viscosity or a turbulence model lets a wall drag the fluid. */
 bool fluids_have_shear_stress(const physics_model *model);
 

@@ -41,7 +41,7 @@ const key_spec MOTION_KEYS[] = {
     {"angle_phase", KEY_NUMBER, MOTION(angle_phase), "the angle's own phase, degrees", OPTIONAL, RANGE(-360, 360),
      FOR_TYPES(TYPE(SINUSOIDAL))},
 
-    {"file", KEY_FILE, SHAPE(motion_file), "the table of times and displacements", REQUIRED, .max = MAX_TABLE_BYTES,
+    {"file", KEY_FILE, MOTION(file), "the table of times and displacements", REQUIRED, .max = MAX_TABLE_BYTES,
      FOR_TYPES(TYPE(TABLE))},
     COLUMN("x", 0),
     COLUMN("y", 1),
@@ -189,8 +189,9 @@ static spume_status resolve_part(const moving_wall *wall, const char *path, int 
   return SPUME_OK;
 }
 
-static spume_status resolve_motion_table(const moving_wall *wall, const char *path) {
+static spume_status resolve_motion_table(const moving_wall *wall) {
   motion_entry *entry = wall->entry;
+  const char *path = entry->file.path;
   motion_spec *motion = &wall->body->motion;
   table_key use = {wall->setup,           entry->setting,          "file", path, entry->time_shift,
                    .start = entry->start, .layout = &entry->layout};
@@ -431,7 +432,7 @@ static spume_status check_jump(const moving_wall *wall) {
                                                            : "");
 }
 
-static spume_status resolve_wall(const moving_wall *wall, const char *table_path) {
+static spume_status resolve_wall(const moving_wall *wall) {
   double min[3], max[3];
   shape_nominal_bounds(wall->shape, wall->setup->model.dimensions, min, max);
   for (int axis = 0; axis < 3; axis++) wall->body->reference[axis] = (min[axis] + max[axis]) / 2;
@@ -445,7 +446,7 @@ static spume_status resolve_wall(const moving_wall *wall, const char *table_path
     TRY(resolve_wavemaker(wall));
   } else {
     TRY(resolve_axis(wall));
-    TRY(table_path ? resolve_motion_table(wall, table_path) : resolve_formula_motion(wall));
+    TRY(wall->entry->type == MOTION_TABLE ? resolve_motion_table(wall) : resolve_formula_motion(wall));
   }
   TRY(resolve_times(wall));
   return check_jump(wall);
@@ -474,7 +475,7 @@ spume_status resolve_motion(parsed_case *parsed) {
                           "a wall that moves cannot also slide. Remove this key, or put it in the motion");
     if (!wall.entry->setting) continue;
     TRY(case_add_body(parsed, s, &wall.body));
-    TRY(resolve_wall(&wall, parsed->shapes[s].motion_file.path));
+    TRY(resolve_wall(&wall));
   }
   for (size_t s = 0; s < parsed->shape_count; s++)
     if (parsed->shapes[s].motion.leader) TRY(join_wall(parsed, s));

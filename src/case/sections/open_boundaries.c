@@ -419,18 +419,17 @@ spume_status resolve_zone_places(parsed_case *parsed) {
 spume_status check_outlet_pressures(const parsed_case *parsed) {
   const simulation_case *setup = &parsed->setup;
   const fluid_properties *densest = &setup->model.fluids[model_wall_fluid(&setup->model)];
-  const zone_entry *entry = parsed->zones[ZONE_OUTLET].entries;
-  for (const zone_spec *zone = setup->zones; zone < setup->zones + setup->zone_count; zone++) {
-    if (zone->kind != ZONE_OUTLET) continue;
+  for (size_t index = 0; index < parsed->zones[ZONE_OUTLET].count; index++) {
+    const zone_entry *entry = (const zone_entry *)parsed->zones[ZONE_OUTLET].entries + index;
+    const zone_spec *zone = &entry->zone;
     const double setting = zone_setting_greatest(&zone->setting), bottom = fmax(zone->min[2], setup->domain_min[2]);
     const double pressure =
         zone->has_level ? densest->density * vector_length(setup->model.gravity) * (setting - bottom) : setting;
     if (pressure > 0 && model_density_deviation_at(densest, pressure) > 1)
-      return setting_fail(entry->head.setting, zone->has_level ? "level" : "pressure",
-                          "this asks for %.3g Pa, which would more than double the fluid's density. Check the units, "
-                          "or raise sound_speed",
-                          pressure);
-    entry++;
+      return REFUSE_KEY(zone->has_level ? "level" : "pressure",
+                        "this asks for %.3g Pa, which would more than double the fluid's density. Check the units, "
+                        "or raise sound_speed",
+                        pressure);
   }
   return SPUME_OK;
 }

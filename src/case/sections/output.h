@@ -1,8 +1,9 @@
-/* The groups `output` and `allow`: what a run writes, and what it does not count as spoiled. */
+/* What a run records, in frames and at gauges and probes, and what it does not count as spoiled. */
 #pragma once
 
 #include "case/sections/parsed_case.h"
 
-extern const key_spec OUTPUT_KEYS[], ALLOW_KEYS[];
+extern const key_spec OUTPUT_KEYS[], ALLOW_KEYS[], GAUGE_KEYS[], PROBE_KEYS[];
 
-void resolve_output(parsed_case *parsed, const spume_options *options);
+/* Needs the domain and the bodies. */
+spume_status resolve_output(parsed_case *parsed, const spume_options *options);

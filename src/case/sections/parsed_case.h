@@ -10,6 +10,7 @@
 typedef struct {
   entry_head head;
   fluid_properties properties;
+  bool is_used; /* by a shape */
 } fluid_entry;
 
 typedef struct {
@@ -47,6 +48,7 @@ typedef struct {
   double axis[3], pivot[3];
   double sizes[MOTION_DOFS];
   double period, phase, angle_phase;
+  case_file file;
   char *columns[MOTION_DOFS];
   double scale, angle_scale, smoothing, time_shift;
   delimited_layout layout;
@@ -62,7 +64,6 @@ typedef struct {
   zone_entry inlet;
   floating_entry floating;
   motion_entry motion;
-  case_file motion_file;
   char *fluid;
   int slip;
   formula *velocity[3], *pressure; /* a fluid's */
@@ -85,10 +86,11 @@ typedef struct {
 } sensor_entry;
 
 typedef struct {
-  simulation_case setup; /* a key that needs no resolving goes straight into this */
+  simulation_case setup; /* first, for schema_compare(). A key that needs no resolving goes straight into this */
   const config_setting_t *root;
   double stated_end_time; /* time.end before any override; 0 if there is no valid one */
   ENTRY_LIST(fluid_entry, fluids, fluid_count);
+  fluid_entry *model_fluids[MAX_FLUIDS]; /* by their numbers in the model, which has only those that are used */
   ENTRY_LIST(shape_entry, shapes, shape_count);
   ENTRY_LIST(mooring_entry, moorings, mooring_count);
   entry_list gauges, probes;

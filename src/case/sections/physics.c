@@ -1,6 +1,5 @@
 #include "case/sections/physics.h"
 
-#include "base/vector.h"
 #include "case/sections/fluids.h"
 #include "case/sections/rows.h"
 #include "case/sections/table_key.h"
@@ -207,7 +206,7 @@ spume_status check_time_step(const parsed_case *parsed) {
   int thickest = 0;
   for (int fluid = 1; fluid < model->fluid_count; fluid++)
     if (model_viscosity_bound(model, fluid) > model_viscosity_bound(model, thickest)) thickest = fluid;
-  return setting_fail(setting_of_fluid(parsed, thickest), NULL,
+  return setting_fail(parsed->model_fluids[thickest]->head.setting, NULL,
                       "a viscosity of up to %.3g m^2/s allows steps of %.3g s, so the run would take %.3g of them. "
                       "Check the units%s",
                       model_viscosity_bound(model, thickest), step, end / step,
@@ -223,4 +222,9 @@ void warn_of_unused_physics_keys(const parsed_case *parsed) {
   if (model->density_diffusion == DIFFUSION_NONE)
     setting_warn_unused(sph, "density_diffusion_coefficient",
                         "this has no effect with density_diffusion = \"none\". Remove it, or choose a term");
+  for (size_t index = 0; index < parsed->shape_count; index++)
+    if (parsed->setup.geometry.shapes[index].role == ROLE_WALL) return;
+  const char *text = "this has no effect, as the case has no wall or floating shape. Remove it";
+  setting_warn_unused(sph, "walls", text);
+  setting_warn_unused(setting_member(root, "output"), "walls", text);
 }

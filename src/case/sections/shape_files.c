@@ -1,9 +1,11 @@
 #include "case/sections/shape_files.h"
 
 #include "base/heap.h"
+#include "case/sections/table_key.h"
 #include "formats/input_file.h"
 #include "formats/mesh/mesh_file.h"
 #include "formats/particles/particle_file.h"
+#include "formats/terrain/height_grid.h"
 #include "geometry/mesh/lattice_mesh.h"
 #include "geometry/shapes/cloud.h"
 
@@ -11,6 +13,16 @@
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
+
+struct stored_file {
+  uint64_t identity[5]; /* device, inode, and the kind, scaling and layout that it was read with */
+  height_grid grid;     /* whose heights the first terrain owns */
+  bool has_terrain;
+  particle_cloud cloud;
+  size_t cloud_users;
+  indexed_mesh meshes[2]; /* as it is, and repaired */
+  size_t mesh_users[2];
+};
 
 static int compare_identities(const void *one, const void *other) { return memcmp(one, other, sizeof(uint64_t[5])); }
 
@@ -51,24 +63,25 @@ static spume_status read_cloud(const char *path, bool is_scaled, const delimited
   return SPUME_OK;
 }
 
-/* Reads the file for a mesh, a terrain or particles, unless the store has it. `is_scaled` and `layout` are as for
- * particle_cloud_read(). */
-static spume_status file_store_read(file_store *store, const char *path, shape_kind kind, bool is_scaled,
-                                    const delimited_layout *layout, stored_file **file) {
+/* Reads the file for a mesh, a terrain or particles, unless the store has it. */
+static spume_status file_store_read(void **store, const shape_entry *entry, memory_use *use, stored_file **file) {
+  const char *path = entry->file.path;
+  const shape_kind kind = entry->shape.kind;
+  const bool is_scaled = kind == SHAPE_PARTICLES && !isnan(entry->scale);
+  const delimited_layout *layout = layout_stated_key(&entry->layout) ? &entry->layout : NULL;
   input_preview head;
   TRY(input_file_peek(path, UINT64_MAX, &head));
-  const stored_file sought = {
-      .identity = {head.device, head.inode, kind, kind == SHAPE_PARTICLES && is_scaled, (uintptr_t)layout}};
-  stored_file *const *known = tfind(&sought, &store->tree, compare_identities);
+  const stored_file sought = {.identity = {head.device, head.inode, kind, is_scaled, (uintptr_t)layout}};
+  stored_file *const *known = tfind(&sought, store, compare_identities);
   *file = known ? *known : memcpy(heap_allocate(1, sizeof sought), &sought, sizeof sought);
   if (known) return SPUME_OK;
-  if (!tsearch(*file, &store->tree, compare_identities)) {
+  if (!tsearch(*file, store, compare_identities)) {
     free(*file);
     status_fail(SPUME_DOES_NOT_FIT, "the host has no memory left to read %.1000s", path);
     return SPUME_DOES_NOT_FIT;
   }
-  if (kind == SHAPE_PARTICLES) return read_cloud(path, is_scaled, layout, &head, store->use, *file);
-  return (kind == SHAPE_MESH ? read_mesh : read_grid)(path, &head, store->use, *file);
+  if (kind == SHAPE_PARTICLES) return read_cloud(path, is_scaled, layout, &head, use, *file);
+  return (kind == SHAPE_MESH ? read_mesh : read_grid)(path, &head, use, *file);
 }
 
 static indexed_mesh copy_or_take(indexed_mesh *mesh, bool is_still_needed, memory_use *use) {
@@ -79,18 +92,18 @@ static indexed_mesh copy_or_take(indexed_mesh *mesh, bool is_still_needed, memor
 }
 
 /* A mesh of its own for each of the users that were counted in the file. */
-static indexed_mesh file_store_take_mesh(file_store *store, stored_file *file, bool repaired) {
+static indexed_mesh take_mesh(stored_file *file, bool repaired, memory_use *use) {
   size_t *users = file->mesh_users;
   if (users[1] && !file->meshes[1].vertices) {
-    file->meshes[1] = copy_or_take(&file->meshes[0], users[0], store->use);
-    mesh_repair(&file->meshes[1], store->use);
+    file->meshes[1] = copy_or_take(&file->meshes[0], users[0], use);
+    mesh_repair(&file->meshes[1], use);
   }
-  return copy_or_take(&file->meshes[repaired], --users[repaired], store->use);
+  return copy_or_take(&file->meshes[repaired], --users[repaired], use);
 }
 
-static void file_store_leave_cloud(file_store *store, stored_file *file) {
+static void leave_cloud(stored_file *file, memory_use *use) {
   if (--file->cloud_users) return;
-  memory_count_free(store->use, cloud_bytes(&file->cloud));
+  memory_count_free(use, cloud_bytes(&file->cloud));
   particle_cloud_release(&file->cloud);
 }
 
@@ -102,10 +115,7 @@ static void release_file(void *stored) {
   free(file);
 }
 
-void file_store_release(file_store *store) {
-  tdestroy(store->tree, release_file);
-  store->tree = NULL;
-}
+void file_store_release(void *store) { tdestroy(store, release_file); }
 
 /* ---- Placing what was read ---- */
 
@@ -152,7 +162,7 @@ static spume_status place_terrain(const shape_entry *entry, int dimensions, cons
 }
 
 /* Copies the boundary, or the patch of it that was asked for. */
-static spume_status take_boundary(const shape_entry *entry, shape_source *source) {
+static spume_status take_boundary(const shape_entry *entry, shape_source *source, memory_use *use) {
   const particle_cloud *cloud = &source->file->cloud;
   if (!cloud->segments.count)
     return REFUSE_KEY(
@@ -167,19 +177,19 @@ static spume_status take_boundary(const shape_entry *entry, shape_source *source
       memcpy(patch.corners[patch.count++], cloud->segments.corners[segment], sizeof *patch.corners);
     segment++;
   }
-  source->boundary = mesh_index(&patch, source->store->use);
+  source->boundary = mesh_index(&patch, use);
   if (source->boundary.facet_count) return SPUME_OK;
   return REFUSE_KEY("kent", "no boundary segment of the file has KENT = %g. Correct it, or remove it to take them all",
                     entry->kent);
 }
 
-static spume_status place_particles(const shape_entry *entry, const scene_geometry *geometry, shape_source *source,
+static spume_status place_particles(const shape_entry *entry, scene_geometry *geometry, shape_source *source,
                                     shape_spec *shape) {
   const particle_cloud *cloud = &source->file->cloud;
   source->file->cloud_users++;
-  memcpy(source->units, cloud->units, sizeof source->units);
+  if (!isnan(entry->scale)) warn_of_scale(entry->head.setting, "scale", entry->scale, cloud->units, 3);
   if (cloud->types && shape->role == ROLE_WALL) {
-    TRY(take_boundary(entry, source));
+    TRY(take_boundary(entry, source, &geometry->file_memory));
     return bound_mesh(entry, geometry->dimensions, &source->boundary, &source->transform, shape);
   }
   if (!isnan(entry->kent)) return REFUSE_KEY("kent", "only a wall from an h5sph file has patches. Remove it");
@@ -196,15 +206,14 @@ static spume_status place_particles(const shape_entry *entry, const scene_geomet
   return SPUME_OK;
 }
 
-spume_status shape_file_read(const shape_entry *entry, const scene_geometry *geometry, shape_source *source,
+spume_status shape_file_read(const shape_entry *entry, scene_geometry *geometry, shape_source *source,
                              shape_spec *shape) {
   if (shape->kind == SHAPE_TERRAIN && source->transform.rotation[2][2] != 1)
     return REFUSE_KEY("rotate",
                       "a terrain has one height at each x and y, so it turns only about z. To tilt it, tilt gravity");
-  const char *layout_key = layout_stated_key(&entry->layout);
-  if (file_store_read(source->store, entry->file.path, shape->kind, !isnan(entry->scale),
-                      layout_key ? &entry->layout : NULL, &source->file) != SPUME_OK)
+  if (file_store_read(source->store, entry, &geometry->file_memory, &source->file) != SPUME_OK)
     return REFUSE_KEY("file", "%s", status_message());
+  const char *layout_key = layout_stated_key(&entry->layout);
   if (layout_key && source->file->cloud.types)
     return REFUSE_KEY(layout_key, "this has no effect on an h5sph file. Remove it");
   if (shape->kind == SHAPE_TERRAIN) return place_terrain(entry, geometry->dimensions, source, shape);
@@ -235,7 +244,7 @@ static spume_status particles_to_lattice(const shape_entry *entry, scene_geometr
                                          shape_spec *shape) {
   if (!source->boundary.facet_count)
     shape->cloud = lattice_cloud_make(&source->file->cloud, &source->transform, geometry);
-  file_store_leave_cloud(source->store, source->file);
+  leave_cloud(source->file, &geometry->file_memory);
   if (shape->cloud) return check_cloud(entry, geometry->deltap, shape->cloud);
   shape->mesh = lattice_mesh_make(source->boundary, &source->transform, geometry, MESH_BACKING, geometry->wall_layers);
   source->boundary = (indexed_mesh){0};
@@ -248,7 +257,7 @@ spume_status shape_file_to_lattice(const shape_entry *entry, scene_geometry *geo
   if (shape->kind == SHAPE_PARTICLES) return particles_to_lattice(entry, geometry, source, shape);
   const bool is_solid = isnan(entry->thickness);
   shape->mesh =
-      lattice_mesh_make(file_store_take_mesh(source->store, source->file, is_solid), &source->transform, geometry,
+      lattice_mesh_make(take_mesh(source->file, is_solid, &geometry->file_memory), &source->transform, geometry,
                         is_solid ? MESH_SOLID : MESH_SHEET, shape->thickness / 2 / geometry->deltap);
   if (shape->mesh->hole_fraction < SHEET_HOLE_SHARE) return SPUME_OK;
   return REFUSE_KEY("file",

@@ -11,13 +11,11 @@
 #include "case/sections/rows.h"
 #include "case/sections/shape_files.h"
 #include "case/sections/shape_hints.h"
-#include "case/sections/table_key.h"
 #include "geometry/lattice/fit.h"
 #include "geometry/lattice/walk.h"
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #define A_LENGTH RANGE(1e-9, 1e9)
 #define MAX_SHAPE_FILE_BYTES 64e9 /* the readers have closer limits of their own */
@@ -251,9 +249,6 @@ static spume_status place_shapes(parsed_case *parsed, shape_source *sources) {
   for (size_t s = 0; s < count; s++)
     if (parsed->shapes[s].file.path)
       TRY(shape_file_to_lattice(&parsed->shapes[s], geometry, &sources[s], &geometry->shapes[s]));
-  for (size_t s = 0; s < count; s++)
-    if (!isnan(parsed->shapes[s].scale))
-      warn_of_scale(parsed->shapes[s].head.setting, "scale", parsed->shapes[s].scale, sources[s].units, 3);
   return SPUME_OK;
 }
 
@@ -264,12 +259,12 @@ spume_status resolve_geometry(parsed_case *parsed) {
                                             .wall_layers = model_wall_layers(model),
                                             .shapes = heap_allocate(parsed->shape_count, sizeof(shape_spec))};
   shape_source *sources = heap_allocate(parsed->shape_count, sizeof *sources);
-  file_store store = {.use = &parsed->setup.geometry.file_memory};
+  void *store = NULL;
   for (size_t s = 0; s < parsed->shape_count; s++) sources[s].store = &store;
   const spume_status status = place_shapes(parsed, sources);
   for (size_t s = 0; s < parsed->shape_count; s++) indexed_mesh_release(&sources[s].boundary);
   free(sources);
-  file_store_release(&store);
+  file_store_release(store);
   return status;
 }
 
@@ -371,12 +366,4 @@ void warn_of_unused_shape_keys(const parsed_case *parsed) {
     warn_of_unused_motion_keys(&entry->motion);
     if (shape_entry_starts_body(entry)) warn_of_unused_floating_keys(entry);
   }
-}
-
-void warn_if_no_walls(const parsed_case *parsed) {
-  for (size_t index = 0; index < parsed->shape_count; index++)
-    if (parsed->setup.geometry.shapes[index].role == ROLE_WALL) return;
-  const char *text = "this has no effect, as the case has no wall or floating shape. Remove it";
-  setting_warn_unused(setting_member(parsed->root, "sph"), "walls", text);
-  setting_warn_unused(setting_member(parsed->root, "output"), "walls", text);
 }

@@ -16,6 +16,3 @@ spume_status check_lattice(const parsed_case *parsed);
 spume_status resolve_initial_state(parsed_case *parsed);
 
 void warn_of_unused_shape_keys(const parsed_case *parsed);
-
-/* Of the keys in other groups that concern only walls. */
-void warn_if_no_walls(const parsed_case *parsed);

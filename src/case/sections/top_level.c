@@ -5,13 +5,11 @@
 #include "case/sections/floating.h"
 #include "case/sections/fluids.h"
 #include "case/sections/lakes.h"
-#include "case/sections/moorings.h"
 #include "case/sections/motion.h"
 #include "case/sections/open_boundaries.h"
 #include "case/sections/output.h"
 #include "case/sections/physics.h"
 #include "case/sections/rows.h"
-#include "case/sections/sensors.h"
 #include "case/sections/shapes.h"
 
 #include <string.h>
@@ -85,7 +83,6 @@ spume_status resolve_case(parsed_case *parsed, const spume_options *options) {
   TRY(check_lattice(parsed));
   TRY(resolve_motion(parsed));
   TRY(resolve_floating(parsed));
-  TRY(resolve_moorings(parsed));
   TRY(resolve_initial_state(parsed));
   TRY(resolve_zones(parsed));
   TRY(resolve_fluids(parsed));
@@ -99,14 +96,11 @@ spume_status resolve_case(parsed_case *parsed, const spume_options *options) {
   TRY(check_time_step(parsed));
   TRY(check_outlet_pressures(parsed));
   TRY(resolve_floating_limits(parsed));
-  TRY(check_restraints(parsed));
   TRY(check_motion(parsed));
-  TRY(resolve_sensors(parsed));
-  resolve_output(parsed, options);
+  TRY(resolve_output(parsed, options));
 
   warn_of_unused_shape_keys(parsed);
   warn_of_unused_fluids(parsed);
   warn_of_unused_physics_keys(parsed);
-  warn_if_no_walls(parsed);
   return SPUME_OK;
 }

@@ -17,16 +17,23 @@ static const char *flag_of(const config_setting_t *setting) {
   return config_setting_is_root(setting) ? NULL : config_setting_get_hook(setting);
 }
 
+/* Where a line of the source's text was typed. */
+static source_place place_of_line(const case_source *source, unsigned line) {
+  return source->places[line >= 1 && line <= source->line_count ? line - 1 : 0];
+}
+
 static source_place place_of(const config_setting_t *setting) {
-  return source_place_of(&document_of(setting)->source, config_setting_source_line(setting));
+  return place_of_line(&document_of(setting)->source, config_setting_source_line(setting));
 }
 
 spume_status document_open(const char *path, const char *text, case_document *document) {
-  document->config = heap_allocate(1, sizeof *document->config);
-  config_init(document->config);
+  config_t *config = document->config = heap_allocate(1, sizeof *config);
+  config_init(config);
   TRY(source_open(path, text, &document->source));
-  TRY(source_parse(&document->source, document->config));
-  document->root = config_root_setting(document->config);
+  if (!config_read_string(config, document->source.text))
+    return source_fail(place_of_line(&document->source, (unsigned)config_error_line(config)), "%s",
+                       config_error_text(config));
+  document->root = config_root_setting(config);
   config_setting_set_hook(document->root, document);
   if (config_setting_length(document->root) > 0) return SPUME_OK;
   return setting_fail(document->root, NULL, "this file holds no settings. A case needs deltap, time and geometry");
@@ -57,7 +64,7 @@ const config_setting_t *setting_member(const config_setting_t *group, const char
 }
 
 const char *setting_entry_name(const config_setting_t *entry) {
-  const config_setting_t *name = config_setting_is_group(entry) ? config_setting_get_member(entry, "name") : NULL;
+  const config_setting_t *name = config_setting_get_member(entry, "name");
   return name ? config_setting_get_string(name) : NULL;
 }
 

@@ -16,7 +16,7 @@ typedef struct {
   char **warnings; /* kept for the caller to take, as loading prints nothing */
 } case_document;
 
-/* Reads the file `path`, or else the resolved `text`, which `path` then names in messages. The document must start
+/* Reads the file `path`, or else `text`, which `path` then names in messages. The document must start
  * zeroed but for `is_stored`, and must not move. Release it whether or not this succeeds. */
 spume_status document_open(const char *path, const char *text, case_document *document);
 void document_release(case_document *document);

@@ -6,7 +6,6 @@
 
 #include <ctype.h>
 #include <errno.h>
-#include <libconfig.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -423,15 +422,6 @@ spume_status source_open(const char *origin, const char *text, case_source *sour
   fclose(output);
   free(rewriter);
   return status;
-}
-
-source_place source_place_of(const case_source *source, unsigned line) {
-  return source->places[line >= 1 && line <= source->line_count ? line - 1 : 0];
-}
-
-spume_status source_parse(const case_source *source, config_t *config) {
-  if (config_read_string(config, source->text)) return SPUME_OK;
-  return source_fail(source_place_of(source, (unsigned)config_error_line(config)), "%s", config_error_text(config));
 }
 
 void source_release(case_source *source) {

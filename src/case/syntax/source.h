@@ -35,12 +35,6 @@ void source_release(case_source *source);
 
 bool source_is_resolved(const char *text); /* by its heading */
 
-struct config_t;
-spume_status source_parse(const case_source *source, struct config_t *config);
-
-/* Where a line of the source's text was typed. */
-source_place source_place_of(const case_source *source, unsigned line);
-
 /* A new string, "FILE:LINE: text". */
 char *source_message(source_place place, const char *text);
 

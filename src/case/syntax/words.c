@@ -4,6 +4,7 @@
 #include "formats/text/span.h"
 
 #include <ctype.h>
+#include <jansson.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -79,42 +80,35 @@ word_list word_guess(const word_search *search, const char *otherwise) {
   return guess;
 }
 
-word_list word_advise(const char *const *words, const char *typed) {
+spume_status word_choose(const char *const *words, const char *typed, int *choice) {
+  const int found = word_find(words, typed);
+  if (found >= 0) {
+    *choice = found;
+    return SPUME_OK;
+  }
   word_search search = {.typed = typed};
   for (size_t index = 0; words[index]; index++) word_offer(&search, words[index]);
-  word_list advice;
-  size_t used =
-      (size_t)snprintf(advice.text, sizeof advice.text, "\"%.60s\" is not known. %.200s%sThe choices are:", typed,
-                       word_guess(&search, "").text, search.is_near ? " " : "");
-  for (size_t index = 0; words[index] && used < sizeof advice.text; index++)
-    used += (size_t)snprintf(advice.text + used, sizeof advice.text - used, "%s %s", index ? "," : "", words[index]);
-  return advice;
+  status_fail(SPUME_BAD_INPUT, "\"%.60s\" is not known. %s%sThe choices are:", typed, word_guess(&search, "").text,
+              search.is_near ? " " : "");
+  for (size_t index = 0; words[index]; index++)
+    status_fail(SPUME_BAD_INPUT, "%s%s %s", status_message(), index ? "," : "", words[index]);
+  return SPUME_BAD_INPUT;
 }
 
-/* Steps over one character and returns its code, or -1 where the bytes are not UTF-8. */
-static long next_character(const unsigned char **text) {
-  static const long lowest[] = {0, 0x80, 0x800, 0x10000};
-  const unsigned first = *(*text)++;
-  if (first < 0x80) return first;
-  if (first < 0xc0 || first >= 0xf8) return -1;
-  const int more = first >= 0xf0 ? 3 : first >= 0xe0 ? 2 : 1;
-  long code = first & (0x3fU >> more);
-  for (int index = 0; index < more; index++, ++*text) {
-    if ((**text & 0xc0) != 0x80) return -1;
-    code = code << 6 | (**text & 0x3f);
-  }
-  return code < lowest[more] || code > 0x10ffff || (code >= 0xd800 && code < 0xe000) ? -1 : code;
+/* Those of ASCII, the closing zero among them, and U+0080 to U+009F in UTF-8. */
+static bool is_control(const unsigned char *at) {
+  return at[0] < 0x20 || at[0] == 0x7f || (at[0] == 0xc2 && at[1] >= 0x80 && at[1] < 0xa0);
 }
 
 const char *word_name_fault(const char *name) {
   if (!name[strspn(name, " ")]) return "must not be empty";
   if (strlen(name) > 100) return "must not be longer than 100 bytes";
-  for (const unsigned char *at = (const unsigned char *)name; *at;) {
-    const long code = next_character(&at);
-    if (code < 0) return "must be UTF-8 text";
-    if (code < 0x20 || (code >= 0x7f && code < 0xa0)) return "must not hold a tab, newline or other control character";
-  }
-  return NULL;
+  size_t length = 0;
+  while (!is_control((const unsigned char *)name + length)) length++;
+  json_t *text = json_stringn(name, length); /* which takes only UTF-8 */
+  if (!text) return "must be UTF-8 text";
+  json_decref(text);
+  return name[length] ? "must not hold a tab, newline or other control character" : NULL;
 }
 
 size_t number_length(const char *text) {

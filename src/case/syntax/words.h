@@ -34,8 +34,8 @@ typedef struct {
 /* `Did you mean "y"?` if a name is near, and else the other text. */
 word_list word_guess(const word_search *search, const char *otherwise);
 
-/* `"x" is not known. Did you mean "y"? The choices are: y, z` */
-word_list word_advise(const char *const *words, const char *typed);
+/* As word_find(), or fails with `"x" is not known. Did you mean "y"? The choices are: y, z` and leaves `choice`. */
+spume_status word_choose(const char *const *words, const char *typed, int *choice);
 
 /* Why `name` cannot name a case, shape or sensor; NULL if it can. */
 const char *word_name_fault(const char *name);

@@ -44,7 +44,7 @@ static void estimate_particles(const scene_sites *scene, case_census *census) {
   const scene_estimate rest = scene_sites_estimate(scene);
   double lakes = 0, largest_lake = 0, work = rest.work;
   for (const shape_sites *shape = scene->shapes; shape < scene->shapes + scene->shape_count; shape++) {
-    const lake_size lake = shape->spec->lake ? lake_estimate(shape->spec->lake) : (lake_size){0};
+    const lake_size lake = shape->spec->lake ? shape->spec->lake->estimate : (lake_size){0};
     lakes += lake.sites, largest_lake = fmax(largest_lake, lake.sites);
     work += 2 * lake.columns; /* to fill, and to count */
   }

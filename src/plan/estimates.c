@@ -65,8 +65,8 @@ memory_use plan_geometry_memory(const scene_geometry *geometry) {
   memory_use use = geometry->file_memory;
   for (const shape_spec *shape = geometry->shapes; shape < geometry->shapes + geometry->shape_count; shape++) {
     if (!shape->lake) continue;
-    memory_count_scratch(&use, lake_memory(shape->lake).peak);
-    memory_count_block(&use, lake_memory(shape->lake).held);
+    memory_count_scratch(&use, shape->lake->memory.peak);
+    memory_count_block(&use, shape->lake->memory.held);
   }
   return use;
 }

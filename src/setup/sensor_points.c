@@ -25,7 +25,7 @@ static int64_t bed_of(column_stack *stack, int64_t i, int64_t j) {
   scene_sites_visit(stack->scene, &(site_box){{i, j, bounds->first[2]}, {i + 1, j + 1, bounds->end[2]}},
                     note_lowest_site, &lowest);
   stack_find_walls(stack, i, j);
-  const site_run *wall = stack->walls.items;
+  const site_span *wall = stack->walls.items;
   return stack->walls.count && wall->first <= lowest ? wall->end : lowest;
 }
 

@@ -19,7 +19,7 @@ static const double NOTABLE_HOLE_SHARE = 0.05, SPACING_TOLERANCE = 0.2;
 
 static bool is_free(column_stack *stack, const int64_t column[2], int64_t k) {
   stack_find_walls(stack, column[0], column[1]);
-  return !run_list_holds(&stack->walls, k);
+  return !run_list_find(&stack->walls, k);
 }
 
 /* Finds a column on one side of the lake's bounds that is wet at the surface, with no wall beyond it. */
@@ -370,7 +370,7 @@ static bool is_buried(const simulation_case *setup, const scene_sites *scene, co
     for (int a = 0; a < 3; a++) site[a] = site_at_or_past(geometry, a, position[a]) - (corner >> a & 1);
     if (geometry->dimensions == 2) site[1] = 0;
     stack_find_walls(&stack, site[0], site[1]);
-    is_inside = run_list_holds(&stack.walls, site[2]) || site[2] < stack_ground(scene, site[0], site[1]);
+    is_inside = run_list_find(&stack.walls, site[2]) || site[2] < stack_ground(scene, site[0], site[1]);
   }
   stack_release(&stack);
   return is_inside;

@@ -184,13 +184,13 @@ START_TEST(a_large_lake_is_measured_first_and_filled_later) {
   write_valleys();
   simulation_case setup = fixture_load(LARGE_LAKES[_i], WORDS("deltap", "0.02"));
   const shape_spec *lake = &setup.geometry.shapes[setup.geometry.shape_count - 1];
-  const double estimate = lake_estimate(lake->lake).sites;
-  ck_assert_uint_eq(lake_memory(lake->lake).held, 0);
+  const double estimate = lake->lake->estimate.sites;
+  ck_assert_uint_eq(lake->lake->memory.held, 0);
   ck_assert_int_eq(case_fill_lakes(&setup), SPUME_OK);
-  ck_assert_uint_gt(lake_memory(lake->lake).held, 2000000);
+  ck_assert_uint_gt(lake->lake->memory.held, 2000000);
   scene_sites scene = scene_sites_make(&setup.geometry);
   double sites = 0;
-  scene_sites_visit(&scene, lake_extent(lake->lake), add_fluid, &sites);
+  scene_sites_visit(&scene, &lake->lake->extent, add_fluid, &sites);
   ck_assert_double_eq_tol(estimate / sites, 1, 0.05);
   scene_sites_release(&scene);
   case_release(&setup);

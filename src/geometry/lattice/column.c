@@ -20,8 +20,6 @@ typedef struct cached_solid {
   run_list runs;
 } cached_solid;
 
-static site_run heights_of(const site_box *box) { return (site_run){box->first[2], box->end[2]}; }
-
 static terrain_ground ground_under(const shape_sites *shape, int64_t i, int64_t j, int64_t *site) {
   double at[3];
   shape_test_point(shape, i, j, 0, at);
@@ -88,7 +86,7 @@ static double filter_by_formula(const shape_sites *shape, int64_t i, int64_t j, 
 static double keep_sites(const shape_sites *shape, int64_t i, int64_t j, run_filter *filter, run_list *runs) {
   run_list kept = {0};
   double tests = 0;
-  for (size_t r = 0; r < runs->count; r++) tests += filter(shape, i, j, runs->items[r], &kept);
+  for (size_t r = 0; r < runs->count; r++) tests += filter(shape, i, j, run_of(runs->items[r]), &kept);
   free(runs->items);
   *runs = kept;
   return tests;
@@ -155,7 +153,7 @@ static void add_sites_near(shape_column *column, const shape_sites *shape, int64
       const int64_t half_height = (int64_t)sqrt(room);
       const run_list *solid = solid_at(column, shape, i + di, j + dj);
       for (size_t r = 0; r < solid->count + !inside; r++) {
-        const site_run run = inside ? solid->items[r]
+        const site_run run = inside ? run_of(solid->items[r])
                                     : (site_run){r ? solid->items[r - 1].end : -FAR_SITE,
                                                  r < solid->count ? solid->items[r].first : FAR_SITE};
         if (run.first < run.end) run_list_add(near, (site_run){run.first - half_height, run.end + half_height});
@@ -178,7 +176,7 @@ void shape_column_find_space(shape_column *column, const shape_sites *shape, int
   } else {
     find_solid(column, shape, i, j, space);
   }
-  run_list_clip(space, heights_of(&shape->bounds));
+  run_list_clip(space, (site_run){shape->bounds.first[2], shape->bounds.end[2]});
   if (shape->spec->where) column->tests += keep_sites(shape, i, j, filter_by_formula, space);
   if (shape->kind == SHAPE_TERRAIN && shape_column_ground(shape, i, j) > -FAR_SITE)
     run_list_add(space, (site_run){-FAR_SITE, shape->bounds.first[2]});

@@ -30,10 +30,6 @@ static double solid_distance(const shape_sites *shape, const double at[3]) {
   return ground.kind == GROUND_SURFACE ? at[2] - ground.height : ground.kind == GROUND_BARRIER ? -CLIFF : NAN;
 }
 
-static bool is_within(const shape_sites *shape, double signed_distance, const double at[3]) {
-  return (signed_distance < 0) != (shape->spec->fill == FILL_OUTSIDE) && shape_where_holds(shape, at);
-}
-
 typedef struct {
   const shape_sites *shape;
   double at[3];
@@ -45,7 +41,8 @@ static int side_at(const probe_line *line, double distance) {
   double at[3] = {line->at[0], line->at[1], line->at[2]};
   at[line->axis] += distance;
   const double signed_distance = solid_distance(line->shape, at);
-  return isnan(signed_distance) ? -1 : is_within(line->shape, signed_distance, at);
+  if (isnan(signed_distance)) return -1;
+  return (signed_distance < 0) != (line->shape->spec->fill == FILL_OUTSIDE) && shape_where_holds(line->shape, at);
 }
 
 /* The crossing between two distances, or NaN if they are on the same side. */
@@ -135,7 +132,7 @@ static const double SHIFT_STEPS = 1024;
 typedef struct {
   int64_t at[2];
   bool is_cached;
-  span_list spans;
+  run_list spans;
 } cached_column;
 
 /* Where the bounds of fitted shapes come near a column. */
@@ -197,14 +194,14 @@ void fitter_release(site_fitter *fitter) {
 }
 
 static void keep_spans(void *context, const column_patch *patch) {
-  span_list *spans = context;
+  run_list *spans = context;
   spans->items = heap_reserve(spans->items, &spans->capacity, patch->span_count, sizeof *spans->items);
   memcpy(spans->items, patch->spans, patch->span_count * sizeof *spans->items);
   spans->count = patch->span_count;
 }
 
 /* NULL for an empty site. Valid until a column a whole tile away is asked for. */
-static const site_span *span_at(site_fitter *fitter, const int64_t site[3]) {
+static const site_span *span_holding(site_fitter *fitter, const int64_t site[3]) {
   cached_column *column = &fitter->columns[(uint64_t)site[0] % COLUMN_TILE][(uint64_t)site[1] % COLUMN_TILE];
   if (!column->is_cached || column->at[0] != site[0] || column->at[1] != site[1]) {
     *column = (cached_column){{site[0], site[1]}, true, column->spans};
@@ -213,8 +210,7 @@ static const site_span *span_at(site_fitter *fitter, const int64_t site[3]) {
     const site_box region = {{site[0], site[1], all->first[2]}, {site[0] + 1, site[1] + 1, all->end[2]}};
     scene_sites_visit(fitter->scene, &region, keep_spans, &column->spans);
   }
-  const size_t s = span_list_first_ending_above(&column->spans, site[2]);
-  return s < column->spans.count && column->spans.items[s].first <= site[2] ? &column->spans.items[s] : NULL;
+  return run_list_find(&column->spans, site[2]);
 }
 
 static int medium_of(const site_fitter *fitter, const site_span *span) {
@@ -237,7 +233,7 @@ static double max_shift_into_fluid(site_fitter *fitter, const int64_t wall[3], i
   int64_t site[3] = {wall[0], wall[1], wall[2]};
   for (int gaps = 1; gaps * MAX_COMPRESSION < 1; gaps++) {
     site[axis] += sign;
-    const int medium = medium_of(fitter, span_at(fitter, site));
+    const int medium = medium_of(fitter, span_holding(fitter, site));
     if (medium == MEDIUM_WALL) return gaps * MAX_COMPRESSION / 2;
     if (medium == MEDIUM_NONE) break;
   }
@@ -246,7 +242,7 @@ static double max_shift_into_fluid(site_fitter *fitter, const int64_t wall[3], i
 
 /* The surface is the wall's own, or that of a later shape which has carved it. */
 static double find_face_shift(site_fitter *fitter, const int64_t wall[3], int axis, int sign) {
-  const uint32_t own = span_at(fitter, wall)->shape;
+  const uint32_t own = span_holding(fitter, wall)->shape;
   double between[3] = {(double)wall[0], (double)wall[1], (double)wall[2]};
   between[axis] += sign / 2.0;
   const site_box around = site_box_around(wall, 1);
@@ -291,10 +287,10 @@ static row_end find_end(site_fitter *fitter, const int64_t site[3], int medium, 
                         : axis == 2 ? INT64_MAX
                                     : SIDEWAYS_TAPER;
   int64_t beyond[3] = {site[0], site[1], site[2]};
-  const site_span *span = span_at(fitter, beyond);
+  const site_span *span = span_holding(fitter, beyond);
   while (medium_of(fitter, span) == medium && llabs(beyond[axis] - site[axis]) <= limit) {
     beyond[axis] = axis != 2 ? beyond[axis] + sign : sign > 0 ? span->end : span->first - 1;
-    span = span_at(fitter, beyond);
+    span = span_holding(fitter, beyond);
   }
   const int64_t steps = llabs(beyond[axis] - site[axis]);
   const int next = medium_of(fitter, span);
@@ -329,7 +325,7 @@ static void keep_clear(site_fitter *fitter, const int64_t site[3], double shift[
   for (int around = 0; around < 27; around++) {
     const int step[3] = {around / 9 - 1, around / 3 % 3 - 1, around % 3 - 1};
     const int64_t near[3] = {site[0] + step[0], site[1] + step[1], site[2] + step[2]};
-    if (medium_of(fitter, span_at(fitter, near)) != MEDIUM_WALL) continue;
+    if (medium_of(fitter, span_holding(fitter, near)) != MEDIUM_WALL) continue;
     double moved[3] = {0};
     rows_shift(fitter, near, MEDIUM_WALL, 0, moved);
     for (int axis = 0; axis < 3; axis++) walls[count][axis] = step[axis] + moved[axis];
@@ -362,10 +358,10 @@ static const column_surroundings *surroundings_of(site_fitter *fitter, int64_t i
 
 void fitter_shift(site_fitter *fitter, const int64_t site[3], double shift[3]) {
   const column_surroundings *column = surroundings_of(fitter, site[0], site[1]);
-  const bool is_beside = run_list_holds(&column->beside, site[2]), is_over = column->is_over;
+  const bool is_beside = run_list_find(&column->beside, site[2]), is_over = column->is_over;
   shift[0] = shift[1] = shift[2] = 0;
   if (!is_beside && !is_over) return;
-  const int medium = medium_of(fitter, span_at(fitter, site));
+  const int medium = medium_of(fitter, span_holding(fitter, site));
   rows_shift(fitter, site, medium, is_beside ? 0 : 2, shift);
   if (is_beside && medium != MEDIUM_WALL) keep_clear(fitter, site, shift);
 }

@@ -4,7 +4,6 @@
 #include "base/heap.h"
 #include "base/portable.h"
 #include "geometry/mesh/lattice_mesh.h"
-#include "geometry/shapes/cloud.h"
 #include "geometry/terrain/lake.h"
 #include "geometry/terrain/terrain.h"
 
@@ -78,37 +77,26 @@ void shape_tree_release(shape_tree *tree) {
   *tree = (shape_tree){0};
 }
 
-typedef struct {
-  const site_box *nodes, *box;
-  shape_visitor *visit;
-  void *context;
-} tree_search;
-
 static bool meet(const site_box *one, const site_box *other) {
   for (int a = 0; a < 3; a++)
     if (one->first[a] >= other->end[a] || one->end[a] <= other->first[a]) return false;
   return true;
 }
 
-static void descend(const tree_search *search, size_t node, const tree_shape *shapes, size_t count) {
-  if (!meet(&search->nodes[node], search->box)) return;
+static void descend(const site_box *nodes, size_t node, const tree_shape *shapes, size_t count, const site_box *box,
+                    shape_list *found) {
+  if (!meet(&nodes[node], box)) return;
   if (count > LEAF_SHAPES) {
-    descend(search, 2 * node, shapes, count / 2);
-    descend(search, 2 * node + 1, shapes + count / 2, count - count / 2);
+    descend(nodes, 2 * node, shapes, count / 2, box, found);
+    descend(nodes, 2 * node + 1, shapes + count / 2, count - count / 2, box, found);
     return;
   }
   for (const tree_shape *shape = shapes; shape < shapes + count; shape++)
-    if (meet(&shape->extent, search->box)) search->visit(search->context, shape->number);
+    if (meet(&shape->extent, box)) shape_list_add(found, shape->number);
 }
-
-void shape_tree_visit(const shape_tree *tree, const site_box *box, shape_visitor *visit, void *context) {
-  if (tree->count) descend(&(tree_search){tree->nodes, box, visit, context}, 1, tree->shapes, tree->count);
-}
-
-static void add_found(void *found, uint32_t number) { shape_list_add(found, number); }
 
 void shape_tree_find(const shape_tree *tree, const site_box *box, shape_list *found) {
-  shape_tree_visit(tree, box, add_found, found);
+  if (tree->count) descend(tree->nodes, 1, tree->shapes, tree->count, box, found);
 }
 
 static bool takes_sites(const shape_sites *shape) {
@@ -188,6 +176,6 @@ void shape_release(shape_spec *shape) {
   lattice_mesh_release(shape->mesh);
   terrain_release(shape->terrain);
   lake_release(shape->lake);
-  lattice_cloud_release(shape->cloud);
+  free(shape->cloud);
   *shape = (shape_spec){0};
 }

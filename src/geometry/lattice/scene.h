@@ -22,11 +22,8 @@ typedef struct {
 shape_tree shape_tree_make(const shape_sites *shapes, size_t count, bool (*belongs)(const shape_sites *shape));
 void shape_tree_release(shape_tree *tree);
 
-/* Visits, in no stated order, each shape whose extent starts before the end of `box` and ends after its start. */
-typedef void shape_visitor(void *context, uint32_t number);
-void shape_tree_visit(const shape_tree *tree, const site_box *box, shape_visitor *visit, void *context);
-
-/* Adds those shapes to `found`. */
+/* Adds to `found`, in no stated order, each shape whose extent starts before the end of `box` and ends after its start.
+ */
 void shape_tree_find(const shape_tree *tree, const site_box *box, shape_list *found);
 
 typedef struct {

@@ -31,8 +31,7 @@ void site_box_add(site_box *box, const site_box *other) {
   }
 }
 
-/* The first run that ends above site k, or the count. */
-static size_t first_ending_above(const run_list *list, int64_t k) {
+size_t run_list_first_ending_above(const run_list *list, int64_t k) {
   size_t found = list->count;
   for (size_t step = 1; step > 0;) { /* galloping down from the top, where most searches end */
     const bool reaches = step <= found && list->items[found - step].end > k;
@@ -43,7 +42,7 @@ static size_t first_ending_above(const run_list *list, int64_t k) {
 }
 
 /* Puts `count` pieces in the place of items [from, to). */
-static void splice(run_list *list, size_t from, size_t to, const site_run *pieces, size_t count) {
+static void splice(run_list *list, size_t from, size_t to, const site_span *pieces, size_t count) {
   list->items = heap_reserve(list->items, &list->capacity, list->count + count, sizeof *list->items);
   if (to < list->count) memmove(list->items + from + count, list->items + to, (list->count - to) * sizeof *pieces);
   for (size_t p = 0; p < count; p++) list->items[from + p] = pieces[p];
@@ -52,42 +51,55 @@ static void splice(run_list *list, size_t from, size_t to, const site_run *piece
 
 void run_list_add(run_list *list, site_run run) {
   if (run.first >= run.end) return;
-  const size_t from = first_ending_above(list, run.first - 1);
+  const size_t from = run_list_first_ending_above(list, run.first - 1);
   size_t to = from;
   for (; to < list->count && list->items[to].first <= run.end; to++)
     run = (site_run){MIN(run.first, list->items[to].first), MAX(run.end, list->items[to].end)};
-  splice(list, from, to, &run, 1);
+  splice(list, from, to, &(site_span){.first = run.first, .end = run.end}, 1);
 }
 
-void run_list_remove(run_list *list, site_run run) {
-  const size_t from = first_ending_above(list, run.first);
+/* Takes the run's sites from the spans that have them, and puts `span` there unless that is NULL. */
+static void replace(run_list *list, site_run run, const site_span *span) {
+  const size_t from = run_list_first_ending_above(list, run.first);
   size_t to = from, count = 0;
   while (to < list->count && list->items[to].first < run.end) to++;
-  if (from == to || run.first >= run.end) return;
-  site_run pieces[2];
-  if (list->items[from].first < run.first) pieces[count++] = (site_run){list->items[from].first, run.first};
-  if (list->items[to - 1].end > run.end) pieces[count++] = (site_run){run.end, list->items[to - 1].end};
+  if (run.first >= run.end || (from == to && !span)) return;
+  const site_span *old = list->items;
+  site_span pieces[3];
+  if (from < to && old[from].first < run.first)
+    pieces[count++] = (site_span){.first = old[from].first, .end = run.first, .shape = old[from].shape};
+  if (span) pieces[count++] = *span;
+  if (from < to && old[to - 1].end > run.end)
+    pieces[count++] = (site_span){.first = run.end, .end = old[to - 1].end, .shape = old[to - 1].shape};
   splice(list, from, to, pieces, count);
 }
+
+void run_list_lay(run_list *list, site_run run, uint32_t shape) {
+  replace(list, run, &(site_span){.first = run.first, .end = run.end, .shape = shape});
+}
+
+void run_list_remove(run_list *list, site_run run) { replace(list, run, NULL); }
 
 void run_list_clip(run_list *list, site_run kept) {
   size_t count = 0;
   for (size_t r = 0; r < list->count; r++) {
-    const site_run run = {MAX(list->items[r].first, kept.first), MIN(list->items[r].end, kept.end)};
-    if (run.first < run.end) list->items[count++] = run;
+    site_span span = list->items[r];
+    span.first = MAX(span.first, kept.first);
+    span.end = MIN(span.end, kept.end);
+    if (span.first < span.end) list->items[count++] = span;
   }
   list->count = count;
 }
 
 void run_list_add_all(run_list *list, const run_list *other) {
-  for (size_t r = 0; r < other->count; r++) run_list_add(list, other->items[r]);
+  for (size_t r = 0; r < other->count; r++) run_list_add(list, run_of(other->items[r]));
 }
 
 void run_list_remove_all(run_list *list, const run_list *other) {
-  for (size_t r = 0; r < other->count; r++) run_list_remove(list, other->items[r]);
+  for (size_t r = 0; r < other->count; r++) run_list_remove(list, run_of(other->items[r]));
 }
 
-bool run_list_holds(const run_list *list, int64_t site) {
-  const size_t found = first_ending_above(list, site);
-  return found < list->count && list->items[found].first <= site;
+const site_span *run_list_find(const run_list *list, int64_t k) {
+  const size_t found = run_list_first_ending_above(list, k);
+  return found < list->count && list->items[found].first <= k ? &list->items[found] : NULL;
 }

@@ -48,17 +48,31 @@ double site_box_sites(const site_box *box);
 
 #define FAR_SITE (INT64_C(1) << 60) /* beyond every shape, and safe to add to */
 
+/* A run in a list. The last two members are 0 unless shapes were laid there. */
+typedef struct {
+  int64_t first, end;
+  int64_t surface; /* a fluid's: the free surface above it, ignoring walls */
+  uint32_t shape;
+} site_span;
+
+static inline site_run run_of(site_span span) { return (site_run){span.first, span.end}; }
+
 typedef struct {
   size_t count, capacity;
-  site_run *items; /* lowest first, none empty and none touching; release with free() */
+  site_span *items; /* disjoint, lowest first and none empty; release with free() */
 } run_list;
 
-/* Each takes any run, an empty one too. */
+/* Each takes any run, an empty one too. Adding joins runs that touch, and laying gives the sites to a shape. */
 void run_list_add(run_list *list, site_run run);
+void run_list_lay(run_list *list, site_run run, uint32_t shape);
 void run_list_remove(run_list *list, site_run run);
 void run_list_clip(run_list *list, site_run kept);
 
 void run_list_add_all(run_list *list, const run_list *other);
 void run_list_remove_all(run_list *list, const run_list *other);
 
-bool run_list_holds(const run_list *list, int64_t site);
+/* The first span that ends above site k, or the count. */
+size_t run_list_first_ending_above(const run_list *list, int64_t k);
+
+/* The span that holds site k, or NULL. */
+const site_span *run_list_find(const run_list *list, int64_t k);

@@ -109,12 +109,10 @@ static void visit_patch(column_walk *walk, column_patch patch, site_run heights,
   }
   column_stack *stack = &walk->stack;
   stack->column.tests = 0;
-  stack_lay(stack, shapes, column[0], column[1]);
+  stack_lay(stack, shapes, column[0], column[1], heights);
   walk->tests += stack->column.tests;
   if (walk->is_uneven) walk->work += columns_of(&patch) * (1 + stack->column.tests);
-  span_list_clip(&stack->spans, heights);
   if (!stack->spans.count) return;
-  span_list_set_surfaces(&stack->spans, &stack->pools);
   patch.span_count = stack->spans.count;
   patch.spans = stack->spans.items;
   patch.pool_count = stack->pools.count;
@@ -239,7 +237,7 @@ static bool is_kept(point_filter *filter, const cloud_point *point) {
     if (site[a] < scene->window.first[a] || site[a] >= scene->window.end[a]) return false;
   }
   if (site[0] != filter->i || site[1] != filter->j) find_lost_sites(filter, site[0], site[1]);
-  if (run_list_holds(&filter->lost, site[2]) || !shape_where_holds(filter->shape, point->at)) return false;
+  if (run_list_find(&filter->lost, site[2]) || !shape_where_holds(filter->shape, point->at)) return false;
   for (size_t n = 0; n < filter->later_clouds.count; n++) {
     const shape_sites *later = &scene->shapes[filter->later_clouds.numbers[n]];
     if (shape_where_holds(later, point->at) && cloud_overlaps(later->spec->cloud, point->at)) return false;

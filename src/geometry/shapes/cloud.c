@@ -104,9 +104,9 @@ static cloud_point point_of(const particle_cloud *file, size_t index, const shap
 
 lattice_cloud *lattice_cloud_make(const particle_cloud *file, const shape_transform *transform,
                                   scene_geometry *geometry) {
-  lattice_cloud *cloud = heap_allocate(1, sizeof *cloud);
-  cloud_point *points = heap_allocate(file->count, sizeof *points);
-  *cloud = (lattice_cloud){.points = points, .has_pressures = file->pressures};
+  lattice_cloud *cloud = heap_allocate(1, sizeof *cloud + file->count * sizeof *cloud->points);
+  cloud_point *points = cloud->points;
+  cloud->has_pressures = file->pressures;
   for (size_t p = 0; p < file->count; p++)
     if (is_particle(file, p)) points[cloud->count++] = point_of(file, p, transform, geometry);
   qsort(points, cloud->count, sizeof *points, compare_points);
@@ -121,11 +121,6 @@ lattice_cloud *lattice_cloud_make(const particle_cloud *file, const shape_transf
   }
   cloud->spacing = measure_spacing(cloud);
   return cloud;
-}
-
-void lattice_cloud_release(lattice_cloud *cloud) {
-  if (cloud) free(cloud->points);
-  free(cloud);
 }
 
 bool cloud_find_duplicate(const lattice_cloud *cloud, uint32_t indices[2]) {

@@ -14,18 +14,18 @@ typedef struct {
 
 typedef struct lattice_cloud {
   size_t count;
-  cloud_point *points; /* by their nearest column, and in it lowest first */
   bool has_pressures;
-  double spacing; /* the usual distance to the nearest other point, in spacings; 1 if there is none */
+  double spacing;       /* the usual distance to the nearest other point, in spacings; 1 if there is none */
+  cloud_point points[]; /* by their nearest column, and in it lowest first */
 } lattice_cloud;
 
 /* The particles of a file are all of xyz, or the fluid of h5sph. A file with two coordinates lies in x and z.
  * Their bounds in metres; false if there are none. */
 bool cloud_bounds(const particle_cloud *file, const shape_transform *transform, double min[3], double max[3]);
 
+/* Release it with free(). */
 lattice_cloud *lattice_cloud_make(const particle_cloud *file, const shape_transform *transform,
                                   scene_geometry *geometry);
-void lattice_cloud_release(lattice_cloud *cloud);
 
 /* Finds two points at the same place, and gives their indices in the file. */
 bool cloud_find_duplicate(const lattice_cloud *cloud, uint32_t indices[2]);

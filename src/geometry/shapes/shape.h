@@ -6,7 +6,6 @@
 
 #include <stdbool.h>
 #include <stddef.h>
-#include <stdint.h>
 
 /* Only a case's entries have the last two: to the geometry they are fluid, and a wall that `floats`. */
 typedef enum { ROLE_FLUID, ROLE_WALL, ROLE_VOID, ROLE_INLET, ROLE_FLOATING } shape_role;

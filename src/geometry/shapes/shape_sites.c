@@ -157,7 +157,7 @@ shape_sites shape_sites_make(const scene_geometry *geometry, const shape_spec *s
 }
 
 const site_box *shape_sites_extent(const shape_sites *shape) {
-  return shape->spec->lake ? lake_extent(shape->spec->lake) : &shape->bounds;
+  return shape->spec->lake ? &shape->spec->lake->extent : &shape->bounds;
 }
 
 void shape_sites_clip(shape_sites *shape, const site_box *window) {

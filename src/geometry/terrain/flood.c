@@ -97,7 +97,7 @@ static void flow(flood_state *state, const free_run *from, int axis, int side) {
   if (leaves && (wraps || state->lake->open[axis][side])) return;
   find_free_space(state, to.column);
   for (size_t r = 0; r < state->free.count; r++) {
-    to.run = state->free.items[r];
+    to.run = run_of(state->free.items[r]);
     const int64_t lowest = MAX(to.run.first, from->run.first);
     if (lowest >= MIN(to.run.end, from->run.end) || is_wet(state->water, &to)) continue;
     const int64_t own[3] = {to.column[0], to.column[1], lowest};
@@ -125,7 +125,7 @@ static lake_report flood(flood_state *state, const scene_geometry *geometry) {
   }
   find_free_space(state, place.column);
   if (!state->free.count) return (lake_report){.outcome = LAKE_DRY};
-  place.run = state->free.items[state->free.count - 1];
+  place.run = run_of(state->free.items[state->free.count - 1]);
   if (place.run.first == -FAR_SITE) return (lake_report){.outcome = LAKE_DRY};
   const int64_t bed = place.sill[2] = place.run.first;
   for (push(state, place); state->count;) {

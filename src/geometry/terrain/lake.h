@@ -21,14 +21,15 @@ typedef struct {
 /* With a `stride` above 1 this is a sample, which flows only along the rows of columns, in x and in y, that lie a
  * multiple of that from its point. So all that it wets is truly wet, whatever thin walls lie between the rows. */
 typedef struct lake_water {
-  site_box bounds, extent;
+  site_box bounds;
+  site_box extent; /* the wet columns, over the whole height of the bounds */
   int64_t stride, seed[2];
   size_t page_count;
   uint32_t **pages; /* by column: its first run, or 0 */
   size_t count, capacity;
   wet_run *runs;
   lake_size along[2]; /* what is wet on the rows along x and along y */
-  lake_size estimate;
+  lake_size estimate; /* of a deferred lake, and more likely too small than too large; else 0 */
   memory_use memory;
 } lake_water;
 
@@ -58,14 +59,6 @@ static inline uint32_t lake_first_run(const lake_water *water, int64_t i, int64_
   const uint32_t *page = water->pages[column / LAKE_PAGE_COLUMNS];
   return page ? page[column % LAKE_PAGE_COLUMNS] : 0;
 }
-
-/* The wet columns, over the whole height of the lake's bounds. */
-static inline const site_box *lake_extent(const lake_water *water) { return &water->extent; }
-
-/* Of a deferred lake: about how many sites and columns it has, and more likely too few than too many. Else 0. */
-static inline lake_size lake_estimate(const lake_water *water) { return water->estimate; }
-
-static inline memory_use lake_memory(const lake_water *water) { return water->memory; }
 
 /* Adds the wet sites of a column within the lake's bounds to `runs`. */
 static inline void lake_add_runs(const lake_water *water, int64_t i, int64_t j, run_list *runs) {

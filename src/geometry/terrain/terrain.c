@@ -104,7 +104,7 @@ static double height_among_nodes(const height_grid *grid, const double node[2]) 
 }
 
 static terrain_ground ground_of(const scene_geometry *geometry, ground_kind kind, double z) {
-  return (terrain_ground){kind, (z - geometry->origin[2]) / geometry->deltap - 0.5};
+  return (terrain_ground){kind, lattice_coordinate(geometry, 2, z)};
 }
 
 terrain_ground terrain_ground_at(const scene_geometry *geometry, const shape_spec *shape, const double at[3]) {

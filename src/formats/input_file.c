@@ -8,6 +8,7 @@
 #include <errno.h>
 #include <iconv.h>
 #include <search.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,6 +17,16 @@
 #include <unistd.h>
 
 enum { DOS_END_OF_FILE = 26 };
+
+spume_status input_fail(const char *name, size_t line, const char *format, ...) {
+  char cause[STATUS_MESSAGE_SIZE];
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(cause, sizeof cause, format, arguments);
+  va_end(arguments);
+  if (line == 0) return status_fail(SPUME_BAD_INPUT, "%.1000s: %s", name, cause);
+  return status_fail(SPUME_BAD_INPUT, "%.1000s:%zu: %s", name, line, cause);
+}
 
 bool bytes_are_utf16(const char *bytes, size_t size) {
   return size >= 2 && (memcmp(bytes, "\xff\xfe", 2) == 0 || memcmp(bytes, "\xfe\xff", 2) == 0);
@@ -27,43 +38,41 @@ size_t input_text_line(const char *start, const char *at) {
   return line;
 }
 
-static size_t length_of(const input_text *text) { return (size_t)(text->end - text->start); }
-
-static spume_status decode_utf16(const char *name, input_text *text) {
-  size_t left = length_of(text), room = left / 2 * 3;
-  char *from = (char *)text->start, *to = text->decoded = heap_allocate(room + 1, 1);
+static spume_status decode_utf16(input_file *file, text_span *text) {
+  size_t left = file->size, room = left / 2 * 3;
+  char *from = (char *)file->bytes, *to = file->decoded = heap_allocate(room + 1, 1);
   iconv_t converter = iconv_open("UTF-8", "UTF-16");
   if ((intptr_t)converter != -1) {
     iconv(converter, &from, &left, &to, &room);
     iconv_close(converter);
   }
-  text->start = text->decoded;
-  text->end = to;
+  *text = (text_span){file->decoded, to};
   if (left == 0) return SPUME_OK;
-  return status_fail(SPUME_BAD_INPUT, "%.1000s:%zu: cannot decode this UTF-16 text. Save it as UTF-8", name,
-                     input_text_line(text->start, text->end));
+  return input_fail(file->name, input_text_line(text->start, text->end),
+                    "cannot decode this UTF-16 text. Save it as UTF-8");
 }
 
-static spume_status refuse_zeros(const char *name, const char *start, size_t length) {
-  if (!memchr(start, 0, length)) return SPUME_OK;
-  return status_fail(SPUME_BAD_INPUT, "%.1000s: this is not text: it holds zero bytes. Save it as plain text, in UTF-8",
-                     name);
+/* Looks for zero bytes in the first `searched` of the text. */
+static spume_status find_text(input_file *file, size_t searched, text_span *text) {
+  *text = (text_span){file->bytes, file->bytes + file->size};
+  if (bytes_are_utf16(file->bytes, file->size)) TRY(decode_utf16(file, text));
+  if (span_length(*text) >= 3 && memcmp(text->start, "\xef\xbb\xbf", 3) == 0) text->start += 3;
+  if (span_length(*text) >= 1 && text->end[-1] == DOS_END_OF_FILE) text->end--;
+  if (!memchr(text->start, 0, MIN(span_length(*text), searched))) return SPUME_OK;
+  return REFUSE_FILE(file->name, "this is not text: it holds zero bytes. Save it as plain text, in UTF-8");
 }
 
-spume_status input_text_view(const char *name, const char *bytes, size_t size, input_text *text) {
-  *text = (input_text){.start = bytes, .end = bytes + size};
-  if (bytes_are_utf16(bytes, size)) TRY(decode_utf16(name, text));
-  if (length_of(text) >= 3 && memcmp(text->start, "\xef\xbb\xbf", 3) == 0) text->start += 3;
-  if (length_of(text) >= 1 && text->end[-1] == DOS_END_OF_FILE) text->end--;
-  return refuse_zeros(name, text->start, MIN(length_of(text), PREVIEW_BYTES));
+spume_status input_file_text(input_file *file, text_span *text) {
+  if (file->size == 0) return REFUSE_FILE(file->name, "this file is empty. Export or copy it again");
+  return find_text(file, PREVIEW_BYTES, text);
 }
 
 spume_status input_text_copy(const char *name, const char *bytes, size_t size, char **string) {
-  input_text text;
-  spume_status status = input_text_view(name, bytes, size, &text);
-  if (status == SPUME_OK) status = refuse_zeros(name, text.start, length_of(&text));
-  *string = status == SPUME_OK ? memcpy(heap_allocate(length_of(&text) + 1, 1), text.start, length_of(&text)) : NULL;
-  free(text.decoded);
+  input_file file = {.name = name, .bytes = bytes, .size = size};
+  text_span text;
+  const spume_status status = find_text(&file, SIZE_MAX, &text);
+  *string = status == SPUME_OK ? memcpy(heap_allocate(span_length(text) + 1, 1), text.start, span_length(text)) : NULL;
+  input_file_close(&file);
   return status;
 }
 
@@ -72,18 +81,17 @@ enum { DROPPED_AT_ONCE = 1 << 20 }; /* bytes, in whole pages */
 /* "data\tilt.csv" has a tab in it by now. */
 static spume_status fail_to_read(const char *path, int error) {
   const bool is_from_windows = error == ENOENT && strpbrk(path, "\\\t\n\r\f");
-  return status_fail(SPUME_BAD_INPUT, "%.1000s: cannot read this file: %s%s", path, strerror(error),
+  return REFUSE_FILE(path, "cannot read this file: %s%s", strerror(error),
                      is_from_windows ? ". Write the path with / between its folders, not \\" : "");
 }
 
 static spume_status stream_open(const char *path, uint64_t max_bytes, struct stat *about, FILE **stream) {
   if (stat(path, about) != 0) return fail_to_read(path, errno);
   if (!S_ISREG(about->st_mode))
-    return status_fail(SPUME_BAD_INPUT, "%.1000s: this is a %s. Name a file", path,
-                       S_ISDIR(about->st_mode) ? "directory" : "pipe or device");
+    return REFUSE_FILE(path, "this is a %s. Name a file", S_ISDIR(about->st_mode) ? "directory" : "pipe or device");
   if ((uint64_t)about->st_size > max_bytes) {
     const bool is_binary_size = max_bytes % (1 << 20) == 0;
-    return status_fail(SPUME_BAD_INPUT, "%.1000s: this file of %s is over the limit of %g %s. Thin it out", path,
+    return REFUSE_FILE(path, "this file of %s is over the limit of %g %s. Thin it out",
                        text_bytes((uint64_t)about->st_size).text, (double)max_bytes / (is_binary_size ? 1 << 20 : 1e9),
                        is_binary_size ? "MiB" : "GB");
   }
@@ -121,36 +129,34 @@ static int stream_map(FILE *stream, input_file *file) {
   char *zeros = mmap(NULL, file->size + 1, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (zeros == MAP_FAILED) return errno;
   file->bytes = zeros;
-  if (file->size == 0 || mmap(zeros, file->size, PROT_READ, MAP_PRIVATE | MAP_FIXED, fileno(stream), 0) != MAP_FAILED)
-    return 0;
-  const int error = errno;
-  input_file_close(file);
-  return error;
+  file->is_mapped = true;
+  if (file->size == 0) return 0;
+  return mmap(zeros, file->size, PROT_READ, MAP_PRIVATE | MAP_FIXED, fileno(stream), 0) == MAP_FAILED ? errno : 0;
 }
 
 spume_status input_file_open(const char *path, uint64_t max_bytes, input_file *file) {
-  *file = (input_file){0};
+  *file = (input_file){.name = path};
   struct stat about;
   FILE *stream = NULL;
   TRY(stream_open(path, max_bytes, &about, &stream));
   file->size = (size_t)about.st_size;
   file->hole_bytes = count_hole_bytes(fileno(stream), about.st_size);
-  file->is_mapped = true;
   const int error = stream_map(stream, file);
   fclose(stream);
+  if (error) input_file_close(file);
   if (error != ENOMEM) return error ? fail_to_read(path, error) : SPUME_OK;
-  return status_fail(SPUME_BAD_INPUT,
-                     "%.1000s: this file of %s is past the limit on this process's address space. Raise that (ulimit "
-                     "-v), or thin the file out",
-                     path, text_bytes((uint64_t)about.st_size).text);
+  return REFUSE_FILE(
+      path,
+      "this file of %s is past the limit on this process's address space. Raise that (ulimit -v), or thin the file out",
+      text_bytes((uint64_t)about.st_size).text);
 }
 
-spume_status input_file_check_whole(const char *path, const input_file *file) {
+spume_status input_file_check_whole(const input_file *file) {
   if (!file->hole_bytes) return SPUME_OK;
-  return status_fail(SPUME_BAD_INPUT,
-                     "%.1000s: of this file's %s, %s are zero bytes that were never written, as after a copy or a "
-                     "download that did not finish. Copy it again",
-                     path, text_bytes(file->size).text, text_bytes(file->hole_bytes).text);
+  return REFUSE_FILE(file->name,
+                     "of this file's %s, %s are zero bytes that were never written, as after a copy or a download that "
+                     "did not finish. Copy it again",
+                     text_bytes(file->size).text, text_bytes(file->hole_bytes).text);
 }
 
 void input_file_drop_pages(input_file *file, const char *at) {
@@ -161,7 +167,8 @@ void input_file_drop_pages(input_file *file, const char *at) {
 }
 
 void input_file_close(input_file *file) {
-  munmap((void *)file->bytes, file->size + 1);
+  if (file->is_mapped) munmap((void *)file->bytes, file->size + 1);
+  free(file->decoded);
   *file = (input_file){0};
 }
 
@@ -287,14 +294,12 @@ spume_status foreign_file_explain(const char *path, const input_preview *preview
                                          "Particles must be xyz text or h5sph"};
   for (const signature *known = SIGNATURES; known < SIGNATURES + COUNT_OF(SIGNATURES); known++)
     if (preview->size >= known->length && memcmp(preview->bytes, known->start, known->length) == 0)
-      return status_fail(SPUME_BAD_INPUT, "%.1000s: this is %s. %s. %s", path, known->name, readable[wanted],
-                         remedy_for(known->family, wanted));
+      return REFUSE_FILE(path, "this is %s. %s. %s", known->name, readable[wanted], remedy_for(known->family, wanted));
   /* BIL, FLT and HGT grids have no signature. */
-  const size_t length = preview->size < PREVIEW_BYTES ? preview->size : PREVIEW_BYTES;
+  const size_t length = MIN(preview->size, PREVIEW_BYTES);
   if (wanted != WANTED_TERRAIN || bytes_are_utf16(preview->bytes, length) || !memchr(preview->bytes, 0, length))
     return SPUME_BAD_INPUT;
-  return status_fail(
-      SPUME_BAD_INPUT,
-      "%.1000s: this is not text: it holds zero bytes. %s. If it is a binary grid, convert it with " TO_GRID, path,
-      readable[wanted]);
+  return REFUSE_FILE(path,
+                     "this is not text: it holds zero bytes. %s. If it is a binary grid, convert it with " TO_GRID,
+                     readable[wanted]);
 }

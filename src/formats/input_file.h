@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/status.h"
+#include "formats/text/span.h"
 
 #include <stdint.h>
 
@@ -12,20 +13,14 @@
 /* How much of a file tells its format. */
 enum { PREVIEW_BYTES = 4096 };
 
-/* UTF-16 with a byte order mark becomes UTF-8, and any other bytes stay as they are. The mark is dropped, and so is
- * DOS's end of file. */
-typedef struct {
-  const char *start, *end;
-  char *decoded; /* holds the text if it came as UTF-16, and else NULL; release with free() */
-} input_text;
+/* Fails with SPUME_BAD_INPUT and "NAME:LINE: ...", or "NAME: ..." for line 0. */
+spume_status input_fail(const char *name, size_t line, const char *format, ...) __attribute__((format(printf, 3, 4)));
+#define REFUSE_FILE(name, ...) input_fail(name, 0, __VA_ARGS__)
 
 bool bytes_are_utf16(const char *bytes, size_t size);
 
-/* For files of any size: only UTF-16 is copied, and only the first PREVIEW_BYTES are searched for zero bytes, which
- * mark a binary file. Release the text whether or not this succeeds. `name` is for messages. */
-spume_status input_text_view(const char *name, const char *bytes, size_t size, input_text *text);
-
-/* The whole text as a new string, which no zero byte cuts short. NULL after a failure. */
+/* The whole text, as input_file_text() gives it, in a new string which no zero byte cuts short. NULL after a failure.
+ */
 spume_status input_text_copy(const char *name, const char *bytes, size_t size, char **string);
 
 /* The number of the line that holds `at`, from 1. Lines end in LF, CRLF or CR. */
@@ -41,26 +36,32 @@ typedef struct {
 
 spume_status input_file_peek(const char *path, uint64_t max_bytes, input_preview *preview);
 
-/* Mapped, so that the ranks of a node share one copy and a wrong file is refused before it is read. */
+/* Mapped, so that the ranks of a node share one copy and a wrong file is refused before it is read. For bytes that are
+ * merely in memory, set the first three members. */
 typedef struct {
+  const char *name;  /* for messages */
   const char *bytes; /* followed by a zero */
   size_t size;
   size_t hole_bytes;
-  bool is_mapped; /* false for bytes that are merely in memory */
+  bool is_mapped;
   size_t dropped; /* the bytes that input_file_drop_pages() has dropped */
+  char *decoded;  /* its text, if that came as UTF-16 */
 } input_file;
 
+/* The path must outlive the file, which may be closed even if this fails. */
 spume_status input_file_open(const char *path, uint64_t max_bytes, input_file *file);
+void input_file_close(input_file *file);
+
+/* UTF-16 with a byte order mark becomes UTF-8, and any other bytes stay where they are. The mark is dropped, and so is
+ * DOS's end of file. Refuses an empty file, and a binary one: that has a zero byte in its first PREVIEW_BYTES. */
+spume_status input_file_text(input_file *file, text_span *text);
 
 /* Fails if the file has holes, which no text has, without walking to them. */
-spume_status input_file_check_whole(const char *path, const input_file *file);
+spume_status input_file_check_whole(const input_file *file);
 
 /* Drops the pages before `at`, so that a file which is read once through never counts as memory in use. They can still
  * be read. */
 void input_file_drop_pages(input_file *file, const char *at);
-
-/* Only after input_file_open() has succeeded. */
-void input_file_close(input_file *file);
 
 /* The checksums of the files met so far, so that each is hashed once. Start from zero. */
 typedef struct {

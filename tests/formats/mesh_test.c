@@ -203,7 +203,8 @@ START_TEST(a_text_stl_is_refused_by_its_size_before_it_is_read) {
   ck_assert_int_eq(mprotect(text + (size - 1) / page * page, 1, PROT_READ), 0);
   for (size_t facet = 0; facet < facets; facet++) memcpy(text + facet * length, TRIANGLE, length + 1);
   triangle_mesh huge;
-  EXPECT_REFUSED(mesh_parse("huge", text, size, &huge), "million triangles, and a mesh may have at most 100,000,000");
+  input_file file = {.name = "huge", .bytes = text, .size = size};
+  EXPECT_REFUSED(mesh_parse(&file, &huge), "million triangles, and a mesh may have at most 100,000,000");
   munmap(text, size + 1);
 }
 END_TEST

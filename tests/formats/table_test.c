@@ -9,9 +9,9 @@
 /* Its second column, as a length. */
 static spume_status parse(const char *text, size_t size, double shift, numeric_table *table) {
   *table = (numeric_table){0};
-  table_file file;
+  table_file file = {.file = {.name = "t.csv", .bytes = text, .size = size}};
   delimited_column column = {.quantity = QUANTITY_LENGTH};
-  spume_status status = table_file_open_bytes("t.csv", text, size, &file);
+  spume_status status = table_file_start(&file, NULL);
   if (status == SPUME_OK) status = table_file_find(&file, "2", column.quantity, &column.index);
   if (status == SPUME_OK) status = table_file_take(&file, shift, &column, 1, table);
   table_file_close(&file);

@@ -27,7 +27,10 @@ static bool is_accepted(spume_status status) {
 
 static void mesh_try(const char *bytes, size_t size) {
   triangle_mesh mesh;
-  if (!is_accepted(mesh_parse(NAME, bytes, size, &mesh))) return;
+  input_file file = {.name = NAME, .bytes = bytes, .size = size};
+  const spume_status status = mesh_parse(&file, &mesh);
+  input_file_close(&file);
+  if (!is_accepted(status)) return;
   assert(mesh.count > 0);
   for (size_t index = 0; index < 9 * mesh.count; index++)
     assert(isfinite(mesh.origin[index % 3] + mesh.corners[index / 9][index / 3 % 3][index % 3]));
@@ -36,7 +39,10 @@ static void mesh_try(const char *bytes, size_t size) {
 
 static void terrain_try(const char *bytes, size_t size) {
   height_grid grid;
-  if (!is_accepted(height_grid_parse(NAME, bytes, size, &grid))) return;
+  input_file file = {.name = NAME, .bytes = bytes, .size = size};
+  const spume_status status = height_grid_parse(&file, &grid);
+  input_file_close(&file);
+  if (!is_accepted(status)) return;
   assert(grid.columns >= 2 && grid.rows >= 2);
   for (int axis = 0; axis < 2; axis++)
     assert(isfinite(grid.origin[axis] + grid.spacing[axis]) && grid.spacing[axis] > 0);
@@ -51,7 +57,10 @@ static void terrain_try(const char *bytes, size_t size) {
 
 static void xyz_try(const char *bytes, size_t size) {
   particle_cloud cloud;
-  if (!is_accepted(particle_cloud_parse(NAME, bytes, size, size % 2, NULL, &cloud))) return;
+  input_file file = {.name = NAME, .bytes = bytes, .size = size};
+  const spume_status status = particle_cloud_parse(&file, size % 2, NULL, &cloud);
+  input_file_close(&file);
+  if (!is_accepted(status)) return;
   assert(cloud.count > 0 && (cloud.dimensions == 2 || cloud.dimensions == 3));
   for (size_t index = 0; index < cloud.count; index++)
     for (int axis = 0; axis < 3; axis++) {
@@ -65,7 +74,8 @@ static void xyz_try(const char *bytes, size_t size) {
 /* The first column that has values, as a quantity that the text's size picks. */
 static spume_status table_take(const char *bytes, size_t size, table_file *file, numeric_table *table) {
   const quantity quantities[] = {QUANTITY_LENGTH, QUANTITY_DISCHARGE_2D, QUANTITY_ACCELERATION};
-  TRY(table_file_open_bytes(NAME, bytes, size, file));
+  *file = (table_file){.file = {.name = NAME, .bytes = bytes, .size = size}};
+  TRY(table_file_start(file, NULL));
   delimited_column column = {.quantity = quantities[size % COUNT_OF(quantities)], .is_scaled = size % 5 == 0};
   while (column.index < file->reader.preamble.width && !table_file_has_values(file, column.index)) column.index++;
   return table_file_take(file, -1, &column, 1, table);

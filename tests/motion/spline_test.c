@@ -10,8 +10,8 @@
 
 static numeric_table table_of(const char *text) {
   numeric_table table;
-  table_file file;
-  ck_assert_int_eq(table_file_open_bytes("table", text, strlen(text), &file), SPUME_OK);
+  table_file file = {.file = {.name = "table", .bytes = text, .size = strlen(text)}};
+  ck_assert_int_eq(table_file_start(&file, NULL), SPUME_OK);
   delimited_column column = {.index = 1, .quantity = QUANTITY_LENGTH};
   ck_assert_int_eq(table_file_take(&file, 0, &column, 1, &table), SPUME_OK);
   table_file_close(&file);

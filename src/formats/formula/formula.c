@@ -2,6 +2,7 @@
 #include "formats/formula/formula.h"
 
 #include "base/heap.h"
+#include "formats/text/span.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -223,13 +224,9 @@ static spume_status refuse_next(const formula_parser *parser, const char *wanted
   return REFUSE(parser->at, "expected %s, but found %c%s", wanted, next, advice);
 }
 
-static bool is_named(const char *name, const char *text, size_t length) {
-  return strlen(name) == length && strncasecmp(name, text, length) == 0;
-}
-
-static const formula_operation *find_operation(const char *text, size_t length) {
+static const formula_operation *find_operation(text_span name) {
   for (const formula_operation *operation = OPERATIONS; operation->name; operation++)
-    if (is_named(operation->name, text, length)) return operation;
+    if (span_is(name, operation->name)) return operation;
   return NULL;
 }
 
@@ -248,7 +245,7 @@ static spume_status emit_number(formula_parser *parser, double number) {
 }
 
 static spume_status emit_operator(formula_parser *parser, const char *sign) {
-  return emit(parser, (formula_step){.operation = find_operation(sign, strlen(sign)), .variable = -1});
+  return emit(parser, (formula_step){.operation = find_operation(span_of(sign)), .variable = -1});
 }
 
 static spume_status parse_level(formula_parser *parser, int level);
@@ -263,25 +260,26 @@ static spume_status parse_call(formula_parser *parser, const formula_operation *
                 function->arity > 1 ? "s" : "", count, count > function->arity ? ". Decimals take a point (0.5)" : "");
 }
 
-static spume_status refuse_name(const formula_parser *parser, const char *start, size_t length) {
+static spume_status refuse_name(const formula_parser *parser, text_span unknown) {
   char known[512] = "pi";
   for (const char *const *name = parser->variables; *name; name++)
     snprintf(known + strlen(known), sizeof known - strlen(known), ", %s", *name);
   for (const formula_operation *operation = OPERATIONS; operation->name; operation++)
     if (isalpha((unsigned char)*operation->name))
       snprintf(known + strlen(known), sizeof known - strlen(known), ", %s()", operation->name);
-  return REFUSE(start, "\"%.*s\" is not known here. The names are: %s", (int)length, start, known);
+  return REFUSE(unknown.start, "\"%.*s\" is not known here. The names are: %s", (int)span_length(unknown),
+                unknown.start, known);
 }
 
 static spume_status parse_name(formula_parser *parser) {
   const char *start = parser->at;
   while (isalnum((unsigned char)*parser->at) || *parser->at == '_') parser->at++;
-  const size_t length = (size_t)(parser->at - start);
-  if (is_named("pi", start, length)) return emit_number(parser, M_PI);
+  const text_span name = {start, parser->at};
+  if (span_is(name, "pi")) return emit_number(parser, M_PI);
   for (int variable = 0; parser->variables[variable]; variable++)
-    if (is_named(parser->variables[variable], start, length)) return emit(parser, (formula_step){.variable = variable});
-  const formula_operation *function = find_operation(start, length);
-  return function ? parse_call(parser, function, start) : refuse_name(parser, start, length);
+    if (span_is(name, parser->variables[variable])) return emit(parser, (formula_step){.variable = variable});
+  const formula_operation *function = find_operation(name);
+  return function ? parse_call(parser, function, start) : refuse_name(parser, name);
 }
 
 static spume_status parse_operand(formula_parser *parser) {

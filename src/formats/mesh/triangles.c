@@ -3,6 +3,7 @@
 #include "base/heap.h"
 #include "base/text.h"
 #include "base/vector.h"
+#include "formats/input_file.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -13,8 +14,8 @@
 spume_status mesh_add(mesh_builder *builder, const double *first, const double *second, const double *third) {
   triangle_mesh *mesh = builder->mesh;
   if (mesh->count == MAX_TRIANGLES)
-    return status_fail(SPUME_BAD_INPUT, "%.1000s: a mesh may have at most %s triangles. Export it more coarsely",
-                       builder->name, text_count(MAX_TRIANGLES).text);
+    return REFUSE_FILE(builder->name, "a mesh may have at most %s triangles. Export it more coarsely",
+                       text_count(MAX_TRIANGLES).text);
   mesh->corners = heap_reserve(mesh->corners, &builder->capacity, mesh->count + 1, sizeof *mesh->corners);
   const double *corners[] = {first, second, third};
   for (int axis = 0; axis < 3; axis++) {

@@ -34,13 +34,13 @@ typedef struct {
 } indexed_vertex;
 
 static spume_status refuse_damaged(const char *path) {
-  return status_fail(SPUME_BAD_INPUT, "%.1000s: this HDF5 file is damaged or cut short. Copy or write it again", path);
+  return REFUSE_FILE(path, "this HDF5 file is damaged or cut short. Copy or write it again");
 }
 
 static spume_status reals_check(const h5sph_reader *reader, field_group group, size_t width, const double *values) {
   for (size_t index = 0; index < reader->cloud->count * width; index++)
     if (!(fabs(values[index]) <= MAX_COORDINATE))
-      return status_fail(SPUME_BAD_INPUT, "%.1000s: particle %s has a %s of %g. Write the file again", reader->path,
+      return REFUSE_FILE(reader->path, "particle %s has a %s of %g. Write the file again",
                          text_count(index / width + 1).text, group.names[index % width], values[index]);
   return SPUME_OK;
 }
@@ -52,16 +52,15 @@ static void *group_read(const h5sph_reader *reader, field_group group, spume_sta
   for (size_t field = 0; field < width; field++) {
     if (H5Tget_member_index(reader->record_type, group.names[field]) >= 0) continue;
     if (group.is_needed || field > 0)
-      *status = status_fail(SPUME_BAD_INPUT, "%.1000s: its records have no field %s, which an h5sph file needs",
-                            reader->path, group.names[field]);
+      *status =
+          REFUSE_FILE(reader->path, "its records have no field %s, which an h5sph file needs", group.names[field]);
     return NULL;
   }
   const hid_t item = H5Tcreate(H5T_COMPOUND, width * size);
   for (size_t field = 0; field < width; field++) H5Tinsert(item, group.names[field], field * size, group.type);
   void *values = heap_allocate(reader->cloud->count, width * size);
   if (H5Dread(reader->records, item, H5S_ALL, H5S_ALL, H5P_DEFAULT, values) < 0)
-    *status = status_fail(SPUME_BAD_INPUT, "%.1000s: cannot read %s as numbers. Copy or write the file again",
-                          reader->path, group.names[0]);
+    *status = REFUSE_FILE(reader->path, "cannot read %s as numbers. Copy or write the file again", group.names[0]);
   else if (H5Tget_class(group.type) == H5T_FLOAT)
     *status = reals_check(reader, group, width, values);
   H5Tclose(item);
@@ -75,8 +74,8 @@ static spume_status records_count(const h5sph_reader *reader, size_t file_bytes)
   H5Sclose(space);
   H5Pclose(creation);
   if (count < 1 || count > MAX_CLOUD_PARTICLES)
-    return status_fail(SPUME_BAD_INPUT, "%.1000s: it declares %lld particles, and a file may have from 1 to %s",
-                       reader->path, (long long)count, text_count(MAX_CLOUD_PARTICLES).text);
+    return REFUSE_FILE(reader->path, "it declares %lld particles, and a file may have from 1 to %s", (long long)count,
+                       text_count(MAX_CLOUD_PARTICLES).text);
   const double stored = fmin((double)H5Dget_storage_size(reader->records), (double)file_bytes);
   if ((double)count * (double)H5Tget_size(reader->record_type) > stored * compression)
     return refuse_damaged(reader->path);
@@ -100,8 +99,8 @@ static spume_status segments_join(const h5sph_reader *reader, const indexed_vert
   particle_cloud *cloud = reader->cloud;
   for (size_t index = 1; index < count; index++)
     if (vertices[index].index == vertices[index - 1].index)
-      return status_fail(SPUME_BAD_INPUT, "%.1000s: two vertices have an AbsoluteIndex of %lld. Number them apart",
-                         reader->path, (long long)vertices[index].index);
+      return REFUSE_FILE(reader->path, "two vertices have an AbsoluteIndex of %lld. Number them apart",
+                         (long long)vertices[index].index);
   mesh_builder builder = {.name = reader->path, .mesh = &cloud->segments};
   for (size_t index = 0; index < cloud->count; index++) {
     if (cloud->types[index] != CLOUD_SEGMENT) continue;
@@ -110,10 +109,10 @@ static spume_status segments_join(const h5sph_reader *reader, const indexed_vert
       const indexed_vertex key = {.index = reader->corner_indices[index][corner]};
       const indexed_vertex *found = bsearch(&key, vertices, count, sizeof key, vertices_compare);
       if (!found)
-        return status_fail(SPUME_BAD_INPUT,
-                           "%.1000s: particle %s is a segment on vertex %lld, which is not in this file. Have Crixus "
-                           "write the whole boundary to one file",
-                           reader->path, text_count(index + 1).text, (long long)key.index);
+        return REFUSE_FILE(reader->path,
+                           "particle %s is a segment on vertex %lld, which is not in this file. Have Crixus write the "
+                           "whole boundary to one file",
+                           text_count(index + 1).text, (long long)key.index);
       corners[corner] = found->position;
     }
     const bool flips = cloud->normals && winds_against(corners, cloud->normals[index]);
@@ -156,10 +155,10 @@ static spume_status records_read(h5sph_reader *reader, size_t file_bytes) {
   for (size_t index = 0; index < cloud->count; index++) {
     const int type = cloud->types[index];
     if (type < CLOUD_FLUID || type > CLOUD_BOUNDARY)
-      return status_fail(SPUME_BAD_INPUT,
-                         "%.1000s: particle %s has a ParticleType of %d. Use 1 for fluid, 2 for a vertex, 3 for a "
-                         "segment and 4 for a boundary particle",
-                         reader->path, text_count(index + 1).text, type);
+      return REFUSE_FILE(reader->path,
+                         "particle %s has a ParticleType of %d. Use 1 for fluid, 2 for a vertex, 3 for a segment and 4 "
+                         "for a boundary particle",
+                         text_count(index + 1).text, type);
     counts[type]++;
   }
   return counts[CLOUD_SEGMENT] > 0 ? segments_read(reader, counts[CLOUD_VERTEX]) : SPUME_OK;
@@ -177,8 +176,7 @@ spume_status h5sph_read(const char *path, size_t file_bytes, particle_cloud *clo
   const spume_status status =
       H5Tget_class(reader.record_type) == H5T_COMPOUND
           ? records_read(&reader, file_bytes)
-          : status_fail(SPUME_BAD_INPUT, "%.1000s: this HDF5 file has no records named Compound, so it is not h5sph",
-                        path);
+          : REFUSE_FILE(path, "this HDF5 file has no records named Compound, so it is not h5sph");
   free(reader.indices);
   free(reader.corner_indices);
   H5Tclose(reader.record_type);

@@ -4,7 +4,6 @@
 #include "base/heap.h"
 #include "base/portable.h"
 #include "base/text.h"
-#include "formats/input_file.h"
 #include "formats/particles/h5sph.h"
 #include "formats/text/delimited.h"
 
@@ -133,23 +132,15 @@ static spume_status read_particles(delimited_reader *reader, bool is_scaled, par
   return delimited_finish(reader, columns, PROPERTY_COUNT);
 }
 
-spume_status particle_cloud_parse(const char *name, const char *bytes, size_t size, bool is_scaled,
-                                  const delimited_layout *layout, particle_cloud *cloud) {
+spume_status particle_cloud_parse(input_file *file, bool is_scaled, const delimited_layout *layout,
+                                  particle_cloud *cloud) {
   *cloud = (particle_cloud){0};
+  TRY(input_file_check_whole(file));
   delimited_reader reader;
-  spume_status status = delimited_open(name, bytes, size, layout, names_coordinates, &reader);
+  spume_status status = delimited_open(file, layout, names_coordinates, &reader);
   if (status == SPUME_OK) status = read_particles(&reader, is_scaled, cloud);
   delimited_close(&reader);
   if (status != SPUME_OK) particle_cloud_release(cloud);
-  return status;
-}
-
-static spume_status read_text(const char *path, bool is_scaled, const delimited_layout *layout, particle_cloud *cloud) {
-  input_file file;
-  TRY(input_file_open(path, UINT64_MAX, &file));
-  spume_status status = input_file_check_whole(path, &file);
-  if (status == SPUME_OK) status = particle_cloud_parse(path, file.bytes, file.size, is_scaled, layout, cloud);
-  input_file_close(&file);
   return status;
 }
 
@@ -163,8 +154,11 @@ spume_status particle_cloud_read(const char *path, bool is_scaled, const delimit
     if (status != SPUME_OK) particle_cloud_release(cloud);
     return status;
   }
-  return read_text(path, is_scaled, layout, cloud) == SPUME_OK ? SPUME_OK
-                                                               : foreign_file_explain(path, &preview, WANTED_PARTICLES);
+  input_file file;
+  spume_status status = input_file_open(path, UINT64_MAX, &file);
+  if (status == SPUME_OK) status = particle_cloud_parse(&file, is_scaled, layout, cloud);
+  input_file_close(&file);
+  return status == SPUME_OK ? status : foreign_file_explain(path, &preview, WANTED_PARTICLES);
 }
 
 void particle_cloud_release(particle_cloud *cloud) {

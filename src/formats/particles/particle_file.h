@@ -1,6 +1,7 @@
 /* Reads particles from xyz text, or from h5sph as Crixus writes it. */
 #pragma once
 
+#include "formats/input_file.h"
 #include "formats/particles/particle_cloud.h"
 #include "formats/text/layout.h"
 
@@ -9,8 +10,8 @@
 spume_status particle_cloud_read(const char *path, bool is_scaled, const delimited_layout *layout,
                                  particle_cloud *cloud);
 
-/* Reads xyz from a file's `size` bytes and a zero after them. `name` is for messages. */
-spume_status particle_cloud_parse(const char *name, const char *bytes, size_t size, bool is_scaled,
-                                  const delimited_layout *layout, particle_cloud *cloud);
+/* The same, for xyz alone. */
+spume_status particle_cloud_parse(input_file *file, bool is_scaled, const delimited_layout *layout,
+                                  particle_cloud *cloud);
 
 void particle_cloud_release(particle_cloud *cloud);

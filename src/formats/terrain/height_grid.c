@@ -2,7 +2,6 @@
 
 #include "base/heap.h"
 #include "base/text.h"
-#include "formats/input_file.h"
 #include "formats/text/scanner.h"
 
 #include <ctype.h>
@@ -54,7 +53,7 @@ static header_key read_key(scanner *text) {
   text_span word = scanner_next(&ahead);
   word.end = word.start + strcspn(word.start, ":= \t\r\n");
   header_key key = 0;
-  while (key < KEY_COUNT && !word_is(word, key_names[key])) key++;
+  while (key < KEY_COUNT && !span_is(word, key_names[key])) key++;
   if (key < KEY_COUNT) text->at = word.end + strspn(word.end, ":= \t");
   return key;
 }
@@ -62,7 +61,7 @@ static header_key read_key(scanner *text) {
 static spume_status read_value(scanner *text, header_key key, grid_header *header) {
   const text_span word = scanner_next_in_line(text);
   double *value = &header->values[key];
-  if (header->has[key]) return scanner_fail(text, "%s is given twice. Keep one", key_names[key]);
+  if (header->has[key]) return REFUSE_LINE(text, "%s is given twice. Keep one", key_names[key]);
   header->has[key] = true;
   if (span_length(word) == 0) return scanner_refuse(text, word, "a value");
   if (key == KEY_NODATA || key == KEY_NULL) {
@@ -71,13 +70,13 @@ static spume_status read_value(scanner *text, header_key key, grid_header *heade
   }
   if (key == KEY_NODATA || key >= KEY_NULL) return SPUME_OK;
   if (key >= KEY_WEST && key <= KEY_NORTH && isdigit((unsigned char)*word.start) && strchr("NSEW", word.end[-1]))
-    return scanner_fail(text, "%s is in degrees. Project the grid to metres, such as UTM", key_names[key]);
+    return REFUSE_LINE(text, "%s is in degrees. Project the grid to metres, such as UTM", key_names[key]);
   TRY(scanner_number(text, word, "a finite number", value));
   const bool is_count = key == KEY_NCOLS || key == KEY_NROWS || key == KEY_COLS || key == KEY_ROWS;
   if (is_count && (*value < 2 || *value != floor(*value)))
-    return scanner_fail(text, "%s is %g, but must be a whole number of at least 2", key_names[key], *value);
+    return REFUSE_LINE(text, "%s is %g, but must be a whole number of at least 2", key_names[key], *value);
   if (key >= KEY_DX && key <= KEY_CELLSIZE && *value <= 0)
-    return scanner_fail(text, "%s is %g, but must be above 0", key_names[key], *value);
+    return REFUSE_LINE(text, "%s is %g, but must be above 0", key_names[key], *value);
   return SPUME_OK;
 }
 
@@ -94,10 +93,8 @@ static spume_status read_header(scanner *text, grid_header *header) {
     if (has_started && *word.start != '#') return SPUME_OK;
     *text = ahead; /* a title or a comment */
     if (span_length(word) == 0 || text->at - text->start > PREVIEW_BYTES)
-      return status_fail(SPUME_BAD_INPUT,
-                         "%.1000s: this is not an ESRI or GRASS ASCII grid: it starts with neither ncols nor north:. "
-                         "Convert it, for example with gdal_translate -of AAIGrid",
-                         text->name);
+      return REFUSE_FILE(text->file->name, "this is not an ESRI or GRASS ASCII grid: it starts with neither ncols nor "
+                                           "north:. Convert it, for example with gdal_translate -of AAIGrid");
   }
 }
 
@@ -105,9 +102,9 @@ static spume_status read_header(scanner *text, grid_header *header) {
 static spume_status header_value(const scanner *text, const grid_header *header, header_key key, header_key other,
                                  double *value) {
   if (!header->has[key] && !header->has[other])
-    return scanner_fail(text, "the header ends here without %s. Add it", key_names[key]);
+    return REFUSE_LINE(text, "the header ends here without %s. Add it", key_names[key]);
   if (key != other && header->has[key] && header->has[other])
-    return scanner_fail(text, "the header has both %s and %s. Keep one", key_names[key], key_names[other]);
+    return REFUSE_LINE(text, "the header has both %s and %s. Keep one", key_names[key], key_names[other]);
   *value = header->values[header->has[key] ? key : other];
   return SPUME_OK;
 }
@@ -120,8 +117,8 @@ static spume_status axis_place(const scanner *text, const grid_header *header, i
     TRY(header_value(text, header, KEY_EAST + axis, KEY_EAST + axis, &high));
     *spacing = (high - low) / count;
     if (*spacing <= 0)
-      return scanner_fail(text, "in the header, %s must be greater than %s", key_names[KEY_EAST + axis],
-                          key_names[KEY_WEST + axis]);
+      return REFUSE_LINE(text, "in the header, %s must be greater than %s", key_names[KEY_EAST + axis],
+                         key_names[KEY_WEST + axis]);
   } else {
     TRY(header_value(text, header, KEY_XLLCORNER + axis, KEY_XLLCENTER + axis, &low));
     TRY(header_value(text, header, KEY_CELLSIZE, KEY_DX + axis, spacing));
@@ -140,15 +137,15 @@ static spume_status grid_place(const scanner *text, const grid_header *header, h
     grid->looks_like_degrees &= fabs(grid->origin[axis]) <= (axis == 0 ? 360 : 90) && grid->spacing[axis] < 0.005;
   }
   if (counts[0] * counts[1] > MAX_GRID_NODES)
-    return scanner_fail(
-        text, "the header declares %.15g by %.15g values, and a grid may have at most %s. Crop or resample it",
-        counts[0], counts[1], text_count(MAX_GRID_NODES).text);
+    return REFUSE_LINE(text,
+                       "the header declares %.15g by %.15g values, and a grid may have at most %s. Crop or resample it",
+                       counts[0], counts[1], text_count(MAX_GRID_NODES).text);
   grid->columns = (size_t)counts[0];
   grid->rows = (size_t)counts[1];
   if (grid->columns * grid->rows <= (size_t)(text->end - text->at) / 2) return SPUME_OK;
-  return scanner_fail(text,
-                      "the header declares %zu by %zu values, but only %s follow. The file is cut short: copy it again",
-                      grid->columns, grid->rows, text_bytes((uint64_t)(text->end - text->at)).text);
+  return REFUSE_LINE(text,
+                     "the header declares %zu by %zu values, but only %s follow. The file is cut short: copy it again",
+                     grid->columns, grid->rows, text_bytes((uint64_t)(text->end - text->at)).text);
 }
 
 /* The header and the body often print the mark with different digits, above all when it is the lowest float. */
@@ -157,7 +154,7 @@ static bool is_no_data_value(double value, double mark) {
 }
 
 static bool is_no_data_word(text_span word, text_span mark) {
-  if (word_is(word, "*") || (word_is(mark, "nan") && word_is(word, "-nan"))) return true;
+  if (span_is(word, "*") || (span_is(mark, "nan") && span_is(word, "-nan"))) return true;
   return span_length(word) == span_length(mark) && strncasecmp(word.start, mark.start, span_length(mark)) == 0;
 }
 
@@ -186,34 +183,28 @@ static spume_status read_heights(scanner *text, const grid_header *header, heigh
     }
   for (text_span word; span_length(word = scanner_next(text)) > 0; scanner_skip_line(text))
     if (*word.start != '#')
-      return scanner_fail(text, "there is more than the %zu by %zu values that the header declares. Correct the header",
-                          grid->columns, grid->rows);
+      return REFUSE_LINE(text, "there is more than the %zu by %zu values that the header declares. Correct the header",
+                         grid->columns, grid->rows);
   if (has_data) return SPUME_OK;
-  return status_fail(SPUME_BAD_INPUT, "%.1000s: every cell is marked as having no data. Export an area that has some",
-                     text->name);
+  return REFUSE_FILE(text->file->name, "every cell is marked as having no data. Export an area that has some");
 }
 
-static spume_status read_grid(scanner *text, height_grid *grid) {
-  grid_header header = {.no_data_word = span_of("*"), .no_data_value = -9999}; /* the defaults of GRASS and of ESRI */
-  TRY(read_header(text, &header));
-  for (header_key key = KEY_WEST; key <= KEY_NORTH; key++) header.is_grass |= header.has[key];
-  TRY(grid_place(text, &header, grid));
-  TRY(input_file_check_whole(text->name, text->file));
-  return read_heights(text, &header, grid);
-}
-
-static spume_status parse_file(const char *name, input_file *file, height_grid *grid) {
-  *grid = (height_grid){0};
+static spume_status read_grid(input_file *file, height_grid *grid) {
   scanner text;
-  spume_status status = scanner_open(name, file, &text);
-  if (status == SPUME_OK) status = read_grid(&text, grid);
-  scanner_close(&text);
+  TRY(scanner_open(file, &text));
+  grid_header header = {.no_data_word = span_of("*"), .no_data_value = -9999}; /* the defaults of GRASS and of ESRI */
+  TRY(read_header(&text, &header));
+  for (header_key key = KEY_WEST; key <= KEY_NORTH; key++) header.is_grass |= header.has[key];
+  TRY(grid_place(&text, &header, grid));
+  TRY(input_file_check_whole(file));
+  return read_heights(&text, &header, grid);
+}
+
+spume_status height_grid_parse(input_file *file, height_grid *grid) {
+  *grid = (height_grid){0};
+  const spume_status status = read_grid(file, grid);
   if (status != SPUME_OK) height_grid_release(grid);
   return status;
-}
-
-spume_status height_grid_parse(const char *name, const char *bytes, size_t size, height_grid *grid) {
-  return parse_file(name, &(input_file){.bytes = bytes, .size = size}, grid);
 }
 
 spume_status height_grid_read(const char *path, height_grid *grid) {
@@ -221,8 +212,8 @@ spume_status height_grid_read(const char *path, height_grid *grid) {
   input_preview preview;
   TRY(input_file_peek(path, UINT64_MAX, &preview));
   input_file file;
-  if (input_file_open(path, UINT64_MAX, &file) != SPUME_OK) return foreign_file_explain(path, &preview, WANTED_TERRAIN);
-  const spume_status status = parse_file(path, &file, grid);
+  spume_status status = input_file_open(path, UINT64_MAX, &file);
+  if (status == SPUME_OK) status = height_grid_parse(&file, grid);
   input_file_close(&file);
   return status == SPUME_OK ? status : foreign_file_explain(path, &preview, WANTED_TERRAIN);
 }

@@ -1,7 +1,7 @@
 /* Terrain: ESRI and GRASS ASCII grids. Lengths are in the file's own units. */
 #pragma once
 
-#include "base/status.h"
+#include "formats/input_file.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -18,11 +18,9 @@ typedef struct {
   bool looks_like_degrees; /* within 360 by 90 of zero, in cells under 0.005: worth a hint, but a flume may be so too */
 } height_grid;
 
-/* Tells the format from the content. A failure names the file and leaves `grid` empty. */
+/* Both tell the format from the content. A failure names the file and leaves `grid` empty. */
 spume_status height_grid_read(const char *path, height_grid *grid);
-
-/* The same, from a file's `size` bytes and a zero after them. `name` is for messages. */
-spume_status height_grid_parse(const char *name, const char *bytes, size_t size, height_grid *grid);
+spume_status height_grid_parse(input_file *file, height_grid *grid);
 
 /* Moves the outer nodes out to the edges of the file's extent, which is how GPUSPH reads a GRASS grid. Call it once. */
 void height_grid_stretch_to_edges(height_grid *grid);

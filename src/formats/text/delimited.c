@@ -1,11 +1,11 @@
 #include "formats/text/delimited.h"
 
+#include "base/heap.h"
 #include "base/portable.h"
 
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 spume_status delimited_fail(const delimited_reader *reader, const text_line *line, const char *format, ...) {
   char cause[STATUS_MESSAGE_SIZE];
@@ -28,7 +28,7 @@ spume_status delimited_fail(const delimited_reader *reader, const text_line *lin
 #define REFUSE(...) delimited_fail(reader, &reader->line, __VA_ARGS__)
 
 static text_line top_of(const delimited_reader *reader) {
-  text_line top = line_before((text_span){reader->text.start, reader->text.end});
+  text_line top = {.rest = reader->text, .next_number = 1};
   while ((double)top.next_number <= reader->layout.title_lines) line_skip(&top);
   return top;
 }
@@ -89,11 +89,10 @@ static spume_status check_loose_units(const delimited_reader *reader) {
       continue;
     const bool is_headed = span_length(delimited_heading(reader, column)) > 0;
     if (!is_headed && (column == 0 || csv_kind_of(reader->row.fields[column - 1]) != CSV_NUMBER)) continue;
-    const size_t count = sizeof quantities / sizeof *quantities;
-    size_t index = 0;
-    unit_size size;
-    while (index < count && unit_read(field, quantities[index], &size) != UNIT_FITS) index++;
-    if (index < count ? !unit_equal(size, UNIT_SI) : is_headed)
+    unit_reading unit = {0};
+    for (size_t index = 0; index < COUNT_OF(quantities) && unit.verdict != UNIT_FITS; index++)
+      unit = unit_read(field, quantities[index]);
+    if (unit.verdict == UNIT_FITS ? !unit_equal(unit.size, UNIT_SI) : is_headed)
       return REFUSE("the unit \"%.*s\" stands in a cell of its own. Move it to the heading of its column, in brackets",
                     EXCERPT(field));
   }
@@ -116,16 +115,15 @@ static spume_status read_row(delimited_reader *reader) {
   return check_loose_units(reader);
 }
 
-spume_status delimited_open(const char *origin, const char *bytes, size_t size, const delimited_layout *layout,
-                            header_test *is_header, delimited_reader *reader) {
-  *reader = (delimited_reader){.origin = origin, .layout = layout ? *layout : (delimited_layout){0}};
+spume_status delimited_open(input_file *file, const delimited_layout *layout, header_test *is_header,
+                            delimited_reader *reader) {
+  *reader = (delimited_reader){.origin = file->name, .layout = layout ? *layout : (delimited_layout){0}};
   if (reader->layout.decimal_mark)
     reader->marks = reader->layout.decimal_mark == DECIMALS_POINT ? MARK_POINT : MARK_COMMA;
-  if (size == 0) return status_fail(SPUME_BAD_INPUT, "%.1000s: this file is empty. Export or copy it again", origin);
-  if (size >= 4 && (memcmp(bytes, "PK\3\4", 4) == 0 || memcmp(bytes, "\xD0\xCF\x11\xE0", 4) == 0))
-    return status_fail(SPUME_BAD_INPUT, "%.1000s: this is a workbook or an archive. Save it as CSV", origin);
-  TRY(input_text_view(origin, bytes, size, &reader->text));
-  TRY(preamble_read(origin, top_of(reader), is_header, &reader->preamble));
+  if (file->size >= 4 && (memcmp(file->bytes, "PK\3\4", 4) == 0 || memcmp(file->bytes, "\xD0\xCF\x11\xE0", 4) == 0))
+    return REFUSE_FILE(file->name, "this is a workbook or an archive. Save it as CSV");
+  TRY(input_file_text(file, &reader->text));
+  TRY(preamble_read(file->name, top_of(reader), is_header, &reader->preamble));
   if (reader->layout.header) preamble_replace_header(&reader->preamble, reader->layout.header);
   for (size_t column = 0; column < MAX_COLUMNS; column++) {
     const text_span heading = delimited_heading(reader, column);
@@ -136,10 +134,7 @@ spume_status delimited_open(const char *origin, const char *bytes, size_t size, 
   return read_row(reader);
 }
 
-void delimited_close(delimited_reader *reader) {
-  preamble_release(&reader->preamble);
-  free(reader->text.decoded);
-}
+void delimited_close(delimited_reader *reader) { preamble_release(&reader->preamble); }
 
 spume_status delimited_next(delimited_reader *reader) {
   while (line_next(&reader->line))
@@ -181,20 +176,20 @@ static spume_status read_field_unit(const delimited_reader *reader, delimited_co
   heading_parts *stated = &column->stated;
   const plain_text plain = text_plain(unit);
   if (strcmp(plain.text, stated->unit) == 0) return SPUME_OK;
-  unit_size size = UNIT_SI;
-  const unit_verdict verdict = unit_read(unit, column->quantity, &size);
-  const bool is_first = stated->verdict == UNIT_UNSTATED && (!column->has_bare_number || unit_equal(size, UNIT_SI));
-  if (verdict == UNIT_UNKNOWN || (verdict == UNIT_UNSUITABLE && !(is_first && column->is_scaled))) {
-    delimited_column refused = {.quantity = column->quantity, .stated.verdict = verdict};
+  const unit_reading found = unit_read(unit, column->quantity);
+  const bool is_first =
+      stated->verdict == UNIT_UNSTATED && (!column->has_bare_number || unit_equal(found.size, UNIT_SI));
+  if (found.verdict == UNIT_UNKNOWN || (found.verdict == UNIT_UNSUITABLE && !(is_first && column->is_scaled))) {
+    delimited_column refused = {.quantity = column->quantity, .stated.verdict = found.verdict};
     snprintf(refused.stated.unit, sizeof refused.stated.unit, "%.40s", plain.text);
     return check_unit(reader, &reader->line, &refused, field);
   }
   if (is_first) {
     column->has_unit_in_fields = true;
-    *stated = (heading_parts){.verdict = verdict, .size = size};
+    *stated = (heading_parts){.verdict = found.verdict, .size = found.size};
     snprintf(stated->unit, sizeof stated->unit, "%.40s", plain.text);
   }
-  if (is_first || (stated->verdict == UNIT_FITS && unit_equal(size, stated->size))) return SPUME_OK;
+  if (is_first || (stated->verdict == UNIT_FITS && unit_equal(found.size, stated->size))) return SPUME_OK;
   return REFUSE("\"%.*s\" is not in the unit of the rest of its column. Use one unit, and state it in the heading",
                 EXCERPT(field));
 }

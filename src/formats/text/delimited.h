@@ -14,7 +14,7 @@
 
 typedef struct {
   const char *origin; /* names the text in messages */
-  input_text text;
+  text_span text;
   delimited_layout layout;
   delimited_preamble preamble;
   text_line line; /* of `row` */
@@ -37,10 +37,10 @@ typedef struct {
   bool has_point, has_hundreds; /* numbers such as 1.250, and such as 950 */
 } delimited_column;
 
-/* Leaves the reader on the first row. The bytes must outlive it, and `layout` may be NULL. Close it whether or not
+/* Leaves the reader on the first row. The file must outlive it, and `layout` may be NULL. Close it whether or not
  * this succeeds. */
-spume_status delimited_open(const char *origin, const char *bytes, size_t size, const delimited_layout *layout,
-                            header_test *is_header, delimited_reader *reader);
+spume_status delimited_open(input_file *file, const delimited_layout *layout, header_test *is_header,
+                            delimited_reader *reader);
 void delimited_close(delimited_reader *reader);
 
 /* Moves to the next row, or sets `has_ended`. */

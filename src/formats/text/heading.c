@@ -25,10 +25,10 @@ static void set_name(heading_parts *parts, text_span name) {
     snprintf(parts->name.text, sizeof parts->name.text, "%.*s", (int)span_length(name), name.start);
 }
 
-static void set_unit(heading_parts *parts, text_span unit, unit_verdict verdict, unit_size size) {
+static void set_unit(heading_parts *parts, text_span unit, unit_reading found) {
   snprintf(parts->unit, sizeof parts->unit, "%.*s", (int)span_length(unit), unit.start);
-  parts->verdict = verdict;
-  parts->size = verdict == UNIT_FITS ? size : UNIT_SI;
+  parts->verdict = found.verdict;
+  parts->size = found.verdict == UNIT_FITS ? found.size : UNIT_SI;
 }
 
 /* One of the remarks, or a place such as "x = 2 m". */
@@ -48,12 +48,10 @@ static const char *read_brackets(const char *text, quantity wanted, heading_part
     if (!name_end) name_end = open;
     if (is_remark(unit)) continue;
     if (span_starts(unit, "in ")) unit.start += 3;
-    unit_size size = UNIT_SI;
-    const unit_verdict verdict = unit_read(unit, wanted, &size);
-    if (verdict == UNIT_FITS && parts->verdict == UNIT_FITS && !unit_equal(size, parts->size))
-      set_unit(parts, unit, UNIT_DOUBTFUL, size);
-    else if (verdict >= parts->verdict)
-      set_unit(parts, unit, verdict, size);
+    unit_reading found = unit_read(unit, wanted);
+    if (found.verdict == UNIT_FITS && parts->verdict == UNIT_FITS && !unit_equal(found.size, parts->size))
+      found.verdict = UNIT_DOUBTFUL;
+    if (found.verdict >= parts->verdict) set_unit(parts, unit, found);
   }
   return name_end ? name_end : text + strlen(text);
 }
@@ -87,9 +85,8 @@ static bool is_place(text_span text, const char *at) {
 
 /* Whether a unit could as well be part of a name, as in "Q_in", "x_min", "u_bar" and "level_h". */
 static bool is_wordlike(text_span unit) {
-  unit_size size;
   return (span_length(unit) == 1 && !span_is_in(unit, "m")) || span_is_in(unit, "in bar") ||
-         unit_read(unit, QUANTITY_TIME, &size) == UNIT_FITS;
+         unit_read(unit, QUANTITY_TIME).verdict == UNIT_FITS;
 }
 
 /* Whether the unit at the end of a heading may belong to a phrase, as in "depth 40 cm" and "time of day". */
@@ -106,20 +103,20 @@ static bool may_end_phrase(text_span text, text_span unit) {
 static void read_ending(text_span text, quantity wanted, heading_parts *parts) {
   for (text_span unit = text; unit.start < unit.end; unit.start++) {
     if (!starts_word(text, unit.start) || is_place(text, unit.start)) continue;
-    unit_size size = UNIT_SI;
-    unit_verdict verdict = unit_read(unit, wanted, &size);
-    const bool is_preposition =
-        (span_starts(unit, "in ") || span_starts(unit, "in_")) && !(verdict == UNIT_FITS && wanted == QUANTITY_SPEED);
+    unit_reading found = unit_read(unit, wanted);
+    const bool is_preposition = (span_starts(unit, "in ") || span_starts(unit, "in_")) &&
+                                !(found.verdict == UNIT_FITS && wanted == QUANTITY_SPEED);
     const bool is_phrase = may_end_phrase(text, unit);
-    if (verdict == UNIT_UNKNOWN || is_preposition || (verdict == UNIT_UNSUITABLE && is_wordlike(unit))) continue;
+    if (found.verdict == UNIT_UNKNOWN || is_preposition || (found.verdict == UNIT_UNSUITABLE && is_wordlike(unit)))
+      continue;
     if (is_phrase && span_is_in(unit, "second yr year years")) continue;
     const bool is_letter_alone = span_length(text) == 1,
                follows_in = unit.start - text.start > 3 && span_starts((text_span){unit.start - 3, unit.end}, "in ");
-    if (is_letter_alone && verdict == UNIT_UNSUITABLE) return;
-    if (((is_letter_alone || is_phrase) && !unit_equal(size, UNIT_SI)) || (span_is_in(unit, "in") && !follows_in))
-      verdict = UNIT_DOUBTFUL;
+    if (is_letter_alone && found.verdict == UNIT_UNSUITABLE) return;
+    if (((is_letter_alone || is_phrase) && !unit_equal(found.size, UNIT_SI)) || (span_is_in(unit, "in") && !follows_in))
+      found.verdict = UNIT_DOUBTFUL;
     set_name(parts, (text_span){text.start, unit.start});
-    set_unit(parts, unit, verdict, size);
+    set_unit(parts, unit, found);
     return;
   }
 }
@@ -129,16 +126,15 @@ static void read_middle(text_span text, quantity wanted, heading_parts *parts) {
   for (const char *start = text.start; start < text.end; start++) {
     if (!starts_word(text, start) || before_number(text, start)) continue;
     for (text_span unit = {start, text.end - 1}; unit.end > start; unit.end--) {
-      unit_size size;
       if (!char_is_in(*unit.end, " _,") || span_has_word(unit, "in") || (span_length(unit) == 1 && start == text.start))
         continue;
-      if (unit_read(unit, wanted, &size) != UNIT_FITS) continue;
+      unit_reading found = unit_read(unit, wanted);
       const bool is_chainage = span_is_in(unit, "km") && char_is_digit(span_at((text_span){unit.end, text.end}, 1));
-      if (is_chainage || span_is_in(unit, "second")) continue;
+      if (found.verdict != UNIT_FITS || is_chainage || span_is_in(unit, "second")) continue;
       const bool is_word = span_length(unit) == 1 || span_is_in(unit, "bar us") || span_is_in(unit, EVERYDAY_WORDS) ||
                            (start == text.start && span_is_in(unit, "ft min"));
-      const bool is_sure = unit_equal(size, UNIT_SI) || !is_word;
-      set_unit(parts, unit, is_sure ? UNIT_FITS : UNIT_DOUBTFUL, size);
+      if (is_word && !unit_equal(found.size, UNIT_SI)) found.verdict = UNIT_DOUBTFUL;
+      set_unit(parts, unit, found);
       return;
     }
   }
@@ -152,9 +148,9 @@ static void read_unknown(text_span text, quantity wanted, heading_parts *parts) 
       word && word - text.start > 3 && span_starts((text_span){word - 3, word}, " in") && (text.end[-1] | ' ') == 's';
   if (!slash && !is_plural) return;
   const text_span unit = trim((text_span){slash ? slash + 1 : word, text.end}, " ");
-  unit_size size = UNIT_SI;
+  const bool is_unsuitable = unit_read(unit, wanted).verdict == UNIT_UNSUITABLE;
   set_name(parts, (text_span){text.start, unit.start});
-  set_unit(parts, unit, unit_read(unit, wanted, &size) == UNIT_UNSUITABLE ? UNIT_UNSUITABLE : UNIT_UNKNOWN, size);
+  set_unit(parts, unit, (unit_reading){is_unsuitable ? UNIT_UNSUITABLE : UNIT_UNKNOWN, UNIT_SI});
 }
 
 heading_parts heading_read(text_span heading, quantity wanted) {
@@ -174,7 +170,7 @@ heading_parts heading_read(text_span heading, quantity wanted) {
   if (unbracketed.verdict != UNIT_FITS || length >= span_length(words) || *(words.end - length - 1) != '_')
     return parts;
   if (parts.verdict == UNIT_FITS && !unit_equal(parts.size, unbracketed.size))
-    set_unit(&parts, span_of(unbracketed.unit), UNIT_DOUBTFUL, UNIT_SI);
+    set_unit(&parts, span_of(unbracketed.unit), (unit_reading){UNIT_DOUBTFUL, UNIT_SI});
   parts.name = unbracketed.name;
   return parts;
 }
@@ -215,10 +211,10 @@ plain_text title_unit(text_span title, quantity wanted, bool is_all_units) {
                            (at > text.start && char_is_in(at[-1], "_/")) ||
                            (span_length(before) > 3 && span_starts((text_span){at - 4, at}, " in "));
     const bool has_own_value = char_is_digit(span_at(span_skip((text_span){unit.end, text.end}, ".)]:=,; \"-"), 0));
-    unit_size size;
     if (!(is_bracketed || ((is_marked || lists_units) && !span_is_in(unit, "in"))) || has_own_value) continue;
-    if (unit_read(unit, wanted, &size) != UNIT_FITS) continue;
-    if (!unit_equal(size, UNIT_SI)) return text_plain(unit);
+    const unit_reading found = unit_read(unit, wanted);
+    if (found.verdict != UNIT_FITS) continue;
+    if (!unit_equal(found.size, UNIT_SI)) return text_plain(unit);
     at = unit.end - 1;
   }
   return (plain_text){""};

@@ -4,6 +4,7 @@
 
 #include "base/heap.h"
 #include "base/portable.h"
+#include "formats/input_file.h"
 #include "formats/text/unit.h"
 
 #include <stdlib.h>
@@ -232,10 +233,8 @@ static spume_status read_line(preamble_reader *reader, const char *origin, const
   const text_span bare = span_skip(line->text, " \t");
   if (reader->is_after_tecplot && (span_starts(bare, "zone") || memchr(bare.start, '=', span_length(bare)))) {
     if (!span_has_word(bare, "block")) return SPUME_OK;
-    return status_fail(SPUME_BAD_INPUT,
-                       "%.1000s:%zu: this zone is packed in blocks. Save it with a row to each point, as "
-                       "DATAPACKING=POINT",
-                       origin, line->number);
+    return input_fail(origin, line->number,
+                      "this zone is packed in blocks. Save it with a row to each point, as DATAPACKING=POINT");
   }
   reader->is_after_tecplot |= span_starts(bare, "variables");
   if (read_headings(reader, line) || line->is_comment) return SPUME_OK;
@@ -267,10 +266,10 @@ static void join_headings(const preamble_reader *reader) {
 spume_status preamble_read(const char *origin, text_line top, header_test *is_header, delimited_preamble *preamble) {
   *preamble = (delimited_preamble){0};
   if (!find_sample(top, preamble))
-    return status_fail(SPUME_BAD_INPUT,
-                       "%.1000s: found no row of two or more numbers in the first %d lines. Write a row to a line, "
-                       "with commas, semicolons, tabs or spaces between its numbers",
-                       origin, MAX_TITLE_LINES);
+    return REFUSE_FILE(origin,
+                       "found no row of two or more numbers in the first %d lines. Write a row to a line, with commas, "
+                       "semicolons, tabs or spaces between its numbers",
+                       MAX_TITLE_LINES);
   preamble_reader reader = {.preamble = preamble, .is_header = is_header};
   for (size_t column = 0; column < row_kept(&preamble->sample); column++)
     if (csv_kind_of(preamble->sample.fields[column]) >= CSV_TIMESTAMP) reader.min_width = column + 1;

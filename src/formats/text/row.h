@@ -36,13 +36,11 @@ bool csv_read_timestamp(text_span field, double last_part, csv_timestamp *timest
 enum { MAX_COLUMNS = 64 };
 
 typedef struct {
-  text_span rest; /* of the text, after this line */
-  size_t number, next_number;
-  text_span text;  /* without a comment at its end */
-  bool is_comment; /* the line starts with #, % or //, and `text` is what follows */
+  text_span rest;             /* of the text, after this line */
+  size_t number, next_number; /* start with 0 and 1 */
+  text_span text;             /* without a comment at its end */
+  bool is_comment;            /* the line starts with #, % or //, and `text` is what follows */
 } text_line;
-
-static inline text_line line_before(text_span text) { return (text_line){.rest = text, .next_number = 1}; }
 
 /* Moves on to the next line that has more than blanks and separators, and is no rule of dashes. False at the end. */
 bool line_next(text_line *line);

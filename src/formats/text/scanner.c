@@ -1,7 +1,6 @@
 #include "formats/text/scanner.h"
 
 #include <math.h>
-#include <stdarg.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,18 +10,13 @@ enum { MAX_WORD_LENGTH = 1 << 20 }; /* a longer one is cut, so that a wrong file
 
 static bool is_line_end(char letter) { return letter == '\n' || letter == '\r'; }
 
-spume_status scanner_open(const char *name, input_file *file, scanner *text) {
-  *text = (scanner){0};
-  if (bytes_are_utf16(file->bytes, file->size)) TRY(input_file_check_whole(name, file)); /* before it is decoded */
-  if (file->size == 0)
-    return status_fail(SPUME_BAD_INPUT, "%.1000s: this file is empty. Export or copy it again", name);
-  input_text whole;
-  const spume_status status = input_text_view(name, file->bytes, file->size, &whole);
-  *text = (scanner){name, whole.start, whole.start, whole.end, whole.decoded, false, file};
-  return status;
+spume_status scanner_open(input_file *file, scanner *text) {
+  if (bytes_are_utf16(file->bytes, file->size)) TRY(input_file_check_whole(file)); /* before it is decoded */
+  text_span whole;
+  TRY(input_file_text(file, &whole));
+  *text = (scanner){.file = file, .start = whole.start, .at = whole.start, .end = whole.end};
+  return SPUME_OK;
 }
-
-void scanner_close(scanner *text) { free(text->decoded); }
 
 /* Where the next line starts, if `at` is a backslash that continues this one. */
 static const char *continuation_end(const scanner *text, const char *at) {
@@ -60,23 +54,14 @@ void scanner_skip_line(scanner *text) {
   while (text->at < text->end && !is_line_end(*text->at)) text->at++;
 }
 
-spume_status scanner_fail(const scanner *text, const char *format, ...) {
-  char cause[STATUS_MESSAGE_SIZE];
-  va_list arguments;
-  va_start(arguments, format);
-  vsnprintf(cause, sizeof cause, format, arguments);
-  va_end(arguments);
-  return status_fail(SPUME_BAD_INPUT, "%.1000s:%zu: %s", text->name, input_text_line(text->start, text->at), cause);
-}
-
 spume_status scanner_refuse(const scanner *text, text_span found, const char *expected) {
   if (found.start >= text->end)
-    return scanner_fail(text, "expected %s, but the file ends. It is cut short: export or copy it again", expected);
-  if (span_length(found) == 0) return scanner_fail(text, "expected %s, but the line ends", expected);
+    return REFUSE_LINE(text, "expected %s, but the file ends. It is cut short: export or copy it again", expected);
+  if (span_length(found) == 0) return REFUSE_LINE(text, "expected %s, but the line ends", expected);
   char excerpt[EXCERPT_LENGTH + 1] = "";
   for (size_t index = 0; index < span_length(found) && index < EXCERPT_LENGTH; index++)
     excerpt[index] = found.start[index] >= ' ' && found.start[index] <= '~' ? found.start[index] : '?';
-  return scanner_fail(text, "expected %s, but found \"%s\". Correct it, or export the file again", expected, excerpt);
+  return REFUSE_LINE(text, "expected %s, but found \"%s\". Correct it, or export the file again", expected, excerpt);
 }
 
 spume_status scanner_number(const scanner *text, text_span word, const char *expected, double *value) {

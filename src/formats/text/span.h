@@ -24,9 +24,13 @@ static inline size_t span_length(text_span text) { return (size_t)(text.end - te
 /* Zero past the end. */
 static inline char span_at(text_span text, size_t index) { return index < span_length(text) ? text.start[index] : 0; }
 
-/* In any letter case. */
+/* These two take any letter case. */
 static inline bool span_starts(text_span text, const char *start) {
   return span_length(text) >= strlen(start) && strncasecmp(text.start, start, strlen(start)) == 0;
+}
+
+static inline bool span_is(text_span text, const char *word) {
+  return span_length(text) == strlen(word) && span_starts(text, word);
 }
 
 /* What is left after any of the characters of `set`. */

@@ -37,32 +37,24 @@ static spume_status find_time(table_file *file) {
                         EXCERPT(delimited_heading(reader, file->time)), EXCERPT(delimited_heading(reader, tied)));
 }
 
-static spume_status open_bytes(const char *origin, const char *bytes, size_t size, const delimited_layout *layout,
-                               table_file *file) {
+spume_status table_file_start(table_file *file, const delimited_layout *layout) {
   const delimited_reader *reader = &file->reader;
-  TRY(delimited_open(origin, bytes, size, layout, names_time, &file->reader));
+  TRY(delimited_open(&file->file, layout, names_time, &file->reader));
   if (reader->preamble.width > MAX_COLUMNS)
     return REFUSE("this row has %zu columns, and the limit is %d. Remove those that are not needed",
                   reader->preamble.width, MAX_COLUMNS);
   return find_time(file);
 }
 
-spume_status table_file_open_bytes(const char *origin, const char *bytes, size_t size, table_file *file) {
-  *file = (table_file){0};
-  return open_bytes(origin, bytes, size, NULL, file);
-}
-
 spume_status table_file_open(const char *path, const delimited_layout *layout, table_file *file) {
   *file = (table_file){0};
-  input_file opened;
-  TRY(input_file_open(path, MAX_TABLE_BYTES, &opened));
-  file->file = opened;
-  return open_bytes(path, opened.bytes, opened.size, layout, file);
+  TRY(input_file_open(path, MAX_TABLE_BYTES, &file->file));
+  return table_file_start(file, layout);
 }
 
 void table_file_close(table_file *file) {
   delimited_close(&file->reader);
-  if (file->file.bytes) input_file_close(&file->file);
+  input_file_close(&file->file);
 }
 
 bool table_file_has_values(const table_file *file, size_t column) {

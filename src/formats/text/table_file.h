@@ -14,10 +14,10 @@ typedef struct {
   double first_date; /* once it is taken: in seconds from 1970; NAN if its times are not dates */
 } table_file;
 
-/* Close the file whether or not these succeed. `layout` may be NULL.
- * The second reads bytes that outlive it, and `origin` names them. */
+/* Close the file whether or not these succeed. `layout` may be NULL. The second takes a table that has only its `file`
+ * set. */
 spume_status table_file_open(const char *path, const delimited_layout *layout, table_file *file);
-spume_status table_file_open_bytes(const char *origin, const char *bytes, size_t size, table_file *file);
+spume_status table_file_start(table_file *file, const delimited_layout *layout);
 void table_file_close(table_file *file);
 
 /* Whether the column is neither the time, nor text, nor the unheaded row numbers that pandas writes. */

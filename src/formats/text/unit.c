@@ -203,8 +203,8 @@ static unit_product read_product(const char *text, bool splits) {
   return product;
 }
 
-unit_verdict unit_read(text_span text, quantity wanted, unit_size *size) {
-  if (span_length(text) > 40) return UNIT_UNKNOWN;
+unit_reading unit_read(text_span text, quantity wanted) {
+  if (span_length(text) > 40) return (unit_reading){UNIT_UNKNOWN, UNIT_SI};
   plain_text plain = text_plain(text);
   char *water = strcasestr(plain.text, "h2o");
   if (water) { /* "m H2O" becomes "mwc" */
@@ -215,14 +215,12 @@ unit_verdict unit_read(text_span text, quantity wanted, unit_size *size) {
   unit_verdict verdict = UNIT_UNKNOWN;
   for (int splits = 0; splits < 2; splits++) {
     const unit_product product = read_product(plain.text, splits);
-    if (product.dimension == wanted || (product.dimension == QUANTITY_DISCHARGE && wanted == QUANTITY_DISCHARGE_2D)) {
-      *size = product.size;
-      return UNIT_FITS;
-    }
+    if (product.dimension == wanted || (product.dimension == QUANTITY_DISCHARGE && wanted == QUANTITY_DISCHARGE_2D))
+      return (unit_reading){UNIT_FITS, product.size};
     for (size_t index = 0; index < COUNT_OF(DIMENSIONS) && !splits; index++)
       if (product.dimension == DIMENSIONS[index]) verdict = UNIT_UNSUITABLE;
   }
-  return verdict;
+  return (unit_reading){verdict, UNIT_SI};
 }
 
 bool unit_equal(unit_size one, unit_size other) {

@@ -36,13 +36,14 @@ typedef enum {
   UNIT_DOUBTFUL, /* in a heading that can be read in two ways */
 } unit_verdict;
 
-/* UNIT_UNKNOWN, UNIT_UNSUITABLE, or UNIT_FITS, which alone sets `size`. */
-unit_verdict unit_read(text_span text, quantity wanted, unit_size *size);
+typedef struct {
+  unit_verdict verdict; /* UNIT_UNKNOWN, UNIT_UNSUITABLE or UNIT_FITS */
+  unit_size size;       /* UNIT_SI unless it fits */
+} unit_reading;
 
-static inline bool unit_is_known(text_span text) {
-  unit_size size;
-  return unit_read(text, QUANTITY_TIME, &size) != UNIT_UNKNOWN;
-}
+unit_reading unit_read(text_span text, quantity wanted);
+
+static inline bool unit_is_known(text_span text) { return unit_read(text, QUANTITY_TIME).verdict != UNIT_UNKNOWN; }
 
 /* For messages: "a length", "m" and "m, cm, mm, km, ft or in". */
 typedef struct {

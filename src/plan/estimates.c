@@ -30,38 +30,35 @@ static uint64_t state_bytes(const rank_plan *rank) {
 
 /* The greater of what growing saves, and what a resume or a rebalance holds: each particle with its new owner
  * and its list's length, and a second copy of those that leave, which may be all. */
-static uint64_t transient_bytes(const case_census *census, const run_plan *plan, const rank_plan *rank) {
-  const uint64_t held = MAX(rank->owned, (census->fluid + census->wall) / (uint64_t)plan->ranks);
+static uint64_t transient_bytes(const run_plan *plan, const rank_plan *rank) {
+  const uint64_t held = MAX(rank->owned, (plan->census->fluid + plan->census->wall) / (uint64_t)plan->ranks);
   const uint64_t each = (plan->ranks > 1 ? 2 : 1) * sizeof(particle) + sizeof(int) + sizeof(uint16_t);
   return MAX(state_bytes(rank), held * each);
 }
 
 /* On the CPU, growing and resuming touch only the buffers that hold the state. A rebalance holds them all. */
-static uint64_t bytes_of_rank(const case_census *census, const run_plan *plan, const rank_plan *rank, field_set fields,
-                              bool is_on_host) {
+static uint64_t bytes_of_rank(const run_plan *plan, const rank_plan *rank) {
   const uint64_t map = rank->extents.lines * (sizeof(grid_line) + sizeof(uint32_t));
-  const uint64_t output = output_buffer_bytes(rank->extents.particles, fields);
-  const uint64_t transient = transient_bytes(census, plan, rank);
+  const uint64_t output = output_buffer_bytes(rank->extents.particles, rank->extents.fields);
+  const uint64_t transient = transient_bytes(plan, rank);
   const uint64_t staging = (rank->extents.sent + plan_with_room(rank->halo)) * fields_halo_bytes(rank->extents.fields);
-  if (!is_on_host) return map + staging + output + transient;
+  if (!plan->is_on_host && plan->options->backend != BACKEND_CPU) return map + staging + output + transient;
   if (plan->ranks > 1) return map + rank->bytes_planned + MAX(output, transient);
   return map + output + MAX(rank->bytes_planned, state_bytes(rank) + transient);
 }
 
-static uint64_t bytes_of_run(const spume_options *options, const case_census *census, const run_plan *plan,
-                             field_set fields) {
+static uint64_t bytes_of_run(const run_plan *plan) {
   /* The census's four, and the work and weights of the split. */
-  const uint64_t counts = 6 * sizeof(uint64_t) * (uint64_t)grid_line_count(&census->grid);
+  const uint64_t counts = 6 * sizeof(uint64_t) * (uint64_t)grid_line_count(&plan->census->grid);
   uint64_t greatest = 0;
   for (const rank_plan *rank = plan->per_rank; rank < plan->per_rank + plan->ranks; rank++) {
-    const uint64_t bytes =
-        bytes_of_rank(census, plan, rank, fields, plan->is_on_host || options->backend == BACKEND_CPU);
+    const uint64_t bytes = bytes_of_rank(plan, rank);
     greatest = MAX(greatest, bytes);
   }
   return counts + STAGING_PARTICLES * sizeof(particle) + greatest;
 }
 
-memory_use plan_geometry_memory(const scene_geometry *geometry) {
+static memory_use geometry_memory(const scene_geometry *geometry) {
   memory_use use = geometry->file_memory;
   for (const shape_spec *shape = geometry->shapes; shape < geometry->shapes + geometry->shape_count; shape++) {
     if (!shape->lake) continue;
@@ -71,11 +68,8 @@ memory_use plan_geometry_memory(const scene_geometry *geometry) {
   return use;
 }
 
-uint64_t plan_host_bytes(const simulation_case *setup, const spume_options *options, const case_census *census,
-                         const run_plan *plan) {
-  memory_use use = plan_geometry_memory(&setup->geometry);
-  memory_count_scratch(&use, RUNNING_PROGRAM_BYTES - LOADING_PROGRAM_BYTES +
-                                 bytes_of_run(options, census, plan, fields_in_use(&setup->model)));
+static uint64_t host_bytes(const run_plan *plan, memory_use use) {
+  memory_count_scratch(&use, RUNNING_PROGRAM_BYTES - LOADING_PROGRAM_BYTES + bytes_of_run(plan));
   return LOADING_PROGRAM_BYTES + use.peak;
 }
 
@@ -89,19 +83,23 @@ static uint64_t checkpoint_bytes_per_particle(field_set fields) {
   return bytes;
 }
 
-run_length plan_length(const simulation_case *setup, const spume_options *options, const case_census *census) {
-  run_length length = {.max_dt = time_step_choose(&setup->model, &(flow_extremes){0})};
-  length.min_steps = spans_in(setup->end_time, length.max_dt);
-  const uint64_t later_frames = setup->frames_every > 0 ? spans_in(setup->end_time, setup->frames_every) : 1;
-  length.frames = options->last_frame_only ? 1 : 1 + MIN(later_frames, length.min_steps);
-  length.checkpoint_bytes =
-      (census->fluid + census->wall) * checkpoint_bytes_per_particle(fields_in_use(&setup->model));
-  return length;
-}
-
-uint64_t plan_frame_bytes(const simulation_case *setup, const case_census *census) {
+static uint64_t frame_bytes(const simulation_case *setup, const case_census *census) {
   const bool wide = frame_needs_wide_points(setup->domain_min, setup->domain_max, setup->model.deltap);
   const uint64_t particles = census->fluid + (setup->frame_walls == FRAME_WALLS_ALWAYS ? census->wall : 0);
   const frame_layout layout = frame_layout_make(case_frame_fields(setup), fields_in_use(&setup->model));
   return particles * frame_bytes_per_particle(&layout, wide);
+}
+
+run_estimates plan_estimates(const run_plan *plan) {
+  const simulation_case *setup = plan->setup;
+  const uint64_t particles = plan->census->fluid + plan->census->wall;
+  run_estimates run = {.geometry = geometry_memory(&setup->geometry),
+                       .max_dt = time_step_choose(&setup->model, &(flow_extremes){0}),
+                       .frame_bytes = frame_bytes(setup, plan->census),
+                       .checkpoint_bytes = particles * checkpoint_bytes_per_particle(fields_in_use(&setup->model))};
+  run.host_bytes = host_bytes(plan, run.geometry);
+  run.min_steps = spans_in(setup->end_time, run.max_dt);
+  const uint64_t later_frames = setup->frames_every > 0 ? spans_in(setup->end_time, setup->frames_every) : 1;
+  run.frames = plan->options->last_frame_only ? 1 : 1 + MIN(later_frames, run.min_steps);
+  return run;
 }

@@ -38,9 +38,10 @@ bool plan_takes_sparse_cells(const cell_grid *grid, double particles) {
   return (double)grid_line_count(grid) * grid->cells[FAST] > 1e6 + 4 * particles;
 }
 
-rank_plan plan_rank(const simulation_case *setup, const spume_options *options, const run_plan *plan,
-                    const rank_share *share, int32_t line_cells, uint64_t free_bytes) {
-  const uint32_t list_entries = plan->list_entries;
+rank_plan plan_rank(const run_plan *plan, const rank_share *share, uint64_t free_bytes) {
+  const simulation_case *setup = plan->setup;
+  const spume_options *options = plan->options;
+  const uint32_t list_entries = plan->list_entries, line_cells = (uint32_t)plan->census->grid.cells[FAST];
   const uint64_t inflow_room = (uint64_t)fmin(ceil(plan->inflow_share * (double)share->owned), 0x1p40);
   const uint64_t particles = plan_with_room(share->owned + share->halo + inflow_room);
   const uint64_t lines = share->owned_lines + share->halo_lines;
@@ -55,9 +56,9 @@ rank_plan plan_rank(const simulation_case *setup, const spume_options *options, 
       .safety_margin_bytes = plan_safety_margin(options, free_bytes),
       .extents = {.particles = particles,
                   .list_rows = (plan->streams_lists ? layout_streamed_rows : layout_list_rows)(particles, list_entries),
-                  .cells = lines * (uint64_t)line_cells,
+                  .cells = lines * line_cells,
                   .lines = lines,
-                  .sparse_cells = sparse_lines * (uint64_t)line_cells,
+                  .sparse_cells = sparse_lines * line_cells,
                   .is_sparse = plan->has_sparse_cells,
                   .sent = share->peer_count ? plan_with_room(share->sent) : 0,
                   .sent_lines = share->sent_lines,
@@ -69,7 +70,6 @@ rank_plan plan_rank(const simulation_case *setup, const spume_options *options, 
                   .zones = setup->zone_count,
                   .fields = fields_in_use(&setup->model),
                   .streams_lists = plan->streams_lists},
-      .peers = share->peer_count,
       .bursts = share->peer_count};
   rank.costs = layout_costs(&rank.extents, list_entries);
   rank.estimated_allocable = plan_allocable(free_bytes, rank.safety_margin_bytes, &rank.costs);
@@ -87,10 +87,10 @@ void plan_release(run_plan *plan) {
   *plan = (run_plan){0};
 }
 
-rank_plan plan_idle_rank(const simulation_case *setup, const spume_options *options, const run_plan *plan) {
+rank_plan plan_idle_rank(const run_plan *plan) {
   uint64_t min_free = UINT64_MAX;
   for (int rank = 0; rank < plan->ranks; rank++) min_free = MIN(min_free, plan->per_rank[rank].free_bytes);
-  return plan_rank(setup, options, plan, &(rank_share){0}, 0, min_free);
+  return plan_rank(plan, &(rank_share){0}, min_free);
 }
 
 double plan_rank_load(const rank_plan *rank) {
@@ -112,14 +112,27 @@ int plan_fullest_rank(const run_plan *plan) {
 
 double plan_load(const run_plan *plan) { return plan_rank_load(&plan->per_rank[plan_fullest_rank(plan)]); }
 
+typedef struct {
+  uint64_t fluid, wall;
+  int64_t occupied_lines;
+} line_totals;
+
+/* In a run in progress, these differ from the census's own totals. */
+static line_totals sum_lines(const case_census *census) {
+  line_totals totals = {0};
+  for (int64_t line = 0, lines = grid_line_count(&census->grid); line < lines; line++) {
+    totals.fluid += census->line_fluid[line];
+    totals.wall += census->line_wall[line];
+    totals.occupied_lines += census->line_fluid[line] || census->line_wall[line];
+  }
+  return totals;
+}
+
 /* The search for a decomposition, and a kind of lists, that fit in every rank's memory. */
 typedef struct {
-  const simulation_case *setup;
-  const spume_options *options;
-  const case_census *census;
   const uint64_t *free_bytes;
   const uint64_t *line_work;
-  bool is_mostly_empty;
+  line_totals totals;
   run_plan blank; /* what the attempts share */
   run_plan kept;  /* the last attempt that fitted, or else the nearest */
 } fit_search;
@@ -133,27 +146,26 @@ static int peers_on_node(const rank_share *share, int rank) {
 /* The search for the fewest ranks can try far more ranks than there are lines, so idle ones share `idle`. */
 static const rank_plan *idle_rank(const fit_search *search, int rank, rank_plan *idle) {
   if (!idle->extents.particles || idle->free_bytes != search->free_bytes[rank])
-    *idle = plan_rank(search->setup, search->options, &search->blank, &(rank_share){0}, 0, search->free_bytes[rank]);
+    *idle = plan_rank(&search->blank, &(rank_share){0}, search->free_bytes[rank]);
   return idle;
 }
 
 static run_plan plan_decomposition(const fit_search *search, int candidate, int blend) {
-  const case_census *census = search->census;
   run_plan plan = search->blank;
   plan.cut_for_memory = blend || candidate != plan.split.chosen;
   plan.blend = (double)blend / FULL_BLEND;
   plan.split.chosen = candidate;
-  plan.decomposition = split_cut(census, search->line_work, plan.ranks, plan.split.candidates[candidate].bands, blend);
+  plan.decomposition =
+      split_cut(plan.census, search->line_work, plan.ranks, plan.split.candidates[candidate].bands, blend);
   plan.per_rank = heap_allocate(plan.ranks, sizeof *plan.per_rank);
   plan.fits = true;
-  rank_share *shares = split_shares(census, search->line_work, &plan.decomposition);
+  rank_share *shares = split_shares(plan.census, search->line_work, &plan.decomposition);
   split_assess(&plan.split.candidates[candidate], shares, plan.ranks);
   rank_plan idle = {0};
   for (int rank = 0; rank < plan.ranks; rank++) {
     rank_plan *planned = &plan.per_rank[rank];
     *planned = !shares[rank].owned_lines ? *idle_rank(search, rank, &idle)
-                                         : plan_rank(search->setup, search->options, &plan, &shares[rank],
-                                                     census->grid.cells[FAST], search->free_bytes[rank]);
+                                         : plan_rank(&plan, &shares[rank], search->free_bytes[rank]);
     if (plan.ranks == comm_size()) planned->node_bursts = peers_on_node(&shares[rank], rank);
     plan.fits &= planned->fits;
   }
@@ -172,21 +184,13 @@ static bool try_decomposition(fit_search *search, int candidate, int blend) {
   return false;
 }
 
-static bool is_mostly_empty(const case_census *census) {
-  const int64_t lines = grid_line_count(&census->grid);
-  int64_t occupied = 0;
-  for (int64_t line = 0; line < lines; line++) occupied += census->line_fluid[line] || census->line_wall[line];
-  return occupied < lines / 100;
-}
-
 /* Whether empty lines alone overfill a rank. They have no weight in any blend, so none is worth its long trial. */
 static bool empty_lines_overfill(const fit_search *search, int candidate) {
-  if (!search->is_mostly_empty) return false;
+  if (search->totals.occupied_lines >= grid_line_count(&search->blank.census->grid) / 100) return false;
   uint64_t max_free = 0;
   for (int rank = 0; rank < search->blank.ranks; rank++) max_free = MAX(max_free, search->free_bytes[rank]);
   const rank_share bare = {.owned_lines = search->blank.split.candidates[candidate].lines};
-  return !plan_rank(search->setup, search->options, &search->blank, &bare, search->census->grid.cells[FAST], max_free)
-              .fits;
+  return !plan_rank(&search->blank, &bare, max_free).fits;
 }
 
 /* Keeps the least blend that fits. One between two ends that do not fit seldom does, so only `is_thorough` looks. */
@@ -204,45 +208,29 @@ static bool try_blends(fit_search *search, int candidate, bool is_thorough) {
 
 /* Whether the ranks could hold the particles if they had no halo and no cells. */
 static bool could_fit(const fit_search *search) {
-  const case_census *census = search->census;
-  uint64_t particles = 0, allocable = 0;
-  for (int64_t line = 0, lines = grid_line_count(&census->grid); line < lines; line++)
-    particles += census->line_fluid[line] + census->line_wall[line];
+  uint64_t allocable = 0;
   rank_plan idle = {0};
   for (int rank = 0; rank < search->blank.ranks; rank++) allocable += idle_rank(search, rank, &idle)->allocable;
-  return plan_with_room(particles) <= allocable;
-}
-
-/* The quickest candidate that --split leaves and whose bit is not in `tried`, or -1. */
-static int next_candidate(const split_choice *split, unsigned tried) {
-  const split_candidate *all = split->candidates;
-  int next = -1;
-  for (int k = 0; k < split->count; k++)
-    if (!(tried >> k & 1) && all[k].is_allowed == all[split->chosen].is_allowed &&
-        (next < 0 || all[k].lost_seconds < all[next].lost_seconds))
-      next = k;
-  return next;
+  return plan_with_room(search->totals.fluid + search->totals.wall) <= allocable;
 }
 
 static bool try_splits(fit_search *search) {
   const split_choice *split = &search->blank.split;
   const bool may_fit = could_fit(search);
   if (try_blends(search, split->chosen, may_fit)) return true;
-  unsigned tried = 1U << split->chosen;
-  for (int next; may_fit && (next = next_candidate(split, tried)) >= 0; tried |= 1U << next)
+  unsigned tried = split->excluded | 1U << split->chosen;
+  for (int next; may_fit && (next = split_quickest(split, tried)) >= 0; tried |= 1U << next)
     if (try_blends(search, next, false)) return true;
   return false;
 }
 
 /* The particles that inlets may yet add, over those on the census's lines. */
-static double inflow_share(const simulation_case *setup, const case_census *census) {
+static double inflow_share(const simulation_case *setup, const case_census *census, line_totals now) {
   if (!case_has_inlet(setup)) return 0;
-  uint64_t fluid = 0, wall = 0;
-  for (int64_t line = 0, lines = grid_line_count(&census->grid); line < lines; line++)
-    fluid += census->line_fluid[line], wall += census->line_wall[line];
   const double each = pow(setup->geometry.deltap, setup->geometry.dimensions);
   const double to_come = round(inflow_volume(setup, (double)census->fluid * each) / each);
-  return fmax(to_come - fmax((double)fluid - (double)census->fluid, 0), 0) / fmax((double)(fluid + wall), 1);
+  return fmax(to_come - fmax((double)now.fluid - (double)census->fluid, 0), 0) /
+         fmax((double)(now.fluid + now.wall), 1);
 }
 
 spume_status plan_make(const simulation_case *setup, const spume_options *options, const case_census *census, int ranks,
@@ -250,16 +238,14 @@ spume_status plan_make(const simulation_case *setup, const spume_options *option
   *plan = (run_plan){0};
   TRY(split_check(setup, options, &census->grid));
   uint64_t *line_work = split_line_work(census);
-  fit_search search = {.setup = setup,
-                       .options = options,
-                       .census = census,
-                       .free_bytes = free_bytes,
-                       .line_work = line_work,
-                       .is_mostly_empty = is_mostly_empty(census)};
+  fit_search search = {.free_bytes = free_bytes, .line_work = line_work, .totals = sum_lines(census)};
   search.blank =
-      (run_plan){.list_entries = model_list_entries(&setup->model),
+      (run_plan){.setup = setup,
+                 .options = options,
+                 .census = census,
+                 .list_entries = model_list_entries(&setup->model),
                  .has_sparse_cells = plan_takes_sparse_cells(&census->grid, (double)(census->fluid + census->wall)),
-                 .inflow_share = inflow_share(setup, census),
+                 .inflow_share = inflow_share(setup, census, search.totals),
                  .ranks = ranks,
                  .split = split_choose(census, line_work, ranks, options->split_axes),
                  .streams_lists = options->neighbor_lists == LISTS_STREAMED};

@@ -16,12 +16,15 @@ typedef struct {
   uint64_t allocable;           /* the same, or --max-device-particles rounded down */
   memory_extents extents;       /* the share and its room to grow */
   uint64_t bytes_planned;       /* layout_make(&extents).bytes */
-  int peers, bursts;
-  int node_bursts; /* those to ranks on the same node of the running job */
+  int bursts;                   /* one to each peer */
+  int node_bursts;              /* those to ranks on the same node of the running job */
   bool fits;
 } rank_plan;
 
 typedef struct {
+  const simulation_case *setup; /* these three are borrowed */
+  const spume_options *options;
+  const case_census *census;
   partition decomposition;
   uint32_t list_entries;
   bool has_sparse_cells;
@@ -67,7 +70,7 @@ spume_status plan_make_like(const simulation_case *setup, const spume_options *o
                             const run_plan *model, run_plan *plan);
 
 /* The plan of a rank with no lines and the least free memory. If that does not fit, nothing will. */
-rank_plan plan_idle_rank(const simulation_case *setup, const spume_options *options, const run_plan *plan);
+rank_plan plan_idle_rank(const run_plan *plan);
 
 /* The share of its limit that a rank asks for; over 1 if it does not fit. */
 double plan_rank_load(const rank_plan *rank);
@@ -80,7 +83,6 @@ double plan_load(const run_plan *plan);
 bool plan_takes_sparse_cells(const cell_grid *grid, double particles);
 
 /* One rank's memory, with the lists of `plan`. */
-rank_plan plan_rank(const simulation_case *setup, const spume_options *options, const run_plan *plan,
-                    const rank_share *share, int32_t line_cells, uint64_t free_bytes);
+rank_plan plan_rank(const run_plan *plan, const rank_share *share, uint64_t free_bytes);
 
 static inline const char *plan_lists_name(bool streams) { return streams ? "streamed" : "stored"; }

@@ -12,8 +12,6 @@ enum { UNTRIED, TOO_FEW, ENOUGH };
 
 /* The trials with one kind of lists. */
 typedef struct {
-  const simulation_case *setup;
-  const case_census *census;
   spume_options options; /* they force the kind */
   run_plan model;        /* borrowed, with the kind changed */
   rank_plan idle;
@@ -23,10 +21,11 @@ typedef struct {
 
 static bool trial_fits(const rank_trials *trials, int ranks) {
   if (ranks <= trials->lower_bound || ranks > MAX_SEARCHED_RANKS) return false;
+  const run_plan *model = &trials->model;
   run_plan trial;
-  const spume_status status =
-      plan_make_even(trials->setup, &trials->options, trials->census, ranks, trials->idle.free_bytes, &trial);
-  const bool fits = status == SPUME_OK && trial.fits;
+  const bool fits = plan_make_even(model->setup, &trials->options, model->census, ranks, trials->idle.free_bytes,
+                                   &trial) == SPUME_OK &&
+                    trial.fits;
   plan_release(&trial);
   return fits;
 }
@@ -59,44 +58,39 @@ static rank_share heaviest_neighborhood(const case_census *census) {
 
 /* The most ranks that could not hold the case even with no halo. Some rank has `heaviest`, however many there are. */
 static int lower_bound_of(const rank_trials *trials, const rank_share *heaviest) {
-  const case_census *census = trials->census;
+  const case_census *census = trials->model.census;
   const rank_plan *idle = &trials->idle;
-  const int32_t line_cells = census->grid.cells[FAST];
-  if (!idle->fits ||
-      !plan_rank(trials->setup, &trials->options, &trials->model, heaviest, line_cells, idle->free_bytes).fits)
-    return MAX_SEARCHED_RANKS;
+  if (!idle->fits || !plan_rank(&trials->model, heaviest, idle->free_bytes).fits) return MAX_SEARCHED_RANKS;
   const uint64_t particles = plan_with_room(census->fluid + census->wall) - PARTICLE_GRANULE;
-  const uint64_t cells = (uint64_t)grid_line_count(&census->grid) * line_cells;
+  const uint64_t cells = (uint64_t)grid_line_count(&census->grid) * census->grid.cells[FAST];
   const uint64_t cell_bytes = trials->model.has_sparse_cells ? cells / 4 : cells * idle->costs.bytes_per_cell;
   const uint64_t displaced = trials->options.max_device_particles ? 0 : cell_bytes / idle->costs.bytes_per_particle;
   const uint64_t with_cells = (particles + displaced) / (idle->allocable + PARTICLE_GRANULE);
   return (int)MIN(MAX(particles / idle->allocable, with_cells), MAX_SEARCHED_RANKS);
 }
 
-static rank_trials trials_make(const simulation_case *setup, const spume_options *options, const case_census *census,
-                               const run_plan *plan, const rank_share *heaviest, bool streams) {
-  rank_trials trials = {.setup = setup, .census = census, .options = *options, .model = *plan};
+static rank_trials trials_make(const run_plan *plan, const rank_share *heaviest, bool streams) {
+  rank_trials trials = {.options = *plan->options, .model = *plan};
   trials.options.neighbor_lists = streams ? LISTS_STREAMED : LISTS_STORED;
   trials.model.streams_lists = streams;
-  trials.idle = plan_idle_rank(setup, options, &trials.model);
+  trials.idle = plan_idle_rank(&trials.model);
   trials.lower_bound = lower_bound_of(&trials, heaviest);
   trials.verdicts = heap_allocate(MAX_SEARCHED_RANKS + comm_size(), sizeof *trials.verdicts);
   return trials;
 }
 
 /* Whether the plan's own ranks would do. `auto` has tried stored lists first, and both kinds before giving up. */
-static bool kind_fits(const rank_trials *trials, const spume_options *options, const run_plan *plan) {
+static bool kind_fits(const rank_trials *trials, const run_plan *plan) {
   if (trials->model.streams_lists == plan->streams_lists) return plan->fits;
-  if (options->neighbor_lists == LISTS_AUTO && (plan->streams_lists || !plan->fits)) return false;
+  if (plan->options->neighbor_lists == LISTS_AUTO && (plan->streams_lists || !plan->fits)) return false;
   run_plan trial;
-  const bool fits =
-      plan_make_like(trials->setup, &trials->options, trials->census, plan, &trial) == SPUME_OK && trial.fits;
+  const bool fits = plan_make_like(plan->setup, &trials->options, plan->census, plan, &trial) == SPUME_OK && trial.fits;
   plan_release(&trial);
   return fits;
 }
 
 static void search_ranks(const rank_trials *trials, list_search *search) {
-  const int64_t lines = grid_line_count(&trials->census->grid);
+  const int64_t lines = grid_line_count(&trials->model.census->grid);
   /* Whole lines can make one more rank fit worse, so a small grid tries each count before the stride grows. */
   int single_steps = (int)MIN(SINGLE_STEP_LINES / lines, 64);
   int64_t budget = single_steps + MAX(STRIDE_LINES / lines, 3);
@@ -124,21 +118,21 @@ static int fewest_of_either(const rank_trials kinds[2], const list_search lists[
   return ranks;
 }
 
-rank_search rank_search_make(const simulation_case *setup, const spume_options *options, const case_census *census,
-                             const run_plan *plan) {
-  const rank_share heaviest = heaviest_neighborhood(census);
+rank_search rank_search_make(const run_plan *plan) {
+  const rank_share heaviest = heaviest_neighborhood(plan->census);
   rank_search search = {0};
   rank_trials kinds[2];
   for (int streams = 0; streams <= 1; streams++) {
     rank_trials *trials = &kinds[streams];
-    *trials = trials_make(setup, options, census, plan, &heaviest, streams);
-    search.lists[streams] = (list_search){.bytes_per_particle = trials->idle.costs.bytes_per_particle,
-                                          .fits = kind_fits(trials, options, plan)};
+    *trials = trials_make(plan, &heaviest, streams);
+    search.lists[streams] =
+        (list_search){.bytes_per_particle = trials->idle.costs.bytes_per_particle, .fits = kind_fits(trials, plan)};
     search_ranks(trials, &search.lists[streams]);
   }
-  const list_search *leanest = &search.lists[options->neighbor_lists != LISTS_STORED];
+  const list_search *leanest = &search.lists[plan->options->neighbor_lists != LISTS_STORED];
   search.searched_ranks = leanest->searched_ranks;
-  search.min_ranks = options->neighbor_lists == LISTS_AUTO ? fewest_of_either(kinds, search.lists) : leanest->min_ranks;
+  search.min_ranks =
+      plan->options->neighbor_lists == LISTS_AUTO ? fewest_of_either(kinds, search.lists) : leanest->min_ranks;
   for (int streams = 0; streams <= 1; streams++) free(kinds[streams].verdicts);
   return search;
 }

@@ -20,5 +20,4 @@ typedef struct {
 } rank_search;
 
 /* Collective: the ranks share the trials, and find what one alone would. */
-rank_search rank_search_make(const simulation_case *setup, const spume_options *options, const case_census *census,
-                             const run_plan *plan);
+rank_search rank_search_make(const run_plan *plan);

@@ -3,17 +3,10 @@
 
 #include "plan/rank_search.h"
 
-#include <jansson.h>
-
 /* Fails with SPUME_DOES_NOT_FIT: what is needed and available, the largest buffers, and remedies with numbers. */
-spume_status plan_refuse(const simulation_case *setup, const spume_options *options, const run_plan *plan,
-                         const rank_search *search);
+spume_status plan_refuse(const run_plan *plan, const rank_search *search);
 
 /* After census_start(): fails with SPUME_DOES_NOT_FIT if the case would be slow to count and plan, and plainly could
- * not fit on `ranks` with `free_bytes` each. */
+ * not fit on `ranks` with `free_bytes` each. It then sets `*least` to the fewest ranks that might do, or 0. */
 spume_status plan_check_roughly(const simulation_case *setup, const spume_options *options, const case_census *census,
-                                int ranks, uint64_t free_bytes);
-
-/* A new object: what little is known of a case that plan_check_roughly() has refused. */
-json_t *plan_rough_json(const simulation_case *setup, const spume_options *options, const case_census *census,
-                        int ranks, uint64_t free_bytes);
+                                int ranks, uint64_t free_bytes, int *least);

@@ -47,8 +47,8 @@ static void log_bodies(const simulation_case *setup) {
     log_info("Note: a floating body is light for this spacing, so time.cfl is %.3g in effect.", time_step_cfl(model));
 }
 
-static void log_lists(const spume_options *options, const run_plan *plan) {
-  if (!plan->streams_lists || options->neighbor_lists != LISTS_AUTO) {
+static void log_lists(const run_plan *plan) {
+  if (!plan->streams_lists || plan->options->neighbor_lists != LISTS_AUTO) {
     log_info("Neighbour lists: %s", plan_lists_name(plan->streams_lists));
     return;
   }
@@ -60,38 +60,43 @@ static void log_lists(const spume_options *options, const run_plan *plan) {
       text_bytes(rank->safety_margin_bytes).text);
 }
 
-static void log_overview(const simulation_case *setup, const spume_options *options, const case_census *census,
-                         const run_plan *plan) {
+static axes_text name_of(const run_plan *plan, const split_candidate *split) {
+  return split_name(&plan->census->grid, plan->ranks, split->bands);
+}
+
+static void log_overview(const run_plan *plan) {
+  const simulation_case *setup = plan->setup;
+  const case_census *census = plan->census;
+  log_bodies(setup);
   const split_candidate *split = &plan->split.candidates[plan->split.chosen];
   log_info("Particles: %s (%s fluid, %s wall)", text_count(census->fluid + census->wall).text,
            text_count(census->fluid).text, text_count(census->wall).text);
-  const run_length length = plan_length(setup, options, census);
+  const run_estimates run = plan_estimates(plan);
   log_info("Spacing %g m, sound speed %.4g m/s; time step at most %.3g s, so at least %s steps to t = %g s",
-           setup->model.deltap, model_sound_speed(&setup->model), length.max_dt, text_count(length.min_steps).text,
+           setup->model.deltap, model_sound_speed(&setup->model), run.max_dt, text_count(run.min_steps).text,
            setup->end_time);
   if (plan->ranks == 1)
     log_info("Split: none on 1 rank; linearization %s", grid_linearization(&census->grid).text);
   else
     log_info("Split: %s, %d ranks in %d band%s; linearization %s; halo up to %.1f%%, imbalance %.3f",
-             split_name(&census->grid, plan->ranks, split->bands).text, plan->ranks, split->bands,
-             split->bands == 1 ? "" : "s", grid_linearization(&census->grid).text, 100 * split->halo_share,
-             split->imbalance);
+             name_of(plan, split).text, plan->ranks, split->bands, split->bands == 1 ? "" : "s",
+             grid_linearization(&census->grid).text, 100 * split->halo_share, split->imbalance);
   if (plan->cut_for_memory)
     log_info("The quickest cuts would overfill a rank. These follow work by %.0f%% and particle counts by %.0f%%",
              100 * (1 - plan->blend), 100 * plan->blend);
-  log_lists(options, plan);
+  log_lists(plan);
   log_info("Estimated memory consumption: %" PRIu64 "B/particle", plan->per_rank[0].costs.bytes_per_particle);
   log_info("Estimated memory consumption: %" PRIu64 "B/cell", plan->per_rank[0].costs.bytes_per_cell);
 }
 
-static void log_candidates(const case_census *census, const run_plan *plan) {
+static void log_candidates(const run_plan *plan) {
   log_info("Candidate splits, each by its worst rank (time lost to transfers and imbalance is a model's):\n"
            "  split   bands  bursts      halo  imbalance  time lost");
   for (int k = 0; k < plan->split.count; k++) {
     const split_candidate *split = &plan->split.candidates[k];
-    log_info("  %-5s %7d %7d %8.1f%% %10.3f %9.1f%%%s", split_name(&census->grid, plan->ranks, split->bands).text,
-             split->bands, split->bursts, 100 * split->halo_share, split->imbalance,
-             100 * split->lost_seconds / plan->split.work_seconds, k == plan->split.chosen ? "  chosen" : "");
+    log_info("  %-5s %7d %7d %8.1f%% %10.3f %9.1f%%%s", name_of(plan, split).text, split->bands, split->bursts,
+             100 * split->halo_share, split->imbalance, 100 * split->lost_seconds / plan->split.work_seconds,
+             k == plan->split.chosen ? "  chosen" : "");
   }
 }
 
@@ -108,49 +113,46 @@ static void warn_of_override(const run_plan *plan) {
 }
 
 /* The split that no flag would give; failing that, the best of this linearization. */
-static split_candidate unforced_split(const simulation_case *setup, const spume_options *options,
-                                      const case_census *census, const run_plan *plan, cell_grid *grid) {
-  split_choice choice = plan->split;
-  *grid = census->grid;
-  spume_options unforced = *options;
+static split_candidate unforced_split(const run_plan *plan, cell_grid *grid) {
+  split_candidate best = plan->split.candidates[split_quickest(&plan->split, 0)];
+  *grid = plan->census->grid;
+  spume_options unforced = *plan->options;
   unforced.has_linearization = false;
   unforced.split_axes = 0;
   case_census other;
-  if (grid_line_count(grid) <= MAX_COMPARED_LINES && census_make_alone(setup, &unforced, &other) == SPUME_OK) {
-    uint64_t *line_work = split_line_work(&other);
-    const split_choice theirs = split_choose(&other, line_work, plan->ranks, 0);
-    if (theirs.candidates[theirs.best].lost_seconds <= choice.candidates[choice.best].lost_seconds) {
-      choice = theirs;
-      *grid = other.grid;
-    }
-    free(line_work);
-    census_release(&other);
+  if (grid_line_count(grid) > MAX_COMPARED_LINES || census_make_alone(plan->setup, &unforced, &other) != SPUME_OK)
+    return best;
+  uint64_t *line_work = split_line_work(&other);
+  const split_choice theirs = split_choose(&other, line_work, plan->ranks, 0);
+  if (theirs.candidates[theirs.chosen].lost_seconds <= best.lost_seconds) {
+    best = theirs.candidates[theirs.chosen];
+    *grid = other.grid;
   }
-  return choice.candidates[choice.best];
+  free(line_work);
+  census_release(&other);
+  return best;
 }
 
-static void warn_of_poor_split(const simulation_case *setup, const spume_options *options, const case_census *census,
-                               const run_plan *plan) {
+static void warn_of_poor_split(const run_plan *plan) {
   const split_candidate *forced = &plan->split.candidates[plan->split.chosen];
   const double work = plan->split.work_seconds;
   if (plan->cut_for_memory || forced->lost_seconds <= (POOR_STEP - 1) * work) return;
   cell_grid grid;
-  const split_candidate better = unforced_split(setup, options, census, plan, &grid);
+  const split_candidate better = unforced_split(plan, &grid);
   const double slowdown = (work + forced->lost_seconds) / (work + better.lost_seconds);
   if (forced->lost_seconds <= POOR_LOSS * better.lost_seconds || slowdown <= POOR_STEP) return;
   log_warning("poor_split",
               "linearization %s with split %s is a poor choice for %d ranks: halo up to %.1f%%, %d bursts, imbalance "
               "%.2f. --linearization %s --split %s has %.1f%%, %d and %.2f, and an estimated %.0f%% shorter step.",
-              grid_linearization(&census->grid).text, split_name(&census->grid, plan->ranks, forced->bands).text,
-              plan->ranks, 100 * forced->halo_share, forced->bursts, forced->imbalance, grid_linearization(&grid).text,
+              grid_linearization(&plan->census->grid).text, name_of(plan, forced).text, plan->ranks,
+              100 * forced->halo_share, forced->bursts, forced->imbalance, grid_linearization(&grid).text,
               split_name(&grid, plan->ranks, better.bands).text, 100 * better.halo_share, better.bursts,
               better.imbalance, 100 * (1 - 1 / slowdown));
 }
 
-static void log_warnings(const simulation_case *setup, const spume_options *options, const case_census *census,
-                         const run_plan *plan) {
+static void log_warnings(const run_plan *plan) {
   warn_of_override(plan);
-  if (options->has_linearization || options->split_axes) warn_of_poor_split(setup, options, census, plan);
+  if (plan->options->has_linearization || plan->options->split_axes) warn_of_poor_split(plan);
 }
 
 static void log_rank(const run_plan *plan, int number) {
@@ -162,11 +164,9 @@ static void log_rank(const run_plan *plan, int number) {
            rank->bursts - rank->node_bursts);
 }
 
-void plan_log(const simulation_case *setup, const spume_options *options, const case_census *census,
-              const run_plan *plan) {
-  log_bodies(setup);
-  log_overview(setup, options, census, plan);
-  const bool lists_all = plan->ranks <= MAX_LISTED_RANKS || options->debug & DEBUG_BURSTS;
+void plan_log(const run_plan *plan) {
+  log_overview(plan);
+  const bool lists_all = plan->ranks <= MAX_LISTED_RANKS || plan->options->debug & DEBUG_BURSTS;
   const int fullest = plan_fullest_rank(plan);
   int busiest = 0;
   for (int rank = 1; rank < plan->ranks; rank++)
@@ -176,14 +176,8 @@ void plan_log(const simulation_case *setup, const spume_options *options, const 
              plan->ranks, fullest, busiest);
   for (int rank = 0; rank < plan->ranks; rank++)
     if (lists_all || rank == 0 || rank == fullest || rank == busiest) log_rank(plan, rank);
-  if (options->debug & DEBUG_BURSTS) log_candidates(census, plan);
-  log_warnings(setup, options, census, plan);
-}
-
-static hint_text bounds_text(const scene_geometry *geometry, const shape_spec *shape) {
-  double min[3], max[3];
-  shape_nominal_bounds(shape, geometry->dimensions, min, max);
-  return span_text(min, max, geometry->dimensions);
+  if (plan->options->debug & DEBUG_BURSTS) log_candidates(plan);
+  log_warnings(plan);
 }
 
 void plan_log_shapes(const simulation_case *setup, const case_census *census, log_function *log) {
@@ -191,10 +185,12 @@ void plan_log_shapes(const simulation_case *setup, const case_census *census, lo
   for (size_t s = 0; s < geometry->shape_count; s++) {
     if (geometry->shapes[s].role == ROLE_VOID) continue;
     const uint64_t count = census->shape_particles[s];
+    double min[3], max[3];
+    shape_nominal_bounds(&geometry->shapes[s], geometry->dimensions, min, max);
     log("%s: %s %s particles, %.6g %s, within %s", shape_label(geometry, s).text, text_count(count).text,
         geometry->shapes[s].role == ROLE_FLUID ? "fluid" : "wall",
         (double)count * pow(geometry->deltap, geometry->dimensions), geometry->dimensions == 3 ? "m3" : "m2",
-        bounds_text(geometry, &geometry->shapes[s]).text);
+        span_text(min, max, geometry->dimensions).text);
   }
   double *beds = sensor_gauge_beds(setup);
   for (size_t g = 0; g < setup->gauge_count; g++)
@@ -205,7 +201,7 @@ void plan_log_shapes(const simulation_case *setup, const case_census *census, lo
 /* ---- JSON ---- */
 
 /* JSON's integers are signed here, and a margin may be as large as the user likes. */
-static json_int_t json_count(uint64_t count) { return (json_int_t)MIN(count, INT64_MAX); }
+static json_t *json_count(uint64_t count) { return json_integer((json_int_t)MIN(count, INT64_MAX)); }
 
 static json_t *rank_to_json(const rank_plan *rank) {
   const struct {
@@ -220,23 +216,22 @@ static json_t *rank_to_json(const rank_plan *rank) {
                  {"safety_margin_bytes", rank->safety_margin_bytes},
                  {"allocable", rank->allocable},
                  {"bytes_planned", rank->bytes_planned},
-                 {"peers", (uint64_t)rank->peers},
+                 {"peers", (uint64_t)rank->bursts},
                  {"bursts", (uint64_t)rank->bursts},
                  {"inflow_room", rank->inflow_room},
                  {"particles_planned", rank->extents.particles},
                  {"work", rank->work}};
   json_t *object = json_object();
   for (size_t k = 0; k < COUNT_OF(figures); k++)
-    json_object_set_new(object, figures[k].key, json_integer(json_count(figures[k].value)));
+    json_object_set_new(object, figures[k].key, json_count(figures[k].value));
   return object;
 }
 
-static json_t *candidates_to_json(const case_census *census, const run_plan *plan) {
+static json_t *candidates_to_json(const run_plan *plan) {
   json_t *list = json_array();
   for (int k = 0; k < plan->split.count; k++) {
     const split_candidate *split = &plan->split.candidates[k];
-    json_array_append_new(list, json_pack("{ss si si sf sf sb}", "split",
-                                          split_name(&census->grid, plan->ranks, split->bands).text, "bands",
+    json_array_append_new(list, json_pack("{ss si si sf sf sb}", "split", name_of(plan, split).text, "bands",
                                           split->bands, "bursts", split->bursts, "halo_share", split->halo_share,
                                           "imbalance", split->imbalance, "chosen", k == plan->split.chosen));
   }
@@ -247,49 +242,49 @@ static json_t *buffers_to_json(const rank_plan *rank) {
   const memory_layout layout = layout_make(&rank->extents);
   json_t *object = json_object();
   for (size_t k = 0; k < layout.count; k++)
-    json_object_set_new(object, layout.buffers[k].name, json_integer(json_count(layout.buffers[k].bytes)));
+    json_object_set_new(object, layout.buffers[k].name, json_count(layout.buffers[k].bytes));
   return object;
 }
 
 static json_t *fewest_to_json(int ranks) { return ranks ? json_integer(ranks) : json_null(); }
 
 static json_t *lists_to_json(const list_search *lists) {
-  return json_pack("{sI sb so}", "bytes_per_particle", json_count(lists->bytes_per_particle), "fits", lists->fits,
+  return json_pack("{so sb so}", "bytes_per_particle", json_count(lists->bytes_per_particle), "fits", lists->fits,
                    "min_ranks", fewest_to_json(lists->min_ranks));
 }
 
-json_t *plan_to_json(const simulation_case *setup, const spume_options *options, const case_census *census,
-                     const run_plan *plan, const rank_search *search) {
+json_t *plan_to_json(const run_plan *plan, const rank_search *search) {
   const int fullest = plan_fullest_rank(plan);
   const memory_costs *costs = &plan->per_rank[0].costs;
-  const run_length length = plan_length(setup, options, census);
+  const run_estimates run = plan_estimates(plan);
   json_t *per_rank = json_array();
   for (int rank = 0; rank < plan->ranks; rank++) json_array_append_new(per_rank, rank_to_json(&plan->per_rank[rank]));
   const struct {
     const char *key;
     json_t *value;
   } members[] = {
-      {"particles", json_pack("{sI sI}", "fluid", json_count(census->fluid), "wall", json_count(census->wall))},
-      {"deltap", json_real(setup->model.deltap)},
+      {"particles",
+       json_pack("{so so}", "fluid", json_count(plan->census->fluid), "wall", json_count(plan->census->wall))},
+      {"deltap", json_real(plan->setup->model.deltap)},
       {"ranks", json_integer(plan->ranks)},
       {"fits", json_boolean(plan->fits)},
       {"min_ranks", fewest_to_json(search->min_ranks)},
-      {"bytes_per_particle", json_integer(json_count(costs->bytes_per_particle))},
-      {"bytes_per_cell", json_integer(json_count(costs->bytes_per_cell))},
-      {"host_bytes_per_rank", json_integer(json_count(plan_host_bytes(setup, options, census, plan)))},
-      {"bytes_per_frame", json_integer(json_count(plan_frame_bytes(setup, census)))},
-      {"frames_planned", json_integer(json_count(length.frames))},
-      {"bytes_per_checkpoint", json_integer(json_count(length.checkpoint_bytes))},
-      {"max_dt", json_real(length.max_dt)},
-      {"min_steps", json_integer(json_count(length.min_steps))},
+      {"bytes_per_particle", json_count(costs->bytes_per_particle)},
+      {"bytes_per_cell", json_count(costs->bytes_per_cell)},
+      {"host_bytes_per_rank", json_count(run.host_bytes)},
+      {"bytes_per_frame", json_count(run.frame_bytes)},
+      {"frames_planned", json_count(run.frames)},
+      {"bytes_per_checkpoint", json_count(run.checkpoint_bytes)},
+      {"max_dt", json_real(run.max_dt)},
+      {"min_steps", json_count(run.min_steps)},
       {"neighbor_lists", json_string(plan_lists_name(plan->streams_lists))},
       {"neighbor_list_options",
        json_pack("{so so}", "stored", lists_to_json(&search->lists[0]), "streamed", lists_to_json(&search->lists[1]))},
-      {"linearization", json_string(grid_linearization(&census->grid).text)},
-      {"split", json_string(split_name(&census->grid, plan->ranks, plan->decomposition.bands).text)},
+      {"linearization", json_string(grid_linearization(&plan->census->grid).text)},
+      {"split", json_string(split_name(&plan->census->grid, plan->ranks, plan->decomposition.bands).text)},
       {"bands", json_integer(plan->decomposition.bands)},
       {"cut_blend", json_real(plan->blend)},
-      {"split_candidates", candidates_to_json(census, plan)},
+      {"split_candidates", candidates_to_json(plan)},
       {"fullest_rank", json_pack("{si so}", "rank", fullest, "buffers", buffers_to_json(&plan->per_rank[fullest]))},
       {"per_rank", per_rank}};
   json_t *object = json_object();
@@ -368,39 +363,30 @@ static void print_lists(const run_plan *plan, const rank_search *search) {
   log_info("%s", "");
 }
 
-static void print_host(const simulation_case *setup, const spume_options *options, const case_census *census,
-                       const run_plan *plan) {
-  log_info("Host memory per rank: up to about %s, and what CUDA takes for itself",
-           text_bytes(plan_host_bytes(setup, options, census, plan)).text);
-  const memory_use geometry = plan_geometry_memory(&setup->geometry);
-  if (geometry.peak >= NOTABLE_BYTES)
+static void print_host_and_disk(const run_plan *plan) {
+  const run_estimates run = plan_estimates(plan);
+  log_info("Host memory per rank: up to about %s, and what CUDA takes for itself", text_bytes(run.host_bytes).text);
+  if (run.geometry.peak >= NOTABLE_BYTES)
     log_info("  of which the shapes' files and lakes take %s while the case loads, and %s after that",
-             text_bytes(geometry.peak).text, text_bytes(geometry.held).text);
+             text_bytes(run.geometry.peak).text, text_bytes(run.geometry.held).text);
+  const uint64_t all = (uint64_t)MIN((double)run.frame_bytes * (double)run.frames, 1e19);
+  log_info("Each frame: %s, so %s for the run's %s", text_bytes(run.frame_bytes).text, text_bytes(all).text,
+           text_count(run.frames).text);
+  log_info("Each checkpoint: %s", text_bytes(run.checkpoint_bytes).text);
 }
 
-static void print_disk(const simulation_case *setup, const spume_options *options, const case_census *census) {
-  const run_length length = plan_length(setup, options, census);
-  const uint64_t frame = plan_frame_bytes(setup, census);
-  const uint64_t all = (uint64_t)MIN((double)frame * (double)length.frames, 1e19);
-  log_info("Each frame: %s, so %s for the run's %s", text_bytes(frame).text, text_bytes(all).text,
-           text_count(length.frames).text);
-  log_info("Each checkpoint: %s", text_bytes(length.checkpoint_bytes).text);
-}
-
-static void print_table(const simulation_case *setup, const spume_options *options, const case_census *census,
-                        const run_plan *plan, const rank_search *search) {
-  const short_text each = text_bytes(options->device_memory);
-  log_info("Plan for %s at deltap %g, on %d x %s", setup->name, setup->model.deltap, plan->ranks, each.text);
-  log_bodies(setup);
-  log_overview(setup, options, census, plan);
+static void print_table(const run_plan *plan, const rank_search *search) {
+  const short_text each = text_bytes(plan->options->device_memory);
+  log_info("Plan for %s at deltap %g, on %d x %s", plan->setup->name, plan->setup->model.deltap, plan->ranks,
+           each.text);
+  log_overview(plan);
   print_ranks(plan);
   print_buffers(plan);
   if (plan->ranks > 1) {
-    log_candidates(census, plan);
+    log_candidates(plan);
     log_info("%s", "");
   }
-  print_host(setup, options, census, plan);
-  print_disk(setup, options, census);
+  print_host_and_disk(plan);
   print_lists(plan, search);
   const int fewest = search->min_ranks;
   log_info("Fewest ranks of %s that fit: %s%s", each.text, fewest ? "" : "none up to ",
@@ -420,22 +406,25 @@ static spume_status check_roughly(const simulation_case *setup, const spume_opti
                                   const case_census *census) {
   const int ranks = MAX(options->ranks, 1);
   if (!census->is_slow_to_count) return SPUME_OK;
-  const spume_status status = plan_check_roughly(setup, options, census, ranks, options->device_memory);
+  int least;
+  const spume_status status = plan_check_roughly(setup, options, census, ranks, options->device_memory, &least);
   if (status != SPUME_OK && options->json)
-    print_object(plan_rough_json(setup, options, census, ranks, options->device_memory));
+    print_object(json_pack("{sf si sb sI so}", "deltap", setup->model.deltap, "ranks", ranks, "fits", false,
+                           "estimated_particles", (json_int_t)census->estimate, "estimated_min_ranks",
+                           fewest_to_json(least)));
   return status;
 }
 
 static spume_status print_plan(const simulation_case *setup, const spume_options *options, const case_census *census) {
   run_plan plan;
   TRY(plan_make_even(setup, options, census, MAX(options->ranks, 1), options->device_memory, &plan));
-  const rank_search search = rank_search_make(setup, options, census, &plan);
+  const rank_search search = rank_search_make(&plan);
   if (options->json)
-    print_object(plan_to_json(setup, options, census, &plan, &search));
+    print_object(plan_to_json(&plan, &search));
   else
-    print_table(setup, options, census, &plan, &search);
-  log_warnings(setup, options, census, &plan);
-  spume_status status = plan.fits ? SPUME_OK : plan_refuse(setup, options, &plan, &search);
+    print_table(&plan, &search);
+  log_warnings(&plan);
+  spume_status status = plan.fits ? SPUME_OK : plan_refuse(&plan, &search);
   if (fflush(stdout) != 0 || ferror(stdout))
     status = status_fail(SPUME_IO_FAILURE, "the plan could not be written to standard output. Is the disk full?");
   plan_release(&plan);

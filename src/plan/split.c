@@ -145,7 +145,7 @@ void split_assess(split_candidate *candidate, const rank_share *shares, int rank
   uint64_t total_work = 0;
   for (int rank = 0; rank < ranks; rank++) total_work += shares[rank].work;
   const double mean_work = (double)MAX(total_work, 1) / ranks;
-  *candidate = (split_candidate){.bands = candidate->bands, .is_allowed = candidate->is_allowed};
+  *candidate = (split_candidate){.bands = candidate->bands};
   for (const rank_share *rank = shares; rank < shares + ranks; rank++) {
     const double bytes = (double)MAX(rank->sent, rank->halo) * sizeof(record);
     const double transfer = rank->peer_count * BURST_SECONDS + bytes / BYTES_PER_SECOND;
@@ -157,11 +157,11 @@ void split_assess(split_candidate *candidate, const rank_share *shares, int rank
   }
 }
 
-/* The earliest wins a tie, as more bands keep a rank's lines closer together. -1 if there is none. */
-static int quickest_candidate(const split_choice *choice, bool allowed_only) {
+/* The earliest wins a tie, as more bands keep a rank's lines closer together. */
+int split_quickest(const split_choice *choice, unsigned excluded) {
   int quickest = -1;
   for (int k = 0; k < choice->count; k++)
-    if ((choice->candidates[k].is_allowed || !allowed_only) &&
+    if (!(excluded >> k & 1) &&
         (quickest < 0 || choice->candidates[k].lost_seconds < choice->candidates[quickest].lost_seconds))
       quickest = k;
   return quickest;
@@ -177,16 +177,16 @@ split_choice split_choose(const case_census *census, const uint64_t *line_work, 
   const cell_grid *grid = &census->grid;
   split_choice choice = {.work_seconds = mean_work_seconds(grid, line_work, ranks)};
   list_candidates(&choice, grid, line_work, ranks);
-  for (split_candidate *candidate = choice.candidates; candidate < choice.candidates + choice.count; candidate++) {
+  for (int k = 0; k < choice.count; k++) {
+    split_candidate *candidate = &choice.candidates[k];
     partition decomposition = partition_make(grid, line_work, ranks, candidate->bands);
     rank_share *shares = split_shares(census, line_work, &decomposition);
     split_assess(candidate, shares, ranks);
-    candidate->is_allowed = !axes || axes == cut_axes(grid, ranks, candidate->bands);
+    if (axes && axes != cut_axes(grid, ranks, candidate->bands)) choice.excluded |= 1U << k;
     shares_release(shares, ranks);
     partition_release(&decomposition);
   }
-  choice.best = quickest_candidate(&choice, false);
-  choice.chosen = quickest_candidate(&choice, true);
-  if (choice.chosen < 0) choice.chosen = choice.best; /* too few ranks or lines to cut all of `axes` */
+  if (split_quickest(&choice, choice.excluded) < 0) choice.excluded = 0; /* too few ranks or lines to cut all `axes` */
+  choice.chosen = split_quickest(&choice, choice.excluded);
   return choice;
 }

@@ -12,7 +12,6 @@ enum { WORK_FLUID = 20, WORK_WET_WALL = 10, WORK_DRY_WALL = 1 };
 /* Every figure is that of the rank for which it is worst. Times are a model's, for one force evaluation. */
 typedef struct {
   int bands;
-  bool is_allowed; /* by --split */
   int bursts;
   uint64_t lines;      /* owned and halo */
   double halo_share;   /* halo over owned particles */
@@ -23,7 +22,8 @@ typedef struct {
 typedef struct {
   int count;
   split_candidate candidates[MAX_SPLIT_CANDIDATES]; /* by falling bands */
-  int chosen, best;                                 /* the quickest of those allowed, and of all */
+  int chosen;                                       /* the quickest of those allowed */
+  unsigned excluded;                                /* a bit for each candidate that --split rules out */
   double work_seconds;                              /* of the mean rank */
 } split_choice;
 
@@ -35,6 +35,9 @@ uint64_t *split_line_work(const case_census *census);
 
 /* `axes` are those of --split, and have passed split_check(). */
 split_choice split_choose(const case_census *census, const uint64_t *line_work, int ranks, unsigned axes);
+
+/* The quickest candidate whose bit is not in `excluded`, or -1. */
+int split_quickest(const split_choice *choice, unsigned excluded);
 
 /* Sets a candidate's figures from the shares of its decomposition. */
 void split_assess(split_candidate *candidate, const rank_share *shares, int ranks);

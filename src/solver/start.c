@@ -81,7 +81,8 @@ static spume_status start_census(simulation *run, const checkpoint_reader *reade
 static spume_status check_roughly(simulation *run) {
   uint64_t max_free = 0;
   for (int rank = 0; rank < comm_size(); rank++) max_free = MAX(max_free, run->binding.ranks[rank].free_bytes);
-  const spume_status status = plan_check_roughly(&run->setup, run->options, &run->census, comm_size(), max_free);
+  const spume_status status =
+      plan_check_roughly(&run->setup, run->options, &run->census, comm_size(), max_free, &(int){0});
   if (status != SPUME_OK) run->first_plan = json_pack("{sb}", "fits", false);
   return status;
 }
@@ -124,12 +125,12 @@ static spume_status bind_and_plan(simulation *run, checkpoint_reader *reader, pa
   const run_plan *plan = &run->distribution.plan;
   TRY(distribution_plan(&run->distribution, &run->distribution.plan));
   run->streaming_ranks = plan->streams_lists ? (uint64_t)comm_size() : 0;
-  plan_log(&run->setup, run->options, &run->census, plan);
-  const rank_search search = rank_search_make(&run->setup, run->options, &run->census, plan);
+  plan_log(plan);
+  const rank_search search = rank_search_make(plan);
   const bool speaks = comm_rank() == 0;
-  if (speaks) run->first_plan = plan_to_json(&run->setup, run->options, &run->census, plan, &search);
+  if (speaks) run->first_plan = plan_to_json(plan, &search);
   if (plan->fits) return SPUME_OK;
-  return comm_reduce_status(speaks ? plan_refuse(&run->setup, run->options, plan, &search) : SPUME_OK);
+  return comm_reduce_status(speaks ? plan_refuse(plan, &search) : SPUME_OK);
 }
 
 /* Bad input leaves no folder behind. Any other failure leaves its log and summary, unless an earlier run is there. */

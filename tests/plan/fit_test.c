@@ -102,8 +102,8 @@ END_TEST
 START_TEST(auto_streams_only_where_stored_lists_do_not_fit) {
   counted_case counted = count_case(STILL_WATER, (spume_options){.particles_per_height = 400});
   run_plan plan = plan_of(&counted, _i, CARD);
-  const rank_search search = search_of(&counted, &plan);
-  json_t *object = plan_to_json(&counted.setup, &counted.options, &counted.census, &plan, &search);
+  const rank_search search = rank_search_make(&plan);
+  json_t *object = plan_to_json(&plan, &search);
   const char *chosen;
   int fewest[3], bytes[2], fits[2];
   ck_assert_int_eq(json_unpack(object, "{ss si s{s{si sb si} s{si sb si}}}", "neighbor_lists", &chosen, "min_ranks",
@@ -115,11 +115,11 @@ START_TEST(auto_streams_only_where_stored_lists_do_not_fit) {
   ck_assert(plan.fits == (_i >= 2) && fits[0] == (_i >= fewest[0]) && fits[1] == (_i >= 2));
   ck_assert(fewest[0] == 4 && fewest[1] == 2 && fewest[2] == 2 && bytes[0] <= 300 && bytes[1] <= 110);
   start_capture();
-  plan_log(&counted.setup, &counted.options, &counted.census, &plan);
+  plan_log(&plan);
   const char *text = stop_capture();
   ck_assert_holds(text, _i < fewest[0] ? "because stored lists do not fit: rank " : "Neighbour lists: stored");
   if (!plan.fits) {
-    plan_refuse(&counted.setup, &counted.options, &plan, &search);
+    plan_refuse(&plan, &search);
     ck_assert_holds(status_message(), "even with streamed");
     ck_assert_holds(status_message(), "run on 2 ranks, each with this much memory, or on ");
   }
@@ -132,11 +132,13 @@ END_TEST
 START_TEST(the_rough_check_asks_for_no_more_ranks_than_fit) {
   counted_case counted = count_case(STILL_WATER, (spume_options){.particles_per_height = 800});
   ck_assert_double_eq(counted.census.estimate, (double)(counted.census.fluid + counted.census.wall));
-  ck_assert_int_eq(plan_check_roughly(&counted.setup, &counted.options, &counted.census, 1, CARD), SPUME_DOES_NOT_FIT);
+  ck_assert_int_eq(plan_check_roughly(&counted.setup, &counted.options, &counted.census, 1, CARD, &(int){0}),
+                   SPUME_DOES_NOT_FIT);
   ck_assert_holds(status_message(), "run on at least ");
   const int least = (int)strtol(strstr(status_message(), "at least ") + strlen("at least "), NULL, 10);
   ck_assert(!case_fits(&counted, least - 1, CARD) && case_fits(&counted, least + 2, CARD));
-  ck_assert_int_eq(plan_check_roughly(&counted.setup, &counted.options, &counted.census, least / 3, CARD), SPUME_OK);
+  ck_assert_int_eq(plan_check_roughly(&counted.setup, &counted.options, &counted.census, least / 3, CARD, &(int){0}),
+                   SPUME_OK);
   release_case(&counted);
 }
 END_TEST

@@ -8,6 +8,7 @@
 #include "support/suite.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -46,10 +47,6 @@ static inline bool case_fits(const counted_case *counted, int ranks, uint64_t fr
   const bool fits = plan.fits;
   plan_release(&plan);
   return fits;
-}
-
-static inline rank_search search_of(const counted_case *counted, const run_plan *plan) {
-  return rank_search_make(&counted->setup, &counted->options, &counted->census, plan);
 }
 
 /* What has been written to `file`; valid until the next call. Closes it. */

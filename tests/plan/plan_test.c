@@ -11,7 +11,7 @@ static const char *log_of(spume_options options, int ranks) {
   counted_case counted = count_case(STILL_WATER, options);
   run_plan plan = plan_of(&counted, ranks, CARD);
   start_capture();
-  plan_log(&counted.setup, &options, &counted.census, &plan);
+  plan_log(&plan);
   plan_release(&plan);
   release_case(&counted);
   return stop_capture();
@@ -87,7 +87,7 @@ START_TEST(random_plans_keep_their_promises) {
     owned += plan.per_rank[rank].owned;
   }
   ck_assert_uint_eq(owned, counted.census.fluid + counted.census.wall);
-  const rank_search search = search_of(&counted, &plan);
+  const rank_search search = rank_search_make(&plan);
   const int fewest = search.min_ranks;
   if (options.neighbor_lists == LISTS_AUTO)
     ck_assert(plan.fits == (search.lists[0].fits || search.lists[1].fits) &&
@@ -119,10 +119,10 @@ START_TEST(the_large_tank_fits_and_more_ranks_add_room) {
     ck_assert(plan.fits);
     ck_assert_uint_le(fullest->costs.bytes_per_particle, 300);
     ck_assert_uint_lt(fullest->bytes_planned, bytes);
-    ck_assert_uint_lt(plan_host_bytes(&counted.setup, &counted.options, &counted.census, &plan), host_bytes);
+    ck_assert_uint_lt(plan_estimates(&plan).host_bytes, host_bytes);
     bytes = fullest->bytes_planned;
-    host_bytes = plan_host_bytes(&counted.setup, &counted.options, &counted.census, &plan);
-    const rank_search search = search_of(&counted, &plan);
+    host_bytes = plan_estimates(&plan).host_bytes;
+    const rank_search search = rank_search_make(&plan);
     ck_assert(search.min_ranks == 2 && search.lists[0].min_ranks == 4);
     ck_assert_double_le(split->halo_share, ranks <= 16 ? 0.12 : 0.35);
     ck_assert_double_le(split->imbalance, 1.05);
@@ -140,7 +140,7 @@ static void check_bursts(const char *path) {
     for (int rank = 0; rank < plan.ranks; rank++) {
       subdomain_map map = subdomain_map_make(&plan.decomposition, rank);
       const rank_plan *planned = &plan.per_rank[rank];
-      ck_assert(planned->bursts == map.peer_count && planned->peers == map.peer_count);
+      ck_assert(planned->bursts == map.peer_count);
       ck_assert_uint_eq(planned->extents.cells, (uint64_t)map.line_count * counted.census.grid.cells[FAST]);
       subdomain_map_release(&map);
     }
@@ -261,8 +261,8 @@ START_TEST(a_rank_past_the_index_limits_does_not_fit) {
   counted.census.grid.cells[FAST] = 90000000;
   run_plan plan = plan_of(&counted, 1, UINT64_MAX);
   ck_assert(!plan.fits && plan.per_rank[0].allocable == MAX_RANK_PARTICLES);
-  const rank_search search = search_of(&counted, &plan);
-  plan_refuse(&counted.setup, &counted.options, &plan, &search);
+  const rank_search search = rank_search_make(&plan);
+  plan_refuse(&plan, &search);
   ck_assert_holds(status_message(), "cells, and a rank can index 2,000,000,000");
   plan_release(&plan);
   release_case(&counted);
@@ -271,11 +271,12 @@ END_TEST
 
 START_TEST(a_frame_counts_only_what_it_holds) {
   counted_case counted = count_case(STILL_WATER, (spume_options){0});
-  ck_assert_uint_eq(plan_frame_bytes(&counted.setup, &counted.census),
-                    62 * (counted.census.fluid + counted.census.wall));
+  run_plan plan = plan_of(&counted, 1, CARD);
+  ck_assert_uint_eq(plan_estimates(&plan).frame_bytes, 62 * (counted.census.fluid + counted.census.wall));
   counted.setup.frame_walls = FRAME_WALLS_ONCE;
   counted.setup.omitted_fields = FRAME_ID;
-  ck_assert_uint_eq(plan_frame_bytes(&counted.setup, &counted.census), 54 * counted.census.fluid);
+  ck_assert_uint_eq(plan_estimates(&plan).frame_bytes, 54 * counted.census.fluid);
+  plan_release(&plan);
   release_case(&counted);
 }
 END_TEST

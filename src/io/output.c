@@ -9,7 +9,6 @@
 #include "io/folder/names.h"
 #include "io/folder/summary.h"
 #include "io/frames/list.h"
-#include "memory/layout.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -45,30 +44,20 @@ static spume_status open_log(run_output *output) {
   return SPUME_OK;
 }
 
-static void close_log(run_output *output) {
-  if (!output->log) return;
-  log_attach(NULL);
-  fclose(output->log);
-}
-
-static spume_status write_case(const run_folder *folder, const char *text) {
-  TRY(directory_write_text(&folder->top, folder_case_file(folder), text));
-  char *json;
-  TRY(case_text_to_json(text, &json));
-  const spume_status status = directory_write_text(&folder->top, folder_case_json_file(folder), json);
-  free(json);
-  return status;
-}
-
 static spume_status start_case_and_log(run_output *output) {
   const run_folder *folder = &output->folder;
-  TRY(write_case(folder, output->case_text));
+  TRY(directory_write_text(&folder->top, folder->case_file, output->case_text));
+  char *json;
+  TRY(case_text_to_json(output->case_text, &json));
+  const spume_status status = directory_write_text(&folder->top, folder->json_file, json);
+  free(json);
+  TRY(status);
   TRY(resume_settings_write(&folder->top, output->setup, &output->options));
   TRY(open_log(output));
-  if (folder->holds_input)
+  if (strcmp(folder->case_file, CASE_FILE) != 0)
     log_info("%s/" CASE_FILE " is an input and is left as it is; the resolved case is " SPARE_CASE_FILE,
              folder->top.path);
-  if (folder->holds_users_json)
+  if (strcmp(folder->json_file, CASE_JSON_FILE) != 0)
     log_info("%s/" CASE_JSON_FILE " is left as it is; the resolved case's JSON is " SPARE_CASE_JSON_FILE,
              folder->top.path);
   return SPUME_OK;
@@ -115,8 +104,11 @@ bool output_holds_earlier_run(const run_output *output) {
 /* Returns this rank's first failure, starting with `status`. */
 static spume_status release_output(run_output *output, spume_status status) {
   status = series_close(&output->series, status);
-  close_log(output);
-  frame_list_release(&output->frames);
+  if (output->log) {
+    log_attach(NULL);
+    fclose(output->log);
+  }
+  free(output->frames.times);
   folder_release(&output->folder);
   free(output->case_text);
   json_decref(output->earlier_warnings);
@@ -124,46 +116,37 @@ static spume_status release_output(run_output *output, spume_status status) {
   return status;
 }
 
-/* `first_text` is the resolved case that the run has had so far. */
-static run_output *make_output(const simulation_case *setup, const spume_options *options, const char *first_text) {
-  run_output *output = heap_allocate(1, sizeof *output);
-  output->case_text = case_text_for_resume(setup, first_text);
-  output->setup = output->frames.setup = setup;
-  output->options = *options;
-  output->options.keeps_packing = false;
-  return output;
-}
-
-static spume_status finish_opening(run_output *opened, spume_status status, run_output **output) {
-  *output = status == SPUME_OK ? opened : NULL;
-  return status == SPUME_OK ? SPUME_OK : release_output(opened, status);
-}
-
-spume_status output_open(const simulation_case *setup, const spume_options *options, run_output **output) {
-  run_output *opened = make_output(setup, options, setup->resolved_text);
-  spume_status status = folder_claim(setup, options, NULL, &opened->folder);
-  if (status == SPUME_OK && !opened->folder.holds_output) status = output_begin(opened);
-  return finish_opening(opened, status, output);
-}
-
-spume_status output_resume(const simulation_case *setup, const spume_options *options, const checkpoint_reader *reader,
-                           run_output **output) {
-  const checkpoint_record *stored = checkpoint_contents(reader);
-  run_output *opened = make_output(setup, options, stored->case_text);
-  if (stored->warnings) opened->earlier_warnings = json_loads(stored->warnings, 0, NULL);
-  opened->choice = *checkpoint_chosen(reader);
-  if (!output_continues(opened))
-    return finish_opening(opened, folder_claim(setup, options, opened->choice.path, &opened->folder), output);
+/* Takes the checkpoint's own folder, and checks that its files can be continued. */
+static spume_status reclaim(run_output *output, const checkpoint_record *stored) {
   const run_progress *progress = &stored->header.progress;
-  opened->options.keeps_packing =
-      options->keeps_packing || (progress->step == 0 && progress->repack_step == progress->repack_steps);
-  frame_list *frames = &opened->frames;
+  output->options.keeps_packing |= progress->step == 0 && progress->repack_step == progress->repack_steps;
+  frame_list *frames = &output->frames;
   frames->count = stored->header.frames;
   frames->times = heap_allocate(frames->count, sizeof *frames->times);
   memcpy(frames->times, stored->frame_times, frames->count * sizeof *frames->times);
-  spume_status status = folder_reclaim(setup, opened->choice.run_folder, &opened->folder);
-  if (status == SPUME_OK) status = comm_reduce_status(comm_rank() == 0 ? check_files(opened, stored) : SPUME_OK);
-  return finish_opening(opened, status, output);
+  TRY(folder_reclaim(output->setup, output->choice.run_folder, &output->folder));
+  return comm_reduce_status(comm_rank() == 0 ? check_files(output, stored) : SPUME_OK);
+}
+
+static spume_status take_folder(run_output *output, const checkpoint_record *stored) {
+  if (output_continues(output)) return reclaim(output, stored);
+  output->options.keeps_packing = false;
+  TRY(folder_claim(output->setup, &output->options, output->choice.path, &output->folder));
+  return stored || output->folder.holds_output ? SPUME_OK : output_begin(output);
+}
+
+spume_status output_open(const simulation_case *setup, const spume_options *options, const checkpoint_reader *reader,
+                         run_output **output) {
+  const checkpoint_record *stored = reader ? checkpoint_contents(reader) : NULL;
+  run_output *opened = heap_allocate(1, sizeof *opened);
+  opened->setup = opened->frames.setup = setup;
+  opened->options = *options;
+  opened->case_text = case_text_for_resume(setup, stored ? stored->case_text : setup->resolved_text);
+  if (reader) opened->choice = *checkpoint_chosen(reader);
+  if (stored && stored->warnings) opened->earlier_warnings = json_loads(stored->warnings, 0, NULL);
+  const spume_status status = take_folder(opened, stored);
+  *output = status == SPUME_OK ? opened : NULL;
+  return status == SPUME_OK ? SPUME_OK : release_output(opened, status);
 }
 
 const char *output_directory(const run_output *output) { return output->folder.top.path; }

@@ -4,21 +4,19 @@
 #include "base/text.h"
 #include "io/checkpoint/file.h"
 #include "io/frames/frame.h"
-#include "io/series/series.h"
+#include "io/series.h"
 
 #include <jansson.h>
 
 typedef struct run_output run_output;
 
-/* Makes or locks the folder, and begins at once if no earlier run is in it. `setup` and `options` must outlive
- * `output`, which is NULL after a failure. A limit on file size is a status only while SIGXFSZ is ignored.
- * With `--resume auto`, an earlier start of the same case that left no checkpoint may be cleared. */
-spume_status output_open(const simulation_case *setup, const spume_options *options, run_output **output);
-
-/* As output_open(), for a run that goes on from `reader`: once it begins, its folder's series and frames are cut
- * back to the checkpoint, and continue from there. Any other folder starts empty, as a new run's does. */
-spume_status output_resume(const simulation_case *setup, const spume_options *options, const checkpoint_reader *reader,
-                           run_output **output);
+/* Makes or locks the folder. `setup` and `options` must outlive `output`, which is NULL after a failure. A limit on
+ * file size is a status only while SIGXFSZ is ignored. With no `reader`, begins at once if no earlier run is in the
+ * folder; with `--resume auto`, an earlier start of the same case that left no checkpoint may be cleared. A run that
+ * goes on from `reader` has its own folder's series and frames cut back to the checkpoint once it begins. Any other
+ * folder starts empty, as a new run's does. */
+spume_status output_open(const simulation_case *setup, const spume_options *options, const checkpoint_reader *reader,
+                         run_output **output);
 
 /* The first change to the folder, which every write makes if need be: clears or cuts back an earlier run, writes
  * case.cfg and the CSV headers, and attaches log.txt. */

@@ -221,28 +221,22 @@ void shared_file_add_group(shared_file *file, const char *path) {
   H5Pclose(creation);
 }
 
-static void set_attribute(shared_file *file, const char *path, const char *name, hid_t type, hid_t space,
-                          const void *value) {
-  const hid_t attribute =
-      checked(file, H5Acreate_by_name(file->handle, path, name, type, space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
-  checked(file, H5Awrite(attribute, type, value));
-  H5Aclose(attribute);
-}
-
-void shared_file_set_text(shared_file *file, const char *path, const char *attribute, const char *text) {
-  const hid_t type = H5Tcopy(H5T_C_S1), space = H5Screate(H5S_SCALAR);
-  checked(file, H5Tset_size(type, strlen(text)));
-  checked(file, H5Tset_strpad(type, H5T_STR_NULLPAD));
-  set_attribute(file, path, attribute, type, space, text);
-  H5Sclose(space);
-  H5Tclose(type);
-}
-
 void shared_file_set_values(shared_file *file, const char *path, const char *attribute, hid_t type, const void *values,
                             size_t count) {
   const hid_t space = count == 1 ? H5Screate(H5S_SCALAR) : H5Screate_simple(1, &(hsize_t){count}, NULL);
-  set_attribute(file, path, attribute, type, space, values);
+  const hid_t made = checked(
+      file, H5Acreate_by_name(file->handle, path, attribute, type, space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
+  checked(file, H5Awrite(made, type, values));
+  H5Aclose(made);
   H5Sclose(space);
+}
+
+void shared_file_set_text(shared_file *file, const char *path, const char *attribute, const char *text) {
+  const hid_t type = H5Tcopy(H5T_C_S1);
+  checked(file, H5Tset_size(type, strlen(text)));
+  checked(file, H5Tset_strpad(type, H5T_STR_NULLPAD));
+  shared_file_set_values(file, path, attribute, type, text, 1);
+  H5Tclose(type);
 }
 
 hid_t shared_file_add_dataset(shared_file *file, const char *path, hid_t type, uint64_t rows, int columns) {

@@ -1,7 +1,7 @@
 /* One row of every series: the device adds up its own particles, and the ranks add up their sums. */
 #pragma once
 
-#include "io/series/series.h"
+#include "io/series.h"
 #include "solver/bodies.h"
 
 typedef struct {

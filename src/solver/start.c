@@ -136,8 +136,7 @@ static spume_status bind_and_plan(simulation *run, checkpoint_reader *reader, pa
 /* Bad input leaves no folder behind. Any other failure leaves its log and summary, unless an earlier run is there. */
 static spume_status open_folder(simulation *run, const checkpoint_reader *reader, spume_status so_far) {
   if (so_far == SPUME_BAD_INPUT) return so_far;
-  TRY(reader ? output_resume(&run->setup, run->options, reader, &run->output)
-             : output_open(&run->setup, run->options, &run->output));
+  TRY(output_open(&run->setup, run->options, reader, &run->output));
   return so_far;
 }
 

@@ -71,7 +71,7 @@ void scratch_leave(void) {
 
 run_output *open_output(void) {
   run_output *output;
-  EXPECT(SPUME_OK, output_open(&setup, &options, &output));
+  EXPECT(SPUME_OK, output_open(&setup, &options, NULL, &output));
   return output;
 }
 

@@ -14,7 +14,7 @@
 
 static void expect_refusal(spume_status status, const char *cause) {
   run_output *output;
-  EXPECT(status, output_open(&setup, &options, &output));
+  EXPECT(status, output_open(&setup, &options, NULL, &output));
   EXPECT_MESSAGE(cause);
   ck_assert_ptr_null(output);
 }
@@ -178,7 +178,7 @@ START_TEST(a_folder_is_locked_until_its_process_dies) {
   const pid_t child = fork();
   if (child == 0) {
     run_output *output;
-    if (output_open(&setup, &options, &output) == SPUME_OK && output_write_sample(output, &sample) == SPUME_OK)
+    if (output_open(&setup, &options, NULL, &output) == SPUME_OK && output_write_sample(output, &sample) == SPUME_OK)
       raise(SIGSTOP);
     _exit(1);
   }

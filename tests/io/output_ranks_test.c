@@ -195,10 +195,10 @@ START_TEST(all_ranks_share_a_folder_and_its_refusal) {
   comm_broadcast(path, sizeof path, 0);
   ck_assert_str_eq(output_directory(output), path);
   options.directory = path;
-  EXPECT(SPUME_BAD_INPUT, output_open(&setup, &options, &second));
+  EXPECT(SPUME_BAD_INPUT, output_open(&setup, &options, NULL, &second));
   EXPECT_MESSAGE("another run");
   close_output(output);
-  EXPECT(SPUME_BAD_INPUT, output_open(&setup, &options, &second));
+  EXPECT(SPUME_BAD_INPUT, output_open(&setup, &options, NULL, &second));
   EXPECT_MESSAGE("--overwrite");
   options.overwrite = true;
   close_output(open_output());
@@ -207,7 +207,7 @@ START_TEST(all_ranks_share_a_folder_and_its_refusal) {
 START_TEST(a_folder_that_one_rank_cannot_see_is_a_failure) {
   if (comm_rank() == 2) ck_assert_int_eq(chdir(mkdtemp((char[]){"elsewhere_XXXXXX"})), 0);
   run_output *output;
-  EXPECT(SPUME_IO_FAILURE, output_open(&setup, &options, &output));
+  EXPECT(SPUME_IO_FAILURE, output_open(&setup, &options, NULL, &output));
   EXPECT_MESSAGE("rank 2 cannot open");
 }
 

@@ -65,7 +65,7 @@ START_TEST(a_checkpoint_before_any_frame_leaves_none) {
   ck_assert_uint_gt(file_size("out/walls.hdf"), 0);
   checkpoint_reader *reader;
   EXPECT(SPUME_OK, checkpoint_open(&setup, &options, &reader, &(run_progress){0}));
-  EXPECT(SPUME_OK, output_resume(&setup, &options, reader, &output));
+  EXPECT(SPUME_OK, output_open(&setup, &options, reader, &output));
   checkpoint_close(reader);
   EXPECT(SPUME_OK, output_begin(output));
   ck_assert_int_ne(access("out/summary.json", F_OK), 0);
@@ -171,9 +171,9 @@ START_TEST(a_live_folder_is_refused_and_so_is_one_that_moved_on) {
   EXPECT(SPUME_OK, checkpoint_open(&setup, &options, &reader, &(run_progress){0}));
   EXPECT(SPUME_OK, toy_checkpoint(live, 2));
   close_output(live);
-  EXPECT(SPUME_BAD_INPUT, output_resume(&setup, &options, reader, &second));
+  EXPECT(SPUME_BAD_INPUT, output_open(&setup, &options, reader, &second));
   EXPECT_MESSAGE("is later than");
-  EXPECT(SPUME_BAD_INPUT, output_open(&setup, &options, &second));
+  EXPECT(SPUME_BAD_INPUT, output_open(&setup, &options, NULL, &second));
   EXPECT_MESSAGE(CHECKPOINT(1));
   checkpoint_close(reader);
 }

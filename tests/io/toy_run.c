@@ -108,8 +108,7 @@ spume_status toy_run(uint64_t last_step) {
   options.checkpoints = toy.keep;
   TRY(checkpoint_open(&setup, &options, &reader, &progress));
   uint64_t step = reader ? progress.step + 1 : 0;
-  spume_status status =
-      reader ? output_resume(&setup, &options, reader, &output) : output_open(&setup, &options, &output);
+  spume_status status = output_open(&setup, &options, reader, &output);
   checkpoint_close(reader);
   TRY(status);
   status = output_begin(output);

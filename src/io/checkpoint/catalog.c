@@ -14,21 +14,15 @@
 #include <sys/stat.h>
 
 typedef struct {
-  size_t count;
+  size_t count, capacity;
   uint64_t *steps; /* newest first; free() it, after a failure too */
 } checkpoint_list;
-
-static bool is_checkpoint(const char *name, uint64_t *step) {
-  const char *rest = numbered_name_parse(NUMBERED_CHECKPOINT, name, step);
-  return rest && !*rest;
-}
 
 static spume_status add_step(const directory *place, const char *name, void *context) {
   (void)place;
   checkpoint_list *list = context;
-  if ((list->count & (list->count - 1)) == 0)
-    list->steps = heap_resize(list->steps, 2 * list->count + 1, sizeof *list->steps);
-  list->count += is_checkpoint(name, &list->steps[list->count]);
+  list->steps = heap_reserve(list->steps, &list->capacity, list->count + 1, sizeof *list->steps);
+  list->count += numbered_name_parse(NUMBERED_CHECKPOINT, name, "", &list->steps[list->count]);
   return SPUME_OK;
 }
 
@@ -38,7 +32,6 @@ static int newest_first(const void *left, const void *right) {
 }
 
 static spume_status checkpoint_list_read(const directory *place, checkpoint_list *list) {
-  *list = (checkpoint_list){0};
   TRY(directory_visit(place, add_step, list));
   if (list->count) qsort(list->steps, list->count, sizeof *list->steps, newest_first);
   return SPUME_OK;
@@ -46,7 +39,7 @@ static spume_status checkpoint_list_read(const directory *place, checkpoint_list
 
 void checkpoint_prune(const directory *place, int keep, bool keeps_packing) {
   if (keep == 0) return;
-  checkpoint_list list;
+  checkpoint_list list = {0};
   spume_status status = checkpoint_list_read(place, &list);
   for (size_t k = (size_t)keep; k < list.count && status == SPUME_OK; k++) {
     if (keeps_packing && list.steps[k] == 0) break;
@@ -62,7 +55,9 @@ typedef enum { NOT_LATER, LATER_DAMAGED, LATER } relation;
 
 static relation relation_to(const checkpoint_choice *choice, const char *name) {
   uint64_t step;
-  if (!is_checkpoint(name, &step) || step <= choice->step || strcmp(name, choice->name.text) == 0) return NOT_LATER;
+  if (!numbered_name_parse(NUMBERED_CHECKPOINT, name, "", &step) || step <= choice->step ||
+      strcmp(name, choice->name.text) == 0)
+    return NOT_LATER;
   return step <= choice->damaged_through ? LATER_DAMAGED : LATER;
 }
 
@@ -175,24 +170,7 @@ static spume_status search_disk(const spume_options *options, search *found) {
   return status;
 }
 
-spume_status checkpoint_locate(const spume_options *options, checkpoint_location *found) {
-  *found = (checkpoint_location){0};
-  search seen = {0};
-  spume_status status = search_disk(options, &seen);
-  if (status == SPUME_OK && *seen.named.text) status = checkpoint_list_read(&seen.place, &seen.list);
-  if (status == SPUME_OK && (*seen.named.text || seen.list.count > 0)) {
-    const file_name name = *seen.named.text ? seen.named : numbered_name(NUMBERED_CHECKPOINT, seen.list.steps[0]);
-    snprintf(found->path, sizeof found->path, "%s/%s", seen.place.path, name.text);
-    find_run_folder(NULL, &seen);
-    memcpy(found->run_folder, seen.run_folder, sizeof seen.run_folder);
-    found->count = seen.list.count;
-  }
-  directory_close(&seen.place);
-  free(seen.list.steps);
-  return status;
-}
-
-/* Collective. Its path is empty when there are no more. */
+/* Its path is empty when there are no more. */
 static checkpoint_choice candidate_at(const search *found, size_t index) {
   checkpoint_choice next = {.name = found->named};
   if (index < (*found->named.text ? 1 : found->list.count)) {
@@ -201,14 +179,26 @@ static checkpoint_choice candidate_at(const search *found, size_t index) {
     snprintf(next.path, sizeof next.path, "%s/%s", found->place.path, next.name.text);
     memcpy(next.run_folder, found->run_folder, sizeof found->run_folder);
   }
-  comm_broadcast(&next, sizeof next, 0);
   return next;
+}
+
+spume_status checkpoint_locate(const spume_options *options, checkpoint_choice *newest, size_t *count) {
+  search found = {0};
+  spume_status status = search_disk(options, &found);
+  if (status == SPUME_OK && *found.named.text) status = checkpoint_list_read(&found.place, &found.list);
+  if (found.place.path) find_run_folder(NULL, &found);
+  *newest = status == SPUME_OK ? candidate_at(&found, 0) : (checkpoint_choice){0};
+  *count = found.list.count;
+  directory_close(&found.place);
+  free(found.list.steps);
+  return status;
 }
 
 static spume_status open_newest_whole(const simulation_case *setup, const search *found, checkpoint_reader **reader) {
   bool is_named = *found->named.text;
   comm_broadcast(&is_named, sizeof is_named, 0);
   checkpoint_choice next = candidate_at(found, 0);
+  comm_broadcast(&next, sizeof next, 0);
   for (size_t index = 1; *next.path; index++) {
     bool is_damaged;
     const spume_status status = checkpoint_file_open(&next, setup, reader, &is_damaged);
@@ -217,6 +207,7 @@ static spume_status open_newest_whole(const simulation_case *setup, const search
       return status_fail(status, "%s. Give --resume the run's folder to use its newest whole checkpoint.",
                          status_message());
     next = candidate_at(found, index);
+    comm_broadcast(&next, sizeof next, 0);
     if (!*next.path)
       return status_fail(status,
                          "%s, and the folder has no whole one. Restore one from a copy, or start again without "
@@ -255,7 +246,7 @@ static spume_status choose(const simulation_case *setup, const spume_options *op
   const checkpoint_choice *choice = checkpoint_chosen(*reader);
   if (options->is_preview) TRY(check_preview(choice));
   if (options->resumes_repack) TRY(check_packing(choice, checkpoint_contents(*reader)->header.progress.time));
-  /* output_resume() checks this again under the lock; here it spares the user the wait for the set-up. */
+  /* output_open() checks this again under the lock; here it spares the user the wait for the set-up. */
   return comm_reduce_status(*found->run_folder ? checkpoint_check_later(&found->place, choice, options) : SPUME_OK);
 }
 

@@ -9,14 +9,10 @@
 spume_status checkpoint_open(const simulation_case *setup, const spume_options *options, checkpoint_reader **reader,
                              run_progress *progress);
 
-typedef struct {
-  char path[PATH_MAX + sizeof(file_name)]; /* of the one that is named, or the newest; empty if there is none */
-  char run_folder[PATH_MAX];               /* of its own run; empty if it is kept elsewhere */
-  size_t count;                            /* of the checkpoints in its folder */
-} checkpoint_location;
-
-/* What options->resume names. */
-spume_status checkpoint_locate(const spume_options *options, checkpoint_location *found);
+/* The one that options->resume names, or the newest there, unopened; its path is empty if there is none. Its
+ * `run_folder` is its own run's, unless it is kept elsewhere, and `*count` is of the checkpoints beside it and itself.
+ */
+spume_status checkpoint_locate(const spume_options *options, checkpoint_choice *newest, size_t *count);
 
 /* Removes all but the newest `keep` (0: keeps all), and step 0 with `keeps_packing`. One that will not go is worth only
  * a warning. */

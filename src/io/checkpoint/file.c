@@ -108,8 +108,8 @@ spume_status checkpoint_file_write(const directory *place, const char *name, che
 
 /* Each rank reads for itself, so that damage which only one of them meets cannot hang the others. */
 struct checkpoint_reader {
-  char *path;
   checkpoint_choice choice;
+  spume_status status; /* this rank's first failure to read, after which nothing more is read */
   checkpoint_record record;
   particle_columns columns; /* those that the case needs */
   material_table materials;
@@ -121,39 +121,39 @@ struct checkpoint_reader {
 
 _Static_assert(sizeof(checkpoint_reader) <= OUTPUT_BUFFER_BYTES, "the plan counts the reader");
 
-static spume_status fail_as_damaged(const checkpoint_reader *reader, const char *part, const char *cause) {
-  return status_fail(SPUME_IO_FAILURE, "the checkpoint %s is damaged (%s: %s)", reader->path, part, cause);
+static spume_status fail_as_damaged(checkpoint_reader *reader, const char *part, const char *cause) {
+  if (reader->status == SPUME_OK)
+    reader->status =
+        status_fail(SPUME_IO_FAILURE, "the checkpoint %s is damaged (%s: %s)", reader->choice.path, part, cause);
+  return reader->status;
 }
 
-/* Passes on the result of an HDF5 call. `*status` keeps the first failure. */
-static hid_t checked(const checkpoint_reader *reader, const char *part, hid_t result, spume_status *status) {
-  if (result < 0 && *status == SPUME_OK) *status = fail_as_damaged(reader, part, hdf5_last_cause().text);
+/* Passes on the result of an HDF5 call, and keeps the first failure. */
+static hid_t checked(checkpoint_reader *reader, const char *part, hid_t result) {
+  if (result < 0) fail_as_damaged(reader, part, hdf5_last_cause().text);
   return result;
 }
 
-static spume_status read_attribute(const checkpoint_reader *reader, const stored_item *item, void *value) {
-  spume_status status = SPUME_OK;
+static spume_status read_attribute(checkpoint_reader *reader, const stored_item *item, void *value) {
   const char *name = item->attribute;
   const hid_t attribute =
-      checked(reader, name, H5Aopen_by_name(reader->file, item->path, name, H5P_DEFAULT, H5P_DEFAULT), &status);
-  TRY(status);
+      checked(reader, name, H5Aopen_by_name(reader->file, item->path, name, H5P_DEFAULT, H5P_DEFAULT));
+  TRY(reader->status);
   const hid_t type = stored_item_type(item), space = H5Aget_space(attribute);
   if (H5Sget_simple_extent_npoints(space) == stored_item_count(item))
-    checked(reader, name, H5Aread(attribute, type, value), &status);
+    checked(reader, name, H5Aread(attribute, type, value));
   else
-    status = fail_as_damaged(reader, name, "wrong length");
+    fail_as_damaged(reader, name, "wrong length");
   if (item->type == STORED_TEXT) ((char *)value)[item->bytes - 1] = '\0';
   H5Sclose(space);
   H5Tclose(type);
   H5Aclose(attribute);
-  return status;
+  return reader->status;
 }
 
-static spume_status open_dataset(const checkpoint_reader *reader, const stored_item *item, uint64_t rows,
-                                 hid_t *dataset) {
-  spume_status status = SPUME_OK;
-  *dataset = checked(reader, item->path, H5Dopen2(reader->file, item->path, H5P_DEFAULT), &status);
-  TRY(status);
+static spume_status open_dataset(checkpoint_reader *reader, const stored_item *item, uint64_t rows, hid_t *dataset) {
+  *dataset = checked(reader, item->path, H5Dopen2(reader->file, item->path, H5P_DEFAULT));
+  TRY(reader->status);
   const hid_t space = H5Dget_space(*dataset);
   hsize_t shape[H5S_MAX_RANK] = {0, 1};
   const int dimensions = H5Sget_simple_extent_dims(space, shape, NULL);
@@ -163,78 +163,68 @@ static spume_status open_dataset(const checkpoint_reader *reader, const stored_i
   return fits ? SPUME_OK : fail_as_damaged(reader, item->path, "wrong shape");
 }
 
-static spume_status read_rows(const checkpoint_reader *reader, const stored_item *item, hid_t dataset, uint64_t first,
+static spume_status read_rows(checkpoint_reader *reader, const stored_item *item, hid_t dataset, uint64_t first,
                               size_t count, void *data) {
   if (count == 0) return SPUME_OK;
-  spume_status status = SPUME_OK;
   const hid_t type = stored_item_type(item);
   const row_selection rows = dataset_select_rows(dataset, first, count);
-  checked(reader, item->path, H5Dread(dataset, type, rows.in_memory, rows.in_file, H5P_DEFAULT, data), &status);
+  checked(reader, item->path, H5Dread(dataset, type, rows.in_memory, rows.in_file, H5P_DEFAULT, data));
   H5Sclose(rows.in_file);
   H5Sclose(rows.in_memory);
   H5Tclose(type);
-  return status;
+  return reader->status;
 }
 
-static spume_status compare_checksum(const checkpoint_reader *reader, const stored_item *item, uint64_t sum) {
+static spume_status compare_checksum(checkpoint_reader *reader, const stored_item *item, uint64_t sum) {
   uint64_t stored = 0;
   TRY(read_attribute(reader, &(stored_item){item->path, CHECKSUM_ATTRIBUTE, STORED_U64, .bytes = sizeof stored},
                      &stored));
   return stored == sum ? SPUME_OK : fail_as_damaged(reader, item->path, "wrong checksum");
 }
 
-/* A new array, with one row of zeros after the last. */
-static void *read_whole(const checkpoint_reader *reader, const stored_item *item, uint64_t rows, spume_status *status) {
+/* A new array, with one row of zeros after the last. A failure is kept in the reader. */
+static void *read_whole(checkpoint_reader *reader, const stored_item *item, uint64_t rows) {
+  if (reader->status != SPUME_OK) return NULL;
   hid_t dataset;
-  *status = open_dataset(reader, item, rows, &dataset);
-  void *data = *status == SPUME_OK ? heap_allocate(rows + 1, item->bytes) : NULL;
-  if (*status == SPUME_OK) *status = read_rows(reader, item, dataset, 0, rows, data);
-  if (*status == SPUME_OK) *status = compare_checksum(reader, item, checksum_of_rows(item, 0, rows, data));
+  void *data = open_dataset(reader, item, rows, &dataset) == SPUME_OK ? heap_allocate(rows + 1, item->bytes) : NULL;
+  if (data && read_rows(reader, item, dataset, 0, rows, data) == SPUME_OK)
+    compare_checksum(reader, item, checksum_of_rows(item, 0, rows, data));
   H5Dclose(dataset);
   return data;
 }
 
-static spume_status open_contents(checkpoint_reader *reader) {
-  spume_status status = SPUME_OK;
-  const hid_t access = hdf5_access_without_locks();
-  reader->file = checked(reader, "HDF5", H5Fopen(reader->path, H5F_ACC_RDONLY, access), &status);
-  H5Pclose(access);
-  return status;
-}
-
-static spume_status check_format(const checkpoint_reader *reader, int32_t *format) {
+static spume_status check_format(checkpoint_reader *reader, int32_t *format) {
   if (H5Aexists(reader->file, FORMAT_ATTRIBUTE) == 0)
     return status_fail(SPUME_BAD_INPUT,
                        "%s is not a checkpoint. Give --resume a run's folder, or a file in its " CHECKPOINT_FOLDER "/.",
-                       reader->path);
+                       reader->choice.path);
   TRY(read_attribute(reader, &(stored_item){"/", FORMAT_ATTRIBUTE, STORED_I32, .bytes = sizeof *format}, format));
   if (*format >= OLDEST_CHECKPOINT_FORMAT && *format <= CHECKPOINT_FORMAT) return SPUME_OK;
   return status_fail(SPUME_BAD_INPUT,
                      "the checkpoint %s has format %d, and Spume " SPUME_VERSION " reads %d to %d. Resume it with the "
                      "version of Spume that wrote it%s.",
-                     reader->path, *format, OLDEST_CHECKPOINT_FORMAT, CHECKPOINT_FORMAT,
+                     reader->choice.path, *format, OLDEST_CHECKPOINT_FORMAT, CHECKPOINT_FORMAT,
                      *format > CHECKPOINT_FORMAT ? ", or a newer one" : "");
 }
 
 static spume_status read_record(checkpoint_reader *reader) {
   checkpoint_record *stored = &reader->record;
   const checkpoint_header *header = &stored->header;
-  TRY(open_contents(reader));
+  H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
+  const hid_t access = hdf5_access_without_locks();
+  reader->file = checked(reader, "HDF5", H5Fopen(reader->choice.path, H5F_ACC_RDONLY, access));
+  H5Pclose(access);
+  TRY(reader->status);
   TRY(check_format(reader, &stored->format));
   for (const stored_item *item = HEADER_ITEMS; item->path; item++)
     if (item->since_format <= stored->format) TRY(read_attribute(reader, item, (char *)&stored->header + item->offset));
-  spume_status status;
-  stored->case_text = read_whole(reader, &CASE_ITEM, header->case_bytes, &status);
-  if (status == SPUME_OK) stored->frame_times = read_whole(reader, &FRAME_TIMES_ITEM, header->frames, &status);
-  if (status == SPUME_OK && header->warning_bytes)
-    stored->warnings = read_whole(reader, &WARNINGS_ITEM, header->warning_bytes, &status);
-  if (status == SPUME_OK && header->bodies)
-    stored->forcing.bodies = read_whole(reader, &BODIES_ITEM, header->bodies, &status);
-  if (status == SPUME_OK && header->zones)
-    stored->forcing.travels = read_whole(reader, &TRAVELS_ITEM, header->zones, &status);
-  if (status == SPUME_OK && header->zones)
-    stored->forcing.passed = read_whole(reader, &PASSED_ITEM, header->zones, &status);
-  return status;
+  stored->case_text = read_whole(reader, &CASE_ITEM, header->case_bytes);
+  stored->frame_times = read_whole(reader, &FRAME_TIMES_ITEM, header->frames);
+  if (header->warning_bytes) stored->warnings = read_whole(reader, &WARNINGS_ITEM, header->warning_bytes);
+  if (header->bodies) stored->forcing.bodies = read_whole(reader, &BODIES_ITEM, header->bodies);
+  if (header->zones) stored->forcing.travels = read_whole(reader, &TRAVELS_ITEM, header->zones);
+  if (header->zones) stored->forcing.passed = read_whole(reader, &PASSED_ITEM, header->zones);
+  return reader->status;
 }
 
 /* A whole file that lacks a field is not damaged, so no earlier checkpoint is tried in its place. */
@@ -246,7 +236,7 @@ static spume_status open_columns(checkpoint_reader *reader, field_set fields) {
       return status_fail(SPUME_BAD_INPUT,
                          "the checkpoint %s has no %s, which this case needs. Resume it with the version of Spume that "
                          "wrote it, or start a new run in another folder.",
-                         reader->path, column->path);
+                         reader->choice.path, column->path);
     TRY(open_dataset(reader, column, reader->record.header.particles, &reader->datasets[k]));
   }
   return SPUME_OK;
@@ -282,10 +272,10 @@ static spume_status verify_particles(checkpoint_reader *reader) {
 
 /* A file that a rank cannot reach may well be whole, so that is not damage. */
 static spume_status reach_file(const checkpoint_reader *reader) {
-  if (access(reader->path, R_OK) == 0) return SPUME_OK;
+  if (access(reader->choice.path, R_OK) == 0) return SPUME_OK;
   return status_fail(SPUME_IO_FAILURE,
-                     "cannot open the checkpoint %s on rank %d: %s. Every rank must be able to read it.", reader->path,
-                     comm_rank(), strerror(errno));
+                     "cannot open the checkpoint %s on rank %d: %s. Every rank must be able to read it.",
+                     reader->choice.path, comm_rank(), strerror(errno));
 }
 
 static spume_status load(checkpoint_reader *reader, const simulation_case *setup, bool *is_damaged) {
@@ -293,7 +283,7 @@ static spume_status load(checkpoint_reader *reader, const simulation_case *setup
   TRY(comm_reduce_status(reach_file(reader)));
   spume_status status = comm_reduce_status(read_record(reader));
   if (status == SPUME_OK) {
-    TRY(comm_reduce_status(comm_rank() == 0 ? case_check_resume(setup, reader->record.case_text, reader->path)
+    TRY(comm_reduce_status(comm_rank() == 0 ? case_check_resume(setup, reader->record.case_text, reader->choice.path)
                                             : SPUME_OK));
     status = comm_reduce_status(open_columns(reader, fields_in_use(&setup->model)));
   }
@@ -302,15 +292,14 @@ static spume_status load(checkpoint_reader *reader, const simulation_case *setup
   return status;
 }
 
-static checkpoint_reader *make_reader(const char *path) {
-  H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
+static checkpoint_reader *make_reader(const checkpoint_choice *choice) {
   checkpoint_reader *reader = heap_allocate(1, sizeof *reader);
-  reader->path = heap_copy_text(path);
+  reader->choice = *choice;
   return reader;
 }
 
-spume_status checkpoint_read_case(const char *path, char **text) {
-  checkpoint_reader *reader = make_reader(path);
+spume_status checkpoint_read_case(const checkpoint_choice *choice, char **text) {
+  checkpoint_reader *reader = make_reader(choice);
   const spume_status status = read_record(reader);
   if (status == SPUME_OK) *text = heap_copy_text(reader->record.case_text);
   checkpoint_close(reader);
@@ -319,10 +308,9 @@ spume_status checkpoint_read_case(const char *path, char **text) {
 
 spume_status checkpoint_file_open(const checkpoint_choice *choice, const simulation_case *setup,
                                   checkpoint_reader **reader, bool *is_damaged) {
-  checkpoint_reader *opened = make_reader(choice->path);
+  checkpoint_reader *opened = make_reader(choice);
   *is_damaged = false;
   const spume_status status = load(opened, setup, is_damaged);
-  opened->choice = *choice;
   opened->choice.step = opened->record.header.progress.step;
   if (status != SPUME_OK) checkpoint_close(opened);
   *reader = status == SPUME_OK ? opened : NULL;
@@ -337,14 +325,14 @@ spume_status checkpoint_check_grid(const checkpoint_reader *reader, const cell_g
   if (memcmp(grid->axis, stored->grid.axis, sizeof grid->axis) != 0)
     return status_fail(SPUME_BAD_INPUT,
                        "the checkpoint %s has the linearization %s, and this run has %s. Leave out --linearization.",
-                       reader->path, grid_linearization(&stored->grid).text, grid_linearization(grid).text);
+                       reader->choice.path, grid_linearization(&stored->grid).text, grid_linearization(grid).text);
   for (const stored_item *item = HEADER_ITEMS; item->path; item++)
     if (strcmp(item->path, GRID_GROUP) == 0 &&
         memcmp((const char *)stored + item->offset, (const char *)&now + item->offset, item->bytes) != 0)
       return status_fail(SPUME_BAD_INPUT,
                          "the checkpoint %s refers to another grid of cells (\"%s\" differs). Resume it with the "
                          "version of Spume that wrote it.",
-                         reader->path, item->attribute);
+                         reader->choice.path, item->attribute);
   return SPUME_OK;
 }
 
@@ -376,7 +364,7 @@ static spume_status read_batch(void *context, uint64_t first, size_t count, cons
       return status_fail(SPUME_BAD_INPUT,
                          "the checkpoint %s has a particle whose tag is of no fluid or wall of its case. If it has "
                          "been edited, give each particle the tag of its shape.",
-                         reader->path);
+                         reader->choice.path);
   }
   *batch = reader->batch;
   return SPUME_OK;
@@ -395,6 +383,5 @@ void checkpoint_close(checkpoint_reader *reader) {
   free(reader->record.frame_times);
   free(reader->record.case_text);
   free(reader->record.warnings);
-  free(reader->path);
   free(reader);
 }

@@ -50,4 +50,4 @@ spume_status checkpoint_check_grid(const checkpoint_reader *reader, const cell_g
 particle_source checkpoint_particles(checkpoint_reader *reader);
 
 /* A new string, after a success. Not collective, and needs no MPI. */
-spume_status checkpoint_read_case(const char *path, char **text);
+spume_status checkpoint_read_case(const checkpoint_choice *choice, char **text);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "grid/grid.h"
-#include "io/series/series.h"
+#include "io/series.h"
 #include "particles/particle.h"
 #include "physics/time_step.h"
 

@@ -108,23 +108,24 @@ static spume_status load_restart(spume_options *options, spume_status no_checkpo
 }
 
 static void choose_packing_or_checkpoint(spume_options *options) {
-  checkpoint_location found;
+  checkpoint_choice found;
   if (!options->packing || !resume_is_automatic(options)) return;
-  if (checkpoint_locate(options, &found) != SPUME_OK || *found.path) return;
+  if (checkpoint_locate(options, &found, &(size_t){0}) != SPUME_OK || *found.path) return;
   free(options->resume);
   options->resume = heap_copy_text(options->packing);
   options->resumes_repack = options->may_restart = true;
 }
 
 static spume_status load_run(spume_options *options, bool has_case) {
-  checkpoint_location found;
-  const spume_status status = checkpoint_locate(options, &found);
+  checkpoint_choice found;
+  size_t count;
+  const spume_status status = checkpoint_locate(options, &found, &count);
   if (!*found.path) return load_restart(options, status, has_case);
   earlier_run *earlier = &options->earlier;
-  if (*found.run_folder) TRY(load_folder(found.run_folder, found.count, has_case, options));
+  if (*found.run_folder) TRY(load_folder(found.run_folder, count, has_case, options));
   if (earlier->text) return SPUME_OK;
   earlier->origin = heap_copy_text(found.path);
-  const spume_status read = checkpoint_read_case(found.path, &earlier->text);
+  const spume_status read = checkpoint_read_case(&found, &earlier->text);
   return has_case ? SPUME_OK : read;
 }
 

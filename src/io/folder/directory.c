@@ -136,12 +136,6 @@ int file_write_at(int descriptor, uint64_t offset, const void *data, size_t byte
   return 0;
 }
 
-int file_reserve(int descriptor, uint64_t bytes) {
-  int error = EINTR;
-  while (error == EINTR) error = posix_fallocate(descriptor, 0, (off_t)bytes);
-  return error;
-}
-
 file_name partial_name(const char *name) {
   file_name partial;
   snprintf(partial.text, sizeof partial.text, "%s" PARTIAL_SUFFIX, name);

@@ -42,7 +42,6 @@ spume_status directory_read_text(const directory *place, const char *name, char 
 /* These return 0 or an errno value. */
 int file_read_at(int descriptor, uint64_t offset, void *data, size_t bytes); /* ENODATA if the file ends first */
 int file_write_at(int descriptor, uint64_t offset, const void *data, size_t bytes);
-int file_reserve(int descriptor, uint64_t bytes); /* for small files: without fallocate(2), it writes every block */
 
 /* A file is written under a partial name, and renamed once it is whole. */
 #define PARTIAL_SUFFIX ".part"

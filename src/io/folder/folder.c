@@ -70,18 +70,15 @@ typedef struct {
 
 static int compare_files(const void *left, const void *right) { return memcmp(left, right, 2 * sizeof(uint64_t)); }
 
-static void add_file(input_set *inputs, const char *path) {
-  struct stat about;
-  if (stat(path, &about) != 0) return;
-  inputs->files[inputs->count][0] = about.st_dev;
-  inputs->files[inputs->count++][1] = about.st_ino;
-}
-
-/* The case's files, and `checkpoint` unless it is NULL. */
+/* The case's files, and `checkpoint` unless it is empty. */
 static input_set input_set_make(const simulation_case *setup, const char *checkpoint) {
   input_set inputs = {0, heap_allocate(setup->input_count + 1, sizeof *inputs.files)};
-  for (size_t k = 0; k < setup->input_count; k++) add_file(&inputs, setup->inputs[k]);
-  if (checkpoint) add_file(&inputs, checkpoint);
+  for (size_t k = 0; k <= setup->input_count; k++) {
+    struct stat about;
+    if (stat(k < setup->input_count ? setup->inputs[k] : checkpoint, &about) != 0) continue;
+    inputs.files[inputs.count][0] = about.st_dev;
+    inputs.files[inputs.count++][1] = about.st_ino;
+  }
   qsort(inputs.files, inputs.count, sizeof *inputs.files, compare_files);
   return inputs;
 }
@@ -121,14 +118,14 @@ static bool is_top_file(const char *name) {
 
 /* Whether a run wrote the file, as far as its name tells. */
 static bool is_output(const run_folder *folder, const directory *place, const char *name) {
-  if (place == &folder->top)
-    return is_top_file(name) && !(folder->holds_input && strcmp(name, CASE_FILE) == 0) &&
-           !(folder->holds_users_json && strcmp(name, CASE_JSON_FILE) == 0);
+  uint64_t number;
+  if (place == &folder->top) {
+    if (strcmp(name, CASE_FILE) == 0) return strcmp(name, folder->case_file) == 0;
+    return strcmp(name, CASE_JSON_FILE) == 0 ? strcmp(name, folder->json_file) == 0 : is_top_file(name);
+  }
   const numbered_kind kind = place == &folder->frames ? NUMBERED_FRAME : NUMBERED_CHECKPOINT;
-  const char *rest = numbered_name_parse(kind, name, &(uint64_t){0});
-  if (!rest) return false;
-  return !*rest || strcmp(rest, PARTIAL_SUFFIX) == 0 ||
-         (kind == NUMBERED_CHECKPOINT && strcmp(rest, DAMAGED_SUFFIX) == 0);
+  return numbered_name_parse(kind, name, "", &number) || numbered_name_parse(kind, name, PARTIAL_SUFFIX, &number) ||
+         (kind == NUMBERED_CHECKPOINT && numbered_name_parse(kind, name, DAMAGED_SUFFIX, &number));
 }
 
 static bool is_partial(const char *name) { return strcmp(strrchr(name, '.'), PARTIAL_SUFFIX) == 0; }
@@ -159,9 +156,10 @@ static spume_status check_replaceable(const directory *place, const char *name, 
                      place->path, name, is_checkpoint ? ", or continue that run with --resume" : "");
 }
 
-static spume_status remove_all_but_case(const directory *place, const char *name, void *folder) {
-  return is_output(folder, place, name) && strcmp(name, folder_case_file(folder)) != 0 ? directory_remove(place, name)
-                                                                                       : SPUME_OK;
+static spume_status remove_all_but_case(const directory *place, const char *name, void *context) {
+  const run_folder *folder = context;
+  return is_output(folder, place, name) && strcmp(name, folder->case_file) != 0 ? directory_remove(place, name)
+                                                                                : SPUME_OK;
 }
 
 static spume_status remove_partial(const directory *place, const char *name, void *folder) {
@@ -224,11 +222,13 @@ static bool holds_users_file(const directory *top, const char *name, bool (*is_r
 static spume_status open_top(const claim *request, const char *path, bool continues) {
   run_folder *folder = request->folder;
   TRY(directory_open(path, &folder->top));
-  folder->holds_input = is_case_file(&folder->top, request->setup) ||
-                        holds_users_file(&folder->top, CASE_FILE, case_text_is_resolved) ||
-                        (continues && directory_has(&folder->top, SPARE_CASE_FILE));
-  folder->holds_users_json = holds_users_file(&folder->top, CASE_JSON_FILE, case_json_is_resolved) ||
-                             (continues && directory_has(&folder->top, SPARE_CASE_JSON_FILE));
+  const bool holds_input = is_case_file(&folder->top, request->setup) ||
+                           holds_users_file(&folder->top, CASE_FILE, case_text_is_resolved) ||
+                           (continues && directory_has(&folder->top, SPARE_CASE_FILE));
+  const bool holds_json = holds_users_file(&folder->top, CASE_JSON_FILE, case_json_is_resolved) ||
+                          (continues && directory_has(&folder->top, SPARE_CASE_JSON_FILE));
+  folder->case_file = holds_input ? SPARE_CASE_FILE : CASE_FILE;
+  folder->json_file = holds_json ? SPARE_CASE_JSON_FILE : CASE_JSON_FILE;
   return SPUME_OK;
 }
 
@@ -251,7 +251,7 @@ static spume_status allow_restart(claim *request) {
                        "the run in %s has %s, and its checkpoints are gone, so it cannot go on. Choose another folder "
                        "with --dir, or add --overwrite to replace its results.",
                        top->path, outcome.kind == OUTCOME_FINISHED ? "finished" : "stopped");
-  const char *name = folder_case_file(request->folder);
+  const char *name = request->folder->case_file;
   if (!directory_has(top, name)) {
     request->right = REPLACES_PARTIAL_FILES; /* the case is the first file to come and the last to go */
     return SPUME_OK;
@@ -269,7 +269,7 @@ static spume_status allow_restart(claim *request) {
 
 /* If this fails, so will a write that matters more, with a better message. */
 static void reserve_spare_space(const run_folder *folder) {
-  file_reserve(folder->lock, SPARE_BYTES + (uint64_t)SPARE_BYTES_PER_RANK * comm_size());
+  while (posix_fallocate(folder->lock, 0, SPARE_BYTES + (off_t)SPARE_BYTES_PER_RANK * comm_size()) == EINTR) continue;
 }
 
 static spume_status take_for_new_run(claim *request, const spume_options *options, char path[PATH_MAX]) {
@@ -309,7 +309,7 @@ spume_status folder_claim(const simulation_case *setup, const spume_options *opt
 
 spume_status folder_reclaim(const simulation_case *setup, const char *path, run_folder *folder) {
   *folder = (run_folder){.lock = -1};
-  TRY(comm_reduce_status(comm_rank() == 0 ? take_as_it_is(&(claim){setup, NULL, folder, .right = REPLACES_ALL}, path)
+  TRY(comm_reduce_status(comm_rank() == 0 ? take_as_it_is(&(claim){setup, "", folder, .right = REPLACES_ALL}, path)
                                           : SPUME_OK));
   folder->holds_output = true;
   return comm_reduce_status(join_folder(folder, path));
@@ -319,7 +319,7 @@ spume_status folder_reclaim(const simulation_case *setup, const char *path, run_
 spume_status folder_clear(run_folder *folder) {
   TRY(directory_remove(&folder->top, SUMMARY_FILE));
   TRY(visit_files(folder, remove_all_but_case, folder));
-  TRY(directory_remove(&folder->top, folder_case_file(folder)));
+  TRY(directory_remove(&folder->top, folder->case_file));
   reserve_spare_space(folder);
   return SPUME_OK;
 }
@@ -338,12 +338,6 @@ spume_status folder_open_checkpoints(run_folder *folder) {
       inner->path ? SPUME_OK : explain_unshared(directory_open_inside(&folder->top, CHECKPOINT_FOLDER, inner)));
 }
 
-const char *folder_case_file(const run_folder *folder) { return folder->holds_input ? SPARE_CASE_FILE : CASE_FILE; }
-
-const char *folder_case_json_file(const run_folder *folder) {
-  return folder->holds_users_json ? SPARE_CASE_JSON_FILE : CASE_JSON_FILE;
-}
-
 void folder_free_spare_space(const run_folder *folder) {
   if (ftruncate(folder->lock, 0) != 0) log_to_file("cannot empty " LOCK_FILE ": %s", strerror(errno));
 }
@@ -353,5 +347,4 @@ void folder_release(run_folder *folder) {
   directory_close(&folder->frames);
   directory_close(&folder->top);
   if (folder->lock >= 0) close(folder->lock);
-  folder->lock = -1;
 }

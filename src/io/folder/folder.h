@@ -8,16 +8,16 @@ typedef struct {
   directory top, frames; /* open on every rank */
   directory checkpoints; /* likewise, after folder_open_checkpoints() */
   int lock;              /* on rank 0; else -1 */
-  bool holds_input;      /* on rank 0: its case.cfg is a user's, and stays as it is */
-  bool holds_users_json; /* likewise, for its case.json */
-  bool holds_output;     /* an earlier run's files were in it when it was taken */
+  /* On rank 0: where the resolved case and its JSON go. They take the spare names where a user's file has the usual. */
+  const char *case_file, *json_file;
+  bool holds_output; /* an earlier run's files were in it when it was taken */
 } run_folder;
 
 bool resume_is_automatic(const spume_options *options); /* --resume auto */
 
 void folder_path_trim(char *path); /* removes final slashes */
 
-/* Collective. Locks the folder of a new run, which starts from `checkpoint` unless that is NULL, and refuses one whose
+/* Collective. Locks the folder of a new run, which starts from `checkpoint` unless that is empty, and refuses one whose
  * files the run may not replace. Changes none of them. Call folder_release() even after a failure. */
 spume_status folder_claim(const simulation_case *setup, const spume_options *options, const char *checkpoint,
                           run_folder *folder);
@@ -33,9 +33,6 @@ spume_status folder_tidy(run_folder *folder);
 
 /* Collective. Makes the folder of checkpoints if there is none. */
 spume_status folder_open_checkpoints(run_folder *folder);
-
-const char *folder_case_file(const run_folder *folder);      /* on rank 0: where the resolved case goes */
-const char *folder_case_json_file(const run_folder *folder); /* and where its JSON does */
 
 /* Frees disk space that was set aside at the start, so that a run which fills the disk can still say how it ended. */
 void folder_free_spare_space(const run_folder *folder);

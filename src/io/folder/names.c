@@ -20,13 +20,9 @@ file_name numbered_name(numbered_kind kind, uint64_t number) {
   return name;
 }
 
-static const char *text_after(const char *text, const char *start) {
-  return strncmp(text, start, strlen(start)) == 0 ? text + strlen(start) : NULL;
-}
-
-const char *numbered_name_parse(numbered_kind kind, const char *name, uint64_t *number) {
-  const char *digits = text_after(name, patterns[kind].prefix);
-  if (!digits) return NULL;
-  *number = strtoull(digits, NULL, 10);
-  return text_after(name, numbered_name(kind, *number).text);
+bool numbered_name_parse(numbered_kind kind, const char *name, const char *ending, uint64_t *number) {
+  *number = strtoull(name + strcspn(name, "0123456789"), NULL, 10);
+  const file_name start = numbered_name(kind, *number);
+  const size_t length = strlen(start.text);
+  return strncmp(name, start.text, length) == 0 && strcmp(name + length, ending) == 0;
 }

@@ -31,5 +31,5 @@ typedef enum { NUMBERED_FRAME, NUMBERED_CHECKPOINT } numbered_kind;
 /* frame_00012.hdf, checkpoint_000004000.h5 */
 file_name numbered_name(numbered_kind kind, uint64_t number);
 
-/* If `name` starts with a numbered_name(), returns what follows that; else NULL. */
-const char *numbered_name_parse(numbered_kind kind, const char *name, uint64_t *number);
+/* Whether `name` is a numbered_name() followed by `ending`. `*number` is then its number. */
+bool numbered_name_parse(numbered_kind kind, const char *name, const char *ending, uint64_t *number);

@@ -246,23 +246,22 @@ static void write_whole_chunks(frame_writer *writer, uint64_t count) {
   free(ends);
 }
 
-spume_status frame_write(const directory *place, const char *name, const frame_contents *contents) {
-  const simulation_case *setup = contents->setup;
+spume_status frame_write(const directory *place, const char *name, const simulation_case *setup,
+                         const frame_source *source, frame_subset subset, double time) {
   frame_writer *writer = heap_allocate(1, sizeof *writer);
   writer->layout = layout_of(setup);
   writer->wide_points = has_wide_points(setup);
-  writer->source = contents->source;
-  writer->subset = contents->subset;
+  writer->source = source;
+  writer->subset = subset;
   writer->incoming = frame_chunk_make(fields_in_use(&setup->model));
   writer->chunk = frame_chunk_make(writer->incoming->fields);
-  const uint64_t count = subset_count(contents->source, contents->subset);
-  uint64_t total = count;
-  comm_sum(&total, 1);
-  writer->total = total;
-  spume_status status = shared_file_create(place, name, frame_bytes(setup, total), &writer->file);
+  const uint64_t count = subset_count(source, subset);
+  writer->total = count;
+  comm_sum(&writer->total, 1);
+  spume_status status = shared_file_create(place, name, frame_bytes(setup, writer->total), &writer->file);
   if (status == SPUME_OK) {
-    write_header(&writer->file, total, contents->time);
-    writer->file.compression = total > 0 ? setup->frame_compression : 0;
+    write_header(&writer->file, writer->total, time);
+    writer->file.compression = writer->total > 0 ? setup->frame_compression : 0;
     add_arrays(writer);
     if (writer->file.compression)
       write_whole_chunks(writer, count);

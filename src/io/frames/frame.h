@@ -18,12 +18,6 @@ typedef enum { SUBSET_ALL, SUBSET_FLUID, SUBSET_WALLS } frame_subset;
 /* A frame's size on disk, at most, even while it is being written. */
 uint64_t frame_bytes(const simulation_case *setup, uint64_t particles);
 
-typedef struct {
-  const simulation_case *setup; /* gives the arrays and the compression */
-  const frame_source *source;
-  frame_subset subset;
-  double time;
-} frame_contents;
-
-/* Collective. The particles are stored in rank order. */
-spume_status frame_write(const directory *place, const char *name, const frame_contents *contents);
+/* Collective. The particles are stored in rank order. `setup` gives the arrays and the compression. */
+spume_status frame_write(const directory *place, const char *name, const simulation_case *setup,
+                         const frame_source *source, frame_subset subset, double time);

@@ -10,7 +10,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -91,18 +90,15 @@ static spume_status list_last_frame(const frame_list *list, const run_folder *fo
   return status;
 }
 
-static spume_status write_walls_once(const run_folder *folder, frame_contents contents) {
-  bool exists = comm_rank() == 0 && directory_has(&folder->top, WALLS_FILE);
-  comm_broadcast(&exists, sizeof exists, 0);
-  contents.subset = SUBSET_WALLS;
-  return exists ? SPUME_OK : frame_write(&folder->top, WALLS_FILE, &contents);
-}
-
 spume_status frame_list_append(frame_list *list, const run_folder *folder, double time, const frame_source *source) {
   const frame_walls walls = list->setup->frame_walls;
-  const frame_contents contents = {list->setup, source, walls == FRAME_WALLS_ALWAYS ? SUBSET_ALL : SUBSET_FLUID, time};
-  if (walls == FRAME_WALLS_ONCE) TRY(write_walls_once(folder, contents));
-  TRY(frame_write(&folder->frames, numbered_name(NUMBERED_FRAME, list->count).text, &contents));
+  if (walls == FRAME_WALLS_ONCE) {
+    bool exists = comm_rank() == 0 && directory_has(&folder->top, WALLS_FILE);
+    comm_broadcast(&exists, sizeof exists, 0);
+    if (!exists) TRY(frame_write(&folder->top, WALLS_FILE, list->setup, source, SUBSET_WALLS, time));
+  }
+  const frame_subset subset = walls == FRAME_WALLS_ALWAYS ? SUBSET_ALL : SUBSET_FLUID;
+  TRY(frame_write(&folder->frames, numbered_name(NUMBERED_FRAME, list->count).text, list->setup, source, subset, time));
   list->times = heap_reserve(list->times, &list->capacity, list->count + 1, sizeof *list->times);
   list->times[list->count++] = time;
   return comm_reduce_status(comm_rank() == 0 ? list_last_frame(list, folder) : SPUME_OK);
@@ -110,8 +106,8 @@ spume_status frame_list_append(frame_list *list, const run_folder *folder, doubl
 
 static spume_status remove_if_later(const directory *place, const char *name, void *count) {
   uint64_t number;
-  const char *rest = numbered_name_parse(NUMBERED_FRAME, name, &number);
-  return rest && !*rest && number >= *(size_t *)count ? directory_remove(place, name) : SPUME_OK;
+  const bool is_later = numbered_name_parse(NUMBERED_FRAME, name, "", &number) && number >= *(size_t *)count;
+  return is_later ? directory_remove(place, name) : SPUME_OK;
 }
 
 /* The list goes first, so that it never names a frame that is gone. */
@@ -123,9 +119,4 @@ spume_status frame_list_cut_back(const frame_list *list, const run_folder *folde
     TRY(directory_remove(&folder->top, WALLS_FILE));
   }
   return directory_visit(&folder->frames, remove_if_later, &(size_t){list->count});
-}
-
-void frame_list_release(frame_list *list) {
-  free(list->times);
-  *list = (frame_list){0};
 }

@@ -7,7 +7,7 @@
 typedef struct {
   const simulation_case *setup;
   size_t count;
-  double *times;   /* per frame; all that is needed to go on from here */
+  double *times;   /* per frame; all that is needed to go on from here. Release with free() */
   size_t capacity; /* of `times`; 0 will do at the start */
 } frame_list;
 
@@ -17,5 +17,3 @@ spume_status frame_list_append(frame_list *list, const run_folder *folder, doubl
 
 /* On rank 0. Makes the folder hold these frames and no later ones. */
 spume_status frame_list_cut_back(const frame_list *list, const run_folder *folder);
-
-void frame_list_release(frame_list *list);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "case/case.h"
-#include "io/series/csv.h"
+#include "io/folder/directory.h"
 
 /* Whether the fluid's load on the shape is measured. */
 static inline bool series_has_load(const shape_spec *shape) { return shape->role == ROLE_WALL && shape->name; }
@@ -20,8 +20,23 @@ typedef struct {
 
 enum { SERIES_GAUGES, SERIES_PROBES, SERIES_FORCES, SERIES_ENERGY, SERIES_BODIES, SERIES_FLOWS, SERIES_COUNT };
 
+/* A file's length, and a hash of its bytes up to there. */
+typedef struct {
+  uint64_t bytes, hash;
+} csv_mark;
+
+/* It grows by whole rows: a row is built in memory and written with one call. */
+typedef struct {
+  const char *name; /* NULL unless it is open */
+  int descriptor;
+  csv_mark end; /* of the whole rows on disk */
+  char *row;
+  size_t row_length, row_capacity;
+} csv_file;
+
 typedef struct {
   const simulation_case *setup;
+  const directory *place;
   csv_file files[SERIES_COUNT]; /* their `end` marks are all that is needed to go on from here */
 } run_series;
 

@@ -6,8 +6,7 @@
 #include "comm/comm.h"
 #include "io/checkpoint/catalog.h"
 #include "io/checkpoint/resume_settings.h"
-#include "io/folder/names.h"
-#include "io/folder/summary.h"
+#include "io/folder/folder.h"
 #include "io/frames/list.h"
 
 #include <errno.h>
@@ -44,14 +43,18 @@ static spume_status open_log(run_output *output) {
   return SPUME_OK;
 }
 
-static spume_status start_case_and_log(run_output *output) {
-  const run_folder *folder = &output->folder;
-  TRY(directory_write_text(&folder->top, folder->case_file, output->case_text));
+static spume_status write_case(const run_folder *folder, const char *text) {
+  TRY(directory_write_text(&folder->top, folder->case_file, text));
   char *json;
-  TRY(case_text_to_json(output->case_text, &json));
+  TRY(case_text_to_json(text, &json));
   const spume_status status = directory_write_text(&folder->top, folder->json_file, json);
   free(json);
-  TRY(status);
+  return status;
+}
+
+static spume_status start_case_and_log(run_output *output) {
+  const run_folder *folder = &output->folder;
+  TRY(write_case(folder, output->case_text));
   TRY(resume_settings_write(&folder->top, output->setup, &output->options));
   TRY(open_log(output));
   if (strcmp(folder->case_file, CASE_FILE) != 0)
@@ -129,7 +132,7 @@ static spume_status reclaim(run_output *output, const checkpoint_record *stored)
 }
 
 static spume_status take_folder(run_output *output, const checkpoint_record *stored) {
-  if (output_continues(output)) return reclaim(output, stored);
+  if (stored && output_continues(output)) return reclaim(output, stored);
   output->options.keeps_packing = false;
   TRY(folder_claim(output->setup, &output->options, output->choice.path, &output->folder));
   return stored || output->folder.holds_output ? SPUME_OK : output_begin(output);
@@ -163,6 +166,34 @@ spume_status output_write_frame(run_output *output, double time, const frame_sou
 
 bool output_has_frame_at(const run_output *output, double time) {
   return output->frames.count > 0 && output->frames.times[output->frames.count - 1] == time;
+}
+
+json_t *json_any_text(const char *text) {
+  json_t *value = json_string(text);
+  if (value) return value;
+  char *plain = heap_copy_text(text);
+  for (char *at = plain; *at; at++)
+    if (*at & 0x80) *at = '?';
+  value = json_string(plain);
+  free(plain);
+  return value;
+}
+
+/* Only the first rank has warnings. A new array of {kind, message}: those of the run's `earlier` parts, in such an
+ * array or NULL, whose kinds have not come up again, and then those of this process. */
+static json_t *warnings_json(const json_t *earlier) {
+  json_t *list = json_array(), *kinds = json_object();
+  const logged_warning *warning;
+  for (size_t k = 0; (warning = log_warning_at(k)); k++) json_object_set_new(kinds, warning->kind, json_true());
+  for (size_t k = 0; k < json_array_size(earlier); k++) {
+    json_t *entry = json_array_get(earlier, k);
+    if (!json_object_get(kinds, json_string_value(json_object_get(entry, "kind")))) json_array_append(list, entry);
+  }
+  for (size_t k = 0; (warning = log_warning_at(k)); k++)
+    json_array_append_new(list,
+                          json_pack("{ss so}", "kind", warning->kind, "message", json_any_text(warning->message)));
+  json_decref(kinds);
+  return list;
 }
 
 /* Frames and their list were synced as they were written, but not their names. */

@@ -46,5 +46,8 @@ spume_status output_write_checkpoint(run_output *output, const run_progress *pro
  * Closes everything and frees `output`, even if it fails. Only a failure changes status_message(). */
 spume_status output_close(run_output *output, json_t *summary);
 
+/* As json_string(), which refuses what is not UTF-8, as a path may be. Such bytes become question marks. */
+json_t *json_any_text(const char *text);
+
 /* Of the library that is loaded, which may be newer than the one that Spume was built with. Not collective. */
 short_text output_hdf5_version(void);

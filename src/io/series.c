@@ -3,7 +3,7 @@
 #include "base/hash.h"
 #include "base/heap.h"
 #include "base/portable.h"
-#include "io/folder/names.h"
+#include "io/folder/folder.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -148,14 +148,6 @@ static herr_t keep_metadata_cached(hid_t access) {
   return H5Pset_mdc_config(access, &cache);
 }
 
-static herr_t select_driver(hid_t access, shared_file *file) {
-  const hid_t driver = H5FDregister(&DRIVER);
-  if (driver < 0) return -1;
-  const herr_t result = H5Pset_driver(access, driver, &file);
-  H5FDunregister(driver); /* it lasts as long as the list or the file does */
-  return result < 0 ? result : keep_metadata_cached(access);
-}
-
 static hid_t make_creation(hid_t kind) {
   const hid_t creation = H5Pcreate(kind);
   H5Pset_obj_track_times(creation, false);               /* equal data give equal files */
@@ -182,7 +174,10 @@ static spume_status open_partial(shared_file *file) {
 
 static void start_layout(shared_file *file) {
   const hid_t access = H5Pcreate(H5P_FILE_ACCESS), creation = make_creation(H5P_FILE_CREATE);
-  checked(file, select_driver(access, file));
+  const hid_t driver = checked(file, H5FDregister(&DRIVER));
+  checked(file, H5Pset_driver(access, driver, &file));
+  H5FDunregister(driver); /* it lasts as long as the list or the file does */
+  checked(file, keep_metadata_cached(access));
   /* The format of HDF5 1.8 is the first to keep a checksum of all metadata. */
   checked(file, H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18));
   checked(file, H5Pset_meta_block_size(access, METADATA_BLOCK)); /* all of it together, at the front */

@@ -3,7 +3,6 @@
 #include "base/heap.h"
 #include "base/interrupt.h"
 #include "base/text.h"
-#include "case/case.h"
 #include "case/sections/lakes.h"
 #include "case/sections/shape_hints.h"
 #include "comm/comm.h"

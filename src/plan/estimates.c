@@ -47,17 +47,6 @@ static uint64_t bytes_of_rank(const run_plan *plan, const rank_plan *rank) {
   return map + output + MAX(rank->bytes_planned, state_bytes(rank) + transient);
 }
 
-static uint64_t bytes_of_run(const run_plan *plan) {
-  /* The census's four, and the work and weights of the split. */
-  const uint64_t counts = 6 * sizeof(uint64_t) * (uint64_t)grid_line_count(&plan->census->grid);
-  uint64_t greatest = 0;
-  for (const rank_plan *rank = plan->per_rank; rank < plan->per_rank + plan->ranks; rank++) {
-    const uint64_t bytes = bytes_of_rank(plan, rank);
-    greatest = MAX(greatest, bytes);
-  }
-  return counts + STAGING_PARTICLES * sizeof(particle) + greatest;
-}
-
 static memory_use geometry_memory(const scene_geometry *geometry) {
   memory_use use = geometry->file_memory;
   for (const shape_spec *shape = geometry->shapes; shape < geometry->shapes + geometry->shape_count; shape++) {
@@ -69,7 +58,15 @@ static memory_use geometry_memory(const scene_geometry *geometry) {
 }
 
 static uint64_t host_bytes(const run_plan *plan, memory_use use) {
-  memory_count_scratch(&use, RUNNING_PROGRAM_BYTES - LOADING_PROGRAM_BYTES + bytes_of_run(plan));
+  /* The census's four, and the work and weights of the split. */
+  const uint64_t counts = 6 * sizeof(uint64_t) * (uint64_t)grid_line_count(&plan->census->grid);
+  uint64_t greatest = 0;
+  for (const rank_plan *rank = plan->per_rank; rank < plan->per_rank + plan->ranks; rank++) {
+    const uint64_t bytes = bytes_of_rank(plan, rank);
+    greatest = MAX(greatest, bytes);
+  }
+  const uint64_t run = counts + STAGING_PARTICLES * sizeof(particle) + greatest;
+  memory_count_scratch(&use, RUNNING_PROGRAM_BYTES - LOADING_PROGRAM_BYTES + run);
   return LOADING_PROGRAM_BYTES + use.peak;
 }
 

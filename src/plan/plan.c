@@ -2,7 +2,6 @@
 
 #include "base/heap.h"
 #include "comm/comm.h"
-#include "physics/constants.h"
 #include "setup/inflow.h"
 #include "setup/sensor_points.h"
 
@@ -160,7 +159,7 @@ static run_plan plan_decomposition(const fit_search *search, int candidate, int 
   plan.per_rank = heap_allocate(plan.ranks, sizeof *plan.per_rank);
   plan.fits = true;
   rank_share *shares = split_shares(plan.census, search->line_work, &plan.decomposition);
-  split_assess(&plan.split.candidates[candidate], shares, plan.ranks);
+  split_assess(&plan.split, candidate, shares, plan.ranks);
   rank_plan idle = {0};
   for (int rank = 0; rank < plan.ranks; rank++) {
     rank_plan *planned = &plan.per_rank[rank];

@@ -141,10 +141,12 @@ static void list_candidates(split_choice *choice, const cell_grid *grid, const u
 
 static double work_seconds(double work) { return work * FLUID_PARTICLE_SECONDS / WORK_FLUID; }
 
-void split_assess(split_candidate *candidate, const rank_share *shares, int ranks) {
+void split_assess(split_choice *choice, int number, const rank_share *shares, int ranks) {
   uint64_t total_work = 0;
   for (int rank = 0; rank < ranks; rank++) total_work += shares[rank].work;
   const double mean_work = (double)MAX(total_work, 1) / ranks;
+  choice->work_seconds = work_seconds(mean_work);
+  split_candidate *candidate = &choice->candidates[number];
   *candidate = (split_candidate){.bands = candidate->bands};
   for (const rank_share *rank = shares; rank < shares + ranks; rank++) {
     const double bytes = (double)MAX(rank->sent, rank->halo) * sizeof(record);
@@ -167,22 +169,16 @@ int split_quickest(const split_choice *choice, unsigned excluded) {
   return quickest;
 }
 
-static double mean_work_seconds(const cell_grid *grid, const uint64_t *line_work, int ranks) {
-  uint64_t total_work = 0;
-  for (int64_t line = 0, lines = grid_line_count(grid); line < lines; line++) total_work += line_work[line];
-  return work_seconds((double)MAX(total_work, 1) / ranks);
-}
-
 split_choice split_choose(const case_census *census, const uint64_t *line_work, int ranks, unsigned axes) {
   const cell_grid *grid = &census->grid;
-  split_choice choice = {.work_seconds = mean_work_seconds(grid, line_work, ranks)};
+  split_choice choice = {0};
   list_candidates(&choice, grid, line_work, ranks);
   for (int k = 0; k < choice.count; k++) {
-    split_candidate *candidate = &choice.candidates[k];
-    partition decomposition = partition_make(grid, line_work, ranks, candidate->bands);
+    const int bands = choice.candidates[k].bands;
+    partition decomposition = partition_make(grid, line_work, ranks, bands);
     rank_share *shares = split_shares(census, line_work, &decomposition);
-    split_assess(candidate, shares, ranks);
-    if (axes && axes != cut_axes(grid, ranks, candidate->bands)) choice.excluded |= 1U << k;
+    split_assess(&choice, k, shares, ranks);
+    if (axes && axes != cut_axes(grid, ranks, bands)) choice.excluded |= 1U << k;
     shares_release(shares, ranks);
     partition_release(&decomposition);
   }

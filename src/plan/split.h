@@ -39,8 +39,8 @@ split_choice split_choose(const case_census *census, const uint64_t *line_work, 
 /* The quickest candidate whose bit is not in `excluded`, or -1. */
 int split_quickest(const split_choice *choice, unsigned excluded);
 
-/* Sets a candidate's figures from the shares of its decomposition. */
-void split_assess(split_candidate *candidate, const rank_share *shares, int ranks);
+/* Sets the figures of candidate `number`, and the mean work, from the shares of its decomposition. */
+void split_assess(split_choice *choice, int number, const rank_share *shares, int ranks);
 
 /* Cuts by weights that go from the work, at a `blend` of 0, to plain particle counts at FULL_BLEND. */
 enum { FULL_BLEND = 16 };

@@ -4,7 +4,6 @@
 #include "base/log.h"
 #include "base/portable.h"
 #include "case/sections/shape_hints.h"
-#include "geometry/lattice/walk.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,5 @@
 #include "setup/initial_state.h"
 
-#include "geometry/lattice/walk.h"
-
 #include <math.h>
 #include <stdio.h>
 
@@ -60,7 +58,7 @@ static spume_status apply_at(const simulation_case *setup, const shape_spec *sha
   const scene_geometry *geometry = &setup->geometry;
   double point[VARIABLE_COUNT] = {[VARIABLE_HYDROSTATIC] = resting};
   for (int axis = 0; axis < 3; axis += geometry->dimensions == 2 ? 2 : 1)
-    point[axis] = geometry->origin[axis] + (at[axis] + 0.5) * geometry->deltap;
+    point[axis] = lattice_to_metres(geometry, axis, at[axis]);
   for (int axis = 0; axis < 3; axis++) {
     if (!shape->varying_velocity[axis]) continue;
     const double speed = formula_value(shape->varying_velocity[axis], point);

@@ -6,7 +6,6 @@
 #include "base/text.h"
 #include "base/vector.h"
 #include "grid/location.h"
-#include "io/folder/summary.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -5,7 +5,6 @@
 #include "base/text.h"
 #include "comm/comm.h"
 #include "io/folder/folder.h"
-#include "io/folder/names.h"
 
 #include <errno.h>
 #include <libgen.h>

@@ -9,9 +9,8 @@
 spume_status checkpoint_open(const simulation_case *setup, const spume_options *options, checkpoint_reader **reader,
                              run_progress *progress);
 
-/* The one that options->resume names, or the newest there, unopened; its path is empty if there is none. Its
- * `run_folder` is its own run's, unless it is kept elsewhere, and `*count` is of the checkpoints beside it and itself.
- */
+/* The one that options->resume names, or the newest there, unopened. Its path is empty if there is none, and its
+ * `run_folder` if it is kept outside its run's. `*count` is of the checkpoints in its folder. */
 spume_status checkpoint_locate(const spume_options *options, checkpoint_choice *newest, size_t *count);
 
 /* Removes all but the newest `keep` (0: keeps all), and step 0 with `keeps_packing`. One that will not go is worth only

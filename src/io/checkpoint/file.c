@@ -4,7 +4,7 @@
 #include "case/load.h"
 #include "comm/comm.h"
 #include "formats/hdf5_access.h"
-#include "io/folder/names.h"
+#include "io/folder/folder.h"
 #include "io/shared_file.h"
 #include "memory/layout.h"
 #include "particles/frame_layout.h"

@@ -1,7 +1,7 @@
 #include "io/checkpoint/format.h"
 
 #include "base/hash.h"
-#include "io/folder/names.h"
+#include "io/folder/folder.h"
 
 #include <string.h>
 

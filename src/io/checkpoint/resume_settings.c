@@ -5,8 +5,6 @@
 #include "case/syntax/words.h"
 #include "io/checkpoint/catalog.h"
 #include "io/folder/folder.h"
-#include "io/folder/names.h"
-#include "io/folder/summary.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -48,7 +46,7 @@ static spume_status take_settings(json_t *settings, json_error_t *error, bool ha
 }
 
 static spume_status load_settings(const directory *top, size_t checkpoints, bool has_case, spume_options *options) {
-  options->earlier.has_finished = summary_read_outcome(top).kind == OUTCOME_FINISHED;
+  options->earlier.has_finished = folder_read_outcome(top).kind == OUTCOME_FINISHED;
   if (!directory_has(top, RESUME_FILE)) {
     /* More than the default can be there only because they were asked for. */
     if (!options->has_checkpoints && checkpoints > (size_t)options->checkpoints) options->checkpoints = 0;
@@ -93,7 +91,7 @@ static spume_status load_folder(const char *path, size_t checkpoints, bool has_c
 static bool starts_again(const char *path, const spume_options *options) {
   directory top;
   if (access(path, F_OK) != 0 || directory_open(path, &top) != SPUME_OK) return false;
-  const run_outcome outcome = summary_read_outcome(&top);
+  const run_outcome outcome = folder_read_outcome(&top);
   directory_close(&top);
   if (outcome.kind == OUTCOME_STOPPED) return outcome.steps == 0;
   return outcome.kind != OUTCOME_FINISHED && resume_is_automatic(options) && !options->overwrite;

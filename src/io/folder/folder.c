@@ -4,12 +4,11 @@
 #include "base/log.h"
 #include "case/load.h"
 #include "comm/comm.h"
-#include "io/folder/names.h"
-#include "io/folder/summary.h"
 
 #include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
@@ -18,6 +17,42 @@
 #include <unistd.h>
 
 #define DEFAULT_PARENT "runs"
+
+static const struct {
+  const char *prefix;
+  int digits; /* at least */
+  const char *suffix;
+} patterns[] = {
+    [NUMBERED_FRAME] = {"frame_", 5, ".hdf"}, /* ParaView 5.11 has no reader for .vtkhdf */
+    [NUMBERED_CHECKPOINT] = {"checkpoint_", 9, ".h5"},
+};
+
+file_name numbered_name(numbered_kind kind, uint64_t number) {
+  file_name name;
+  snprintf(name.text, sizeof name.text, "%s%0*" PRIu64 "%s", patterns[kind].prefix, patterns[kind].digits, number,
+           patterns[kind].suffix);
+  return name;
+}
+
+bool numbered_name_parse(numbered_kind kind, const char *name, const char *ending, uint64_t *number) {
+  *number = strtoull(name + strcspn(name, "0123456789"), NULL, 10);
+  const file_name start = numbered_name(kind, *number);
+  const size_t length = strlen(start.text);
+  return strncmp(name, start.text, length) == 0 && strcmp(name + length, ending) == 0;
+}
+
+run_outcome folder_read_outcome(const directory *top) {
+  char *path = heap_format("%s/" SUMMARY_FILE, top->path);
+  json_t *summary = json_load_file(path, 0, NULL);
+  const char *status = json_string_value(json_object_get(summary, "status"));
+  run_outcome outcome = {status ? OUTCOME_FAILED : OUTCOME_NONE,
+                         (uint64_t)json_integer_value(json_object_get(summary, "steps"))};
+  if (status && strcmp(status, "finished") == 0) outcome.kind = OUTCOME_FINISHED;
+  if (status && strcmp(status, "stopped") == 0) outcome.kind = OUTCOME_STOPPED;
+  json_decref(summary);
+  free(path);
+  return outcome;
+}
 
 enum { LONGEST_NAME = 64 };
 
@@ -245,7 +280,7 @@ static spume_status lock_and_check(claim *request) {
  * its case. */
 static spume_status allow_restart(claim *request) {
   const directory *top = &request->folder->top;
-  const run_outcome outcome = summary_read_outcome(top);
+  const run_outcome outcome = folder_read_outcome(top);
   if (outcome.steps > 0 && (outcome.kind == OUTCOME_FINISHED || outcome.kind == OUTCOME_STOPPED))
     return status_fail(SPUME_BAD_INPUT,
                        "the run in %s has %s, and its checkpoints are gone, so it cannot go on. Choose another folder "
@@ -267,7 +302,8 @@ static spume_status allow_restart(claim *request) {
   return status;
 }
 
-/* If this fails, so will a write that matters more, with a better message. */
+/* If this fails, so will a write that matters more, with a better message. The space is little, so
+ * posix_fallocate() may write every block of it. */
 static void reserve_spare_space(const run_folder *folder) {
   while (posix_fallocate(folder->lock, 0, SPARE_BYTES + (off_t)SPARE_BYTES_PER_RANK * comm_size()) == EINTR) continue;
 }

@@ -69,45 +69,43 @@ static bool next_is_in_subset(const frame_writer *writer) {
          writer->subset == (writer->incoming->type[writer->next] ? SUBSET_WALLS : SUBSET_FLUID);
 }
 
-/* Moves to the subset's next particle. If there is none, `next` ends equal to `held`. */
-static spume_status seek(frame_writer *writer) {
+/* Moves to the subset's next particle. False if there is none, or after a failure, which the file keeps. */
+static bool seek(frame_writer *writer) {
   const frame_source *source = writer->source;
-  for (;; writer->next++) {
+  for (; writer->file.status == SPUME_OK; writer->next++) {
     if (writer->next == writer->held) {
       writer->next = 0;
       writer->held = MIN(source->count - writer->fetched, FRAME_CHUNK);
-      if (writer->held == 0) return SPUME_OK;
-      TRY(source->read(source->context, writer->fetched, writer->held, writer->incoming));
+      if (writer->held == 0) return false;
+      writer->file.status = source->read(source->context, writer->fetched, writer->held, writer->incoming);
       writer->fetched += writer->held;
     }
-    if (next_is_in_subset(writer)) return SPUME_OK;
+    if (writer->file.status == SPUME_OK && next_is_in_subset(writer)) return true;
   }
+  return false;
 }
 
-static spume_status fail_for_count(void) {
-  return status_fail(SPUME_IO_FAILURE, "cannot write a frame: its walls were miscounted. This is a fault in Spume; "
-                                       "keeping the walls in every frame avoids it.");
+static void fail_for_count(shared_file *file) {
+  if (file->status == SPUME_OK)
+    file->status =
+        status_fail(SPUME_IO_FAILURE, "cannot write a frame: its walls were miscounted. This is a fault in Spume; "
+                                      "keeping the walls in every frame avoids it.");
 }
 
 /* The subset's next `count` particles, at most FRAME_CHUNK, copied a run of neighbouring rows at a time. */
-static spume_status copy_subset(frame_writer *writer, size_t count, frame_chunk *into) {
+static void take_rows(frame_writer *writer, size_t count, frame_chunk *into) {
   for (size_t row = 0, length; row < count; row += length) {
-    TRY(seek(writer));
+    if (!seek(writer)) {
+      fail_for_count(&writer->file);
+      return;
+    }
     const size_t first = writer->next, end = MIN(writer->held, first + count - row);
-    if (first == end) return fail_for_count();
     while (writer->next < end && next_is_in_subset(writer)) writer->next++;
     length = writer->next - first;
     memcpy(into->position[row], writer->incoming->position[first], length * sizeof *into->position);
     for (const frame_array *array = writer->layout.arrays; array->name; array++)
       memcpy(row_in(into, array, row), row_in(writer->incoming, array, first), length * array->bytes);
   }
-  return SPUME_OK;
-}
-
-/* A wrong wall_count would otherwise drop particles in silence. */
-static spume_status check_none_left(frame_writer *writer) {
-  TRY(seek(writer));
-  return writer->next == writer->held ? SPUME_OK : fail_for_count();
 }
 
 static void write_single(shared_file *file, const char *path, hid_t type, const void *value) {
@@ -174,10 +172,6 @@ static void write_cells(frame_writer *writer, uint64_t row, size_t count) {
 static void write_lone_offset(frame_writer *writer) {
   if (writer->total % FRAME_CHUNK == 0)
     shared_file_write_rows(&writer->file, writer->offsets, writer->total, comm_rank() == 0, &writer->total);
-}
-
-static void take_rows(frame_writer *writer, size_t count, frame_chunk *into) {
-  if (writer->file.status == SPUME_OK) writer->file.status = copy_subset(writer, count, into);
 }
 
 static void write_piece(frame_writer *writer, uint64_t row, size_t count) {
@@ -268,7 +262,7 @@ spume_status frame_write(const directory *place, const char *name, const simulat
     else
       write_own_rows(writer, count);
     write_lone_offset(writer);
-    if (writer->file.status == SPUME_OK) writer->file.status = check_none_left(writer);
+    if (seek(writer)) fail_for_count(&writer->file); /* a wrong wall_count would otherwise drop particles in silence */
     status = shared_file_finish(&writer->file);
   }
   free(writer->chunk);

@@ -6,7 +6,6 @@
 
 #include "base/heap.h"
 #include "comm/comm.h"
-#include "io/folder/names.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -16,7 +16,8 @@ static memory_extents random_extents(uint64_t *seed, uint32_t list_entries) {
   extents.cells = random_count(seed, 31);
   extents.is_sparse = random_bits(seed) % 2;
   extents.sparse_cells = extents.is_sparse ? extents.cells / 2 : 0;
-  extents.fields = fields_for_terms((term_set)(random_bits(seed) & random_bits(seed)));
+  const uint64_t bits = random_bits(seed);
+  extents.fields = fields_for_terms((term_set)(bits & bits >> 32));
   extents.lines = random_count(seed, 25);
   extents.sent = random_count(seed, 31);
   extents.sent_lines = random_count(seed, 25);

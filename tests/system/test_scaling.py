@@ -69,7 +69,13 @@ def test_debug_shows_bursts_and_timing(tmp_path):
         for name, rest in re.findall(r"^  (\S.{21})([ \d.]+)$", table, re.M)
     }
     rows = {name.strip(): figures for name, figures in rows.items()}
-    assert {"compute_forces_and_integrate", "build_lists", "waiting for halos", "waiting to agree", "all stepping"} <= set(rows)
+    assert {
+        "compute_forces_and_integrate",
+        "build_lists",
+        "waiting for halos",
+        "waiting to agree",
+        "all stepping",
+    } <= set(rows)
     assert all(least <= mean <= greatest for least, mean, greatest in rows.values())
     sent = [count / 1e6 for count in per_rank(run.summary, "bytes_sent")]
     assert rows["megabytes sent"] == pytest.approx([min(sent), sum(sent) / 3, max(sent)], abs=1e-4)

@@ -5,6 +5,12 @@
 
 #include <math.h>
 
+/* Masks combine with & and |, as a vector's must. Clang takes that for a slip where they are bool. */
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Wunknown-warning-option"
+#pragma clang diagnostic ignored "-Wbitwise-instead-of-logical"
+#endif
+
 typedef float lanes;
 typedef uint32_t lane_bits;
 typedef bool lane_mask;

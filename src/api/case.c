@@ -10,10 +10,7 @@
 #include <langinfo.h>
 #include <stdlib.h>
 
-static struct {
-  spume_status status;
-  char message[STATUS_MESSAGE_SIZE];
-} last_load;
+static saved_status last_load;
 
 spume_status api_check_locale(void) {
   if (strcmp(nl_langinfo(RADIXCHAR), ".") == 0) return SPUME_OK;
@@ -40,13 +37,12 @@ static spume_status load(const char *path, const spume_options *options, spume_c
 }
 
 spume_status spume_case_load(const char *path, const spume_options *options, spume_case **loaded) {
-  last_load.status = load(path, options, loaded);
-  snprintf(last_load.message, sizeof last_load.message, "%s", status_message());
+  last_load = status_save(load(path, options, loaded));
   return last_load.status;
 }
 
 spume_status api_explain_missing_case(void) {
-  if (last_load.status != SPUME_OK) return status_fail(last_load.status, "%s", last_load.message);
+  TRY(status_restore(&last_load));
   return status_fail(SPUME_BAD_INPUT, "the case is NULL. Make one with spume_case_load()");
 }
 

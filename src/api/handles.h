@@ -15,8 +15,7 @@ struct spume_simulation {
   spume_case *source;
   simulation run;
   loop_state loop;
-  spume_status failure; /* that ended it */
-  char message[STATUS_MESSAGE_SIZE];
+  saved_status failure; /* that ended it */
   series_sample sample; /* of this step, if `has_sample` */
   bool has_sample;
   frame_chunk *chunk; /* NULL until particles are read */

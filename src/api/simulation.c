@@ -24,9 +24,8 @@ spume_status api_check_none_open(void) {
 }
 
 spume_status api_keep(spume_simulation *handle, spume_status status) {
-  if (status == SPUME_OK) return SPUME_OK;
-  snprintf(handle->message, sizeof handle->message, "%s", status_message());
-  return handle->failure = status;
+  if (status != SPUME_OK) handle->failure = status_save(status);
+  return status;
 }
 
 static spume_status refuse_handle(void) {
@@ -36,11 +35,11 @@ static spume_status refuse_handle(void) {
 spume_status api_check_usable(const spume_simulation *handle) {
   TRY(check_not_in_callback());
   if (!handle || handle != current) return refuse_handle();
-  return handle->failure == SPUME_OK ? SPUME_OK : status_fail(handle->failure, "%s", handle->message);
+  return status_restore(&handle->failure);
 }
 
 spume_status api_begin_call(const spume_simulation *handle, api_call call, spume_status arguments) {
-  if (!current || is_working || current->failure != SPUME_OK) return api_check_usable(current);
+  if (!current || is_working || current->failure.status != SPUME_OK) return api_check_usable(current);
   if (handle != current) arguments = refuse_handle();
   if (arguments == SPUME_OK && call != CALL_CLOSE) arguments = api_check_locale();
   bool is_alike;
@@ -169,7 +168,7 @@ spume_status spume_close(spume_simulation *handle) {
   TRY(check_not_in_callback());
   if (!current) return handle ? refuse_handle() : SPUME_OK;
   spume_status status = work(handle, CALL_CLOSE, SPUME_OK, loop_finish);
-  if (status != SPUME_OK && current->failure == SPUME_OK) return status;
+  if (status != SPUME_OK && current->failure.status == SPUME_OK) return status;
   loop_leave(&current->run, &current->loop);
   if (status == SPUME_OK && current->run.options->debug & DEBUG_TIMING) summary_log_timing(&current->run);
   status = release(current, status);

@@ -17,3 +17,13 @@ spume_status status_fail(spume_status status, const char *format, ...) {
 }
 
 const char *status_message(void) { return message; }
+
+saved_status status_save(spume_status status) {
+  saved_status saved = {.status = status};
+  memcpy(saved.message, message, sizeof message);
+  return saved;
+}
+
+spume_status status_restore(const saved_status *saved) {
+  return saved->status == SPUME_OK ? SPUME_OK : status_fail(saved->status, "%s", saved->message);
+}

@@ -10,6 +10,15 @@ spume_status status_fail(spume_status status, const char *format, ...) __attribu
 
 const char *status_message(void);
 
+/* A status with its message, kept across calls that may set another. */
+typedef struct {
+  spume_status status;
+  char message[STATUS_MESSAGE_SIZE];
+} saved_status;
+
+saved_status status_save(spume_status status);
+spume_status status_restore(const saved_status *saved); /* leaves the message alone after a success */
+
 #define TRY(call)                                                                                                      \
   do {                                                                                                                 \
     const spume_status tried = (call);                                                                                 \

@@ -164,13 +164,9 @@ spume_status comm_allreduce(spume_status status, uint64_t *values, size_t maxima
   const int failed_rank = job.size - (int)words[1];
   free(words);
   if (failed_rank == job.size) return SPUME_OK;
-  struct {
-    spume_status status;
-    char message[STATUS_MESSAGE_SIZE];
-  } failure = {.status = status};
-  memcpy(failure.message, status_message(), sizeof failure.message);
+  saved_status failure = status_save(status);
   comm_broadcast(&failure, sizeof failure, failed_rank);
-  return status_fail(failure.status, "%s", failure.message);
+  return status_restore(&failure);
 }
 
 spume_status comm_reduce_status(spume_status status) { return comm_allreduce(status, NULL, 0, 0); }

@@ -4,7 +4,6 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "domain/halo.h"
-#include "grid/location.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,6 @@
 
 #include "domain/halo.h"
 #include "domain/migration.h"
-#include "grid/location.h"
 
 #define FITS_IN_RECORD(NAME, member, type, ...)                                                                        \
   _Static_assert(sizeof(type) <= sizeof(record), "the sort takes " #member " through the spare records");

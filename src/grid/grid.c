@@ -1,6 +1,8 @@
 #include "grid/grid.h"
 
+#include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 
 /* Every rank counts particles per line while cutting the domain, so the lines bound its host memory. */
 static const double MAX_LINES = 3e7;
@@ -98,4 +100,18 @@ axes_text grid_linearization(const cell_grid *grid) {
   axes_text name = {""};
   for (int order = FAST; order <= SLOW; order++) name.text[order] = (char)('x' + grid->axis[order]);
   return name;
+}
+
+void particle_metres(const cell_grid *grid, const particle *item, double position[3]) {
+  for (int axis = 0; axis < 3; axis++)
+    position[axis] = grid_metres(grid, axis, grid_wrap(grid, axis, particle_position(item, axis)));
+}
+
+particle_text particle_describe(const cell_grid *grid, const particle *item) {
+  double at[3];
+  particle_metres(grid, item, at);
+  particle_text result;
+  snprintf(result.text, sizeof result.text, "%s particle %" PRIu64 " at (%.9g, %.9g, %.9g) m",
+           record_is_wall(&item->state) ? "wall" : "fluid", item->id, at[0], at[1], at[2]);
+  return result;
 }

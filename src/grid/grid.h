@@ -7,8 +7,7 @@
  * positions is then the nearest image's, with no ghosts and no shifts. Its last cell takes the period's remainder. */
 #pragma once
 
-#include "base/portable.h"
-#include "base/status.h"
+#include "particles/particle.h"
 
 enum { FAST, MIDDLE, SLOW };
 enum { CUTOFF_UNITS = 1 << 28, FAST_CELLS_PER_CUTOFF = 4, MIN_PERIOD_CUTOFFS = 3 };
@@ -53,6 +52,15 @@ bool grid_locate(const cell_grid *grid, const int64_t position[3], int32_t cell[
 /* Lines are numbered slow * cells[MIDDLE] + middle. */
 int64_t grid_line_count(const cell_grid *grid);
 int64_t grid_line_of(const cell_grid *grid, const int32_t cell[3]);
+
+/* A particle's position in metres, and within the period along a periodic axis. */
+void particle_metres(const cell_grid *grid, const particle *item, double position[3]);
+
+/* "fluid particle 1099511627776 at (0.1, 0.2, 0.3) m" */
+typedef struct {
+  char text[128];
+} particle_text;
+particle_text particle_describe(const cell_grid *grid, const particle *item);
 
 /* "zyx": the fastest axis first. */
 typedef struct {

@@ -5,7 +5,6 @@
 #include "base/vector.h"
 #include "geometry/lattice/fit.h"
 #include "geometry/lattice/walk.h"
-#include "grid/location.h"
 #include "setup/initial_state.h"
 #include "setup/placement.h"
 

@@ -91,10 +91,8 @@ spume_status balance_for_room(load_balancer *balancer) {
   particle_distribution *distribution = balancer->distribution;
   if (distribution->options->never_balances || comm_size() == 1 || !distribution_is_whole(distribution))
     return SPUME_DOES_NOT_FIT;
-  char *message = heap_copy_text(status_message());
+  const saved_status failure = status_save(SPUME_DOES_NOT_FIT);
   bool moved;
-  spume_status status = rebalance(balancer, NULL, &moved);
-  if (status == SPUME_OK && !moved) status = status_fail(SPUME_DOES_NOT_FIT, "%s", message);
-  free(message);
-  return status;
+  TRY(rebalance(balancer, NULL, &moved));
+  return moved ? SPUME_OK : status_restore(&failure);
 }

@@ -142,13 +142,9 @@ static spume_status bind_ranks(const spume_options *options, job_binding *bindin
 
 spume_status binding_make(const spume_options *options, job_binding *binding) {
   *binding = (job_binding){.ranks = heap_allocate(comm_size(), sizeof *binding->ranks)};
-  const spume_status status = bind_ranks(options, binding);
-  if (status == SPUME_OK) return status;
-  char *message = heap_copy_text(status_message());
-  binding_release(binding);
-  status_fail(status, "%s", message);
-  free(message);
-  return status;
+  const saved_status bound = status_save(bind_ranks(options, binding));
+  if (bound.status != SPUME_OK) binding_release(binding);
+  return status_restore(&bound);
 }
 
 spume_status binding_release(job_binding *binding) {

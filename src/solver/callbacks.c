@@ -4,7 +4,6 @@
 #include "base/heap.h"
 #include "base/vector.h"
 #include "comm/comm.h"
-#include "grid/location.h"
 #include "setup/initial_state.h"
 
 #include <math.h>

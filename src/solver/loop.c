@@ -2,7 +2,7 @@
 #include "solver/loop.h"
 
 #include "base/clock.h"
-#include "base/heap.h"
+
 #include "base/log.h"
 #include "case/load.h"
 #include "plan/report.h"
@@ -11,7 +11,6 @@
 #include "solver/step.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 /* Sums of steps are rounded, so a time counts as reached a hair before it. */
 static double reached(double time) { return time * (1 + 1e-10); }
@@ -89,18 +88,14 @@ static spume_status stop_if_spoiled(simulation *run) {
 static spume_status salvage(simulation *run, spume_status failure) {
   const bool can_go_on = failure == SPUME_DOES_NOT_FIT || run->callback_has_failed;
   if ((!can_go_on && failure != SPUME_UNSTABLE) || spares_earlier_run(run)) return failure;
-  char *message = heap_copy_text(status_message());
-  if (!distribution_is_whole(&run->distribution))
-    status_fail(failure, "%s", message);
-  else if ((can_go_on ? save_checkpoint(run) : save_frame(run)) != SPUME_OK)
-    status_fail(failure, "%s The %s failed too: %s", message, can_go_on ? "checkpoint" : "last frame",
-                status_message());
-  else
-    status_fail(failure,
-                can_go_on ? "%s A checkpoint is written: go on with --resume %s" : "%s The last frame is in %s",
-                message, output_directory(run->output));
-  free(message);
-  return failure;
+  const saved_status saved = status_save(failure);
+  if (!distribution_is_whole(&run->distribution)) return status_restore(&saved);
+  if ((can_go_on ? save_checkpoint(run) : save_frame(run)) != SPUME_OK)
+    return status_fail(failure, "%s The %s failed too: %s", saved.message, can_go_on ? "checkpoint" : "last frame",
+                       status_message());
+  return status_fail(failure,
+                     can_go_on ? "%s A checkpoint is written: go on with --resume %s" : "%s The last frame is in %s",
+                     saved.message, output_directory(run->output));
 }
 
 void loop_leave(const simulation *run, loop_state *loop) {

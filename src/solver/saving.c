@@ -4,7 +4,6 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "domain/pass.h"
-#include "grid/location.h"
 
 spume_status save_series_row(simulation *run) {
   const step_conditions now = simulation_conditions_now(run);

@@ -4,7 +4,6 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "base/vector.h"
-#include "grid/location.h"
 
 #include <math.h>
 #include <stdlib.h>

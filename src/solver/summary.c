@@ -5,7 +5,6 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "base/vector.h"
-#include "grid/location.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -131,18 +130,8 @@ static void log_outcome(const simulation *run, spume_status outcome) {
 }
 
 /* The first failure is the one to report, and later ones would overwrite its message. */
-typedef struct {
-  spume_status status;
-  char message[STATUS_MESSAGE_SIZE];
-} first_failure;
-
-static void keep_first(first_failure *first, spume_status status) {
-  if (first->status != SPUME_OK) {
-    status_fail(first->status, "%s", first->message);
-  } else if (status != SPUME_OK) {
-    first->status = status;
-    snprintf(first->message, sizeof first->message, "%s", status_message());
-  }
+static void keep_first(saved_status *first, spume_status status) {
+  if (status_restore(first) == SPUME_OK) *first = status_save(status);
 }
 
 /* A failure is on record in a folder that has not begun only if that costs no earlier run its files. */
@@ -160,8 +149,7 @@ static spume_status close_device(simulation *run) {
 }
 
 spume_status summary_close(simulation *run, spume_status outcome) {
-  first_failure first = {SPUME_OK, ""};
-  keep_first(&first, outcome);
+  saved_status first = status_save(outcome);
   json_t *summary = json_pack("{sn}", "status");
   if (run->first_plan) json_object_update(summary, run->first_plan);
   add_figures(run, summary);

@@ -66,9 +66,8 @@ def test_debug_shows_bursts_and_timing(tmp_path):
     table = run.stdout.split("Timing over ranks")[1]
     rows = {
         name: [float(word) for word in rest.split()]
-        for name, rest in re.findall(r"^  (\S.{21})([ \d.]+)$", table, re.M)
+        for name, rest in re.findall(r"^  (\w[\w ]*?) +(\d[ \d.]+)$", table, re.M)
     }
-    rows = {name.strip(): figures for name, figures in rows.items()}
     assert {
         "compute_forces_and_integrate",
         "build_lists",

@@ -92,6 +92,8 @@ def environment(home):
     settings = harness.environment(
         {"OMPI_MCA_btl": "self,vader,tcp", "OMPI_MCA_btl_tcp_if_include": "lo", "MOCK_CUDA_DEVICES": 2}
     )
+    # Slurm's plugins name symbols that only some of its programs define, so they load only with lazy binding.
+    settings.pop("LD_BIND_NOW", None)
     foreign = ("SLURM_", "SBATCH_", "SQUEUE_", "OMPI_MCA_plm", "OMPI_MCA_rmaps", "CUDA_VISIBLE_DEVICES")
     kept = {name: value for name, value in settings.items() if not name.startswith(foreign)}
     return {**kept, "SLURM_CONF": str(home / "slurm.conf")}

@@ -4,9 +4,9 @@
 #include "base/heap.h"
 #include "base/portable.h"
 #include "base/text.h"
+#include "base/utf16.h"
 
 #include <errno.h>
-#include <iconv.h>
 #include <search.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -39,15 +39,10 @@ size_t input_text_line(const char *start, const char *at) {
 }
 
 static spume_status decode_utf16(input_file *file, text_span *text) {
-  size_t left = file->size, room = left / 2 * 3;
-  char *from = (char *)file->bytes, *to = file->decoded = heap_allocate(room + 1, 1);
-  iconv_t converter = iconv_open("UTF-8", "UTF-16");
-  if ((intptr_t)converter != -1) {
-    iconv(converter, &from, &left, &to, &room);
-    iconv_close(converter);
-  }
-  *text = (text_span){file->decoded, to};
-  if (left == 0) return SPUME_OK;
+  char *end;
+  const bool is_whole = utf16_decode(file->bytes, file->size, &file->decoded, &end);
+  *text = (text_span){file->decoded, end};
+  if (is_whole) return SPUME_OK;
   return input_fail(file->name, input_text_line(text->start, text->end),
                     "cannot decode this UTF-16 text. Save it as UTF-8");
 }

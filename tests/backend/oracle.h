@@ -2,23 +2,11 @@
  * Each pass is worked out from what the solver's earlier passes gave, so that a failure names the pass at fault. */
 #pragma once
 
+#include "backend/algebra.h"
 #include "backend/plain.h"
 #include "physics/model.h"
 
 #include <stddef.h>
-
-/* `scale` is the sum of the magnitudes that went into the value: rounding errors are in proportion to it. */
-typedef struct {
-  double value, scale;
-} scalar_sum;
-typedef struct {
-  vec value;
-  double scale;
-} vector_sum;
-typedef struct {
-  mat value;
-  double scale;
-} matrix_sum;
 
 typedef struct {
   const physics_model *model;

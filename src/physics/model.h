@@ -5,6 +5,7 @@
 
 enum { MAX_FLUIDS = 8 };
 
+typedef enum { SCHEME_CLASSIC, SCHEME_STANDARD } scheme_kind;
 typedef enum { KERNEL_WENDLAND, KERNEL_CUBIC_SPLINE, KERNEL_QUADRATIC, KERNEL_GAUSSIAN } kernel_kind;
 typedef enum { WALLS_DUMMY, WALLS_DYNAMIC, WALLS_LENNARD_JONES } wall_kind;
 typedef enum {
@@ -37,6 +38,7 @@ typedef struct {
   bool periodic[3];
   int fluid_count;
   fluid_properties fluids[MAX_FLUIDS]; /* those that the geometry uses, in the case's order */
+  scheme_kind scheme;
   kernel_kind kernel;
   double h_over_dp;
   bool corrects_gradient;

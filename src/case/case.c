@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+const char *const SCHEME_NAMES[] = {[SCHEME_CLASSIC] = "classic", [SCHEME_STANDARD] = "standard", NULL};
+
 void case_gravity_at(const simulation_case *setup, double time, double gravity[3]) {
   const numeric_table *table = &setup->gravity_table;
   if (table->rows == 0) {
@@ -52,6 +54,9 @@ double zone_inlet_speed(const zone_spec *inlet, double time) {
 }
 
 void case_log_warnings(const simulation_case *setup) {
+  if (setup->keeps_earlier_values)
+    log_info("Note: keys that the case leaves out keep the values that the run began with, which its case.cfg gives.");
+  if (setup->scheme_warning) log_warning("classic_scheme", "%s.", setup->scheme_warning);
   for (size_t index = 0; index < setup->warning_count; index++) log_warning("case_key", "%s.", setup->warnings[index]);
 }
 
@@ -77,6 +82,7 @@ void case_release(simulation_case *loaded) {
   free(loaded->probes);
   for (size_t index = 0; index < loaded->warning_count; index++) free(loaded->warnings[index]);
   free((void *)loaded->warnings);
+  free(loaded->scheme_warning);
   for (size_t index = 0; index < loaded->input_count; index++) free(loaded->inputs[index]);
   free((void *)loaded->inputs);
   free(loaded->resolved_text);

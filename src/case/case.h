@@ -11,6 +11,9 @@
 
 #include <stdbool.h>
 
+enum { SCHEME_COUNT = 2 };
+extern const char *const SCHEME_NAMES[SCHEME_COUNT + 1]; /* by scheme_kind, and then NULL */
+
 /* Walls in every frame, in none, or once in walls.hdf. */
 typedef enum { FRAME_WALLS_ALWAYS, FRAME_WALLS_NEVER, FRAME_WALLS_ONCE } frame_walls;
 
@@ -74,8 +77,7 @@ typedef struct {
   double file_end;                          /* as earlier_run's, for a run that will resume this one */
   bool allows_water_loss, allows_fast_flow; /* which would otherwise spoil the run */
   int repack_steps;
-  double frames_every, series_every; /* 0: the first and the last step only, and every step, respectively */
-  bool has_default_series_every;
+  double frames_every, series_every;     /* 0: the first and the last step only, and every step, respectively */
   unsigned omitted_fields, added_fields; /* of the usual ones, and of the others */
   frame_walls frame_walls;
   int frame_compression; /* deflate level; 0 for none */
@@ -91,7 +93,9 @@ typedef struct {
   size_t input_count;
   char **inputs; /* the path of each file that was read, with repeats */
   size_t warning_count;
-  char **warnings; /* each with its file, line and key */
+  char **warnings;           /* each with its file, line and key */
+  char *scheme_warning;      /* likewise, if one of its keys has made the case classic; else NULL */
+  bool keeps_earlier_values; /* of the run that it resumes, where its defaults would differ */
 } simulation_case;
 
 void case_release(simulation_case *loaded);

@@ -7,6 +7,7 @@
 #include "case/schema/write.h"
 #include "case/sections/fluids.h"
 #include "case/sections/physics.h"
+#include "case/sections/scheme.h"
 #include "case/sections/top_level.h"
 #include "case/syntax/words.h"
 
@@ -79,6 +80,21 @@ static spume_status add_data_files(checksum_cache *cache, const key_spec *keys, 
   return SPUME_OK;
 }
 
+/* The resolved text of the run whose values the case's defaults yield to; NULL if there is none. */
+static const char *inherited_text(const earlier_run *earlier) {
+  return earlier->is_replaced ? NULL : earlier->text ? earlier->text : earlier->packed_text;
+}
+
+static spume_status read_keys(case_document *document, const earlier_run *earlier, parsed_case *parsed) {
+  simulation_case *setup = &parsed->setup;
+  scheme_kind scheme;
+  TRY(scheme_choose(CASE_KEYS, document->root, scheme_of_run(CASE_KEYS, inherited_text(earlier), earlier->origin),
+                    &scheme, &setup->scheme_warning));
+  TRY(schema_read(document, CASE_KEYS, &setup->model.dimensions, scheme, parsed));
+  setup->model.scheme = scheme;
+  return SPUME_OK;
+}
+
 /* Reads the file at the case's path, or else `text`. */
 static spume_status parse(const char *text, const spume_options *options, case_document *document,
                           parsed_case *parsed) {
@@ -91,7 +107,7 @@ static spume_status parse(const char *text, const spume_options *options, case_d
     supply_default_fluid(document->root);
   }
   TRY(inherit_end_time(document, &options->earlier, parsed));
-  return schema_read(document, CASE_KEYS, &parsed->setup.model.dimensions, parsed);
+  return read_keys(document, &options->earlier, parsed);
 }
 
 static spume_status resolve(case_document *document, const spume_options *options, parsed_case *parsed) {
@@ -102,7 +118,7 @@ static spume_status resolve(case_document *document, const spume_options *option
   TRY(add_data_files(&document->checksums, CASE_KEYS, parsed, setup));
   setup->warning_count = document->warning_count, document->warning_count = 0;
   setup->warnings = document->warnings, document->warnings = NULL;
-  const spume_status status = schema_write(CASE_KEYS, parsed, setup->model.dimensions, &setup->resolved_text);
+  const spume_status status = schema_write(CASE_KEYS, parsed, &setup->model, &setup->resolved_text);
   return status == SPUME_OK ? status : status_fail(status, "%s: %s", setup->path, status_message());
 }
 
@@ -112,7 +128,7 @@ static spume_status load(const char *path, const spume_options *options, const p
   case_document document = {0};
   parsed->setup.path = heap_copy_text(path ? path : options->earlier.origin);
   spume_status status = parse(path ? NULL : options->earlier.text, options, &document, parsed);
-  if (status == SPUME_OK && earlier) schema_inherit_defaults(CASE_KEYS, parsed, earlier);
+  if (status == SPUME_OK && earlier) schema_inherit_defaults(CASE_KEYS, document.root, parsed, earlier);
   if (status == SPUME_OK) status = resolve(&document, options, parsed);
   document_release(&document);
   return status;
@@ -132,27 +148,28 @@ static void release(parsed_case *parsed) {
   schema_release(CASE_KEYS, parsed);
 }
 
-/* A run keeps the defaults that it began with, although they may now work out otherwise, as they do for a table whose
- * unit an older version ignored. A case that differs in more stays as it is, so that its refusal names the cause. */
-static void keep_earlier_defaults(const char *path, const spume_options *options, parsed_case *parsed) {
-  const earlier_run *earlier = &options->earlier;
-  if (!earlier->text || case_check_resume(&parsed->setup, earlier->text, earlier->origin) == SPUME_OK) return;
+/* What a resumed case leaves to a default is what the run began with, although the default may have changed, or may now
+ * work out otherwise. A case that differs in more stays as it is, so that its refusal names the cause. */
+static spume_status load_with_earlier_defaults(const char *path, const spume_options *options, parsed_case *parsed) {
+  const char *text = inherited_text(&options->earlier), *origin = options->earlier.origin;
+  const saved_status fresh = status_save(load(path, options, NULL, parsed));
+  if (!text || (fresh.status == SPUME_OK && case_check_resume(&parsed->setup, text, origin) == SPUME_OK))
+    return fresh.status;
   parsed_case before = {0}, kept = {0};
-  if (read_stored(earlier->origin, earlier->text, &before) == SPUME_OK &&
-      load(path, options, &before, &kept) == SPUME_OK &&
-      case_check_resume(&kept.setup, earlier->text, earlier->origin) == SPUME_OK) {
-    const parsed_case fresh = *parsed;
-    *parsed = kept;
-    kept = fresh;
-  }
+  const bool resumes = read_stored(origin, text, &before) == SPUME_OK &&
+                       load(path, options, &before, &kept) == SPUME_OK &&
+                       case_check_resume(&kept.setup, text, origin) == SPUME_OK;
   release(&before);
-  release(&kept);
+  release(resumes ? parsed : &kept);
+  if (!resumes) return status_restore(&fresh);
+  *parsed = kept;
+  parsed->setup.keeps_earlier_values = true;
+  return SPUME_OK;
 }
 
 spume_status case_load(const char *path, const spume_options *options, simulation_case *loaded) {
   parsed_case parsed = {0};
-  const spume_status status = load(path, options, NULL, &parsed);
-  if (status == SPUME_OK) keep_earlier_defaults(path, options, &parsed);
+  const spume_status status = load_with_earlier_defaults(path, options, &parsed);
   *loaded = (simulation_case){0};
   if (status == SPUME_OK) {
     *loaded = parsed.setup;
@@ -186,7 +203,6 @@ spume_status case_check_resume(const simulation_case *setup, const char *stored,
   if (status != SPUME_OK)
     status = status_fail(status, "cannot read the case of the run to resume: %s", status_message());
   if (status == SPUME_OK) status = read_stored(setup->path, setup->resolved_text, &now);
-  now.setup.has_default_series_every = setup->has_default_series_every;
   if (status == SPUME_OK) status = check_differences(&now, &before, stored);
   release(&now);
   release(&before);
@@ -200,7 +216,7 @@ char *case_text_for_resume(const simulation_case *setup, const char *stored) {
   char *text = NULL;
   if (steps != setup->repack_steps && read_stored(setup->path, setup->resolved_text, &parsed) == SPUME_OK) {
     parsed.setup.repack_steps = steps;
-    schema_write(CASE_KEYS, &parsed, setup->model.dimensions, &text); /* both texts have passed the ranges */
+    schema_write(CASE_KEYS, &parsed, &setup->model, &text); /* both texts have passed the ranges */
   }
   release(&parsed);
   return text ? text : heap_copy_text(setup->resolved_text);

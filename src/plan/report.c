@@ -67,6 +67,7 @@ static axes_text name_of(const run_plan *plan, const split_candidate *split) {
 static void log_overview(const run_plan *plan) {
   const simulation_case *setup = plan->setup;
   const case_census *census = plan->census;
+  log_info("Scheme: %s", SCHEME_NAMES[setup->model.scheme]);
   log_bodies(setup);
   const split_candidate *split = &plan->split.candidates[plan->split.chosen];
   log_info("Particles: %s (%s fluid, %s wall)", text_count(census->fluid + census->wall).text,
@@ -265,6 +266,7 @@ json_t *plan_to_json(const run_plan *plan, const rank_search *search) {
   } members[] = {
       {"particles",
        json_pack("{so so}", "fluid", json_count(plan->census->fluid), "wall", json_count(plan->census->wall))},
+      {"scheme", json_string(SCHEME_NAMES[plan->setup->model.scheme])},
       {"deltap", json_real(plan->setup->model.deltap)},
       {"ranks", json_integer(plan->ranks)},
       {"fits", json_boolean(plan->fits)},

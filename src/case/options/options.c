@@ -86,7 +86,8 @@ static spume_status set_case_terrain_file(spume_options *options, const option_s
 
 static spume_status set_case_any_key(spume_options *options, const option_spec *option, const char *value) {
   const char *equals = strchr(value, '='), *key = value + strspn(value, " ");
-  if (!equals || equals == key) return status_fail(SPUME_BAD_INPUT, "expected KEY=VALUE, such as sph.walls=dynamic");
+  if (!equals || equals == key)
+    return status_fail(SPUME_BAD_INPUT, "expected KEY=VALUE, such as fluids.water.density=1025");
   int length = (int)(equals - key);
   while (key[length - 1] == ' ') length--;
   char *trimmed = heap_format("%.*s", length, key);
@@ -289,13 +290,15 @@ static const option_spec OPTIONS[] = {
     {{"tend", "F", "end time, s"}, set_case_key, .key = "time.end"},
     {{"maxiter", "N", "last step number"}, set_count, FIELD(last_step), .allows_zero = true},
     {{"dt", "F", "fixed time step, s; 0 for an adaptive one"}, set_case_key, .key = "time.dt"},
-    {{"density-diffusion", "NAME", "none, ferrari, colagrossi, brezzi, delta-sph or fourtakas"},
+    {{"density-diffusion", "NAME", "classic scheme: none, ferrari, colagrossi, brezzi,\ndelta-sph or fourtakas"},
      set_case_diffusion,
      .key = "sph.density_diffusion",
      .choices = WORDS("none", "ferrari", "colagrossi", "brezzi", "delta-sph", "fourtakas")},
-    {{"mls", "N", "filter the density by MLS every N steps; 0 for no filter"}, .set = set_case_mls},
-    {{"artvisc", "F", "the artificial viscosity's alpha"}, set_case_key, .key = "sph.artificial_viscosity"},
-    {{"use-ccsph", "B", "whether the kernel's gradient is corrected: 1 or 0"},
+    {{"mls", "N", "classic scheme: an MLS filter every N steps; 0 for none"}, .set = set_case_mls},
+    {{"artvisc", "F", "classic scheme: the artificial viscosity's alpha"},
+     set_case_key,
+     .key = "sph.artificial_viscosity"},
+    {{"use-ccsph", "B", "classic scheme: correct the kernel's gradient, 1 or 0"},
      set_case_word,
      .key = "sph.gradient_correction"},
     {{"dem", "FILE", "the grid of heights for the case's terrain"}, .set = set_case_terrain_file},
@@ -305,7 +308,7 @@ static const option_spec OPTIONS[] = {
     {{"from-repack", "PATH", "start from the folder of --repack-only, which stays as it is"},
      set_from_repack,
      FIELD(packing)},
-    {{"set", "KEY=VALUE", "override a case key, such as sph.walls=dynamic; repeatable"}, .set = set_case_any_key},
+    {{"set", "KEY=VALUE", "override a case key, such as time.cfl=0.4; repeatable"}, .set = set_case_any_key},
     {{"dir", "PATH", "output folder (default: runs/NAME_DATE)"}, set_text, FIELD(directory)},
     {{"note", "TEXT", "a remark to put in the log"}, set_text, FIELD(note)},
     {{"no-leak-warning", NULL, "tell only log.txt of particles that leave the domain"},
@@ -383,6 +386,7 @@ spume_options *options_copy(const spume_options *options) {
   copy->resume = heap_copy_text(options->resume);
   copy->packing = heap_copy_text(options->packing);
   copy->earlier.text = heap_copy_text(options->earlier.text);
+  copy->earlier.packed_text = heap_copy_text(options->earlier.packed_text);
   copy->earlier.origin = heap_copy_text(options->earlier.origin);
   if (!options->devices) return copy;
   copy->devices = heap_allocate(options->device_count, sizeof *copy->devices);
@@ -403,6 +407,7 @@ void spume_options_destroy(spume_options *options) {
   free(options->resume);
   free(options->packing);
   free(options->earlier.text);
+  free(options->earlier.packed_text);
   free(options->earlier.origin);
   free(options->devices);
   free(options);

@@ -42,6 +42,8 @@ typedef struct {
   double file_end;     /* time.end as its case file stated it: 0 for none, and negative if that is not known */
   uint64_t last_step;
   bool has_finished;
+  bool is_replaced;  /* by --overwrite, so it sets no default but the end time */
+  char *packed_text; /* in place of `text`, where a case starts from a packing: it gives only defaults */
 } earlier_run;
 
 struct spume_options {

@@ -30,18 +30,13 @@ static key_path path_join(const char *parent, const char *name) {
 
 static value_text text_of(const comparison *pair, const key_spec *key, const void *record) {
   rewind(pair->stream);
-  schema_write_value(pair->stream, key, record, pair->now->model.dimensions);
+  schema_write_value(pair->stream, key, record, &pair->now->model);
   fputc('\0', pair->stream);
   fflush(pair->stream);
   return pair->written;
 }
 
 static spume_status refuse(const comparison *pair, const char *path, const char *now, const char *before) {
-  if (pair->now->has_default_series_every && strcmp(path, "output.series_every") == 0)
-    return status_fail(SPUME_BAD_INPUT,
-                       "%s: cannot resume: %s is %s here, by default a thousandth of time.end, but %s in %s. Add "
-                       "--set %s=%s, or set series_every = %s; in the case's output group",
-                       pair->now->path, path, now, before, pair->before->path, path, before, before);
   return status_fail(
       SPUME_BAD_INPUT,
       "%s: cannot resume: %s is %.1200s here, but %.1200s in %s. Change it back, or start a new run in another "
@@ -104,7 +99,7 @@ static spume_status compare_files(const comparison *pair, const char *path, cons
 
 static spume_status compare_value(const comparison *pair, const char *path, const key_spec *key, const void *now,
                                   const void *before) {
-  if ((bool)isnan(key->default_value) != pair->is_of_derived_keys) return SPUME_OK;
+  if ((isnan(key->default_value) && !key->follows_scheme) != pair->is_of_derived_keys) return SPUME_OK;
   if (key->type == KEY_FILE) {
     const case_file *file = schema_field(key, now), *earlier = schema_field(key, before);
     if (file->path && earlier->path) return compare_files(pair, path, file, earlier);
@@ -133,6 +128,8 @@ static spume_status compare_keys(const comparison *pair, const char *parent, con
 spume_status schema_compare(const key_spec *top_level, const void *now, const void *before,
                             bool skips_file_descriptions) {
   comparison pair = {.now = now, .before = before, .skips_file_descriptions = skips_file_descriptions};
+  const scheme_kind scheme = pair.now->model.scheme, earlier = pair.before->model.scheme;
+  if (scheme != earlier) return refuse(&pair, "sph.scheme", SCHEME_NAMES[scheme], SCHEME_NAMES[earlier]);
   pair.stream = fmemopen(pair.written.text, sizeof pair.written.text - 1, "w");
   if (!pair.stream) return status_fail(SPUME_DOES_NOT_FIT, "the host has no memory left to compare the cases");
   spume_status status = compare_keys(&pair, "", top_level, now, before);
@@ -142,20 +139,33 @@ spume_status schema_compare(const key_spec *top_level, const void *now, const vo
   return status;
 }
 
-void schema_inherit_defaults(const key_spec *keys, void *record, const void *earlier) {
+/* 0 for a key that is absent by default, or that has no single value. */
+static size_t inherited_size(const key_spec *key) {
+  if (key->is_optional) return 0;
+  switch (key->type) {
+  case KEY_NUMBER: return sizeof(double);
+  case KEY_VECTOR: return sizeof(double[3]);
+  case KEY_INTEGER:
+  case KEY_CHOICE: return sizeof(int);
+  case KEY_BOOLEAN: return sizeof(bool);
+  default: return 0;
+  }
+}
+
+void schema_inherit_defaults(const key_spec *keys, const config_setting_t *group, void *record, const void *earlier) {
   FOR_EACH_KEY(key, keys) {
-    if (key->is_not_inherited || !schema_applies(keys, key, record) || !schema_applies(keys, key, earlier)) continue;
+    if (key->is_not_inherited || key->may_change || key->is_folded) continue;
+    if (!schema_applies(keys, key, record) || !schema_applies(keys, key, earlier)) continue;
+    const config_setting_t *setting = setting_member(group, key->name);
     void *field = schema_field(key, record);
     const void *before = schema_field(key, earlier);
     const entry_list *list = field, *earlier_list = before;
-    for (size_t index = 0; key->type == KEY_LIST && index < list->count && index < earlier_list->count; index++)
-      schema_inherit_defaults(key->members, schema_entry_at(key, list, index),
-                              schema_entry_at(key, earlier_list, index));
-    if (key->type == KEY_GROUP && !schema_lacks_group(key, record) && !schema_lacks_group(key, earlier))
-      schema_inherit_defaults(key->members, record, earlier);
-    if (!isnan(key->default_value) || key->is_optional) continue;
-    if (key->type == KEY_NUMBER && isnan(*(double *)field)) memcpy(field, before, sizeof(double));
-    if (key->type == KEY_VECTOR && isnan(((double *)field)[2])) memcpy(field, before, sizeof(double[3]));
-    if (key->type == KEY_CHOICE && *(int *)field == UNRESOLVED) memcpy(field, before, sizeof(int));
+    for (size_t index = 0; key->type == KEY_LIST && index < list->count && index < earlier_list->count; index++) {
+      entry_head *entry = schema_entry_at(key, list, index);
+      schema_inherit_defaults(key->members, entry->setting, entry, schema_entry_at(key, earlier_list, index));
+    }
+    if (key->type == KEY_GROUP && setting && !schema_lacks_group(key, earlier))
+      schema_inherit_defaults(key->members, setting, record, earlier);
+    if (!setting) memcpy(field, before, inherited_size(key));
   }
 }

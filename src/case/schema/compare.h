@@ -9,6 +9,6 @@
 spume_status schema_compare(const key_spec *top_level, const void *now, const void *before,
                             bool skips_file_descriptions);
 
-/* Gives a record that has been read, but not resolved, the earlier record's value of each key that it leaves to be
- * worked out. */
-void schema_inherit_defaults(const key_spec *keys, void *record, const void *earlier);
+/* Gives a record that has been read from `group`, but not resolved, the earlier record's value of each key that it
+ * leaves to a default and that may not change. */
+void schema_inherit_defaults(const key_spec *keys, const config_setting_t *group, void *record, const void *earlier);

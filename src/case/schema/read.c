@@ -16,6 +16,7 @@ typedef struct {
   case_document *document;
   const key_spec *top_level;
   const int *dimensions;
+  scheme_kind scheme;
 } case_reader;
 
 #define REFUSE(setting, ...) setting_fail(setting, NULL, __VA_ARGS__)
@@ -348,6 +349,7 @@ static spume_status read_group(const case_reader *reader, const key_spec *keys, 
     return REFUSE(member, "%s", status_message());
   }
   FOR_EACH_KEY(key, keys) {
+    if (!schema_is_in_scheme(key, reader->scheme)) continue;
     config_setting_t *setting = config_setting_get_member(group, key->name);
     if (schema_applies(keys, key, record))
       TRY(setting ? read_value(reader, key, setting, record) : use_default(reader, key, group, record));
@@ -357,6 +359,7 @@ static spume_status read_group(const case_reader *reader, const key_spec *keys, 
   return SPUME_OK;
 }
 
-spume_status schema_read(case_document *document, const key_spec *top_level, const int *dimensions, void *record) {
-  return read_group(&(case_reader){document, top_level, dimensions}, top_level, document->root, record);
+spume_status schema_read(case_document *document, const key_spec *top_level, const int *dimensions, scheme_kind scheme,
+                         void *record) {
+  return read_group(&(case_reader){document, top_level, dimensions, scheme}, top_level, document->root, record);
 }

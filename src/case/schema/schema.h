@@ -4,6 +4,7 @@
 #pragma once
 
 #include "case/syntax/document.h"
+#include "physics/model.h"
 
 #include <math.h>
 #include <stdint.h>
@@ -68,7 +69,8 @@ typedef struct key_spec {
   bool is_folded;        /* into other fields at load, so left out of the resolved text */
   bool may_change;       /* between a run and its resumption */
   bool describes_file;   /* so it may change only for a run whose own case no longer loads */
-  bool is_not_inherited; /* a resumed run works its default out afresh */
+  bool is_not_inherited; /* a resumed run takes its default afresh */
+  bool follows_scheme;   /* its default is NAN, and then that of the scheme */
   double default_value;  /* a number, a choice, or a vector's z; NAN if it is worked out from the rest of the case */
   double min, max;       /* of a number, each number of a vector, or a list's length; `max` also of a file's bytes */
   bool allows_zero;      /* besides the range */
@@ -77,9 +79,11 @@ typedef struct key_spec {
   const char *const *variables;   /* of a formula */
   const struct key_spec *members; /* of a group, or of each entry of a list */
   size_t entry_size;
-  const char *only_if; /* the row holds only where this earlier choice... */
-  unsigned is_one_of;  /* ...has its bit set here, and itself holds */
-  const char *unless;  /* the row holds only where this earlier file or name is absent */
+  const char *only_if;      /* the row holds only where this earlier choice... */
+  unsigned is_one_of;       /* ...has its bit set here, and itself holds */
+  const char *unless;       /* the row holds only where this earlier file or name is absent */
+  unsigned schemes;         /* the row holds only in these, a bit for each scheme_kind; 0 for all */
+  unsigned classic_choices; /* a bit for each of `choices` that only the classic scheme has */
 } key_spec;
 
 /* A row that stands for all the rows of another table, which must have no such row itself. */
@@ -99,6 +103,10 @@ static inline void *schema_field(const key_spec *key, const void *owner) { retur
 
 static inline bool schema_is_vector(const key_spec *key) {
   return key->type == KEY_VECTOR || key->type == KEY_HORIZONTAL || key->type == KEY_ANGLES;
+}
+
+static inline bool schema_is_in_scheme(const key_spec *key, scheme_kind scheme) {
+  return !key->schemes || key->schemes >> scheme & 1;
 }
 
 static inline entry_head *schema_entry_at(const key_spec *key, const entry_list *list, size_t index) {

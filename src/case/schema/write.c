@@ -13,7 +13,7 @@
 
 typedef struct {
   FILE *output;
-  int dimensions;
+  const physics_model *model;
 } case_writer;
 
 static void write_string(FILE *output, const char *text) {
@@ -34,7 +34,7 @@ static spume_status check_range(const key_spec *key, double value) {
 
 /* Square brackets promise other readers of the format that the numbers are of one type, so each gets a point. */
 static spume_status write_vector(const case_writer *writer, const key_spec *key, const double vector[3]) {
-  const char *axes = schema_axes(key, writer->dimensions);
+  const char *axes = schema_axes(key, writer->model->dimensions);
   for (size_t index = 0; axes[index]; index++) {
     const double value = vector[axes[index] - 'x'];
     TRY(check_range(key, value));
@@ -56,7 +56,7 @@ static void write_formula(FILE *output, const formula *parsed) {
 }
 
 static void write_formulas(const case_writer *writer, const key_spec *key, formula *const parts[3]) {
-  const char *axes = schema_axes(key, writer->dimensions), *brackets = "[]";
+  const char *axes = schema_axes(key, writer->model->dimensions), *brackets = "[]";
   for (int axis = 0; axis < 3; axis++)
     if (parts[axis] && !is_number(formula_text(parts[axis]))) brackets = "()";
   fputc(brackets[0], writer->output);
@@ -134,7 +134,7 @@ static spume_status write_value(const case_writer *writer, const key_spec *key, 
 
 static bool is_absent(const key_spec *key, const void *record) {
   const void *field = schema_field(key, record);
-  if (key->is_optional && key->type == KEY_CHOICE) return *(const int *)field == 0;
+  if (key->type == KEY_CHOICE) return *(const int *)field == (key->is_optional ? 0 : UNRESOLVED);
   if (key->type == KEY_NUMBER || schema_is_vector(key)) return key->is_optional && isnan(*(const double *)field);
   if (key->type == KEY_GROUP) return schema_lacks_group(key, record);
   if (key->type == KEY_FORMULA) return !*(formula *const *)field;
@@ -145,6 +145,7 @@ static bool is_absent(const key_spec *key, const void *record) {
 static spume_status write_keys(const case_writer *writer, const key_spec *keys, const void *record, const char *before,
                                const char *after) {
   FOR_EACH_KEY(key, keys) {
+    if (!schema_is_in_scheme(key, writer->model->scheme)) continue;
     if (key->is_folded || !schema_applies(keys, key, record) || is_absent(key, record)) continue;
     fprintf(writer->output, "%s%s = ", before, key->name);
     TRY(write_value(writer, key, record));
@@ -153,9 +154,9 @@ static spume_status write_keys(const case_writer *writer, const key_spec *keys, 
   return SPUME_OK;
 }
 
-spume_status schema_write(const key_spec *top_level, const void *record, int dimensions, char **text) {
+spume_status schema_write(const key_spec *top_level, const void *record, const physics_model *model, char **text) {
   size_t size;
-  const case_writer writer = {open_memstream(text, &size), dimensions};
+  const case_writer writer = {open_memstream(text, &size), model};
   if (!writer.output) return status_fail(SPUME_DOES_NOT_FIT, "the host has no memory left to resolve the case");
   fputs(RESOLVED_HEADING "\n", writer.output);
   const spume_status status = write_keys(&writer, top_level, record, "", "\n");
@@ -163,11 +164,11 @@ spume_status schema_write(const key_spec *top_level, const void *record, int dim
   return status;
 }
 
-void schema_write_value(FILE *output, const key_spec *key, const void *record, int dimensions) {
+void schema_write_value(FILE *output, const key_spec *key, const void *record, const physics_model *model) {
   if (is_absent(key, record))
     fputs("absent", output);
   else
-    (key->type == KEY_LIST ? write_entry : write_value)(&(case_writer){output, dimensions}, key, record);
+    (key->type == KEY_LIST ? write_entry : write_value)(&(case_writer){output, model}, key, record);
 }
 
 /* ---- JSON ---- */

@@ -4,6 +4,7 @@
 #include "base/vector.h"
 #include "case/sections/bodies.h"
 #include "case/sections/rows.h"
+#include "case/sections/scheme.h"
 #include "geometry/shapes/cloud.h"
 
 #include <libconfig.h>
@@ -16,8 +17,9 @@ const key_spec FLUID_KEYS[] = {
     {"name", KEY_NAME, NAME, .help = "what shapes call the fluid"},
     {"density", KEY_NUMBER, FLUID(density), "the density at rest, kg/m^3", .default_value = 1000, RANGE(1e-6, 1e9)},
     {"sound_speed", KEY_NUMBER, FLUID(sound_speed), "the numerical speed of sound, m/s", DERIVED, RANGE(1e-6, 1e6)},
-    {"gamma", KEY_NUMBER, FLUID(gamma), "the exponent of the Tait equation", .default_value = 7, RANGE(1, 10)},
-    {"kinematic_viscosity", KEY_NUMBER, FLUID(kinematic_viscosity), "the laminar viscosity, m^2/s", RANGE(0, 1e9)},
+    {"gamma", KEY_NUMBER, FLUID(gamma), "the exponent of the Tait equation", BY_SCHEME, RANGE(1, 10)},
+    {"kinematic_viscosity", KEY_NUMBER, FLUID(kinematic_viscosity), "the laminar viscosity, m^2/s", BY_SCHEME,
+     RANGE(0, 1e9)},
     {"consistency", KEY_NUMBER, FLUID(consistency), "the Herschel-Bulkley law's factor, Pa s^n", OPTIONAL,
      RANGE(0, 1e18)},
     {"flow_index", KEY_NUMBER, FLUID(flow_index), "the Herschel-Bulkley law's exponent", .default_value = 1,
@@ -245,9 +247,13 @@ static spume_status check_law(const fluid_entry *entry) {
 }
 
 /* Leaves the entry with one way to state its viscosity, so that the resolved text passes the same checks. */
-static spume_status resolve_law(fluid_entry *entry) {
+static spume_status resolve_law(const scheme_defaults *defaults, fluid_entry *entry) {
   fluid_properties *law = &entry->properties;
   law->is_non_newtonian = law->yield_stress > 0 || law->flow_index != 1;
+  if (isnan(law->gamma)) law->gamma = defaults->gamma;
+  const bool has_own_law = law->is_non_newtonian || !isnan(law->consistency);
+  if (has_own_law && !setting_member(entry->head.setting, "kinematic_viscosity")) law->kinematic_viscosity = 0;
+  if (isnan(law->kinematic_viscosity)) law->kinematic_viscosity = defaults->kinematic_viscosity;
   TRY(check_law(entry));
   if (law->is_non_newtonian) {
     if (isnan(law->regularization)) law->regularization = DEFAULT_REGULARIZATION;
@@ -289,7 +295,8 @@ static spume_status resolve_sound_speeds(parsed_case *parsed, fluid_entry *entry
 spume_status resolve_fluids(parsed_case *parsed) {
   physics_model *model = &parsed->setup.model;
   TRY(number_fluids(parsed));
-  for (size_t index = 0; index < parsed->fluid_count; index++) TRY(resolve_law(&parsed->fluids[index]));
+  for (size_t index = 0; index < parsed->fluid_count; index++)
+    TRY(resolve_law(&SCHEME_DEFAULTS[model->scheme], &parsed->fluids[index]));
   fill_model(model, parsed->model_fluids);
   TRY(resolve_sound_speeds(parsed, parsed->model_fluids[model_wall_fluid(model)]));
   fill_model(model, parsed->model_fluids);

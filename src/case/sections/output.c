@@ -73,7 +73,6 @@ static void resolve_fields(const spume_options *options, parsed_case *parsed) {
 spume_status resolve_output(parsed_case *parsed, const spume_options *options) {
   simulation_case *setup = &parsed->setup;
   const double end = parsed_end_time(parsed); /* so that a run resumed with a later --tend samples as it did before */
-  setup->has_default_series_every = isnan(setup->series_every);
   if (isnan(setup->frames_every)) setup->frames_every = end / 50;
   if (isnan(setup->series_every)) setup->series_every = end / 1000;
   resolve_fields(options, parsed);

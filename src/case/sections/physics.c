@@ -21,31 +21,37 @@ const key_spec GRAVITY_KEYS[] = {
 
 const key_spec TIME_KEYS[] = {
     {"end", KEY_NUMBER, SETUP(end_time), "the time to stop at, s", REQUIRED, MAY_CHANGE, RANGE(1e-9, 1e9)},
-    {"cfl", KEY_NUMBER, MODEL(cfl), "the adaptive step's Courant number", .default_value = 0.3, RANGE(0.001, 1)},
+    {"cfl", KEY_NUMBER, MODEL(cfl), "the adaptive step's Courant number", BY_SCHEME, RANGE(0.001, 1)},
     {"dt", KEY_NUMBER, MODEL(fixed_dt), "a fixed time step, s; 0 adapts", AN_INTERVAL},
-    {"integrator", KEY_CHOICE, MODEL(integrator), "the time scheme", .choices = WORDS("predictor-corrector", "verlet")},
+    {"integrator", KEY_CHOICE, MODEL(integrator), "the time scheme", .choices = WORDS("predictor-corrector", "verlet"),
+     FOR_SCHEME(CLASSIC)},
     {"repack_steps", KEY_INTEGER, SETUP(repack_steps), "the damped steps before the start", MAY_CHANGE, RANGE(0, 1e7)},
     {0}};
 
 const key_spec SPH_KEYS[] = {
+    {"scheme", KEY_CHOICE, MODEL(scheme), "the numerical scheme", .default_value = SCHEME_STANDARD,
+     .choices = SCHEME_NAMES},
     {"kernel", KEY_CHOICE, MODEL(kernel), "the smoothing kernel",
-     .choices = WORDS("wendland", "cubic-spline", "quadratic", "gaussian")},
-    {"h_over_dp", KEY_NUMBER, MODEL(h_over_dp), "the smoothing length in spacings", .default_value = 1.3, RANGE(1, 3)},
-    {"gradient_correction", KEY_BOOLEAN, MODEL(corrects_gradient),
-     .help = "whether the kernel's gradient is corrected"},
-    {"walls", KEY_CHOICE, MODEL(walls), "the wall model", .choices = WORDS("dummy", "dynamic", "lennard-jones")},
+     .choices = WORDS("wendland", "cubic-spline", "quadratic", "gaussian"),
+     .classic_choices = ~(1U << KERNEL_WENDLAND)},
+    {"h_over_dp", KEY_NUMBER, MODEL(h_over_dp), "the smoothing length in spacings", BY_SCHEME, RANGE(1, 3)},
+    {"gradient_correction", KEY_BOOLEAN, MODEL(corrects_gradient), .help = "whether the kernel's gradient is corrected",
+     FOR_SCHEME(CLASSIC)},
+    {"walls", KEY_CHOICE, MODEL(walls), "the wall model", .choices = WORDS("dummy", "dynamic", "lennard-jones"),
+     FOR_SCHEME(CLASSIC)},
     {"density_diffusion", KEY_CHOICE, MODEL(density_diffusion), "the density diffusion term",
      .default_value = DIFFUSION_FOURTAKAS,
-     .choices = WORDS("none", "colagrossi", "fourtakas", "ferrari", "brezzi", "delta-sph")},
+     .choices = WORDS("none", "colagrossi", "fourtakas", "ferrari", "brezzi", "delta-sph"), FOR_SCHEME(CLASSIC)},
     {"density_diffusion_coefficient", KEY_NUMBER, MODEL(density_diffusion_coefficient), "the diffusion's delta",
-     .default_value = 0.1, RANGE(0, 1)},
+     .default_value = 0.1, RANGE(0, 1), FOR_SCHEME(CLASSIC)},
     {"artificial_viscosity", KEY_NUMBER, MODEL(artificial_viscosity), "Monaghan's alpha", .default_value = 0.02,
-     RANGE(0, 10)},
-    {"filter", KEY_CHOICE, MODEL(filter), "the density filter", .choices = WORDS("none", "shepard", "mls")},
+     RANGE(0, 10), FOR_SCHEME(CLASSIC)},
+    {"filter", KEY_CHOICE, MODEL(filter), "the density filter", .choices = WORDS("none", "shepard", "mls"),
+     FOR_SCHEME(CLASSIC)},
     {"filter_every", KEY_INTEGER, MODEL(filter_every), "the steps between filterings", .default_value = 20,
-     RANGE(1, 1e9), .only_if = "filter", .is_one_of = 1U << FILTER_SHEPARD | 1U << FILTER_MLS},
-    {"xsph", KEY_NUMBER, MODEL(xsph), "the XSPH coefficient", RANGE(0, 1)},
-    {"shifting", KEY_NUMBER, MODEL(shifting), "the strength of particle shifting", RANGE(0, 2)},
+     RANGE(1, 1e9), .only_if = "filter", .is_one_of = 1U << FILTER_SHEPARD | 1U << FILTER_MLS, FOR_SCHEME(CLASSIC)},
+    {"xsph", KEY_NUMBER, MODEL(xsph), "the XSPH coefficient", RANGE(0, 1), FOR_SCHEME(CLASSIC)},
+    {"shifting", KEY_NUMBER, MODEL(shifting), "the strength of particle shifting", RANGE(0, 2), FOR_SCHEME(CLASSIC)},
     {"turbulence", KEY_CHOICE, MODEL(turbulence), "the turbulence model", .choices = WORDS("none", "sps")},
     {"smagorinsky", KEY_NUMBER, MODEL(smagorinsky), "Smagorinsky's constant", .default_value = 0.12, RANGE(0, 1),
      FOR_SPS},
@@ -167,24 +173,30 @@ static bool resolves_a_boundary_layer(const physics_model *model) {
   return false;
 }
 
+static wall_slip default_slip(const physics_model *model) {
+  if (model->scheme == SCHEME_STANDARD) return fluids_have_shear_stress(model) ? SLIP_NONE : SLIP_FREE;
+  return model->walls != WALLS_DYNAMIC && resolves_a_boundary_layer(model) ? SLIP_NONE : SLIP_PARTIAL;
+}
+
+static spume_status resolve_slip(const physics_model *model, shape_entry *entry, shape_spec *shape) {
+  shape->slip = entry->slip == UNRESOLVED ? default_slip(model) : (wall_slip)entry->slip;
+  if (shape->slip == SLIP_NONE && !fluids_have_shear_stress(model))
+    return REFUSE_KEY("slip",
+                      "\"no-slip\" has no effect, as no fluid has a viscosity and there is no turbulence model. "
+                      "Give a fluid a kinematic_viscosity, or remove this");
+  const bool slides_in_vain = shape->slip == SLIP_FREE && shape_has_velocity(shape);
+  if (slides_in_vain && entry->slip != UNRESOLVED)
+    return REFUSE_KEY("velocity",
+                      "a wall with slip = \"free-slip\" drags nothing, so this has no effect. Remove one of the two");
+  if (!slides_in_vain) entry->slip = (int)shape->slip; /* else the resolved text would be refused */
+  return SPUME_OK;
+}
+
 spume_status resolve_physics(parsed_case *parsed) {
-  physics_model *model = &parsed->setup.model;
   TRY(check_method(parsed));
-  const wall_slip usual = model->walls != WALLS_DYNAMIC && resolves_a_boundary_layer(model) ? SLIP_NONE : SLIP_PARTIAL;
   for (size_t index = 0; index < parsed->shape_count; index++) {
     shape_spec *shape = &parsed->setup.geometry.shapes[index];
-    if (shape->role != ROLE_WALL) continue;
-    if (parsed->shapes[index].slip == UNRESOLVED) parsed->shapes[index].slip = (int)usual;
-    shape->slip = (wall_slip)parsed->shapes[index].slip;
-    if (shape->slip == SLIP_NONE && !fluids_have_shear_stress(model))
-      return setting_fail(parsed->shapes[index].head.setting, "slip",
-                          "\"no-slip\" has no effect, as no fluid has a viscosity and there is no turbulence model. "
-                          "Give a fluid a kinematic_viscosity, or remove this");
-
-    if (shape->slip == SLIP_FREE && shape_has_velocity(shape))
-      return setting_fail(
-          parsed->shapes[index].head.setting, "velocity",
-          "a wall with slip = \"free-slip\" drags nothing, so this has no effect. Remove one of the two");
+    if (shape->role == ROLE_WALL) TRY(resolve_slip(&parsed->setup.model, &parsed->shapes[index], shape));
   }
   return SPUME_OK;
 }

@@ -12,6 +12,8 @@
 #define REQUIRED .is_required = true
 #define MAY_CHANGE .may_change = true
 #define DERIVED .default_value = NAN
+#define BY_SCHEME .default_value = NAN, .follows_scheme = true
+#define FOR_SCHEME(name) .schemes = 1U << SCHEME_##name
 #define OPTIONAL .default_value = NAN, .is_optional = true
 #define RANGE(low, high) .min = (low), .max = (high)
 #define ANYWHERE RANGE(-1e9, 1e9)

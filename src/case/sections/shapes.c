@@ -92,7 +92,7 @@ const key_spec SHAPE_KEYS[] = {
     {"velocity", KEY_VECTOR, SHAPE(shape.velocity), "the speed at which the surface slides, m/s",
      RANGE(-MAX_SPEED, MAX_SPEED), FOR_ROLE(ROLE_WALL)},
     {"slip", KEY_CHOICE, SHAPE(slip), "how the wall holds the fluid", DERIVED,
-     .choices = WORDS("partial", "no-slip", "free-slip"), .only_if = "role",
+     .choices = WORDS("partial", "no-slip", "free-slip"), .classic_choices = 1U << SLIP_PARTIAL, .only_if = "role",
      .is_one_of = 1U << ROLE_WALL | 1U << ROLE_FLOATING},
     {"motion", KEY_GROUP, SHAPE(motion.setting), "how the wall moves", .is_optional = true, .members = MOTION_KEYS,
      FOR_ROLE(ROLE_WALL)},

@@ -10,6 +10,7 @@
 #include "case/sections/output.h"
 #include "case/sections/physics.h"
 #include "case/sections/rows.h"
+#include "case/sections/scheme.h"
 #include "case/sections/shapes.h"
 
 #include <string.h>
@@ -17,7 +18,7 @@
 /* Read in this order: `dimensions` must come before any vector. */
 const key_spec CASE_KEYS[] = {
     {"name", KEY_NAME, SETUP(name), "the name of the run", MAY_CHANGE},
-    {"dimensions", KEY_INTEGER, MODEL(dimensions), "2 or 3", .default_value = 3, RANGE(2, 3)},
+    {"dimensions", KEY_INTEGER, MODEL(dimensions), "2 or 3", .default_value = 3, RANGE(2, 3), .is_not_inherited = true},
     {"deltap", KEY_NUMBER, MODEL(deltap), "the particle spacing, m", DERIVED, RANGE(1e-9, 1e6),
      .is_not_inherited = true},
     {"reference_height", KEY_NUMBER, SETUP(reference_height), "the height that --ppH divides, m", RANGE(0, 1e9)},
@@ -43,7 +44,7 @@ const key_spec CASE_KEYS[] = {
      RANGE(0, MAX_ZONES), LIST_OF(zone_entry, FLOW_SENSOR_KEYS)},
     {"sections", KEY_LIST, offsetof(parsed_case, zones[ZONE_SECTION]), "rectangles to measure the discharge through",
      RANGE(0, MAX_ZONES), LIST_OF(zone_entry, FLOW_SENSOR_KEYS)},
-    {"output", KEY_GROUP, .is_not_inherited = true, .members = OUTPUT_KEYS},
+    {"output", KEY_GROUP, .members = OUTPUT_KEYS},
     {"allow", KEY_GROUP, MAY_CHANGE, .members = ALLOW_KEYS},
     {0}};
 
@@ -76,6 +77,7 @@ static spume_status resolve_spacing(parsed_case *parsed, const spume_options *op
 }
 
 spume_status resolve_case(parsed_case *parsed, const spume_options *options) {
+  resolve_scheme(&parsed->setup.model);
   TRY(resolve_name(parsed));
   TRY(resolve_spacing(parsed, options));
   TRY(resolve_gravity(parsed));

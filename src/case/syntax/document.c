@@ -122,7 +122,7 @@ void setting_warn(const config_setting_t *group, const char *key, const char *fo
   va_end(arguments);
 }
 
-static bool is_in_resolved_text(const config_setting_t *setting) {
+bool setting_is_resolved(const config_setting_t *setting) {
   const case_source *source = &document_of(setting)->source;
   if (flag_of(setting)) return false;
   for (size_t file = 0; file < source->file_count; file++)
@@ -132,5 +132,5 @@ static bool is_in_resolved_text(const config_setting_t *setting) {
 
 void setting_warn_unused(const config_setting_t *group, const char *key, const char *text) {
   const config_setting_t *setting = key ? setting_member(group, key) : group;
-  if (setting && !is_in_resolved_text(setting)) setting_warn(setting, NULL, "%s", text);
+  if (setting && !setting_is_resolved(setting)) setting_warn(setting, NULL, "%s", text);
 }

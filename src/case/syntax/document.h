@@ -37,6 +37,9 @@ config_setting_t *setting_add_override(config_setting_t *parent, const char *nam
 /* The file in which the setting was typed; the case's own for an override. */
 const char *setting_file(const config_setting_t *setting);
 
+/* Whether it stands in a resolved text, such as a run's case.cfg. */
+bool setting_is_resolved(const config_setting_t *setting);
+
 /* A new string, "FILE:LINE: path.of.key: text". For an override, the flag takes the place of the file and line. */
 char *setting_message(const config_setting_t *setting, const char *text);
 

@@ -101,6 +101,7 @@ static spume_status load_restart(spume_options *options, spume_status no_checkpo
   const char *path = resume_is_automatic(options) ? options->directory : options->resume;
   if (!path || options->resumes_repack || !starts_again(path, options)) return has_case ? SPUME_OK : no_checkpoint;
   TRY(load_folder(path, 0, has_case, options));
+  options->earlier.is_replaced = has_case && options->overwrite;
   if (!options->directory) TRY(spume_options_set(options, "dir", path));
   return spume_options_set(options, "resume", "auto");
 }
@@ -127,14 +128,23 @@ static spume_status load_run(spume_options *options, bool has_case) {
   return has_case ? SPUME_OK : read;
 }
 
+static void load_packing(spume_options *options) {
+  checkpoint_choice found;
+  if (checkpoint_locate(options, &found, &(size_t){0}) != SPUME_OK || !*found.path) return;
+  if (checkpoint_read_case(&found, &options->earlier.packed_text) == SPUME_OK)
+    options->earlier.origin = heap_copy_text(found.path);
+}
+
 /* With a case, checkpoint_open() says what is wrong with the checkpoints, on all ranks alike. */
 spume_status resume_settings_load(spume_options *options, bool has_case) {
   options->earlier = (earlier_run){.file_end = -1, .last_step = UINT64_MAX};
   if (!options->resume)
     return has_case ? SPUME_OK : status_fail(SPUME_BAD_INPUT, "the case's path is NULL, and no run is to be resumed");
   choose_packing_or_checkpoint(options);
-  if (has_case && options->resumes_repack) return SPUME_OK;
-  TRY(load_run(options, has_case));
+  if (has_case && options->resumes_repack)
+    load_packing(options);
+  else
+    TRY(load_run(options, has_case));
   if (has_case || options->earlier.text) return SPUME_OK;
   return status_fail(SPUME_BAD_INPUT,
                      "there is no run to resume in %.2000s, so give the case that it is to start with.",

@@ -8,11 +8,11 @@ import pytest
 pytestmark = pytest.mark.slow
 
 CASES = [
+    "standing_wave",
     "poiseuille",
     "bingham",
     "two_fluid_channel",
     "taylor_green",
-    "standing_wave",
     "drop",
     "air_over_water",
 ]
@@ -38,11 +38,7 @@ def folder(tmp_path_factory):
 @pytest.mark.parametrize("name", CASES)
 def test_a_coarse_run_agrees_with_theory(folder, name):
     figures = table(folder)[name]["figures"]
-    # Air over water stays sharp, but its limits on speed are for a finer and longer run, which misses some.
-    limited = [figure for figure in figures if figure["limit"] is not None and "speed" not in figure["name"]]
-    widening = 2 if name == "standing_wave" else 1  # its limits are for twice the resolution
-    assert limited
-    assert all(abs(figure["value"]) <= widening * figure["limit"] for figure in limited), figures
+    assert {figure["verdict"] for figure in figures if figure["limit"] is not None} == {"ok"}, figures
     assert (folder / f"{name}.png").read_bytes().startswith(b"\x89PNG")
 
 

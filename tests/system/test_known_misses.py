@@ -7,7 +7,7 @@ import pytest
 from lib.runs import RunError
 from lib.validation import known_misses, report
 from lib.validation.registry import CASES
-from lib.validation.study import Figure, Result
+from lib.validation.study import Case, Figure, Result
 
 PERIOD = "period, against linear theory (%)"
 
@@ -21,14 +21,18 @@ def validate(tmp_path, monkeypatch, capsys):
     for writer in ("write_record", "write_plot"):
         monkeypatch.setattr(report, writer, lambda *_: None)
 
-    def mock_case(figures):
-        if figures is None:
-            raise RunError("it failed")
-        return Result(figures)
+    def mock_case(figures, second):
+        def measure(study):
+            found = second if study.kind == "second" else figures
+            if found is None:
+                raise RunError("it failed")
+            return Result(found)
 
-    def call(*options, **cases):
+        return Case(measure, 0.1, 0.2, 0.4)
+
+    def call(*options, second=(), **cases):
         for name, figures in cases.items():
-            monkeypatch.setitem(CASES, name, lambda _, figures=figures: mock_case(figures))
+            monkeypatch.setitem(CASES, name, mock_case(figures, second))
         passes = main([f"--dir={tmp_path}", *(f"--case={name}" for name in cases), *options])
         return passes, [line for line in capsys.readouterr().out.splitlines() if ": " in line]
 
@@ -63,6 +67,35 @@ def test_a_miss_is_known_for_its_own_case_alone(validate):
 def test_the_list_does_not_apply_to_coarse_runs(validate):
     assert validate("--coarse", seiche=[Figure(PERIOD, -2, 3)]) == (True, [])
     assert not validate("--coarse", seiche=[Figure(PERIOD, -5, 3)])[0]
+
+
+def test_the_second_spacing_is_shown_but_not_judged(validate):
+    figures = [Figure("axis", 1, 2), Figure("momentum", 0, 1)]
+    assert validate(drop=figures, second=[Figure("axis", 7, 2)]) == (True, [])
+    assert report.table_rows("drop", figures) == [
+        ["drop", "axis", "0.1", "1", "2", "ok", "0.2", "7"],
+        ["drop", "momentum", "0.1", "0", "1", "ok", "", ""],
+    ]
+
+
+def test_a_run_that_fails_at_the_second_spacing_fails_the_validation(validate):
+    assert validate(drop=[Figure("axis", 3, 2)], second=None) == (False, ["NEW MISS: drop: axis."])
+    assert not validate(drop=[Figure("axis", 1, 2)], second=None)[0]
+    assert validate("--one-spacing", drop=[Figure("axis", 1, 2)], second=None)[0]
+
+
+@pytest.mark.parametrize(
+    ("limit", "text", "within", "outside"),
+    [
+        ((0.4, 2.5), "0.4 to 2.5", 1, [0.3, 3]),
+        ((0.87, None), "at least 0.87", 9, [-1]),
+        ((None, 0), "at most 0", -9, [1]),
+    ],
+)
+def test_a_limit_may_be_a_range(limit, text, within, outside):
+    assert report.limit_text(limit) == text
+    assert Figure("", within, limit).verdict == "ok"
+    assert {Figure("", value, limit).verdict for value in [*outside, float("nan")]} == {"MISSED"}
 
 
 def test_each_listed_miss_has_a_case_and_a_reason():

@@ -3,7 +3,17 @@
 from collections.abc import Callable
 
 import numpy as np
-from lib.validation.study import Array, Curve, Figure, Frame, Panel, Result, Study, frames
+from lib.validation.study import (
+    Array,
+    Curve,
+    Figure,
+    Frame,
+    Panel,
+    Result,
+    Study,
+    frames,
+    spacings,
+)
 
 DRIVE = 0.8  # m/s^2, in every case here
 ACROSS = np.linspace(0, 1, 101)
@@ -28,15 +38,21 @@ def starting_profile(time: float, viscosity: float = 0.1) -> Profile:
     return lambda z: DRIVE / viscosity * (z * (1 - z) / 2 - np.sin(np.outer(z, waves)) @ left)
 
 
+@spacings(1 / 64, second=None, coarse=1 / 32)
 def poiseuille(study: Study) -> Result:
     """Poiseuille flow from rest, against the series solution"""
     counts, errors = np.array([16, 32] if study.is_coarse else [16, 32, 64]), []
     for count in counts:
         length = f"--set=geometry.oil.max=[{10 / count}, 1]", f"--set=geometry.plates.max=[{10 / count}, 1]"
-        states = frames(study.run("poiseuille", f"--ppH={count}", *length, label=str(count)))[1:]
+        states = frames(study.run("poiseuille", *length, spacing=1 / count))[1:]
         errors.append(max(profile_error(frame, starting_profile(frame.time)) for frame in states))
     figures = [
-        Figure(f"worst velocity error at any time, {count} across (%)", error, 1 if count == counts[-1] else None)
+        Figure(
+            f"worst velocity error at any time, {count} across (%)",
+            error,
+            1 if count == counts[-1] else None,
+            1 / count,
+        )
         for count, error in zip(counts, errors, strict=True)
     ]
     figures.append(Figure("order of convergence", -np.polyfit(np.log(counts), np.log(errors), 1)[0]))
@@ -55,7 +71,7 @@ def poiseuille(study: Study) -> Result:
 
 
 def steady(study: Study, name: str, exact: Profile, *settings: str) -> Result:
-    last = frames(study.run(name, *(["--ppH=20"] if study.is_coarse else []), *settings))[-1]
+    last = frames(study.run(name, *settings))[-1]
     figure = Figure("worst velocity error (%)", profile_error(last, exact), 3)
     return Result([figure], [Panel("z (m)", "u (m/s)", profile_curves(last, exact))])
 
@@ -71,17 +87,20 @@ def herschel_bulkley(consistency: float, index: float, yield_stress: float) -> P
     return lambda z: climb(np.array(0.5)) - climb(np.abs(z - 0.5))
 
 
+@spacings(1 / 32, second=1 / 20, coarse=1 / 20)
 def bingham(study: Study) -> Result:
     """A Bingham fluid, against the profile with a rigid plug"""
     return steady(study, "bingham", herschel_bulkley(100, 1, 100))
 
 
+@spacings(1 / 32, second=1 / 20, coarse=1 / 20)
 def power_law(study: Study) -> Result:
     """A shear-thinning fluid, n = 0.5, against its exact profile"""
     law = ("yield_stress=0", "flow_index=0.5", "consistency=200")
     return steady(study, "bingham", herschel_bulkley(200, 0.5, 0), *(f"--set=fluids.mud.{key}" for key in law))
 
 
+@spacings(1 / 32, second=1 / 20, coarse=1 / 20)
 def two_fluid_channel(study: Study) -> Result:
     """Two layers of unlike density and viscosity, against their exact profile"""
     # The stress falls by each layer's weight, and the rate of shear adds up to nothing from plate to plate.
@@ -93,9 +112,10 @@ def two_fluid_channel(study: Study) -> Result:
     return steady(study, "two_fluid_channel", lambda at: np.interp(at, z + step / 2, step * np.cumsum(rate)))
 
 
+@spacings(1 / 20, second=1 / 16, coarse=1 / 20)
 def eddy_viscosity(study: Study) -> Result:
     """Sub-particle turbulence in a channel, against the exact profile of Smagorinsky's law"""
-    # A mixing length of a whole spacing, so that the model carries a good part of the stress.
+    # A mixing length of a whole spacing at 20 across, so that the model carries a good part of the stress.
     viscosity, mixing = 0.04, 1 / 20
 
     def climb(from_middle: Array) -> Array:
@@ -104,10 +124,9 @@ def eddy_viscosity(study: Study) -> Result:
 
     keys = (
         "sph.turbulence=sps",
-        "sph.smagorinsky=1",
-        "geometry.oil.pressure=2000",
+        f"sph.smagorinsky={mixing / study.spacing}",
         f"fluids.oil.kinematic_viscosity={viscosity}",
         "fluids.oil.sound_speed=20",
     )
-    settings = ("--ppH=20", "--tend=12", *(f"--set={key}" for key in keys))
+    settings = ("--tend=12", *(f"--set={key}" for key in keys))
     return steady(study, "poiseuille", lambda z: climb(np.array(0.5)) - climb(np.abs(z - 0.5)), *settings)

@@ -1,13 +1,27 @@
-"""Floating bodies."""
+"""Bodies that float or sink."""
 
 import numpy as np
-from lib.validation.study import Array, Curve, Figure, Panel, Result, Study, published, series
+from lib.validation.study import (
+    GRAVITY,
+    Array,
+    Curve,
+    Figure,
+    Panel,
+    Result,
+    Study,
+    level_curve,
+    percent_off,
+    published,
+    series,
+    spacings,
+)
 
 DROP = 0.15
 SPHERE_AT_REST = -0.0348  # the z of its centre of mass
 TURNING_POINTS = [(0.420, -0.858), (0.818, 0.670), (1.226, -0.489)]  # Kramer et al. (2021): s, and heave over DROP
 
 
+@spacings(0.02, second=0.01, coarse=0.02)
 def floating_box(study: Study) -> Result:
     """A half-density box, against Archimedes"""
     result = study.run("floating_box", "--nosave", *(["--tend=4"] if study.is_coarse else []))
@@ -24,7 +38,7 @@ def floating_box(study: Study) -> Result:
         Figure("greatest sideways drift (dp)", np.abs(surge).max() / spacing, 0.5),
         Figure("greatest heel (degrees)", heel.max()),
     ]
-    curves = [Curve("Spume", time, draught), Curve("Archimedes", time, np.full_like(time, 0.1), "theory")]
+    curves = [Curve("Spume", time, draught), level_curve("Archimedes", time, 0.1)]
     panels = [Panel("time (s)", "draught (m)", curves), Panel("time (s)", "drift (m)", [Curve("Spume", time, surge)])]
     return Result(figures, panels)
 
@@ -35,9 +49,10 @@ def turning_point(time: Array, heave: Array, near: float, sign: float) -> tuple[
     return float(time[index]), float(heave[index])
 
 
+@spacings(0.3 / 16, second=0.3 / 10, coarse=0.3 / 6)
 def floating_sphere(study: Study) -> Result:
     """Heave decay of a sphere (Kramer et al. 2021)"""
-    result = study.run("floating_sphere", "--nosave", "--ppH=6" if study.is_coarse else "--ppH=16")
+    result = study.run("floating_sphere", "--nosave")
     body = series(result, "bodies")
     time, heave = body["time"], (body["sphere.z"] - SPHERE_AT_REST) / DROP
     figures = []
@@ -51,3 +66,55 @@ def floating_sphere(study: Study) -> Result:
         points = measured["t_s"][shown], measured["heave_over_H0_mean"][shown]
         curves.append(Curve("Kramer et al. (2021)", *points, "published"))
     return Result(figures, [Panel("time (s)", "heave / H0", curves)])
+
+
+def sinking(study: Study, name: str, volume_over_area: float, added_mass: float, drag: float) -> Result:
+    """Of a body 5% denser than water, against (m + m_a) dv/dt = its submerged weight - rho C_d A v^2 / 2."""
+    body = series(study.run(f"sinking_{name}", "--nosave"), "bodies")
+    time, fall = body["time"], body[f"{name}.z"][0] - body[f"{name}.z"]
+    acceleration = 0.05 * GRAVITY / (1.05 + added_mass)
+    terminal_speed = np.sqrt(2 * 0.05 * GRAVITY * volume_over_area / drag)
+    theory = terminal_speed**2 / acceleration * np.log(np.cosh(acceleration * time / terminal_speed))
+    error = percent_off(fall[-1], theory[-1])
+    figure = Figure(f"fall in {time[-1]:.2g} s, against {theory[-1]:.2f} m from added mass and drag (%)", error, 20)
+    curves = [Curve("Spume", time, fall), Curve("added mass and drag", time, theory, "theory")]
+    return Result([figure], [Panel("time (s)", "fall (m)", curves)])
+
+
+@spacings(0.025, second=0.0125, coarse=0.025)
+def sinking_disc(study: Study) -> Result:
+    """A disc that is 5% denser than water"""
+    radius, width = 0.125, 1
+    # The second term is that of its images in the side walls. The drag is a cylinder's at Re 1e4 to 1e5.
+    added_mass = 1 + 2 * (np.pi * radius / width) ** 2 / 3
+    return sinking(study, "disc", np.pi * radius / 2, added_mass, drag=1.2)
+
+
+@spacings(0.025, second=0.5 / 30, coarse=0.5 / 14)
+def sinking_ball(study: Study) -> Result:
+    """A ball that is 5% denser than water"""
+    radius, width = 0.1, 0.5
+    # Its images in the side walls form a square lattice, whose sum of 1 / r^3 is 9.03. The drag is a sphere's.
+    added_mass = 0.5 + 0.75 * 9.03 * (radius / width) ** 3
+    return sinking(study, "ball", 4 * radius / 3, added_mass, drag=0.5)
+
+
+@spacings(0.02, second=0.01, coarse=0.02)
+def flap(study: Study) -> Result:
+    """A buoyant flap, let go at 15 degrees"""
+    result = study.run("flap", "--nosave")
+    body, gauges = series(result, "bodies"), series(result, "gauges")
+    time, head = body["time"], 1000 * (gauges["left"] - gauges["right"])
+    angle = 15 - 2 * np.degrees(np.arctan2(body["flap.qy"], body["flap.qw"]))
+    # It still rocks at the end. A tapered mean does not depend on where in a swing the record stops.
+    late = time > time[-1] / 2
+    taper = np.hanning(late.sum())
+    figures = [
+        Figure("mean angle over the last 6 s (degrees)", np.average(angle[late], weights=taper), 1),
+        Figure("mean difference of the levels (mm)", np.average(head[late], weights=taper), 2),
+    ]
+    panels = [
+        Panel("time (s)", "angle (degrees)", [Curve("", time, angle)]),
+        Panel("time (s)", "left level - right (mm)", [Curve("", time, head)]),
+    ]
+    return Result(figures, panels)

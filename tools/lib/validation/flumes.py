@@ -18,35 +18,19 @@ from lib.validation.study import (
     published,
     rms,
     series,
+    spacings,
 )
+from lib.validation.waves import harmonic, separate, wave_number
 
-SLOPE = np.arctan(1 / 19.85)  # of the beach, along which x runs
-
-
-def wave_number(period: float, depth: float) -> float:
-    deep = (2 * np.pi / period) ** 2 / GRAVITY
-    number = deep
-    for _ in range(100):
-        number = (number + deep / np.tanh(number * depth)) / 2
-    return number
+SLOPE = 1 / 19.85  # of the beach
+RUNUP = 0.547  # in depths: the mean of the two measured waves that are nearest to 0.3 depths high
 
 
-def harmonic(time: Array, level: Array, period: float) -> complex:
-    """The complex amplitude at that period, of a record that spans whole periods."""
-    return complex(2 * np.mean((level - level.mean()) * np.exp(2j * np.pi * time / period)))
-
-
-def separate(places: Array, amplitudes: Array, number: float) -> tuple[float, float]:
-    """The amplitudes that travel towards +x and -x, by least squares over the gauges (Mansard and Funke 1980)."""
-    waves = np.exp(1j * number * np.outer(places, [1, -1]))
-    incident, reflected = np.abs(np.linalg.lstsq(waves, amplitudes, rcond=None)[0])
-    return float(incident), float(reflected)
-
-
+@spacings(0.5 / 16, second=0.5 / 12, coarse=0.5 / 10)
 def wave_tank(study: Study) -> Result:
     """Regular waves, five wavelengths from the piston"""
     height, period, depth = 0.1, 1.3, 0.5
-    result = study.run("wave_tank", "--set=output.frames_every=0", f"--ppH={10 if study.is_coarse else 16}")
+    result = study.run("wave_tank", "--set=output.frames_every=0")
     gauges = series(result, "gauges")
     time, far = gauges["time"], {"far_1": 11.3, "far_2": 11.55, "far_3": 11.9}
     ago = ((time[-1] - time) // period).astype(int)  # in whole periods
@@ -56,7 +40,7 @@ def wave_tank(study: Study) -> Result:
         return float(np.mean([np.ptp(gauges[name][ago == wave]) for wave in range(4)]))
 
     amplitudes = np.array([harmonic(time[last], gauges[name][last], period) for name in far])
-    incident, reflected = separate(np.array(list(far.values())), amplitudes, wave_number(period, depth))
+    incident, reflected = separate(list(far.values()), amplitudes, wave_number(period, depth))
     rise = np.mean([gauges[name] - gauges[name][0] for name in far], axis=0)
     figures = [
         Figure("height one wavelength out, against 0.1 m (%)", percent_off(height_at("near"), height)),
@@ -79,9 +63,8 @@ def wave_tank(study: Study) -> Result:
 
 def surface_over_beach(frame: Frame, places: Array, spacing: float) -> Array:
     """The bed plus the depth of water, which is the particles' volume spread over two spacings to each side."""
-    offshore = frame.at[:, 0] * np.cos(SLOPE) + frame.at[:, 2] * np.sin(SLOPE)
-    weights = np.maximum(1 - np.abs(offshore - places[:, None]) / (2 * spacing), 0) / (2 * spacing)
-    return np.array(weights @ (frame.arrays["Mass"] / frame.arrays["Density"]) - np.minimum(places * np.tan(SLOPE), 1))
+    weights = np.maximum(1 - np.abs(frame.at[:, 0] - places[:, None]) / (2 * spacing), 0) / (2 * spacing)
+    return np.array(weights @ (frame.arrays["Mass"] / frame.arrays["Density"]) - np.minimum(places * SLOPE, 1))
 
 
 def shorelines(frame: Frame, spacing: float) -> Array:
@@ -90,22 +73,38 @@ def shorelines(frame: Frame, spacing: float) -> Array:
     A sheet that is thinner than a spacing breaks into beads, so the second only reaches the first as that shrinks.
     """
     x, z = frame.at[:, 0], frame.at[:, 2]
-    along = np.sort(x[(z < 3 * spacing) & (x < 10)])[::-1]
+    along = np.sort(x[(z + SLOPE * x < 3 * spacing) & (x < 10)])[::-1]
     gaps = np.flatnonzero(-np.diff(along) > 5 * spacing)
-    return np.array(-along[[-3, gaps[0] if gaps.size else -3]] * np.sin(SLOPE))
+    return np.array(-along[[-3, gaps[0] if gaps.size else -3]] * SLOPE)
 
 
+def beach_frames(study: Study, spacing: float) -> list[Frame]:
+    return frames(study.run("solitary_runup", "--set=output.walls=never", "--tend=16", spacing=spacing))
+
+
+def runup_convergence(study: Study, finest_error: float) -> list[Figure]:
+    errors = {}
+    for spacing in (1 / 10, 1 / 20):
+        runup = max(shorelines(frame, spacing)[0] for frame in beach_frames(study, spacing))
+        errors[spacing] = percent_off(runup, RUNUP)
+    growth = np.diff(np.abs([*errors.values(), finest_error])).max()
+    return [
+        Figure("the same at 10 deep (%)", errors[1 / 10], spacing=1 / 10),
+        Figure("greatest growth of that error from 10 to 20 to 30 deep (points)", growth, (None, 0)),
+    ]
+
+
+@spacings(1 / 30, second=1 / 20, coarse=1 / 10)
 def solitary_runup(study: Study) -> Result:
     """A solitary wave that breaks on a beach (Synolakis 1987)"""
-    result = study.run(
-        "solitary_runup", "--set=output.walls=never", "--tend=16", f"--ppH={10 if study.is_coarse else 30}"
-    )
-    spacing, states = result.summary["deltap"], frames(result)
+    spacing, states = study.spacing, beach_frames(study, study.spacing)
     times = np.array([frame.time * np.sqrt(GRAVITY) for frame in states])
     wetted, unbroken = np.array([shorelines(frame, spacing) for frame in states]).T
+    runup_error = percent_off(wetted.max(), RUNUP)
     figures = [
-        Figure("run-up, against the measured 0.547 depths (%)", percent_off(wetted.max(), 0.547), 15),
-        Figure("that of the unbroken sheet alone (%)", percent_off(unbroken.max(), 0.547)),
+        Figure(f"run-up, against the measured {RUNUP} depths (%)", runup_error, 10),
+        *(runup_convergence(study, runup_error) if study.kind == "main" else []),
+        Figure("run-up of the unbroken sheet alone (%)", percent_off(unbroken.max(), RUNUP)),
     ]
     shores = [Curve("highest water", times, wetted), Curve("unbroken sheet", times, unbroken)]
     panels = [Panel("t sqrt(g/d)", "height on the beach / d", shores)]
@@ -122,6 +121,7 @@ def solitary_runup(study: Study) -> Result:
     return Result(figures, panels)
 
 
+@spacings(0.093 / 20, second=0.093 / 12, coarse=0.0075)
 def sloshing(study: Study) -> Result:
     """Impacts in a rolling tank (SPHERIC test 10)"""
     onsets = (2.375, 4.046, 5.670)
@@ -134,8 +134,7 @@ def sloshing(study: Study) -> Result:
         return Result([Figure(name, None) for name in (*names, peak_name)])
     table = Path(os.environ["SPUME_REFERENCE_DATA"]).resolve() / "validation/spheric10_sloshing/roll_angle.csv"
     motion = f'{{ type = "table"; file = "{table}"; angle = "roll_deg"; pivot = [0, 0]; }}'
-    spacing = ["--deltap=0.0075" if study.is_coarse else "--ppH=20", "--tend=6"]
-    result = study.run("sloshing", f"--set=geometry.tank.motion={motion}", "--set=output.frames_every=0", *spacing)
+    result = study.run("sloshing", f"--set=geometry.tank.motion={motion}", "--set=output.frames_every=0", "--tend=6")
     probes = series(result, "probes")
     time, pressure = probes["time"], probes["sensor1.p"]
     figures = []

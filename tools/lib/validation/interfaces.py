@@ -14,6 +14,7 @@ from lib.validation.study import (
     percent_off,
     rms,
     series,
+    spacings,
 )
 
 
@@ -28,9 +29,10 @@ def picture(frame: Frame) -> Panel:
     return Panel(f"x (m), at {frame.time:.2f} s", "z (m)", curves, "picture")
 
 
+@spacings(1 / 20, second=1 / 10, coarse=1 / 10)
 def air_over_water(study: Study) -> Result:
     """Air over water, at rest"""
-    result = study.run("air_over_water", *(["--ppH=10", "--tend=0.5"] if study.is_coarse else []))
+    result = study.run("air_over_water", *(["--tend=0.5"] if study.is_coarse else []))
     states, spacing = frames(result), result.summary["deltap"]
     is_water, time = heavy(states[0]), np.array([frame.time for frame in states])
     speeds = np.array([np.linalg.norm(frame.arrays["Velocity"], axis=1) for frame in states]) / np.sqrt(GRAVITY)
@@ -50,15 +52,16 @@ def air_over_water(study: Study) -> Result:
         ),
         Figure("particles that ever cross the interface", strays, 0),
         Figure("greatest change of the gap between the fluids (dp)", np.abs(gaps - 1).max(), 0.5),
-        Figure("pressure at mid-depth, against hydrostatic (%)", percent_off(pressure, 500.6 * GRAVITY + 100), 2),
+        Figure("pressure at mid-depth, against hydrostatic (%)", percent_off(pressure, 500.6 * GRAVITY), 2),
     ]
     curves = [Curve(name, time, speed) for name, speed in fastest.items()]
     return Result(figures, [Panel("time (s)", "greatest speed (% of sqrt(g H))", curves), picture(states[-1])])
 
 
+@spacings(0.2 / 32, second=0.2 / 20, coarse=0.2 / 16)
 def lock_exchange(study: Study) -> Result:
     """Lock exchange at a density ratio of 1.1, against Benjamin's front speed"""
-    states = frames(study.run("lock_exchange", *(["--ppH=16"] if study.is_coarse else [])))
+    states = frames(study.run("lock_exchange"))
     time, is_brine = np.array([frame.time for frame in states]), heavy(states[0])
     theory = np.sqrt(GRAVITY * (1 - 1 / 1.1) * 0.2) / 2
     fronts = {
@@ -90,9 +93,10 @@ def viscous_growth_rate(number: float, light: float, dense: float, viscosity: fl
     return float(rate[np.argmax(residual > 0)])
 
 
+@spacings(1 / 64, second=1 / 32, coarse=1 / 32)
 def rayleigh_taylor(study: Study) -> Result:
     """The Rayleigh-Taylor instability, against linear theory"""
-    result = study.run("rayleigh_taylor", *(["--ppH=32"] if study.is_coarse else []))
+    result = study.run("rayleigh_taylor")
     states, area = frames(result), result.summary["deltap"] ** 2
     time, is_light = np.array([frame.time for frame in states]), ~heavy(states[0])
     # The interface's first Fourier mode is that of the area under it.
@@ -111,9 +115,10 @@ def rayleigh_taylor(study: Study) -> Result:
     return Result([figure], [Panel("time (s)", "amplitude (m)", curves, "log-y"), picture(states[-1])])
 
 
+@spacings(0.1 / 8, second=0.1 / 12, coarse=0.1 / 5)
 def rising_bubble(study: Study) -> Result:
     """A bubble of air rises in water"""
-    states = frames(study.run("rising_bubble", *(["--ppH=5"] if study.is_coarse else [])))
+    states = frames(study.run("rising_bubble"))
     time, is_air = np.array([frame.time for frame in states]), ~heavy(states[0])
     rise = np.array([frame.at[is_air, 2].mean() for frame in states])
     rise -= rise[0]

@@ -2,15 +2,15 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import asdict
+from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any
 
 import matplotlib.figure
-from lib.validation.study import Figure, Panel, Result, Study
+from lib.validation.study import Figure, Limit, Panel, Result, Study
 from matplotlib.axes import Axes
 
-HEADER = ["case", "figure", "value", "limit", "verdict"]
+HEADER = ["case", "figure", "dp (m)", "value", "limit", "verdict", "second dp (m)", "second value"]
 STYLES: dict[str, dict[str, Any]] = {
     "line": {"linewidth": 1.3},
     "points": {"linestyle": "", "marker": ".", "markersize": 5},
@@ -44,8 +44,8 @@ def write_record(study: Study, result: Result) -> None:
     record = {
         "coarse": study.is_coarse,
         "options": list(study.options),
-        "backend": study.runs[0].summary["backend"],
-        "particle_steps": sum(run.particles * run.summary["steps"] for run in study.runs),
+        "backend": next((run.summary["backend"] for run in study.runs.values()), None),
+        "particle_steps": sum(run.particles * run.summary["steps"] for run in study.runs.values()),
         "figures": [{**asdict(figure), "verdict": figure.verdict} for figure in result.figures],
     }
     (study.folder / "result.json").write_text(json.dumps(record, indent=1, default=float) + "\n")
@@ -57,11 +57,35 @@ def forget(folder: Path, name: str) -> None:
         path.unlink(missing_ok=True)
 
 
-def table_rows(name: str, figures: Iterable[Figure]) -> list[list[str]]:
-    def text(number: float | None) -> str:
-        return "" if number is None else f"{number:.3g}"
+def number_text(number: float | None) -> str:
+    return "" if number is None else f"{float(f'{number:.3g}'):g}"
 
-    return [[name, figure.name, text(figure.value), text(figure.limit), figure.verdict] for figure in figures]
+
+def limit_text(limit: Limit | None) -> str:
+    if limit is None or isinstance(limit, int | float):
+        return number_text(limit)
+    least, greatest = map(number_text, limit)
+    if least and greatest:
+        return f"{least} to {greatest}"
+    return f"at least {least}" if least else f"at most {greatest}"
+
+
+def table_rows(name: str, figures: Iterable[Figure]) -> list[list[str]]:
+    return [
+        [
+            name,
+            figure.name,
+            *map(number_text, (figure.spacing, figure.value)),
+            limit_text(figure.limit),
+            figure.verdict,
+            *map(number_text, (figure.second_spacing, figure.second_value)),
+        ]
+        for figure in figures
+    ]
+
+
+def failed_row(name: str, what: str = "") -> list[str]:
+    return [{"case": name, "figure": what, "verdict": "FAILED"}.get(column, "") for column in HEADER]
 
 
 def write_tables(folder: Path, names: Iterable[str]) -> None:
@@ -70,7 +94,7 @@ def write_tables(folder: Path, names: Iterable[str]) -> None:
     records = {name: json.loads(path.read_text()) for name, path in paths.items() if path.exists()}
     rows = [HEADER, ["---"] * len(HEADER)]
     for name, record in records.items():
-        figures = (Figure(entry["name"], entry["value"], entry["limit"]) for entry in record["figures"])
+        figures = (Figure(*(entry.get(key.name) for key in fields(Figure))) for entry in record["figures"])
         rows += table_rows(f"{name} (coarse)" if record["coarse"] else name, figures)
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "table.json").write_text(json.dumps(records, indent=1) + "\n")

@@ -1,6 +1,7 @@
 """What a validation case works with, and what it hands back.
 
-A case is a function from a Study to a Result, listed in registry.py. The first line of its docstring titles its plot.
+A case is a function from a Study to a Result, marked with @spacings and listed in registry.py. Its docstring titles its
+plot.
 """
 
 import csv
@@ -19,14 +20,20 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 GRAVITY = 9.81
 
+# A bound on the magnitude, or the least and the greatest value.
+Limit = float | tuple[float | None, float | None]
+
 
 @dataclass
 class Figure:
-    """A number that must lie within ±`limit`. With no limit it is only reported; with no value it was skipped."""
+    """A number that must lie within its limit. With no limit it is only reported; with no value it was skipped."""
 
     name: str
     value: float | None
-    limit: float | None = None
+    limit: Limit | None = None
+    spacing: float | None = None  # if it is not the study's
+    second_value: float | None = None
+    second_spacing: float | None = None
 
     @property
     def verdict(self) -> str:
@@ -34,7 +41,9 @@ class Figure:
             return "skipped"
         if self.limit is None:
             return ""
-        return "ok" if abs(self.value) <= self.limit else "MISSED"
+        least, greatest = (-self.limit, self.limit) if isinstance(self.limit, int | float) else self.limit
+        is_within = (least is None or self.value >= least) and (greatest is None or self.value <= greatest)
+        return "ok" if is_within else "MISSED"
 
 
 @dataclass
@@ -63,27 +72,48 @@ class Result:
 
 @dataclass
 class Study:
+    """One case at one spacing. The studies of a case share their `runs`, so that none is made twice."""
+
     folder: Path
-    is_coarse: bool = False
+    spacing: float
+    kind: Literal["main", "second", "coarse"] = "main"
     options: Sequence[str] = ()
     launcher: Sequence[str] = ()
     reuses_runs: bool = False
-    runs: list[Run] = field(default_factory=list)
+    runs: dict[Path, Run] = field(default_factory=dict)
 
-    def run(self, name: str, *settings: str, label: str = "run") -> Run:
-        """Runs problems/NAME.cfg. A case with several runs gives each a label."""
-        folder = self.folder / label
+    @property
+    def is_coarse(self) -> bool:
+        return self.kind == "coarse"
+
+    def run(self, name: str, *settings: str, label: str = "run", spacing: float | None = None) -> Run:
+        """Runs problems/NAME.cfg. A case with several runs at one spacing gives each a label."""
+        spacing = spacing or self.spacing
+        folder = self.folder / f"{label}_{spacing:.4g}"
+        if folder in self.runs:
+            return self.runs[folder]
         if not self.reuses_runs:
-            done = run(problem(name), folder, *settings, *self.options, launcher=self.launcher)
+            is_overridden = any(option.startswith(("--deltap", "--ppH")) for option in self.options)
+            own = settings if is_overridden else (f"--deltap={spacing}", *settings)
+            self.runs[folder] = run(problem(name), folder, *own, *self.options, launcher=self.launcher)
         elif (folder / "summary.json").exists():
-            done = Run(folder, json.loads((folder / "summary.json").read_text()))
+            self.runs[folder] = Run(folder, json.loads((folder / "summary.json").read_text()))
         else:
             raise RunError(f"{folder} holds no run to reuse")
-        self.runs.append(done)
-        return done
+        return self.runs[folder]
 
 
-Case = Callable[[Study], Result]
+@dataclass
+class Case:
+    measure: Callable[[Study], Result]
+    main: float
+    second: float | None
+    coarse: float
+
+
+def spacings(main: float, *, second: float | None, coarse: float) -> Callable[[Callable[[Study], Result]], Case]:
+    """In metres. The limits apply at `main`. A case whose figures name several spacings has no `second`."""
+    return lambda measure: Case(measure, main, second, coarse)
 
 
 @dataclass
@@ -131,3 +161,12 @@ def percent_off(value: float, reference: float) -> float:
 
 def rms(values: Array) -> float:
     return float(np.sqrt(np.mean(values**2)))
+
+
+def level_curve(label: str, x: Array, level: float) -> Curve:
+    return Curve(label, x[[0, -1]], np.full(2, level), "theory")
+
+
+def running_gain(values: Array) -> float:
+    """The greatest rise above the lowest earlier value."""
+    return float((values - np.minimum.accumulate(values)).max())

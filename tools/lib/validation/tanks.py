@@ -1,25 +1,26 @@
-"""Tanks in 3D, with the default physics."""
+"""Water at rest in a tank, and what the sensors read in it."""
 
 import numpy as np
 from lib.validation.study import (
     GRAVITY,
-    Array,
     Curve,
     Figure,
     Panel,
     Result,
     Study,
     frames,
+    level_curve,
     percent_off,
-    published,
-    rms,
     series,
+    spacings,
 )
 
 
+@spacings(1 / 16, second=1 / 10, coarse=1 / 8)
 def still_water(study: Study) -> Result:
     """Water at rest, against hydrostatics"""
-    result = study.run("still_water", "--tend=5", "--set=sph.walls=dummy", *(["--ppH=8"] if study.is_coarse else []))
+    # The stock case has a peer's settings, and a syrup's viscosity.
+    result = study.run("still_water", "--tend=5", "--set=sph={}", "--set=fluids=({ kinematic_viscosity = 1e-6; })")
     last = frames(result)[-1]
     height, head = last.at[:, 2], last.arrays["Pressure"] / (1000 * GRAVITY)
     probe, load = series(result, "probes")["middle.p"][-1], -series(result, "forces")["tank.fz"][-1]
@@ -33,37 +34,25 @@ def still_water(study: Study) -> Result:
     return Result(figures, [Panel("pressure head (m)", "z (m)", curves)])
 
 
-def depth_in_walls(at: Array, spacing: float) -> float:
-    """Of the deepest fluid particle in the tank's walls or the box, in spacings. Spray over the rim does not count."""
-
-    def on_lattice(*metres: float) -> Array:
-        return np.array([spacing * np.ceil(along / spacing - 0.5 - 1e-6) for along in metres])
-
-    in_tank = np.maximum(-at, at - on_lattice(3.22, 1, 1e3)).max(axis=1)[at[:, 2] < 0.9]
-    in_box = np.minimum(at - on_lattice(0.6635, 0.2985, -1), on_lattice(0.8245, 0.7015, 0.161) - at).min(axis=1)
-    return float(max(in_tank[in_tank < 3 * spacing].max(), in_box.max(), 0) / spacing)
-
-
-def spheric2(study: Study) -> Result:
-    """Dam break against a box (SPHERIC test 2)"""
-    spacing = ["--deltap=0.055"] if study.is_coarse else []
-    result = study.run("spheric2", "--tend=2", "--set=output.frames_every=0.05", "--set=output.walls=never", *spacing)
-    probes, gauges = series(result, "probes"), series(result, "gauges")
-    time, pressure = probes["time"], probes["P1.p"]
-    deepest = max(depth_in_walls(frame.at, result.summary["deltap"]) for frame in frames(result))
+@spacings(0.02, second=0.01, coarse=0.02)
+def lift(study: Study) -> Result:
+    """A probe on a floor that accelerates upwards, against rho a h"""
+    probes = series(study.run("lift", "--nosave"), "probes")
+    time, pressure, exact = probes["time"], probes["floor.p"], 1000 * GRAVITY * 0.4
     figures = [
-        Figure("P1 passes 2000 Pa, after the measured 0.395 s (s)", time[np.argmax(pressure > 2000)] - 0.395, 0.04),
-        Figure("P1 mean over 0.6-2 s, against 3101 Pa (%)", percent_off(pressure[time >= 0.6].mean(), 3101), 15),
-        Figure("deepest particle in a wall; its first layer is at 0.5 (dp)", deepest, 0.5),
+        Figure(f"mean pressure in the {name} 0.5 s, against {exact:.0f} Pa (%)", percent_off(part.mean(), exact), 2)
+        for name, part in (("first", pressure[time < 0.5]), ("last", pressure[time > 1]))
     ]
-    heights = {name.split("_")[0]: column for name, column in (published("spheric2_kleefsman/height") or {}).items()}
-    panels = []
-    for gauge, limit in (("H4", 0.03), ("H2", 0.05)):
-        curves, error = [Curve("Spume", time, gauges[gauge])], None
-        if heights:
-            measured = np.interp(time, heights["t"], heights[gauge])
-            curves.append(Curve("Kleefsman et al. (2005)", time, measured, "theory"))
-            error = rms(gauges[gauge] - measured)
-        figures.append(Figure(f"{gauge} RMS error (m)", error, limit))
-        panels.append(Panel("time (s)", f"{gauge} (m)", curves))
-    return Result(figures, panels)
+    curves = [Curve("Spume", time, pressure), level_curve("rho a h", time, exact)]
+    return Result(figures, [Panel("time (s)", "pressure on the floor (Pa)", curves)])
+
+
+@spacings(0.02, second=0.01, coarse=0.02)
+def gauge_over_pipe(study: Study) -> Result:
+    """Gauges in still water, beside and over a submerged pipe"""
+    result = study.run("gauge_over_pipe", "--nosave")
+    gauges, places = series(result, "gauges"), ("beside", "over")
+    errors = {name: (gauges[name] - 0.4) / result.summary["deltap"] for name in places}
+    figures = [Figure(f"level {name} the pipe, worst error (dp)", max(errors[name], key=abs), 0.25) for name in places]
+    curves = [Curve(name, gauges["time"], gauges[name]) for name in places]
+    return Result(figures, [Panel("time (s)", "level (m)", [*curves, level_curve("", gauges["time"], 0.4)])])

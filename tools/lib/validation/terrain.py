@@ -6,15 +6,25 @@ from pathlib import Path
 
 import numpy as np
 from lib.runs import Run
-from lib.validation.study import GRAVITY, Curve, Figure, Panel, Result, Study, series
+from lib.validation.study import (
+    GRAVITY,
+    Curve,
+    Figure,
+    Panel,
+    Result,
+    Study,
+    frames,
+    series,
+    spacings,
+)
 
 
-def rest(result: Run, depth: float) -> Result:
+def rest(result: Run, depth: float, greatest_limit: float | None = None) -> Result:
     energy = series(result, "energy")
     speed = 100 * np.sqrt(2 * energy["kinetic"] / energy["mass"] / (GRAVITY * depth))
     figures = [
-        Figure("RMS speed after 5 s, in % of sqrt(g depth)", speed[-1], 1),
-        Figure("the same at its greatest", speed.max()),
+        Figure(f"RMS speed after {energy['time'][-1]:.0f} s, in % of sqrt(g depth)", speed[-1], 1),
+        Figure("the same at its greatest", speed.max(), greatest_limit),
         Figure("particles lost", result.summary["particles"]["lost"], 0),
     ]
     return Result(
@@ -22,11 +32,23 @@ def rest(result: Run, depth: float) -> Result:
     )
 
 
+@spacings(0.01, second=0.02, coarse=0.025)
 def lake_on_slope(study: Study) -> Result:
     """A lake on a 1:20 slope"""
-    return rest(study.run("lake_on_slope", *(["--ppH=8"] if study.is_coarse else [])), 0.2)
+    return rest(study.run("lake_on_slope"), 0.2)
 
 
+@spacings(0.025, second=0.0125, coarse=0.025)
+def bank(study: Study) -> Result:
+    """Still water against a 1:2 bank"""
+    result = study.run("bank")
+    fastest = max(np.linalg.norm(frame.arrays["Velocity"], axis=1).max() for frame in frames(result))
+    found = rest(result, 0.4, greatest_limit=1)
+    found.figures.append(Figure("fastest particle, in % of sqrt(g depth)", 100 * fastest / np.sqrt(GRAVITY * 0.4), 10))
+    return found
+
+
+@spacings(0.6, second=1, coarse=1)
 def lake_on_terrain(study: Study) -> Result:
     """A lake on the Kootenai grid, at its UTM position"""
     folder = os.environ.get("SPUME_REFERENCE_DATA")
@@ -36,5 +58,5 @@ def lake_on_terrain(study: Study) -> Result:
     level, lowest = 541.5, 537.36
     land = f'{{ role = "wall"; shape = "terrain"; file = {grid}; rim = 543; }}'
     lake = f'{{ role = "fluid"; shape = "lake"; level = {level}; }}'
-    settings = [f"--set=geometry=({land}, {lake})", "--set=gauges=()", "--tend=5", "--repack-maxiter=8000", "--nosave"]
-    return rest(study.run("flood", *settings, f"--deltap={1 if study.is_coarse else 0.6}"), level - lowest)
+    settings = [f"--set=geometry=({land}, {lake})", "--set=gauges=()", "--tend=5", "--nosave"]
+    return rest(study.run("flood", *settings), level - lowest)

@@ -1,0 +1,121 @@
+"""Dam breaks."""
+
+import numpy as np
+from lib.runs import Run
+from lib.validation.study import (
+    GRAVITY,
+    Array,
+    Curve,
+    Figure,
+    Panel,
+    Result,
+    Study,
+    frames,
+    percent_off,
+    published,
+    rms,
+    running_gain,
+    series,
+    spacings,
+)
+
+
+@spacings(0.05715 / 40, second=0.05715 / 20, coarse=0.05715 / 16)
+def column_collapse(study: Study) -> Result:
+    """The front of a collapsing column"""
+    width = 0.05715
+    result = study.run("column_collapse")
+    states = frames(result)
+    time = np.array([frame.time for frame in states]) * np.sqrt(2 * GRAVITY / width)
+    front = (np.array([frame.at[:, 0].max() for frame in states]) + result.summary["deltap"] / 2) / width
+    measured = published("dam_break_front/martin_moyce_1952_early")
+    curves, figures = [Curve("Spume", time, front)], []
+    # The experiment's gate took time to clear. Lethe's example of this case allows 0.175 for it.
+    for shift, limit in ((0, None), (0.175, 0.3)):
+        worst = None
+        if measured:
+            when, where = measured.values()
+            error = np.interp(when, time + shift, front) - where
+            worst = error[np.abs(error).argmax()]
+        figures.append(Figure(f"front, worst error with T shifted by {shift} (widths)", worst, limit))
+    curves.append(Curve(f"Spume, {shift} later", time + shift, front))
+    if measured:
+        curves.append(Curve("Martin and Moyce (1952)", when, where, "published"))
+    return Result(figures, [Panel("T = t sqrt(2 g / a)", "front / a", curves)])
+
+
+def spare_energy(result: Run, floor: float, block: tuple[float, float] = (0, 0)) -> tuple[Array, Array]:
+    """The times, and the total energy above that of the final still water, in % of what it is at first.
+
+    The tank's floor has the area `floor`. A `block` on it, given by its area and height, ends up under water.
+    """
+    energy, (area, height) = series(result, "energy"), block
+    level = (energy["mass"][0] / 1000 + area * height) / floor
+    spare = energy["total"] - 1000 * GRAVITY * (floor * level**2 - area * height**2) / 2
+    return energy["time"], 100 * spare / spare[0]
+
+
+@spacings(1 / 50, second=None, coarse=1 / 20)
+def dam_break_energy(study: Study) -> Result:
+    """The energy of dam breaks in a closed tank, which should never rise"""
+    dams = {"column": (0.5, 1.0, (20, 50, 100)), "reservoir": (0.8, 0.4, (10, 20, 40))}
+    figures, panels = [], []
+    for name, (width, depth, counts) in dams.items():
+        curves = []
+        for count in counts[: 1 if study.is_coarse else None]:
+            settings = f"--set=geometry.water.max=[{width}, {depth}]", "--tend=3", "--nosave"
+            time, energy = spare_energy(study.run("dam_break_2d", *settings, label=name, spacing=depth / count), 2)
+            figures.append(Figure(f"greatest rise: {name}, {count} deep (%)", running_gain(energy), 0.5, depth / count))
+            curves.append(Curve(f"{count} deep", time, energy))
+        panels.append(Panel("time (s)", f"{name}: energy above still water (%)", curves))
+    return Result(figures, panels)
+
+
+def depth_in_walls(at: Array, spacing: float) -> float:
+    """Of the deepest fluid particle in the tank's walls or the box, in spacings. Spray over the rim does not count."""
+
+    def on_lattice(*metres: float) -> Array:
+        return np.array([spacing * np.ceil(along / spacing - 0.5 - 1e-6) for along in metres])
+
+    in_tank = np.maximum(-at, at - on_lattice(3.22, 1, 1e3)).max(axis=1)[at[:, 2] < 0.9]
+    in_box = np.minimum(at - on_lattice(0.6635, 0.2985, -1), on_lattice(0.8245, 0.7015, 0.161) - at).min(axis=1)
+    return float(max(in_tank[in_tank < 3 * spacing].max(), in_box.max(), 0) / spacing)
+
+
+@spacings(0.02, second=0.03, coarse=0.055)
+def spheric2(study: Study) -> Result:
+    """Dam break against a box (SPHERIC test 2)"""
+    # A row at every step, so that the raw peak is not missed.
+    output = (f"--set=output.{key}" for key in ("frames_every=0.05", "series_every=0", "walls=never"))
+    result = study.run("spheric2", "--tend=2", *output)
+    # The steps are uneven, so means are taken on even times.
+    probes, gauges, time = series(result, "probes"), series(result, "gauges"), np.linspace(0, 2, 2001)
+    pressure = probes["P1.p"]
+    arrival = probes["time"][np.argmax(pressure > 2000)]
+    mean = np.interp(time[time >= 0.6], probes["time"], pressure).mean()
+    energy = spare_energy(result, 3.22, (0.161 * 0.403, 0.161))[1]
+    deepest = max(depth_in_walls(frame.at, result.summary["deltap"]) for frame in frames(result))
+    figures = [
+        Figure("P1 passes 2000 Pa, after the measured 0.395 s (s)", arrival - 0.395, 0.02),
+        Figure("P1 mean over 0.6-2 s, against 3101 Pa (%)", percent_off(mean, 3101), 10),
+        Figure("P1 peak, against 11.2 kPa (%)", percent_off(pressure.max(), 11200), 30),
+        Figure("P1 peak with no averaging in time (kPa)", probes["P1.p_raw"].max() / 1000),
+        Figure("greatest rise of the energy (%)", running_gain(energy), 0.5),
+        Figure("deepest particle in a wall; its first layer is at 0.5 (dp)", deepest, 0.5),
+    ]
+    curves = [Curve("raw", probes["time"], probes["P1.p_raw"]), Curve("Spume", probes["time"], pressure)]
+    if pressures := published("spheric2_kleefsman/pressure"):
+        measured_time, measured = list(pressures.values())[:2]
+        curves.append(Curve("Kleefsman et al. (2005)", time, np.interp(time, measured_time, measured), "theory"))
+    panels = [Panel("time (s)", "P1 (Pa)", curves)]
+    heights = {name.split("_")[0]: column for name, column in (published("spheric2_kleefsman/height") or {}).items()}
+    for gauge, limit in (("H4", 0.03), ("H2", 0.05)):
+        level = np.interp(time, gauges["time"], gauges[gauge])
+        curves, error = [Curve("Spume", time, level)], None
+        if heights:
+            measured = np.interp(time, heights["t"], heights[gauge])
+            curves.append(Curve("Kleefsman et al. (2005)", time, measured, "theory"))
+            error = rms(level - measured)
+        figures.append(Figure(f"{gauge} RMS error (m)", error, limit))
+        panels.append(Panel("time (s)", f"{gauge} (m)", curves))
+    return Result(figures, panels)

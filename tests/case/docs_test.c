@@ -3,6 +3,7 @@
 #include "case/sections/floating.h"
 #include "case/sections/motion.h"
 #include "case/sections/open_boundaries.h"
+#include "case/sections/scheme.h"
 #include "case/sections/shapes.h"
 #include "case/sections/top_level.h"
 
@@ -157,6 +158,25 @@ START_TEST(defaults_and_ranges_are_the_schema_s) {
 }
 END_TEST
 
+static void expect_defaults(const char *page, const char *key, double standard, double classic) {
+  char *start = heap_format("\n| `%s` |", key);
+  const char *cell = cell_at(strstr(page, start) + 1, 1);
+  ck_assert_msg(strtod(cell, NULL) == standard && strtod(strstr(cell, " or ") + 4, NULL) == classic, "%s:%.60s", key,
+                cell);
+  free(start);
+}
+
+START_TEST(the_schemes_defaults_are_the_manual_s) {
+  char *page = page_read("case-file");
+  const scheme_defaults *standard = &SCHEME_DEFAULTS[SCHEME_STANDARD], *classic = &SCHEME_DEFAULTS[SCHEME_CLASSIC];
+  expect_defaults(page, "h_over_dp", standard->h_over_dp, classic->h_over_dp);
+  expect_defaults(page, "cfl", standard->cfl, classic->cfl);
+  expect_defaults(page, "gamma", standard->gamma, classic->gamma);
+  expect_defaults(page, "kinematic_viscosity", standard->kinematic_viscosity, classic->kinematic_viscosity);
+  free(page);
+}
+END_TEST
+
 #define TOPIC_ROW(name, help) "\n| `" name "` |",
 
 START_TEST(command_line_page_has_the_flags) {
@@ -187,5 +207,6 @@ void add_tests(TCase *tests) {
   tcase_add_test(tests, case_file_page_has_the_keys_and_a_valid_example);
   tcase_add_loop_test(tests, a_feature_s_page_has_its_keys, 0, COUNT_OF(PAGES));
   tcase_add_test(tests, defaults_and_ranges_are_the_schema_s);
+  tcase_add_test(tests, the_schemes_defaults_are_the_manual_s);
   tcase_add_test(tests, command_line_page_has_the_flags);
 }

@@ -93,6 +93,7 @@ static void expect_same_model(const physics_model *one, const physics_model *oth
   SAME(turbulence);
   SAME(smagorinsky);
   SAME(sps_isotropic);
+  SAME(scheme);
   SAME(kernel);
   SAME(h_over_dp);
   SAME(walls);

@@ -13,6 +13,7 @@
 #define TIME "time = { end = 2; };\n"
 #define WATER "{ name = \"pool\"; role = \"fluid\"; shape = \"box\"; min = [0, 0, 0]; max = [1, 1, 0.5]; }"
 #define SMALL_CASE SPACING TIME "geometry = ( " WATER " );\n"
+#define CLASSIC "sph = { scheme = classic; };\n"
 
 /* The same with one more shape, whose keys are on line 4. */
 #define WITH_SHAPE(keys) SPACING TIME "geometry = ( " WATER ",\n{ " keys " } );\n"

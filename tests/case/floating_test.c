@@ -69,9 +69,9 @@ START_TEST(the_defaults_allow_for_a_drop_and_a_throw) {
 }
 END_TEST
 
-START_TEST(only_a_light_body_shortens_the_step) {
-  simulation_case usual = fixture_load(WITH_SHAPE(HULL), NULL);
-  simulation_case light = fixture_load(WITH_SHAPE(BOX "density = 100;"), NULL);
+START_TEST(only_a_light_body_shortens_the_classic_step) {
+  simulation_case usual = fixture_load(WITH_SHAPE(HULL) CLASSIC, NULL);
+  simulation_case light = fixture_load(WITH_SHAPE(BOX "density = 100;") CLASSIC, NULL);
   expect_near(time_step_cfl(&usual.model), 0.3);
   expect_near(light.model.added_mass_ratio, 2 * 1000 * 0.1 / (100 * 0.2));
   ck_assert_double_lt(time_step_cfl(&light.model), 0.2);
@@ -144,7 +144,7 @@ void add_tests(TCase *tests) {
   tcase_add_test(tests, parts_add_up_with_their_own_densities);
   tcase_add_test(tests, water_that_is_listed_later_leaves_a_body_whole_and_a_void_does_not);
   tcase_add_test(tests, the_defaults_allow_for_a_drop_and_a_throw);
-  tcase_add_test(tests, only_a_light_body_shortens_the_step);
+  tcase_add_test(tests, only_a_light_body_shortens_the_classic_step);
   tcase_add_test(tests, the_resolved_text_gives_the_same_body_and_guards_a_resume);
   tcase_add_loop_test(tests, faults_are_named, 0, COUNT_OF(FAULTS));
 }

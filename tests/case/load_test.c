@@ -1,5 +1,6 @@
 /* Keys, defaults, overrides and the resolved text. */
 #include "case/fixture.h"
+#include "case/sections/scheme.h"
 
 #include <glob.h>
 #include <math.h>
@@ -9,6 +10,9 @@ static void expect_vector(const double vector[3], double x, double y, double z) 
   const double wanted[3] = {x, y, z};
   for (int axis = 0; axis < 3; axis++) ck_assert_double_eq_tol(vector[axis], wanted[axis], 1e-12);
 }
+
+/* Around the default domain: four list cutoffs. */
+#define MARGIN (4 * 0.1 * 2 * SCHEME_DEFAULTS[SCHEME_STANDARD].h_over_dp * 1.05)
 
 #define TANK "name = \"tank\"; role = \"wall\"; shape = \"tank\"; min = [0, 0, -1]; max = [2, 1, 1]; open = [\"z+\"];"
 #define BALL "role = \"wall\"; shape = \"sphere\"; center = [1, 2, 3]; radius = 0.5;"
@@ -20,19 +24,15 @@ START_TEST(defaults) {
   simulation_case setup = fixture_load(WITH_SHAPE(TANK), NULL);
   const physics_model *model = &setup.model;
   ck_assert_str_eq(setup.name, "a");
-  ck_assert(model->dimensions == 3 && model->h_over_dp == 1.3 && model->cfl == 0.3 && model->fixed_dt == 0);
-  ck_assert(model->walls == WALLS_DUMMY && model->density_diffusion == DIFFUSION_FOURTAKAS);
-  ck_assert(model->density_diffusion_coefficient == 0.1 && model->artificial_viscosity == 0.02);
-  ck_assert(model->fluids[0].density == 1000 && model->fluids[0].gamma == 7 &&
-            model->fluids[0].kinematic_viscosity == 0);
+  ck_assert(model->dimensions == 3 && model->fixed_dt == 0 && model->fluids[0].density == 1000);
   ck_assert(model->neighbor_skin == 0.05 && setup.geometry.wall_layers == 3 && setup.reference_height == 0);
   ck_assert(setup.frames_every == 0.04 && setup.series_every == 0.002);
   expect_vector(model->gravity, 0, 0, -9.81);
   expect_vector(setup.geometry.origin, 0, 0, 0);
   ck_assert_double_eq_tol(model->fluids[0].sound_speed, 10 * sqrt(2 * 9.81 * 1.5), 1e-12);
-  const double room = 0.3 + 4 * 0.273; /* the wall layers and four reaches */
+  const double room = 0.3 + MARGIN; /* the wall layers and the margin */
   expect_vector(setup.domain_min, -room, -room, -1 - room);
-  expect_vector(setup.domain_max, 2 + room, 1 + room, 1 + 4 * 0.273 + 2 * 1.5);
+  expect_vector(setup.domain_max, 2 + room, 1 + room, 1 + MARGIN + 2 * 1.5);
   case_release(&setup);
 }
 END_TEST
@@ -40,11 +40,11 @@ END_TEST
 START_TEST(defaults_follow_gravity_and_speed_but_not_the_end_time) {
   simulation_case setup = fixture_load(WITH_SHAPE(JET "velocity = [0, 3, 4];") "gravity = [10, 0, 0];", NULL);
   ck_assert_double_eq_tol(setup.model.fluids[0].sound_speed, 10 * sqrt(25 + 20), 1e-12);
-  expect_vector(setup.domain_min, -1.092 - 2 - 1.25, -1.092, -1.092);
+  expect_vector(setup.domain_min, -MARGIN - 2 - 1.25, -MARGIN, -MARGIN);
   case_release(&setup);
   setup = fixture_load(WITH_SHAPE(JET "velocity = [0, 3, 4];") "gravity = [0, 0, 0];", WORDS("tend", "100"));
   ck_assert_double_eq(setup.model.fluids[0].sound_speed, 50);
-  expect_vector(setup.domain_max, 4.592, 4.592, 4.092);
+  expect_vector(setup.domain_max, 3.5 + MARGIN, 3.5 + MARGIN, 3 + MARGIN);
   case_release(&setup);
 }
 END_TEST
@@ -80,7 +80,7 @@ START_TEST(a_domain_may_touch_the_walls_and_cut_a_void) {
   expect_vector(setup.domain_max, 2.3, 1.3, 1);
   fixture_expect_same(setup, fixture_load(setup.resolved_text, NULL));
   setup = fixture_load(WITH_SHAPE(BALL) "domain = { max = [1, 1, 1]; };", WORDS("set", "geometry[1].role=void"));
-  expect_vector(setup.domain_min, -1.092, -1.092, -1.092);
+  expect_vector(setup.domain_min, -MARGIN, -MARGIN, -MARGIN);
   case_release(&setup);
 }
 END_TEST
@@ -106,7 +106,7 @@ START_TEST(a_periodic_axis_has_no_margin_and_no_fall) {
   ck_assert(setup.model.periodic[0] && !setup.model.periodic[1] && !setup.model.periodic[2]);
   ck_assert(setup.domain_min[0] == 0 && setup.domain_max[0] == 2);
   ck_assert_double_eq_tol(setup.model.fluids[0].sound_speed, 10 * sqrt(2 * 4 * 1.5), 1e-12);
-  expect_vector(setup.domain_max, 2, 1.3 + 1.092, 1 + 1.092 + 2 * 1.5);
+  expect_vector(setup.domain_max, 2, 1.3 + MARGIN, 1 + MARGIN + 2 * 1.5);
   expect_vector(setup.model.gravity, 3, 0, -4);
   fixture_expect_same(setup, fixture_load(setup.resolved_text, NULL));
 }

@@ -33,7 +33,7 @@ START_TEST(the_method_s_keys_fill_the_model) {
             !model->corrects_gradient);
   expect_reload(setup);
   fixture_expect_same(fixture_load(SMALL_CASE "sph = { filter = mls; filter_every = 5; };", WORDS("mls", "0")),
-                      fixture_load(SMALL_CASE, NULL));
+                      fixture_load(SMALL_CASE CLASSIC, NULL));
 }
 END_TEST
 
@@ -62,7 +62,7 @@ START_TEST(viscosity_is_given_in_either_form) {
 }
 END_TEST
 
-START_TEST(walls_hold_a_resolved_boundary_layer) {
+START_TEST(classic_walls_hold_a_resolved_boundary_layer) {
   const struct {
     const char *setting;
     wall_slip slip;
@@ -70,7 +70,7 @@ START_TEST(walls_hold_a_resolved_boundary_layer) {
               {"fluids.water.kinematic_viscosity=1.1e-4", SLIP_NONE},
               {"fluids.water.yield_stress=1", SLIP_NONE},
               {"geometry.floor.slip=free-slip", SLIP_FREE}};
-  simulation_case setup = fixture_load(WITH_FLUID("sound_speed = 10;"), WORDS("set", rows[_i].setting));
+  simulation_case setup = fixture_load(WITH_FLUID("sound_speed = 10;") CLASSIC, WORDS("set", rows[_i].setting));
   ck_assert_int_eq(setup.geometry.shapes[1].slip, rows[_i].slip);
   ck_assert(!!materials_with_condition(&setup.model.materials, WALL_NO_SLIP) == (rows[_i].slip == SLIP_NONE) &&
             !!materials_with_condition(&setup.model.materials, WALL_FREE_SLIP) == (rows[_i].slip == SLIP_FREE));
@@ -79,7 +79,7 @@ START_TEST(walls_hold_a_resolved_boundary_layer) {
 END_TEST
 
 START_TEST(no_slip_needs_a_stress_to_act_through) {
-  static const char text[] = WITH_SHAPE(FLOOR "slip = no-slip;");
+  static const char text[] = WITH_SHAPE(FLOOR "slip = no-slip;") "fluids = ({ kinematic_viscosity = 0; });";
   fixture_expect_refusal(text, NULL, "a.cfg:4: geometry.floor.slip: \"no-slip\" has no effect");
   for (const char *const *setting = WORDS("sph.turbulence=sps", "fluids.water.kinematic_viscosity=1e-6"); *setting;
        setting++) {
@@ -154,7 +154,7 @@ void add_tests(TCase *tests) {
   tcase_add_test(tests, the_method_s_keys_fill_the_model);
   tcase_add_test(tests, fluids_in_use_are_numbered_and_a_light_one_is_stiffer);
   tcase_add_test(tests, viscosity_is_given_in_either_form);
-  tcase_add_loop_test(tests, walls_hold_a_resolved_boundary_layer, 0, 4);
+  tcase_add_loop_test(tests, classic_walls_hold_a_resolved_boundary_layer, 0, 4);
   tcase_add_loop_test(tests, lids_and_formulas_set_the_sound_speed, 0, 5);
   tcase_add_test(tests, a_changed_formula_cannot_resume);
   tcase_add_test(tests, fields_are_added_or_listed);

@@ -19,7 +19,7 @@ static const char *const SPELLINGS[] = {
     SMALL_CASE "gravity = [-0, +0.5, -0xA];",
     SMALL_CASE "gravity\u00A0=\u00A0[0,\u00A00.5, \u221210];",
     SMALL_CASE "/* \" @include \"x\" \xe9 **/ gravity = [0, // don't\n 0.5/**/, -10]; # /*",
-    SMALL_CASE "GRAVITY = [0, 0.5, -10]; Sph = { Walls = \"DUMMY\"; H-over-DP = 1.3; kernel = Wendland };",
+    SMALL_CASE "GRAVITY = [0, 0.5, -10]; Sph = { Scheme = \"STANDARD\"; Neighbor-SKIN = 0.05; kernel = Wendland };",
     "# CRLF\r\ndeltap = 0.1\r\n\r\ntime = { end = 2 }\r\ngeometry = [ " WATER ", ]\r\ngravity = [0, 0.5, -10]\r\n",
     "# CR\rdeltap = 0.1\rtime = { end = 2 }\rgeometry = ( " WATER " )\rgravity = [0, 0.5, -10]\r",
 };

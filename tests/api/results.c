@@ -2,6 +2,7 @@
 #include "api/flume.h"
 
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 static void run_plain(const char *folder, const char *const *settings) {
@@ -48,9 +49,12 @@ static void expect_last_row(const char *folder, const char *name, int column, co
 }
 
 START_TEST(stepping_and_reading_give_the_results_of_run) {
-  const char *const *settings = SETTINGS("set", _i ? "time.integrator=verlet" : "sph.walls=dummy", "set",
+  static const char *const methods[] = {"sph.scheme=standard", "sph.scheme=classic", "time.integrator=verlet"};
+  const char *const *settings = SETTINGS("set", methods[_i], "set",
                                          "output.series_every=0", "neighbor-lists", _i ? "streamed" : "stored");
-  const char *plain = _i ? "plain_verlet" : "plain", *stepped = _i ? "stepped_verlet" : "stepped";
+  char plain[32], stepped[32];
+  snprintf(plain, sizeof plain, "plain_%d", _i);
+  snprintf(stepped, sizeof stepped, "stepped_%d", _i);
   run_plain(plain, settings);
   spume_simulation *flume = flume_open(stepped, settings, flume_move, NULL);
   readings now = read_all(flume);
@@ -149,7 +153,7 @@ START_TEST(signals_are_caught_only_on_request) {
 END_TEST
 
 void add_result_tests(TCase *tests) {
-  tcase_add_loop_test(tests, stepping_and_reading_give_the_results_of_run, 0, 2);
+  tcase_add_loop_test(tests, stepping_and_reading_give_the_results_of_run, 0, 3);
   tcase_add_test(tests, two_teams_run_side_by_side_and_one_resumes_on_all_ranks);
   tcase_add_test(tests, signals_are_caught_only_on_request);
 }

@@ -24,6 +24,16 @@ needs_reference_data = pytest.mark.skipif(not REFERENCE_DATA, reason="SPUME_REFE
 PROGRAMS = {"cpu": BUILD / "spume", "mock": BUILD / "tests" / "spume_mock"}
 BACKENDS = list(PROGRAMS)
 
+CLASSIC = "--set=sph.scheme=classic"
+# The options for each scheme, and then also for each way of taking a step.
+SCHEMES = {"standard": [], "classic": [CLASSIC]}
+METHODS = {**SCHEMES, "classic-verlet": [CLASSIC, "--set=time.integrator=verlet"]}
+# The options for each kind of wall.
+WALLS = {
+    "standard": [],
+    **{name: [CLASSIC, f"--set=sph.walls={name}"] for name in ("dummy", "dynamic", "lennard-jones")},
+}
+
 MPI_SETTINGS = dict(
     line.split("=", 1) for line in (ROOT / "tests/support/mpi.env").read_text().splitlines() if line[:1].isupper()
 )

@@ -4,17 +4,20 @@ import re
 
 import numpy as np
 import pytest
+from harness import CLASSIC
 from parallel_cases import SPILL_2D, SPILL_3D, Runner, assert_same_result, per_rank, settings
 
 slow = pytest.mark.slow
+STREAMED = "--neighbor-lists=streamed"
 OTHER_PHYSICS = [
+    CLASSIC,
     *settings(
         sph__walls="dynamic",
         sph__density_diffusion="colagrossi",
         fluids__water__kinematic_viscosity=0.01,
         time__integrator="verlet",
     ),
-    "--neighbor-lists=streamed",
+    STREAMED,
 ]
 # The test runtime is slow, so the water starts at the brink.
 BRINK_2D = [*settings(geometry__water__translate="0.3,0", domain__max="1.02,0.6"), "--maxiter=70"]
@@ -25,6 +28,8 @@ BRINK_3D = [*settings(geometry__water__translate="0.24,0,0"), "--maxiter=70"]
     ("case", "options", "launches"),
     [
         pytest.param(SPILL_2D, BRINK_2D, {2: "--debug=nans", 3: "--nobalance"}, id="2d-default"),
+        pytest.param(SPILL_2D, [*BRINK_2D, CLASSIC], {3: "--debug=nans"}, id="2d-classic"),
+        pytest.param(SPILL_3D, [*BRINK_3D, STREAMED], {4: "--split=xy"}, id="3d-streamed", marks=slow),
         pytest.param(
             SPILL_3D, BRINK_3D + OTHER_PHYSICS, {2: "--debug=nans", 7: "--split=xy"}, id="3d-other", marks=slow
         ),
@@ -44,7 +49,7 @@ def test_ranks_give_the_same_bits(tmp_path, case, options, launches):
 def test_rebalancing_and_empty_ranks_change_nothing(tmp_path):
     run = Runner(
         tmp_path,
-        """dimensions = 2; deltap = 0.02; time = { end = 0.08; integrator = "verlet"; };
+        """dimensions = 2; deltap = 0.02; time = { end = 0.08; };
         domain = { min = [-0.1, -0.1]; max = [0.7, 0.3]; };
         fluids = ( { sound_speed = 25; } ); output = { frames_every = 0; series_every = 0.01; };
         geometry = ( { role = "fluid"; shape = "box"; min = [0, 0]; max = [0.16, 0.2]; velocity = [5, 0]; } );""",
@@ -82,7 +87,9 @@ def columns_of(run):
     ("case", "options"),
     [
         pytest.param(SPILL_2D, OTHER_PHYSICS, id="2d-other"),
+        pytest.param(SPILL_2D, [], id="2d-default"),
         pytest.param(SPILL_3D, [], id="3d-default", marks=slow),
+        pytest.param(SPILL_3D, [CLASSIC], id="3d-classic", marks=slow),
     ],
 )
 def test_it_agrees_with_the_cpu_to_rounding(tmp_path, case, options):

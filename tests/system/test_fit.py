@@ -80,15 +80,17 @@ def test_repacked_water_starts_calmer(tmp_path):
     assert rms_speed(packed) < 0.6 * rms_speed(plain)
 
 
-@pytest.mark.parametrize(("backend", "integrator"), [("cpu", "verlet"), ("mock", "predictor-corrector")])
-def test_a_repacking_goes_on_alike_on_other_ranks(tmp_path, backend, integrator):
+@pytest.mark.parametrize(
+    ("backend", "method"), [("cpu", "standard"), ("mock", "standard"), ("cpu", "classic-verlet"), ("mock", "classic")]
+)
+def test_a_repacking_goes_on_alike_on_other_ranks(tmp_path, backend, method):
     case = harness.write_case(tmp_path, BEACH)
-    scheme, steps = f"--set=time.integrator={integrator}", "--repack-maxiter=40"
-    whole = harness.run(case, tmp_path / "whole", scheme, steps, "--repack", "--maxiter=30", backend=backend)
-    packed = harness.run(case, tmp_path / "split", scheme, steps, "--repack-only", ranks=3, backend=backend)
+    scheme, steps = harness.METHODS[method], "--repack-maxiter=40"
+    whole = harness.run(case, tmp_path / "whole", *scheme, steps, "--repack", "--maxiter=30", backend=backend)
+    packed = harness.run(case, tmp_path / "split", *scheme, steps, "--repack-only", ranks=3, backend=backend)
     assert (packed.summary["steps"], packed.summary["time"], len(packed.frame_paths())) == (0, 0, 1)
     for folder in (tmp_path / "fresh", packed.folder):
-        split = harness.run(case, folder, scheme, "--from-repack", packed.folder, "--maxiter=30", backend=backend)
+        split = harness.run(case, folder, "--from-repack", packed.folder, "--maxiter=30", backend=backend)
         assert (split.hash, split.series_texts()) == (whole.hash, whole.series_texts())
         assert len(split.frame_paths()) == len(whole.frame_paths())
         assert (folder / "case.cfg").read_text() == (whole.folder / "case.cfg").read_text()

@@ -1,13 +1,14 @@
 """Floating bodies in runs, against mechanics that is known without Spume."""
 
+import itertools
+
 import numpy as np
 import pytest
-from harness import preview, run, spume, write_case
-from parallel_cases import Runner, assert_same_result, settings
+from harness import METHODS, WALLS, preview, run, spume, write_case
+from parallel_cases import Runner, assert_same_result
 
 DP = 0.02
 G = 9.81
-INTEGRATORS = ["predictor-corrector", "verlet"]
 
 
 def box(role, low, high, more=""):
@@ -64,20 +65,21 @@ def test_a_half_density_box_finds_its_draught_and_the_water_carries_its_weight(t
     assert "warning" not in (result.stdout + result.stderr).lower()
 
 
-@pytest.mark.parametrize("integrator", INTEGRATORS)
-@pytest.mark.parametrize("walls", ["dummy", "dynamic", "lennard-jones"])
-def test_a_light_plate_one_particle_thick_does_not_chatter(tmp_path, walls, integrator):
+@pytest.mark.parametrize(
+    ("method", "walls"), [("standard", "standard"), *itertools.product(list(METHODS)[1:], list(WALLS)[1:])]
+)
+def test_a_light_plate_one_particle_thick_does_not_chatter(tmp_path, method, walls):
     """At the usual step it rings at a hundred times g."""
     lift = 900 * 0.12 * 0.02 * G
     line = f'moorings = ( {{ body = "plate"; anchor = [0.14, -0.93]; stiffness = {lift}; rest_length = 0; }} );'
     shapes = [pool(0.28, 0.16), body("plate", (0.08, 0.06), (0.2, 0.08), 100, "spin = 5;")]
-    _, series = follow(tmp_path, text_2d(shapes, 0.35, line), *settings(sph__walls=walls, time__integrator=integrator))
+    _, series = follow(tmp_path, text_2d(shapes, 0.35, line), *METHODS[method], *WALLS[walls])
     assert rate(series, rate(series, series["plate.z"]))[series["time"] > 0.25].std() < G
     assert abs(series["plate.z"] - 0.07).max() < DP
 
 
-@pytest.mark.parametrize("integrator", INTEGRATORS)
-def test_blocks_land_on_a_thin_slope_and_stay_or_slide_as_friction_says(tmp_path, integrator):
+@pytest.mark.parametrize("method", METHODS)
+def test_blocks_land_on_a_thin_slope_and_stay_or_slide_as_friction_says(tmp_path, method):
     """Gravity is tilted by atan(0.3). The steel lands on one corner, and the foam weighs 400 times less."""
     shapes = [
         CUP,
@@ -87,7 +89,7 @@ def test_blocks_land_on_a_thin_slope_and_stay_or_slide_as_friction_says(tmp_path
         body("ice", (0.7, 0.0), (0.8, 0.04), 900, "friction = 0.25;"),
     ]
     text = text_2d(shapes, 1, "gravity = [3, -10];")
-    result, series = follow(tmp_path, text, *settings(time__integrator=integrator))
+    result, series = follow(tmp_path, text, *METHODS[method])
     late = series["time"] > 0.8
     for name, height in (("steel", 0.05), ("foam", 0.02)):
         assert series[f"{name}.z"][late] == pytest.approx(height, abs=DP / 50)
@@ -105,22 +107,23 @@ def test_a_block_that_starts_on_a_slope_is_not_thrown_off(tmp_path):
     assert np.hypot(np.ptp(series["block.x"]), np.ptp(series["block.z"])) < DP / 2
 
 
-def test_a_steel_block_sinks_to_the_floor_and_stays(tmp_path):
+@pytest.mark.parametrize("method", ["standard", "classic-verlet"])
+def test_a_steel_block_sinks_to_the_floor_and_stays(tmp_path, method):
     shapes = [pool(0.3, 0.14), body("block", (0.1, 0.04), (0.2, 0.1), 7800)]
-    _, series = follow(tmp_path, text_2d(shapes, 1), *settings(time__integrator="verlet"))
+    _, series = follow(tmp_path, text_2d(shapes, 1), *METHODS[method])
     late = series["time"] > 0.8
     assert series["block.z"][late] == pytest.approx(0.03, abs=DP / 50)
     assert np.ptp(series["block.x"][late]) < DP / 1000
 
 
-@pytest.mark.parametrize("integrator", INTEGRATORS)
-def test_a_collision_keeps_both_momenta_and_gains_no_energy(tmp_path, integrator):
+@pytest.mark.parametrize("method", METHODS)
+def test_a_collision_keeps_both_momenta_and_gains_no_energy(tmp_path, method):
     shapes = [
         CUP,
         body("heavy", (0.1, 0.0), (0.3, 0.1), 8000, "velocity = [2, 0]; spin = 200;"),
         body("light", (0.36, 0.06), (0.42, 0.2), 500),
     ]
-    _, series = follow(tmp_path, text_2d(shapes, 0.1, "gravity = [0, 0];"), *settings(time__integrator=integrator))
+    _, series = follow(tmp_path, text_2d(shapes, 0.1, "gravity = [0, 0];"), *METHODS[method])
     totals = 0
     for name, density, width, height in (("heavy", 8000, 0.2, 0.1), ("light", 500, 0.06, 0.14)):
         x, z, gyration = series[f"{name}.x"], series[f"{name}.z"], (width**2 + height**2) / 12
@@ -168,11 +171,11 @@ output = { frames_every = 0; series_every = 0.005; };
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("integrator", "lists"), zip(INTEGRATORS, ["stored", "streamed"], strict=True))
-def test_bodies_give_the_same_bits_on_any_ranks_and_over_a_resume(tmp_path, integrator, lists):
-    runner = Runner(tmp_path, COLLIDING, "--linearization=zxy", *settings(time__integrator=integrator))
+@pytest.mark.parametrize(("method", "lists"), zip(METHODS, ["streamed", "stored", "streamed"], strict=True))
+def test_bodies_give_the_same_bits_on_any_ranks_and_over_a_resume(tmp_path, method, lists):
+    runner = Runner(tmp_path, COLLIDING, "--linearization=zxy", *METHODS[method])
     whole = runner()
-    half = runner("--maxiter=130", "--split=y", f"--neighbor-lists={lists}", ranks=3)
+    half = runner(f"--maxiter={whole.summary['steps'] // 2}", "--split=y", f"--neighbor-lists={lists}", ranks=3)
     resumed = run(runner.case, half.folder, *runner.options, "--resume=auto", "--split=x", ranks=2)
     assert (resumed.hash, resumed.series_texts()) == (whole.hash, whole.series_texts())
     series, frame = whole.series("bodies"), whole.frame()
@@ -186,8 +189,9 @@ def test_bodies_give_the_same_bits_on_any_ranks_and_over_a_resume(tmp_path, inte
 
 
 @pytest.mark.slow
-def test_bodies_on_the_gpu_match_across_ranks_and_follow_the_cpu(tmp_path):
-    runner = Runner(tmp_path, COLLIDING, "--linearization=zxy", "--maxiter=60", *settings(time__integrator="verlet"))
+@pytest.mark.parametrize("method", ["standard", "classic-verlet"])
+def test_bodies_on_the_gpu_match_across_ranks_and_follow_the_cpu(tmp_path, method):
+    runner = Runner(tmp_path, COLLIDING, "--linearization=zxy", "--maxiter=60", *METHODS[method])
     alone = runner(backend="mock")
     assert_same_result(runner("--split=y", backend="mock", ranks=3), alone)
     for column, values in runner().series("bodies").items():

@@ -1,8 +1,10 @@
 """The optional arrays of a frame."""
 
+import json
+
 import numpy as np
 import pytest
-from harness import BACKENDS
+from harness import BACKENDS, CLASSIC, METHODS, SCHEMES
 from parallel_cases import SPILL_2D, Runner, per_rank
 
 DP = 0.02
@@ -49,9 +51,10 @@ def test_a_pond_of_two_layers_has_one_surface(tmp_path):
     assert np.abs(frame["Spatial acceleration"][fluid & (height < 0.2 - 3 * DP)]).max() < 0.2
 
 
-def test_the_rates_are_those_of_the_next_step(tmp_path):
+@pytest.mark.parametrize("method", ["standard", "classic-verlet"])
+def test_the_rates_are_those_of_the_next_step(tmp_path, method):
     dt = 1e-5
-    run = Runner(tmp_path, SPILL_2D, "--set=geometry.water.velocity=2,-1", "--set=time.integrator=verlet")
+    run = Runner(tmp_path, SPILL_2D, "--set=geometry.water.velocity=2,-1", *METHODS[method])
     run = run(*EVERY_FIELD, "--maxiter=1", f"--dt={dt}")
     start, end = run.frame(0), run.frame()
     assert np.abs(start["Spatial acceleration"]).max() > 10
@@ -64,8 +67,9 @@ def test_the_rates_are_those_of_the_next_step(tmp_path):
 
 
 @pytest.mark.parametrize("backend", BACKENDS)
-def test_the_fields_are_equal_on_any_ranks_and_change_nothing(tmp_path, backend):
-    run = Runner(tmp_path, SPILL_2D, "--maxiter=30", "--set=output.frames_every=0.002")
+@pytest.mark.parametrize("scheme", SCHEMES)
+def test_the_fields_are_equal_on_any_ranks_and_change_nothing(tmp_path, backend, scheme):
+    run = Runner(tmp_path, SPILL_2D, "--maxiter=30", "--set=output.frames_every=0.002", *SCHEMES[scheme])
     alone = run(*EVERY_FIELD, backend=backend)
     shared = run(*EVERY_FIELD, "--neighbor-lists=streamed", backend=backend, ranks=3)
     assert alone.hash == shared.hash == run(backend=backend).hash
@@ -77,8 +81,9 @@ def test_the_fields_are_equal_on_any_ranks_and_change_nothing(tmp_path, backend)
     points, wall = frame["Points"].astype(float), frame["Part type"] == 1
     distance = np.linalg.norm(points[:, None] - points, axis=2)
     distance[wall[:, None] & wall | (distance == 0)] = np.inf
-    assert ((distance < 2.6 * DP - 1e-6).sum(axis=1) <= frame["Neibs"]).all()
-    assert ((distance < 2.6 * DP + 1e-6).sum(axis=1) >= frame["Neibs"]).all()
+    support = 2 * DP * json.loads((alone.folder / "case.json").read_text())["sph"]["h_over_dp"]
+    assert ((distance < support - 1e-6).sum(axis=1) <= frame["Neibs"]).all()
+    assert ((distance < support + 1e-6).sum(axis=1) >= frame["Neibs"]).all()
 
 
 @pytest.mark.slow
@@ -93,6 +98,6 @@ def test_fields_are_right_past_the_first_chunk_of_a_frame(tmp_path):
 
 def test_the_first_frame_has_the_diffusion_that_scales_with_the_step(tmp_path):
     run = Runner(tmp_path, POND.replace('fluid = "oil"; shape', 'pressure = "2000 * x"; fluid = "oil"; shape'))
-    frame = run("--maxiter=1", "--density-diffusion=brezzi", "--debug=forces").frame(0)
+    frame = run("--maxiter=1", CLASSIC, "--density-diffusion=brezzi", "--debug=forces").frame(0)
     assert not frame["Velocity"].any()
     assert np.abs(frame["Continuity derivative"]).max() > 1

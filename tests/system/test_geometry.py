@@ -57,7 +57,7 @@ def test_a_mesh_holds_water_whichever_way_its_facets_face(tmp_path):
     assert abs(end.mean() - start.mean()) < 0.02
 
 
-@pytest.mark.parametrize("walls", ["dummy", "dynamic", "lennard-jones"])
+@pytest.mark.parametrize("walls", harness.WALLS)
 def test_a_lake_stays_on_sloping_terrain(tmp_path, walls):
     write_grid(tmp_path / "slope.asc", np.tile(0.3 * (np.arange(10) + 0.5) * 0.1, (2, 1)), 0.1, (0, -0.1))
     shapes = (
@@ -66,7 +66,7 @@ def test_a_lake_stays_on_sloping_terrain(tmp_path, walls):
     )
     top = "dimensions = 2; deltap = 0.02;"
     top += 'gauges = ( { name = "shore"; position = 0.91; }, { name = "deep"; position = 0.2; } );'
-    run = harness.run(case_of(tmp_path, *shapes, top=top), tmp_path / "run", f"--set=sph.walls={walls}")
+    run = harness.run(case_of(tmp_path, *shapes, top=top), tmp_path / "run", *harness.WALLS[walls])
     assert run.summary["particles"]["lost"] == 0
     x, _, z = particles_of(run.frame(), 1)["Points"].T
     assert (z > 0.3 * x - 0.02).all()

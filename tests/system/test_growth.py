@@ -96,8 +96,9 @@ def test_a_full_gpu_hands_particles_on_and_a_refused_arena_loses_nothing(slab, j
 
 
 @pytest.mark.slow
-def test_growing_keeps_the_rates_of_the_verlet_integrator(slab, tmp_path):
-    options = (*SLIDE, "--nobalance", "--set=time.integrator=verlet")
+@pytest.mark.parametrize("method", ["classic", "classic-verlet"])
+def test_growing_keeps_the_fields_of_the_classic_scheme(slab, tmp_path, method):
+    options = (*SLIDE, "--nobalance", *harness.METHODS[method])
     alone, pair = (harness.run(slab, tmp_path / str(ranks), *options, ranks=ranks) for ranks in (1, 2))
     assert pair.summary["per_rank"][1]["resizes"] > 0 and pair.hash == alone.hash
 

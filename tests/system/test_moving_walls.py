@@ -49,19 +49,20 @@ probes = ( { name = side; position = [0, 0.1]; on = tank; } );
 """
 
 
-@pytest.mark.parametrize("integrator", ["predictor-corrector", "verlet"])
-def test_a_tank_that_accelerates_upwards_at_g_has_twice_the_pressure_in_its_walls(tmp_path, integrator):
+@pytest.mark.parametrize("method", harness.METHODS)
+def test_a_tank_that_accelerates_upwards_at_g_has_twice_the_pressure_in_its_walls(tmp_path, method):
     (tmp_path / "lift.csv").write_text(
         "t,z\n" + "".join(f"{t:.3f},{9.81 * t * t / 2:.5f}\n" for t in np.arange(0, 0.6, 0.005))
     )
-    run = harness.run(harness.write_case(tmp_path, TANK), tmp_path / "out", f"--set=time.integrator={integrator}")
+    run = harness.run(harness.write_case(tmp_path, TANK), tmp_path / "out", *harness.METHODS[method])
     first, last = run.frame(0), run.frame()
     x, _, z = first["Points"].T
     # The second layer under the floor has the same neighbours as the first, and is told from it by gravity alone.
     layers = [last["Pressure"][(abs(z + depth) < 1e-3) & (abs(x - 0.1) < 0.06)].mean() for depth in (0.01, 0.03)]
     assert layers[1] - layers[0] == pytest.approx(2 * 9810 * 0.02, rel=0.1)
-    assert np.mean(run.series("forces")["tank.fz"][400:]) == pytest.approx(-2 * 9810 * 0.04, rel=0.02)
-    assert np.mean(run.series("probes")["side.p"][400:]) == pytest.approx(2 * 9810 * 0.1, rel=0.05)
+    late = np.array(run.series("forces")["time"]) >= 0.16
+    assert np.mean(run.series("forces")["tank.fz"], where=late) == pytest.approx(-2 * 9810 * 0.04, rel=0.02)
+    assert np.mean(run.series("probes")["side.p"], where=late) == pytest.approx(2 * 9810 * 0.1, rel=0.05)
     assert run.series("probes")["side.vz"][-1] == pytest.approx(9.81 * 0.4, rel=0.02)
     assert run.series("gauges")["depth"][-1] == pytest.approx(0.2, abs=0.005)
 
@@ -108,11 +109,17 @@ output = { frames_every = 0; series_every = 0.005; };
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("backend", "integrator", "lists"), [("cpu", "predictor-corrector", "streamed"), ("mock", "verlet", "stored")]
+    ("backend", "method", "lists"),
+    [
+        ("cpu", "standard", "streamed"),
+        ("mock", "standard", "stored"),
+        ("cpu", "classic", "streamed"),
+        ("mock", "classic-verlet", "stored"),
+    ],
 )
-def test_ranks_and_a_resume_give_the_same_bits(tmp_path, backend, integrator, lists):
+def test_ranks_and_a_resume_give_the_same_bits(tmp_path, backend, method, lists):
     (tmp_path / "blade.csv").write_text("0,0,0\n0.02,0,0\n0.2,0.1,40\n")
-    options = ["--linearization=xyz", "--split=z", f"--set=time.integrator={integrator}"]
+    options = ["--linearization=xyz", "--split=z", *harness.METHODS[method]]
     run = Runner(tmp_path, BUSY, *options)
     alone = run("--maxiter=200", backend=backend)
     assert alone.summary["rebuilds"] > 10

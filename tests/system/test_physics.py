@@ -2,10 +2,10 @@
 
 import numpy as np
 import pytest
-from harness import BACKENDS, PROBLEMS, run, write_case
+from harness import BACKENDS, CLASSIC, METHODS, PROBLEMS, SCHEMES, run, write_case
 
 DP = 0.02
-INTEGRATORS = ["predictor-corrector", pytest.param("verlet", marks=pytest.mark.slow)]
+EVERY_METHOD = ["standard", "classic", pytest.param("classic-verlet", marks=pytest.mark.slow)]
 
 
 def case_2d(folder, geometry, end, extra=""):
@@ -34,8 +34,8 @@ def settled(series, column, since):
     return np.mean(np.array(series[column])[np.array(series["time"]) >= since])
 
 
-@pytest.mark.parametrize("integrator", INTEGRATORS)
-def test_sensors_read_the_hydrostatics_of_a_pool_with_a_step(tmp_path, integrator):
+@pytest.mark.parametrize("method", EVERY_METHOD)
+def test_sensors_read_the_hydrostatics_of_a_pool_with_a_step(tmp_path, method):
     step = box("wall", (0.4, 0.0), (0.6, 0.2), 'name = "step";')
     sensors = """
         gauges = ( { name = "deep"; position = [0.2]; }, { name = "at_wall"; position = [0.0]; },
@@ -43,7 +43,7 @@ def test_sensors_read_the_hydrostatics_of_a_pool_with_a_step(tmp_path, integrato
         probes = ( { name = "inside"; position = [0.2, 0.2]; }, { name = "on_wall"; position = [0.0, 0.1]; },
                    { name = "air"; position = [0.2, 0.63]; } );"""
     case = case_2d(tmp_path, f"{tank(0.6, 0.8)}, {box('fluid', (0, 0), (0.6, 0.6))}, {step}", 1, sensors)
-    result = run(case, tmp_path / "run", "--nosave", f"--set=time.integrator={integrator}")
+    result = run(case, tmp_path / "run", "--nosave", *METHODS[method])
     gauges, probes, forces = (result.series(name) for name in ("gauges", "probes", "forces"))
     for gauge in ("deep", "at_wall", "on_step"):
         assert settled(gauges, gauge, 0.5) == pytest.approx(0.6, abs=DP / 4)
@@ -68,20 +68,22 @@ def test_the_moment_on_a_tank_is_that_of_the_water_about_its_centroid(tmp_path):
     assert settled(forces, "tank.my", 0.5) == pytest.approx((0.1 - 0.2) * side - (0.15 - 0.5) * floor, rel=0.06)
 
 
-def test_water_does_not_hang_from_a_ceiling(tmp_path):
+@pytest.mark.parametrize("scheme", SCHEMES)
+def test_water_does_not_hang_from_a_ceiling(tmp_path, scheme):
     ceiling = box("wall", (-0.2, 1.0), (0.6, 1.06))
     floor = box("wall", (-0.2, 0.0), (0.6, 0.06))
     case = case_2d(tmp_path, f"{box('fluid', (0.0, 0.9), (0.4, 1.0))}, {ceiling}, {floor}", 0.3)
-    result = run(case, tmp_path / "run", "--nosave")
+    result = run(case, tmp_path / "run", "--nosave", *SCHEMES[scheme])
     height = fluid_of(result.frame())["Points"][:, 2]
     assert height.mean() == pytest.approx(0.95 - 9.81 * 0.3**2 / 2, abs=DP / 2)
     assert height.max() < 0.8
 
 
 @pytest.mark.slow
-def test_water_poured_into_a_dry_tank_leaves_no_gap(tmp_path):
+@pytest.mark.parametrize("options", [[], [CLASSIC, "--artvisc=0.1"]], ids=SCHEMES)
+def test_water_poured_into_a_dry_tank_leaves_no_gap(tmp_path, options):
     case = case_2d(tmp_path, f"{tank(0.6, 1)}, {box('fluid', (0.1, 0.1), (0.5, 0.4))}", 4)
-    result = run(case, tmp_path / "run", "--nosave", "--set=sph.artificial_viscosity=0.1")
+    result = run(case, tmp_path / "run", "--nosave", *options)
     height = np.sort(fluid_of(result.frame())["Points"][:, 2])
     assert np.mean(height[:25]) == pytest.approx(DP / 2, abs=DP / 4)
     assert np.mean(height) == pytest.approx(0.1, abs=DP / 4)
@@ -96,12 +98,12 @@ def test_water_passes_a_slot_four_spacings_wide(tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("integrator", INTEGRATORS)
+@pytest.mark.parametrize("method", EVERY_METHOD)
 @pytest.mark.parametrize("jet", [(0.2, 0.2), (0.02, 0.02)], ids=["block", "drop"])
-def test_a_jet_into_a_corner_stays_in_the_tank(tmp_path, jet, integrator):
+def test_a_jet_into_a_corner_stays_in_the_tank(tmp_path, jet, method):
     water = box("fluid", (0.2, 0.2), (0.2 + jet[0], 0.2 + jet[1]), "velocity = [-3.6, -3.6];")
     case = case_2d(tmp_path, f"{tank(0.6, 0.6)}, {water}", 0.6, "output = { frames_every = 0.02; };")
-    result = run(case, tmp_path / "run", f"--set=time.integrator={integrator}")
+    result = run(case, tmp_path / "run", *METHODS[method])
     assert result.summary["particles"]["lost"] == 0
     for number in range(len(result.frame_paths())):
         points = fluid_of(result.frame(number))["Points"][:, [0, 2]]
@@ -109,13 +111,11 @@ def test_a_jet_into_a_corner_stays_in_the_tank(tmp_path, jet, integrator):
 
 
 @pytest.mark.parametrize("backend", BACKENDS)
-@pytest.mark.parametrize("integrator", INTEGRATORS)
-def test_a_falling_drop_follows_its_parabola_and_keeps_its_energy(tmp_path, integrator, backend):
+@pytest.mark.parametrize("method", EVERY_METHOD)
+def test_a_falling_drop_follows_its_parabola_and_keeps_its_energy(tmp_path, method, backend):
     drop = '{ role = "fluid"; shape = "sphere"; center = [0, 1]; radius = 0.1; velocity = [1, 2]; }'
     case = case_2d(tmp_path, drop, 0.1, "domain = { min = [-1, 0]; max = [1, 2]; };")
-    result = run(
-        case, tmp_path / "run", f"--set=time.integrator={integrator}", "--set=output.frames_every=0", backend=backend
-    )
+    result = run(case, tmp_path / "run", *METHODS[method], "--set=output.frames_every=0", backend=backend)
     time = result.summary["time"]
     moved = (result.frame(-1)["Points"] - result.frame(0)["Points"]).mean(axis=0)
     assert moved == pytest.approx([time, 0, 2 * time - 9.81 * time**2 / 2], abs=2e-6)
@@ -124,15 +124,17 @@ def test_a_falling_drop_follows_its_parabola_and_keeps_its_energy(tmp_path, inte
     assert energy["total"][-1] == pytest.approx(energy["total"][0], rel=2e-4)
 
 
-@pytest.mark.parametrize("integrator", INTEGRATORS)
-def test_laminar_viscosity_wears_a_shear_layer_down_at_its_rate(tmp_path, integrator):
+@pytest.mark.parametrize("method", EVERY_METHOD)
+def test_laminar_viscosity_wears_a_shear_layer_down_at_its_rate(tmp_path, method):
     """Two opposed streams in a periodic box are a square wave, whose k-th harmonic decays as exp(-nu k^2 t)."""
     streams = [
         box("fluid", (0.0, z), (0.2, z + 0.4), f"velocity = [{speed}, 0.0];") for z, speed in ((0, 0.1), (0.4, -0.1))
     ]
     case = case_2d(tmp_path, ", ".join(streams), 0.5, 'gravity = [0, 0]; domain = { periodic = ["x", "z"]; };')
-    settings = ["fluids.water.kinematic_viscosity=0.02", "sph.artificial_viscosity=0", f"time.integrator={integrator}"]
-    result = run(case, tmp_path / "run", "--nosave", *(f"--set={setting}" for setting in settings))
+    options = [*METHODS[method], "--set=fluids.water.kinematic_viscosity=0.02"] + ["--artvisc=0"] * (
+        method != "standard"
+    )
+    result = run(case, tmp_path / "run", "--nosave", *options)
     energy = result.series("energy")
     decay = 0.02 * (2 * np.pi / 0.8) ** 2 * energy["time"][-1]
     expected = sum(8 / (np.pi * k) ** 2 * np.exp(-2 * k * k * decay) for k in (1, 3, 5))

@@ -41,7 +41,7 @@ def test_16_billion_particles_plan_on_1024_ranks():
 
 
 @pytest.mark.parametrize(
-    "options", [["--set=output.frames_every=0.02"], ["--nosave", "--dt=1e-3", "--set=time.integrator=verlet"]]
+    "options", [["--set=output.frames_every=0.02"], ["--nosave", "--dt=1e-3", *harness.METHODS["classic-verlet"]]]
 )
 def test_a_run_takes_the_planned_steps_and_disk(tmp_path, options):
     options = ["--ppH=8", "--tend=0.05", *options]
@@ -101,10 +101,13 @@ def random_case(chance):
         sides[-1] * chance.uniform(0.5, 1),
     ]
     points = [[side * chance.random() for side in sides] for _ in range(chance.randrange(40))]
+    integrator, scheme = "", ""
+    if chance.random() < 0.5:
+        integrator = f"integrator = {chance.choice(['verlet', 'predictor-corrector'])};"
+        scheme = f"scheme = classic; walls = {chance.choice(['dummy', 'dynamic'])};"
     return f"""
-        dimensions = {dimensions}; deltap = 0.01;
-        time = {{ end = 1; integrator = "{chance.choice(["verlet", "predictor-corrector"])}"; }};
-        sph = {{ walls = "{chance.choice(["dummy", "dynamic"])}"; h_over_dp = {chance.uniform(1, 1.6)};
+        dimensions = {dimensions}; deltap = 0.01; time = {{ end = 1; {integrator} }};
+        sph = {{ {scheme} h_over_dp = {chance.uniform(1, 1.6)};
                 neighbor_skin = {chance.uniform(0.03, 0.2)}; }};
         domain = {{ periodic = {'["x"]' if is_periodic else "[]"}; }};
         geometry = (

@@ -1,34 +1,37 @@
 """The same bits on any number of ranks and threads, whatever the physics and the output."""
 
 import pytest
+from harness import CLASSIC
 from parallel_cases import DROP_2D, SPILL_2D, SPILL_3D, Runner, assert_same_result, per_rank, settings
 
 
-def physics(walls, diffusion, viscosity, integrator, lists):
+def classic(walls, diffusion, viscosity, integrator, lists):
     keys = settings(
         sph__walls=walls,
         sph__density_diffusion=diffusion,
         fluids__water__kinematic_viscosity=viscosity,
         time__integrator=integrator,
     )
-    return [*keys, f"--neighbor-lists={lists}"]
+    return [CLASSIC, *keys, f"--neighbor-lists={lists}"]
 
 
 THREADS, PAIR, SEVEN = (1, "--threads=2"), (2, "--threads=2", "--debug=nans"), (7,)
 
 # Long enough for many migrations. test_option_pairs.py has every pair of options, in shorter runs.
 COVER = {
-    "2d-default": (SPILL_2D, ("dummy", "fourtakas", 0, "predictor-corrector", "stored"), [THREADS, PAIR, SEVEN]),
-    "3d-fourtakas": (SPILL_3D, ("dynamic", "fourtakas", 0.01, "verlet", "streamed"), [SEVEN]),
-    "2d-colagrossi": (SPILL_2D, ("dummy", "colagrossi", 0.01, "verlet", "streamed"), [PAIR]),
-    "3d-colagrossi": (SPILL_3D, ("dynamic", "colagrossi", 0, "predictor-corrector", "stored"), [PAIR]),
+    "2d-default": (SPILL_2D, [], [THREADS, PAIR, SEVEN]),
+    "3d-streamed": (SPILL_3D, ["--neighbor-lists=streamed"], [PAIR, SEVEN]),
+    "2d-classic": (SPILL_2D, [CLASSIC], [PAIR, SEVEN]),
+    "3d-fourtakas": (SPILL_3D, classic("dynamic", "fourtakas", 0.01, "verlet", "streamed"), [SEVEN]),
+    "2d-colagrossi": (SPILL_2D, classic("dummy", "colagrossi", 0.01, "verlet", "streamed"), [PAIR]),
+    "3d-colagrossi": (SPILL_3D, classic("dynamic", "colagrossi", 0, "predictor-corrector", "stored"), [PAIR]),
 }
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("case", "choices", "launches"), COVER.values(), ids=COVER)
 def test_ranks_and_threads_give_the_same_bits(tmp_path, case, choices, launches):
-    run = Runner(tmp_path, case, *physics(*choices))
+    run = Runner(tmp_path, case, *choices)
     alone = run("--threads=1")
     assert alone.summary["rebuilds"] > 30
     assert 0 < alone.summary["particles"]["lost"] < alone.summary["particles"]["fluid"]
@@ -75,5 +78,5 @@ def test_output_does_not_change_the_state(tmp_path):
 
 def test_the_hash_tells_states_apart(tmp_path):
     run = Runner(tmp_path, SPILL_2D, "--maxiter=5")
-    hashes = {run().hash, run("--maxiter=6").hash, run(*settings(sph__artificial_viscosity=0.0201)).hash}
+    hashes = {run().hash, run("--maxiter=6").hash, run(*settings(fluids__water__sound_speed=25.01)).hash}
     assert len(hashes) == 3

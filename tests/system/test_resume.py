@@ -12,7 +12,7 @@ from harness import contents
 from long_runs import SPILL, STREAM, assert_as_unbroken, checkpoints, progress_of
 
 EVERY_STEP = ("--checkpoint-every=1e-9", "--checkpoints=0")
-VERLET, DYNAMIC, STREAMED = "--set=time.integrator=verlet", "--set=sph.walls=dynamic", "--neighbor-lists=streamed"
+VERLET, DYNAMIC, STREAMED = harness.METHODS["classic-verlet"], harness.WALLS["dynamic"], "--neighbor-lists=streamed"
 
 
 case, unbroken = long_runs.spill_case, long_runs.unbroken_spill
@@ -39,11 +39,13 @@ def test_two_halves_make_the_whole(case, folder, first_half, unbroken):
     ("backend", "text", "options"),
     [
         pytest.param("cpu", SPILL, [], id="cpu"),
-        pytest.param("cpu", SPILL, [VERLET, DYNAMIC, STREAMED], id="cpu-verlet-dynamic-streamed"),
-        pytest.param("cpu", STREAM, [VERLET], id="cpu-periodic-verlet"),
-        pytest.param("cpu", STREAM, [DYNAMIC], id="cpu-periodic-dynamic"),
+        pytest.param("cpu", STREAM, [STREAMED], id="cpu-periodic-streamed"),
+        pytest.param("cpu", SPILL, [harness.CLASSIC], id="cpu-classic"),
+        pytest.param("cpu", SPILL, [*VERLET, *DYNAMIC, STREAMED], id="cpu-verlet-dynamic-streamed"),
+        pytest.param("cpu", STREAM, VERLET, id="cpu-periodic-verlet"),
+        pytest.param("cpu", STREAM, DYNAMIC, id="cpu-periodic-dynamic"),
         pytest.param("mock", SPILL, [STREAMED], id="mock-streamed"),
-        pytest.param("mock", SPILL, [VERLET, DYNAMIC], id="mock-verlet-dynamic"),
+        pytest.param("mock", SPILL, [*VERLET, *DYNAMIC], id="mock-verlet-dynamic"),
     ],
 )
 def test_any_stopping_step_and_rank_count(tmp_path, backend, text, options):
@@ -151,7 +153,7 @@ def test_checkpoints_by_simulated_time_and_how_many_are_kept(case, first_half, t
 
 # All the water flies to the last rank.
 GATHERING = """
-dimensions = 2; deltap = 0.02; time = { end = 0.2; integrator = "verlet"; };
+dimensions = 2; deltap = 0.02; time = { end = 0.2; };
 fluids = ( { name = "water"; sound_speed = 20; } );
 geometry = (
   { name = "tank"; role = "wall"; shape = "tank"; min = [0, 0]; max = [2.4, 2.0]; open = ["z+"]; },

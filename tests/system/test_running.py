@@ -92,11 +92,13 @@ def test_a_terminal_gets_a_progress_bar(tmp_path):
 
 
 @pytest.mark.parametrize("backend", BACKENDS)
-@pytest.mark.parametrize("setting", ["--dt=0.004", "--set=time.cfl=1"])
-def test_an_unstable_run_names_a_particle_and_leaves_a_frame(tmp_path, backend, setting):
+@pytest.mark.parametrize(
+    "settings", [["--dt=0.004"], ["--set=time.cfl=1", *harness.METHODS["classic-verlet"]]], ids=harness.SCHEMES
+)
+def test_an_unstable_run_names_a_particle_and_leaves_a_frame(tmp_path, backend, settings):
     messages = set()
     for ranks in (1, 3):
-        options = (SMALL[1], setting, "--set=sph.neighbor_skin=0.5", "--set=time.integrator=verlet", "--nosave")
+        options = (SMALL[1], *settings, "--set=sph.neighbor_skin=0.5", "--nosave")
         result = run(SMALL[0], tmp_path / str(ranks), *options, ranks=ranks, backend=backend, status=4)
         (message,) = re.findall(r"spume: error: (.*) The last frame", result.stderr)
         culprit = int(re.search(r"particle (\d+) at \(", message)[1])
@@ -135,7 +137,7 @@ def test_bad_input_is_told_once_and_leaves_no_folder(tmp_path):
 @pytest.mark.parametrize("backend", BACKENDS)
 def test_a_nan_stops_all_ranks_and_its_particle_is_named(tmp_path, backend):
     """In one step this long the pressure overflows."""
-    options = ("--dt=1e6", "--tend=1e7", "--set=sph.xsph=0.5", "--nosave")
+    options = ("--dt=1e6", "--tend=1e7", harness.CLASSIC, "--set=sph.xsph=0.5", "--nosave")
     result = run(SMALL[0], tmp_path, SMALL[1], *options, ranks=3, backend=backend, status=4)
     (culprit,) = re.findall(r"NaN or infinite\. The worst is \w+ particle (\d+) at \([-\d]", result.stderr)
     assert int(culprit) in result.frame()["Part id"]

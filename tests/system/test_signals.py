@@ -157,7 +157,9 @@ def test_a_stop_in_a_repacking_spares_the_run_that_it_was_to_replace(case, tmp_p
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("options", [["--repack-only"], ["--maxiter=30", "--set=time.integrator=verlet"]])
+@pytest.mark.parametrize(
+    "options", [["--repack-only"], ["--maxiter=30"], ["--maxiter=30", *harness.METHODS["classic-verlet"]]]
+)
 def test_a_repacking_that_is_stopped_goes_on_with_the_same_bits(warned_case, tmp_path, options):
     options = ["--repack-maxiter=6000", *options]
     with Background(warned_case, tmp_path / "run", *options) as job:

@@ -27,7 +27,7 @@ geometry = (
 
 # A row of particles flies round a periodic box at 0.4 of the sound speed.
 SPRAY = """
-dimensions = 2; deltap = 0.02; time = {{ end = 1; integrator = "verlet"; }}; gravity = [0, 0];
+dimensions = 2; deltap = 0.02; time = {{ end = 1; }}; gravity = [0, 0];
 domain = {{ periodic = ["x"]; min = [0, 0]; max = [0.4, 0.4]; }}; fluids = ( {{ sound_speed = 20; }} );
 geometry = (
   {{ role = "fluid"; shape = "box"; min = [0, 0]; max = [0.4, 0.2]; }},

@@ -2,10 +2,9 @@
 
 import numpy as np
 import pytest
-from harness import run, write_case
+from harness import WALLS, run, write_case
 
 DP = 0.02
-WALLS = ["dummy", "dynamic", "lennard-jones"]
 
 pytestmark = pytest.mark.slow
 
@@ -22,7 +21,7 @@ def test_a_jet_slides_down_a_sloping_plate_into_a_corner_and_none_gets_through(t
     base = -normal * 1.5 * DP
     case = write_case(
         tmp_path,
-        f"""dimensions = 2; deltap = {DP}; time = {{ end = 0.3; }}; sph = {{ walls = "{walls}"; }};
+        f"""dimensions = 2; deltap = {DP}; time = {{ end = 0.3; }};
         output = {{ frames_every = 0.01; fields = ["type", "id"]; }};
         geometry = (
           {{ role = "wall"; shape = "tank"; min = [0, 0]; max = [0.8, 1]; }},
@@ -30,7 +29,7 @@ def test_a_jet_slides_down_a_sloping_plate_into_a_corner_and_none_gets_through(t
              radius = {1.5 * DP}; }},
           {{ role = "fluid"; shape = "box"; min = [0.3, 0.4]; max = [0.42, 0.9]; velocity = [0, -5]; }} );""",
     )
-    result = run(case, tmp_path / "run")
+    result = run(case, tmp_path / "run", *WALLS[walls])
     assert result.summary["particles"]["lost"] == 0
     points = np.concatenate([fluid_points(result, number) for number in range(len(result.frame_paths()))])
     assert -DP < (points @ normal).min() < DP
@@ -46,8 +45,10 @@ def test_water_is_calm_in_a_tank_of_any_length(tmp_path, walls):
         for left in [k * (0.4 + 0.3 * DP)]
         for role, shape, top in (("wall", "tank", 0.2), ("fluid", "box", 0.12))
     ]
-    text = f'dimensions = 2; deltap = {DP}; time = {{ end = 1; }}; sph = {{ walls = "{walls}"; }};'
-    result = run(write_case(tmp_path, f"{text} geometry = ({', '.join(shapes)});"), tmp_path / "run", "--nosave")
+    text = f"dimensions = 2; deltap = {DP}; time = {{ end = 1; }};"
+    result = run(
+        write_case(tmp_path, f"{text} geometry = ({', '.join(shapes)});"), tmp_path / "run", "--nosave", *WALLS[walls]
+    )
     assert result.summary["particles"]["lost"] == 0
     assert np.linalg.norm(result.frame()["Velocity"], axis=1).max() < 0.2 * np.sqrt(9.81 * 0.12)
     assert 0 < fluid_points(result, -1)[:, 1].min() < fluid_points(result, -1)[:, 1].max() < 0.12 + DP

@@ -8,9 +8,8 @@ import numpy as np
 import pytest
 
 FLUME = """
-dimensions = 2; deltap = 0.05; time = { end = 6.5; integrator = verlet; };
+dimensions = 2; deltap = 0.05; time = { end = 6.5; };
 fluids = ( { name = water; sound_speed = 22; } );
-sph = { artificial_viscosity = 0.005; };
 geometry = (
   { role = wall; shape = tank; min = [-0.6, 0]; max = [4.6, 0.8]; open = ["z+"]; },
   { role = fluid; shape = box; min = [0, 0]; max = [4.6, 0.5]; },
@@ -30,8 +29,7 @@ def flume(folder, motion, *options, name="out"):
 @pytest.mark.slow
 @pytest.mark.parametrize("paddle", ["piston", "flap"])
 def test_a_paddle_makes_the_height_that_was_asked_for(tmp_path, paddle):
-    keeps_height = ["--set=sph.gradient_correction=true", "--set=geometry[0].slip=free-slip"]
-    run = flume(tmp_path, f"type = {paddle}; height = 0.1; period = 1.3; ramp = 1.3;", "--tend=4.6", *keeps_height)
+    run = flume(tmp_path, f"type = {paddle}; height = 0.1; period = 1.3; ramp = 1.3;", "--tend=4.6")
     time, level = (np.array(run.series("gauges")[name][-260:]) for name in ("time", "near"))
     height = 4 * abs(np.mean((level - level.mean()) * np.exp(2j * np.pi * time / 1.3)))
     assert height == pytest.approx(0.1, rel=0.1)

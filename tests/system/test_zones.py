@@ -49,7 +49,7 @@ output = { frames_every = 0; series_every = 0.01; };
 
 # A sheet of water as wide as the period.
 SHEET = """
-dimensions = 2; deltap = 0.02; gravity = [0, 0]; time = { end = 0.3; integrator = "verlet"; };
+dimensions = 2; deltap = 0.02; gravity = [0, 0]; time = { end = 0.3; };
 domain = { periodic = ["z"]; min = [-0.1, 0]; max = [3, 2]; };
 geometry = ( { name = "feed"; role = "inlet"; shape = "box"; min = [0, 0]; max = [0.06, 2]; direction = "x+";
                velocity = 1; } );
@@ -63,9 +63,9 @@ def race_in(folder, *options):
     return Runner(folder, RACE, "--split=z", *options)
 
 
-@pytest.fixture(scope="module")
-def race(tmp_path_factory):
-    return race_in(tmp_path_factory.mktemp("race"))
+@pytest.fixture(scope="module", params=harness.SCHEMES)
+def race(tmp_path_factory, request):
+    return race_in(tmp_path_factory.mktemp("race"), *harness.SCHEMES[request.param])
 
 
 @pytest.fixture(scope="module")
@@ -73,12 +73,12 @@ def unbroken(race):
     return race()
 
 
-@pytest.mark.parametrize("integrator", ["predictor-corrector", "verlet"])
-def test_damping_grows_with_the_square_of_the_way_in(tmp_path, integrator):
+@pytest.mark.parametrize("method", harness.METHODS)
+def test_damping_grows_with_the_square_of_the_way_in(tmp_path, method):
     x = 0.01 + 0.1 * np.arange(18)
     speck = '{ role = "fluid"; shape = "box"; min = [%g, 0]; max = [%g, 0.02]; velocity = [0, 0.5]; }'
     case = harness.write_case(tmp_path, SPECKS % ", ".join(speck % (at - 0.01, at + 0.01) for at in x))
-    run = harness.run(case, tmp_path / "run", "--nosave", f"--set=time.integrator={integrator}")
+    run = harness.run(case, tmp_path / "run", "--nosave", *harness.METHODS[method])
     rate = np.where(x < 1, 20 * np.maximum(np.maximum(0.4 - x, x - 0.6) / 0.4, 0) ** 2, 0)
     rate += np.where((x > 1.2) & (x < 1.6), 12 * 10 / 0.4 * ((x - 1.2) / 0.4) ** 2, 0)
     expected = 0.5 * np.exp(-rate * run.summary["time"])
@@ -123,15 +123,16 @@ def test_an_inlet_and_an_outlet_follow_their_tables(unbroken):
 
 
 def test_zones_resume_on_other_ranks_with_streamed_lists(race, unbroken):
-    half = race("--maxiter=200", "--neighbor-lists=streamed", ranks=2)
+    half = race(f"--maxiter={unbroken.summary['steps'] // 2}", "--neighbor-lists=streamed", ranks=2)
     assert 0 < half.summary["particles"]["entered"] < unbroken.summary["particles"]["entered"]
-    resumed = harness.run(race.case, half.folder, "--resume=auto")
+    resumed = harness.run(race.case, half.folder, "--resume=auto")  # the scheme is the checkpoint's
     assert (resumed.hash, resumed.series_texts()) == (unbroken.hash, unbroken.series_texts())
     assert resumed.summary["particles"] == unbroken.summary["particles"]
 
 
-def test_zones_on_the_mock_gpu_with_verlet(race):
-    options = ("--tend=0.04", "--nosave", *settings(time__integrator="verlet"))
+@pytest.mark.parametrize("method", ["standard", "classic-verlet"])
+def test_zones_on_the_mock_gpu(tmp_path, method):
+    race, options = race_in(tmp_path, *harness.METHODS[method]), ("--tend=0.04", "--nosave")
     alone = race(*options, backend="mock")
     assert_same_result(race(*options, backend="mock", ranks=3), alone)
     host = race(*options)

@@ -95,6 +95,8 @@ def shortened(line, number):
         values, more = {**COARSE, "--ranks": "1"}, ["--steps=2"]
     elif words[0] == "tools/validate":
         more = ["--case=poiseuille", "--coarse"]
+    elif words[0] == "tools/random-cases":
+        more = ["--seed=2"]
     elif re.search(r"spume run ", line):
         values |= COARSE
         more = ["--repack-maxiter=2" if "--repack-only" in words else f"--maxiter={2 * number}"]

@@ -48,7 +48,8 @@ def goda_force(freeboard: float) -> float:
 def sea_run(study: Study, name: str) -> Run:
     # At a coarser spacing than the file's, the paddle has to be thicker to keep its three layers.
     paddle = f"--set=geometry.paddle.min=[{-max(3 * study.spacing, 0.075)}, 0]"
-    return study.run(name, paddle, "--nosave", *(["--tend=20"] if study.is_coarse else []))
+    # The coarse version ends after the first group of high waves.
+    return study.run(name, paddle, "--nosave", *(["--tend=32"] if study.is_coarse else []))
 
 
 def sea_heights(result: Run, row: str, places: tuple[float, ...]) -> tuple[float, float]:

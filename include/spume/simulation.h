@@ -75,6 +75,7 @@ uint64_t spume_step_number(const spume_simulation *handle);
 /* Collective: what a row of the series would hold now. Reading never changes the result. */
 spume_status spume_read_gauge(spume_simulation *handle, const char *name, double *level);
 spume_status spume_read_probe(spume_simulation *handle, const char *name, double *pressure, double velocity[3]);
+spume_status spume_read_raw_pressure(spume_simulation *handle, const char *name, double *pressure); /* NAME.p_raw */
 spume_status spume_read_force(spume_simulation *handle, const char *name, double force[3], double moment[3]);
 spume_status spume_read_body(spume_simulation *handle, const char *name, double position[3], spume_motion *motion);
 

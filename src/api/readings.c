@@ -58,6 +58,13 @@ spume_status spume_read_probe(spume_simulation *handle, const char *name, double
   return SPUME_OK;
 }
 
+spume_status spume_read_raw_pressure(spume_simulation *handle, const char *name, double *pressure) {
+  size_t index = 0;
+  TRY(look_up(handle, READ_PROBE, name, pressure, &index));
+  *pressure = handle->sample.raw_pressures[index];
+  return SPUME_OK;
+}
+
 spume_status spume_read_force(spume_simulation *handle, const char *name, double force[3], double moment[3]) {
   size_t index = 0;
   TRY(look_up(handle, READ_FORCE, name, force && moment, &index));

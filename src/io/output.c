@@ -8,6 +8,7 @@
 #include "io/checkpoint/resume_settings.h"
 #include "io/folder/folder.h"
 #include "io/frames/list.h"
+#include "memory/buffers.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -214,6 +215,7 @@ spume_status output_write_checkpoint(run_output *output, const run_progress *pro
                                 .forcing = *forcing};
   contents.header.bodies = output->setup->body_count;
   contents.header.zones = output->setup->zone_count;
+  contents.header.probe_bins = output->setup->probe_count * PROBE_BINS;
   TRY(folder_open_checkpoints(&output->folder));
   TRY(comm_reduce_status(comm_rank() == 0 ? make_durable(output, contents.header.series) : SPUME_OK));
   json_t *warnings = warnings_json(output->earlier_warnings);

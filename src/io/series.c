@@ -89,16 +89,20 @@ static void add_body_headings(csv_file *file, const body_spec *body) {
     if (body->floating.moorings[k].name) add_heading(file, body->floating.moorings[k].name, ".tension");
 }
 
-static void add_all_headings(run_series *series) {
+static void add_probe_headings(csv_file *file, const simulation_case *setup) {
   static const char *const probe[] = {".p", ".vx", ".vy", ".vz"};
+  for (size_t k = 0; k < setup->probe_count; k++) add_headings(file, setup->probes[k].name, probe, COUNT_OF(probe));
+}
+
+static void add_all_headings(run_series *series) {
   static const char *const load[] = {".fx", ".fy", ".fz", ".mx", ".my", ".mz"};
   static const char *const energy[] = {"kinetic", "potential", "internal", "total", "mass"};
   const simulation_case *setup = series->setup;
   csv_file *files = series->files;
   EACH_FILE(series, k) add_heading(&files[k], "time", "");
   for (size_t k = 0; k < setup->gauge_count; k++) add_heading(&files[SERIES_GAUGES], setup->gauges[k].name, "");
-  for (size_t k = 0; k < setup->probe_count; k++)
-    add_headings(&files[SERIES_PROBES], setup->probes[k].name, probe, COUNT_OF(probe));
+  add_probe_headings(&files[SERIES_PROBES], setup);
+  for (size_t k = 0; k < setup->probe_count; k++) add_heading(&files[SERIES_PROBES], setup->probes[k].name, ".p_raw");
   for (size_t k = 0; k < setup->geometry.shape_count; k++)
     if (series_has_load(&setup->geometry.shapes[k]))
       add_headings(&files[SERIES_FORCES], setup->geometry.shapes[k].name, load, COUNT_OF(load));
@@ -116,6 +120,8 @@ static void add_all_values(run_series *series, const series_sample *sample) {
   add_numbers(&files[SERIES_GAUGES], sample->gauges, setup->gauge_count, VALUE_DIGITS);
   for (size_t k = 0; k < setup->probe_count; k++)
     add_numbers(&files[SERIES_PROBES], sample->probes[k], COUNT_OF(sample->probes[k]), VALUE_DIGITS);
+  if (series->has_raw_pressures)
+    add_numbers(&files[SERIES_PROBES], sample->raw_pressures, setup->probe_count, VALUE_DIGITS);
   for (size_t k = 0; k < setup->geometry.shape_count; k++)
     if (series_has_load(&setup->geometry.shapes[k]))
       add_numbers(&files[SERIES_FORCES], sample->loads[k], COUNT_OF(sample->loads[k]), VALUE_DIGITS);
@@ -159,7 +165,7 @@ static spume_status end_rows(run_series *series) {
 }
 
 spume_status series_create(const simulation_case *setup, const directory *place, run_series *series) {
-  *series = (run_series){.setup = setup, .place = place};
+  *series = (run_series){.setup = setup, .place = place, .has_raw_pressures = true};
   EACH_FILE(series, k) {
     TRY(directory_create_file(place, FILE_NAMES[k], &series->files[k].descriptor));
     series->files[k].name = FILE_NAMES[k];
@@ -192,11 +198,23 @@ static spume_status reopen(const directory *place, const char *name, csv_mark ma
   return file->end.hash == mark.hash ? SPUME_OK : fail_as_changed(place, name, "was changed after it was written");
 }
 
+/* Whether the headings of probes.csv go on after the last velocity. */
+static spume_status find_raw_pressures(run_series *series) {
+  csv_file *file = &series->files[SERIES_PROBES];
+  add_heading(file, "time", "");
+  add_probe_headings(file, series->setup);
+  char separator = 0;
+  const int error = file_read_at(file->descriptor, file->row_length - 1, &separator, 1);
+  file->row_length = 0;
+  series->has_raw_pressures = separator == ',';
+  return error ? directory_fail(series->place, "read", file->name, error) : SPUME_OK;
+}
+
 spume_status series_reopen(const simulation_case *setup, const directory *place, const csv_mark marks[SERIES_COUNT],
                            run_series *series) {
   *series = (run_series){.setup = setup, .place = place};
   EACH_FILE(series, k) TRY(reopen(place, FILE_NAMES[k], marks[k], &series->files[k]));
-  return SPUME_OK;
+  return find_raw_pressures(series);
 }
 
 spume_status series_cut_back(run_series *series) {

@@ -12,7 +12,8 @@ typedef struct {
   double time;
   double kinetic, potential, internal, mass;
   double *gauges;            /* per gauge */
-  double (*probes)[4];       /* per probe: p, vx, vy, vz */
+  double (*probes)[4];       /* per probe: the mean of p over its window, vx, vy, vz */
+  double *raw_pressures;     /* per probe: p at this step */
   double (*loads)[6];        /* per shape: force, then moment; named walls are written */
   double *flows;             /* per zone: the volume that has passed or is held, or the discharge */
   const rigid_state *bodies; /* per body */
@@ -38,6 +39,7 @@ typedef struct {
   const simulation_case *setup;
   const directory *place;
   csv_file files[SERIES_COUNT]; /* their `end` marks are all that is needed to go on from here */
+  bool has_raw_pressures;       /* a probes.csv that was begun without these columns goes on without them */
 } run_series;
 
 /* Writes the headers. Call series_close() even after a failure. */

@@ -59,6 +59,7 @@ enum { LIGHT_ITEMS, HEAVY_ITEMS };
   X(sum_body_loads, body_load_arguments, HEAVY_ITEMS)                                                                  \
   X(sum_totals, totals_arguments, HEAVY_ITEMS)                                                                         \
   X(read_sensor_points, step_conditions, HEAVY_ITEMS)                                                                  \
+  X(record_probe_history, probe_history_arguments, HEAVY_ITEMS)                                                        \
   X(read_zone_sensors, zone_sensor_arguments, LIGHT_ITEMS)
 
 /* The same with no arguments: X(function). */

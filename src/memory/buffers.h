@@ -28,13 +28,31 @@ typedef struct {
   uint32_t source, destination; /* among the particles, and in the send buffer */
 } send_strip;
 
-/* A point where the flow is interpolated: a probe, or a piece of a gauge's wire. */
+/* What a point of a gauge's wire is in. The first two are over a half in liquid and in a solid. */
+typedef struct {
+  float liquid, solid;
+  float head; /* the pressure head in m, in liquid next to a solid; else 0 */
+} wire_reading;
+
+/* An absorbing wavemaker's own gauge is read at every step, and only adds up its wet length. */
+enum { POINT_OF_PROBE, POINT_OF_GAUGE, POINT_OF_ABSORBER };
+
+/* A point where the flow is interpolated: a probe, or a piece of a wire. */
 typedef struct {
   uint32_t position[3];
   uint32_t cell;
-  uint32_t sum; /* the first of the sums that it adds to */
-  uint32_t is_probe;
+  uint16_t kind;
+  uint16_t number; /* of its probe or gauge */
+  union {
+    uint32_t sum;    /* the first of the sums that it adds to */
+    uint32_t height; /* a gauge's: the points below it on the wire */
+  };
+  uint32_t body; /* that a wire tilts with, or NO_BODY */
+  wire_reading reading;
 } sensor_point;
+
+/* A probe's pressure is integrated over a ring of this many bins of time. */
+enum { PROBE_BINS = 20 };
 
 /* A body, from its last place to its next. Its rates are those of the next. */
 typedef struct {
@@ -54,8 +72,7 @@ enum { PAGE_CELLS = 32 };
 
 #define NO_BODY UINT32_MAX
 
-/* The sums are: the fluid's, then one block per shape, then one per probe, one sum per gauge, one block per body,
- * and one sum per zone. */
+/* The sums are: the fluid's, then one block per shape, one per probe and one per body, and one sum per zone. */
 enum { SUM_KINETIC, SUM_POTENTIAL, SUM_INTERNAL, SUM_MASS, FLUID_SUMS };
 enum {
   SUM_WALL_COUNT,
@@ -125,6 +142,7 @@ typedef struct {
   staging_slot *staging; /* STAGING_PARTICLES on their way to or from the host */
   sensor_point *sensor_points;
   exact_sum *exact_sums;
+  int64_t *probe_bins; /* by bin, then by probe */
   device_body *bodies;
   uint32_t *shape_bodies; /* each shape's body, or NO_BODY */
   flow_zone *zones;

@@ -79,6 +79,7 @@ memory_layout layout_make(const memory_extents *extents) {
       BUFFER("transit", staging, COST_FIXED, STAGING_PARTICLES, false),
       BUFFER("sensor_points", sensor_points, COST_FIXED, extents->sensor_points + extents->mounted_points, true),
       BUFFER("sensor_sums", exact_sums, COST_FIXED, extents->exact_sums, false),
+      BUFFER("probe_bins", probe_bins, COST_FIXED, extents->probes * PROBE_BINS, true),
       BUFFER("bodies", bodies, COST_FIXED, extents->bodies, true),
       BUFFER("shape_bodies", shape_bodies, COST_FIXED, extents->body_shapes, true),
       BUFFER("zones", zones, COST_FIXED, extents->zones, true),

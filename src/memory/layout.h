@@ -26,7 +26,8 @@ typedef struct {
   uint64_t sent;           /* particles in one halo exchange, over all peers */
   uint64_t sent_lines;     /* likewise */
   uint64_t sensor_points;  /* those on this rank */
-  uint64_t exact_sums;     /* of the fluid, shapes, probes, gauges, bodies and zones */
+  uint64_t exact_sums;     /* of the fluid, shapes, probes, bodies and zones */
+  uint64_t probes;         /* on all ranks */
   uint64_t mounted_points; /* that move with bodies, and follow the others */
   uint64_t bodies, body_shapes, zones;
   field_set fields; /* in use */

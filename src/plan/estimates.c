@@ -39,7 +39,8 @@ static uint64_t transient_bytes(const run_plan *plan, const rank_plan *rank) {
 /* On the CPU, growing and resuming touch only the buffers that hold the state. A rebalance holds them all. */
 static uint64_t bytes_of_rank(const run_plan *plan, const rank_plan *rank) {
   const uint64_t map = rank->extents.lines * (sizeof(grid_line) + sizeof(uint32_t));
-  const uint64_t output = output_buffer_bytes(rank->extents.particles, rank->extents.fields);
+  const uint64_t history = 3 * rank->extents.probes * PROBE_BINS * sizeof(int64_t); /* kept, read and checkpointed */
+  const uint64_t output = output_buffer_bytes(rank->extents.particles, rank->extents.fields) + history;
   const uint64_t transient = transient_bytes(plan, rank);
   const uint64_t staging = (rank->extents.sent + plan_with_room(rank->halo)) * fields_halo_bytes(rank->extents.fields);
   if (!plan->is_on_host && plan->options->backend != BACKEND_CPU) return map + staging + output + transient;

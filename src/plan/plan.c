@@ -63,6 +63,7 @@ rank_plan plan_rank(const run_plan *plan, const rank_share *share, uint64_t free
                   .sent_lines = share->sent_lines,
                   .sensor_points = share->sensor_points,
                   .exact_sums = sensor_sum_starts(setup).end,
+                  .probes = setup->probe_count,
                   .mounted_points = mounted_point_capacity(setup),
                   .bodies = setup->body_count,
                   .body_shapes = setup->body_count ? setup->geometry.shape_count : 0,

@@ -193,10 +193,10 @@ void plan_log_shapes(const simulation_case *setup, const case_census *census, lo
         (double)count * pow(geometry->deltap, geometry->dimensions), geometry->dimensions == 3 ? "m3" : "m2",
         span_text(min, max, geometry->dimensions).text);
   }
-  double *beds = sensor_gauge_beds(setup);
+  gauge_site *sites = sensor_gauge_sites(setup);
   for (size_t g = 0; g < setup->gauge_count; g++)
-    log("gauge \"%s\": its bed is at z = %.7g", setup->gauges[g].name, beds[g]);
-  free(beds);
+    log("gauge \"%s\": its bed is at z = %.7g", setup->gauges[g].name, sites[g].bed);
+  free(sites);
 }
 
 /* ---- JSON ---- */

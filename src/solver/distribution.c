@@ -106,6 +106,7 @@ static spume_status take_buffers(particle_distribution *distribution) {
   needs.particles = mine->owned + mine->halo;
   needs.list_rows = 0;
   space->limits = limits_of(distribution, mine);
+  if (distribution->is_on_device) probe_history_collect(distribution->history);
   distribution->is_on_device = false;
   const spume_status status =
       subdomain_open(local, &distribution->plan.decomposition, comm_rank(), &mine->extents, &needs);
@@ -123,6 +124,7 @@ static spume_status take_buffers(particle_distribution *distribution) {
   sensor_point *points = sensor_points_owned(distribution->setup, &distribution->census->grid, &local->map, &count);
   workspace_upload(space, space->context.buffers.sensor_points, points, count * sizeof *points);
   free(points);
+  probe_history_clear_device(distribution->history);
   workspace_upload(space, space->context.buffers.shape_bodies, distribution->setup->shape_bodies,
                    mine->extents.body_shapes * sizeof *distribution->setup->shape_bodies);
 

@@ -7,13 +7,15 @@
 #include "plan/plan.h"
 #include "solver/binding.h"
 #include "solver/callbacks.h"
+#include "solver/probe_history.h"
 
 typedef struct {
-  const simulation_case *setup; /* these five are borrowed */
+  const simulation_case *setup; /* these six are borrowed */
   const spume_options *options;
   const job_binding *binding;
   case_census *census;
   subdomain *local;
+  probe_history *history;
   run_plan plan;
   uint64_t first_bytes;    /* that were allocated */
   bool is_on_device;       /* the rank's particles */

@@ -118,6 +118,22 @@ static spume_status conclude(simulation *run, loop_state *loop, spume_status sta
   return status;
 }
 
+/* Whether the step just taken may be in the probes' window at the next row, or at the end. */
+static bool probes_are_due(const simulation *run) {
+  const run_progress *progress = &run->progress;
+  const double horizon = reached(progress->time + probe_window(&run->setup.model)), interval = run->setup.series_every;
+  const double steps_left = (double)(run->options->last_step - progress->step);
+  const double soonest_end = progress->time + steps_left * progress->last_dt / 4; /* as steps may get shorter */
+  return interval == 0 || floor(horizon / interval) > floor(reached(progress->last_time) / interval) ||
+         horizon >= fmin(run->setup.end_time, soonest_end);
+}
+
+static void record_probes(simulation *run, bool may_be_read) {
+  if (run->setup.probe_count == 0 || !(may_be_read || probes_are_due(run))) return;
+  const step_conditions now = simulation_conditions_now(run);
+  sensors_record_probes(&run->sensors, &now);
+}
+
 static spume_status begin(simulation *run, loop_state *loop) {
   if (loop->phase != LOOP_NEW) return SPUME_OK;
   if (run->first_step > 0 && is_finished(run))
@@ -126,6 +142,9 @@ static spume_status begin(simulation *run, loop_state *loop) {
     loop->phase = LOOP_OVER;
     return spoilage_check(run);
   }
+  /* A rank that became full left its checkpoint before that step's probes were read. */
+  const run_progress *progress = &run->progress;
+  if (progress->probes_to != progress->time) record_probes(run, progress->probes_to == progress->last_time);
   stopping_log(&run->watch);
   *loop = (loop_state){LOOP_STEPPING, progress_line_start(run)};
   return conclude(run, loop, stability_check(run), REQUEST_NONE);
@@ -135,11 +154,13 @@ bool loop_is_finished(const simulation *run, const loop_state *loop) {
   return loop->phase == LOOP_OVER || is_finished(run);
 }
 
-spume_status loop_step(simulation *run, loop_state *loop) {
+/* A program that takes the steps itself may read the probes after any of them. */
+static spume_status take_step(simulation *run, loop_state *loop, bool may_be_read) {
   TRY(begin(run, loop));
   stop_request request = REQUEST_NONE;
   const double start = clock_seconds();
   spume_status status = step_advance(run, &request);
+  if (status == SPUME_OK) record_probes(run, may_be_read);
   if (status == SPUME_OK) status = spoilage_measure(run);
   run->seconds.stepping += clock_seconds() - start;
   if (status == SPUME_OK) status = output_begin(run->output);
@@ -147,9 +168,11 @@ spume_status loop_step(simulation *run, loop_state *loop) {
   return conclude(run, loop, status, request);
 }
 
+spume_status loop_step(simulation *run, loop_state *loop) { return take_step(run, loop, true); }
+
 spume_status loop_run(simulation *run, loop_state *loop) {
   TRY(begin(run, loop));
-  while (loop->phase == LOOP_STEPPING) TRY(loop_step(run, loop));
+  while (loop->phase == LOOP_STEPPING) TRY(take_step(run, loop, false));
   return SPUME_OK;
 }
 

@@ -21,7 +21,7 @@ static bool place_point(const subdomain *local, const double offset[3], sensor_p
 static size_t place_sensor(const simulation_case *setup, const subdomain *local, const mounted_sensor *sensor,
                            const rigid_state *state, sensor_point *points) {
   const double *reference = setup->bodies[sensor->body].reference;
-  const double spacing = sensor->is_probe ? 0 : GAUGE_POINT_SPACING * setup->model.deltap;
+  const double spacing = sensor->point.kind == POINT_OF_PROBE ? 0 : GAUGE_POINT_SPACING * setup->model.deltap;
   double arm[3], foot[3], turn[3][3];
   for (int axis = 0; axis < 3; axis++) arm[axis] = sensor->position[axis] - reference[axis];
   if (sensor->is_upright) arm[2] = 0;
@@ -33,22 +33,31 @@ static size_t place_sensor(const simulation_case *setup, const subdomain *local,
   for (uint64_t k = 0; k < sensor->points; k++) {
     double offset[3];
     for (int axis = 0; axis < 3; axis++) offset[axis] = foot[axis] + ((double)k + 0.5) * spacing * turn[axis][2];
-    points[placed] = (sensor_point){.sum = sensor->sum, .is_probe = sensor->is_probe};
+    points[placed] = sensor->point;
+    if (sensor->point.kind == POINT_OF_GAUGE) points[placed].height = (uint32_t)k;
     placed += place_point(local, offset, &points[placed]);
   }
   return placed;
 }
 
-void mounted_sensors_read(const mounted_set *set, const simulation_case *setup, const rigid_state *poses,
-                          const step_conditions *conditions, subdomain *local) {
-  if (set->count == 0) return;
+uint32_t mounted_sensors_place(const mounted_set *set, const simulation_case *setup, const rigid_state *poses,
+                               subdomain *local) {
+  if (set->count == 0) return 0;
   workspace *space = &local->space;
-  const uint64_t room = space->extents.mounted_points, first = space->extents.sensor_points;
+  size_t room = 0, count = 0;
+  for (size_t k = 0; k < set->count; k++) room += set->sensors[k].points;
   sensor_point *points = heap_allocate(room, sizeof *points);
-  size_t count = 0;
   for (const mounted_sensor *sensor = set->sensors; sensor < set->sensors + set->count; sensor++)
     count += place_sensor(setup, local, sensor, &poses[sensor->body], points + count);
-  workspace_upload(space, space->context.buffers.sensor_points + first, points, count * sizeof *points);
-  workspace_run(space, CALL(read_sensor_points, *conditions), (uint32_t)first, (uint32_t)(first + count));
+  workspace_upload(space, space->context.buffers.sensor_points + space->extents.sensor_points, points,
+                   count * sizeof *points);
   free(points);
+  return (uint32_t)count;
+}
+
+void mounted_sensors_read(const mounted_set *set, const simulation_case *setup, const rigid_state *poses,
+                          const step_conditions *conditions, subdomain *local) {
+  const uint32_t first = (uint32_t)local->space.extents.sensor_points;
+  const uint32_t count = mounted_sensors_place(set, setup, poses, local);
+  if (count) workspace_run(&local->space, CALL(read_sensor_points, *conditions), first, first + count);
 }

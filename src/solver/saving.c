@@ -83,6 +83,7 @@ spume_status save_checkpoint(simulation *run) {
   const double start = clock_seconds();
   const particle_source particles = distribution_particles(&run->distribution);
   run->progress.lost = run->local.departures.lost;
+  TRY(probe_history_gather(&run->history));
   TRY(output_write_checkpoint(run->output, &run->progress, &run->forcing, &run->census.grid, &particles));
   stopping_note_checkpoint(&run->watch, start);
   log_to_file("Checkpoint at step %s, t = %.9g s, in %.3g s", text_count(run->progress.step).text, run->progress.time,

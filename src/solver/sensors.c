@@ -3,20 +3,42 @@
 #include "base/heap.h"
 #include "domain/halo.h"
 #include "domain/pass.h"
+#include "solver/gauge_levels.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 sensor_system sensors_make(const simulation_case *setup, const body_system *bodies, const uint64_t *passed,
-                           subdomain *local) {
-  sensor_system sensors = {setup, local, bodies, passed, sensor_sum_starts(setup), sensor_gauge_beds(setup), {0}};
+                           probe_history *history, subdomain *local) {
+  sensor_system sensors = {setup, local, bodies, passed, history, sensor_sum_starts(setup), sensor_gauge_sites(setup),
+                           {0},   0};
   sensors.mounted.sensors = mounted_sensors(setup, false, &sensors.mounted.count);
+  for (size_t p = 0; p < setup->probe_count; p++) sensors.mounted_probes += setup->probes[p].is_mounted;
   return sensors;
 }
 
 void sensors_release(sensor_system *sensors) {
-  free(sensors->gauge_beds);
+  free(sensors->gauge_sites);
   free(sensors->mounted.sensors);
+}
+
+/* The ids tell a probe which body a wall particle belongs to. */
+static void complete_halo(sensor_system *sensors) {
+  halo_finish(sensors->local);
+  if (sensors->setup->probe_count && sensors->setup->body_count) halo_update(sensors->local, FIELD(IDS));
+}
+
+void sensors_record_probes(sensor_system *sensors, const step_conditions *conditions) {
+  const simulation_case *setup = sensors->setup;
+  workspace *space = &sensors->local->space;
+  const kernel_call *call = CALL(record_probe_history, probe_history_advance(sensors->history, conditions));
+  complete_halo(sensors);
+  /* This rank's probes come before its gauges' points. */
+  const uint32_t fixed = (uint32_t)space->extents.sensor_points;
+  workspace_run(space, call, 0, MIN(fixed, (uint32_t)(setup->probe_count - sensors->mounted_probes)));
+  const mounted_set probes = {sensors->mounted_probes, sensors->mounted.sensors};
+  workspace_run(space, call, fixed,
+                fixed + mounted_sensors_place(&probes, setup, sensors->bodies->poses, sensors->local));
 }
 
 static bool has_named_wall(const scene_geometry *geometry) {
@@ -25,20 +47,24 @@ static bool has_named_wall(const scene_geometry *geometry) {
   return false;
 }
 
-static spume_status measure(sensor_system *sensors, const step_conditions *conditions, exact_sum *sums) {
+static spume_status measure(sensor_system *sensors, const step_conditions *conditions, exact_sum *sums,
+                            series_sample *sample) {
   const simulation_case *setup = sensors->setup;
   subdomain *local = sensors->local;
   workspace *space = &local->space;
   const size_t count = space->extents.exact_sums;
   const bool has_loads = has_named_wall(&setup->geometry);
-  halo_finish(local);
+  complete_halo(sensors);
   workspace_clear(space, space->context.buffers.exact_sums, count * sizeof *sums);
   if (has_loads) pass_run(local, CALL(compute_wall_loads, {*conditions, .bodies_only = false}), NULL);
   workspace_run(space, CALL(sum_totals, {*conditions, has_loads}), 0, batch_count(subdomain_owned(local)));
-  workspace_run(space, CALL(read_sensor_points, *conditions), 0, (uint32_t)space->extents.sensor_points);
-  mounted_sensors_read(&sensors->mounted, setup, sensors->bodies->poses, conditions, local);
+  const uint32_t points = (uint32_t)space->extents.sensor_points +
+                          mounted_sensors_place(&sensors->mounted, setup, sensors->bodies->poses, local);
+  workspace_run(space, CALL(read_sensor_points, *conditions), 0, points);
   if (space->context.zone_starts[ZONE_VOLUME] < setup->zone_count)
     workspace_run(space, CALL(read_zone_sensors, {sensors->starts.zones}), 0, subdomain_owned(local));
+  gauge_levels_find(setup, sensors->gauge_sites, space, points, sample->gauges);
+  probe_history_collect(sensors->history);
   const spume_status status = workspace_read(space, sums, space->context.buffers.exact_sums, count * sizeof *sums);
   TRY(subdomain_reduce_status(local, status));
   comm_sum((uint64_t *)sums, 2 * count);
@@ -97,12 +123,14 @@ static void convert_readings(const sensor_system *sensors, const exact_sum *sums
   sums += FLUID_SUMS;
   for (size_t s = 0; s < setup->geometry.shape_count; s++, sums += SHAPE_SUMS)
     convert_load(sensors, s, sums, sample->loads[s]);
+  const double density = setup->model.fluids[model_wall_fluid(&setup->model)].density;
   for (size_t p = 0; p < setup->probe_count; p++, sums += PROBE_SUMS) {
     for (int k = 0; k < PROBE_SUMS; k++) sample->probes[p][k] = scale * exact_value(sums[k]);
-    sample->probes[p][SUM_PRESSURE] *= setup->model.fluids[model_wall_fluid(&setup->model)].density;
+    sample->raw_pressures[p] = sample->probes[p][SUM_PRESSURE] *= density;
   }
-  for (size_t g = 0; g < setup->gauge_count; g++)
-    sample->gauges[g] = sensors->gauge_beds[g] + exact_value(sums[g]) * GAUGE_POINT_SPACING * setup->model.deltap;
+  double *means = probe_history_means(sensors->history);
+  for (size_t p = 0; p < setup->probe_count && means; p++) sample->probes[p][SUM_PRESSURE] = scale * means[p] * density;
+  free(means);
 }
 
 spume_status sensors_sample(sensor_system *sensors, const step_conditions *conditions, double time,
@@ -114,8 +142,9 @@ spume_status sensors_sample(sensor_system *sensors, const step_conditions *condi
                             .flows = heap_allocate(setup->zone_count, sizeof *sample->flows),
                             .gauges = heap_allocate(setup->gauge_count, sizeof *sample->gauges),
                             .probes = heap_allocate(setup->probe_count, sizeof *sample->probes),
+                            .raw_pressures = heap_allocate(setup->probe_count, sizeof *sample->raw_pressures),
                             .loads = heap_allocate(setup->geometry.shape_count, sizeof *sample->loads)};
-  const spume_status status = measure(sensors, conditions, sums);
+  const spume_status status = measure(sensors, conditions, sums, sample);
   if (status == SPUME_OK) {
     convert_energy(sensors, conditions, sums, sample);
     convert_readings(sensors, sums, sample);
@@ -126,6 +155,7 @@ spume_status sensors_sample(sensor_system *sensors, const step_conditions *condi
 
 void sample_release(series_sample *sample) {
   free(sample->loads);
+  free(sample->raw_pressures);
   free(sample->probes);
   free(sample->gauges);
   free(sample->flows);

@@ -22,6 +22,7 @@ typedef struct {
   load_balancer balancer;
   body_system bodies;
   boundary_system boundaries;
+  probe_history history;
   sensor_system sensors;
   stop_watch watch;
   run_output *output;

@@ -44,8 +44,13 @@ static void make_parts(simulation *run) {
                      .lost = run->progress.lost,
                      .logs_quietly = run->options->logs_losses_quietly}};
   run->local.zones = run->zones = zones_place(setup, grid, run->local.space.context.zone_starts);
-  run->distribution = (particle_distribution){
-      .setup = setup, .options = run->options, .binding = &run->binding, .census = &run->census, .local = &run->local};
+  run->distribution = (particle_distribution){.setup = setup,
+                                              .options = run->options,
+                                              .binding = &run->binding,
+                                              .census = &run->census,
+                                              .local = &run->local,
+                                              .history = &run->history};
+  run->history = probe_history_make(setup, &run->progress, run->forcing.probe_bins, &run->local.space);
   run->balancer = (load_balancer){.distribution = &run->distribution};
   run->boundaries = boundaries_make(setup, run->zones, &run->forcing, &run->local);
   run->bodies = bodies_make(setup, &run->progress, run->forcing.bodies, &run->local);
@@ -238,7 +243,7 @@ spume_status simulation_start(simulation *run) {
   checkpoint_close(reader);
   TRY(status == SPUME_STOPPED ? explain_stop(run, resumes) : status);
 
-  run->sensors = sensors_make(&run->setup, &run->bodies, run->forcing.passed, &run->local);
+  run->sensors = sensors_make(&run->setup, &run->bodies, run->forcing.passed, &run->history, &run->local);
   run->first_step = run->progress.step;
   run->watch.checkpoint_seconds = CHECKPOINT_SECONDS_PER_PARTICLE * (double)(run->census.fluid + run->census.wall);
   /* A rank that became full in a rebalance left its checkpoint before that step's rebuild. */

@@ -65,7 +65,7 @@ static spume_status add_state(simulation *run, json_t *summary) {
 static void add_gauge_beds(const simulation *run, json_t *summary) {
   json_t *beds = json_object();
   for (size_t g = 0; g < run->setup.gauge_count; g++)
-    json_object_set_new(beds, run->setup.gauges[g].name, json_real(run->sensors.gauge_beds[g]));
+    json_object_set_new(beds, run->setup.gauges[g].name, json_real(run->sensors.gauge_sites[g].bed));
   json_object_set_new(summary, "gauge_beds", beds);
 }
 
@@ -156,6 +156,7 @@ spume_status summary_close(simulation *run, spume_status outcome) {
   if (run->has_started && (outcome == SPUME_OK || outcome == SPUME_STOPPED)) {
     keep_first(&first, add_state(run, summary));
     add_gauge_beds(run, summary);
+    json_object_set_new(summary, "probe_window", json_real(probe_window(&run->setup.model)));
   }
   add_ranks(run, summary);
   keep_first(&first, close_device(run));

@@ -12,7 +12,7 @@ static void run_plain(const char *folder, const char *const *settings) {
 }
 
 typedef struct {
-  double level, probe[4], load[6], place[3];
+  double level, probe[5], load[6], place[3];
   spume_motion motion;
   double fluid_mass, fluid_kinetic, raft_count;
 } readings;
@@ -21,6 +21,7 @@ static readings read_all(spume_simulation *flume) {
   readings now = {0};
   PASS(spume_read_gauge(flume, "Right", &now.level));
   PASS(spume_read_probe(flume, "bed", now.probe, now.probe + 1));
+  PASS(spume_read_raw_pressure(flume, "bed", now.probe + 4));
   PASS(spume_read_force(flume, "raft", now.load, now.load + 3));
   PASS(spume_read_body(flume, "raft", now.place, &now.motion));
   double sums[3] = {0};
@@ -50,8 +51,8 @@ static void expect_last_row(const char *folder, const char *name, int column, co
 
 START_TEST(stepping_and_reading_give_the_results_of_run) {
   static const char *const methods[] = {"sph.scheme=standard", "sph.scheme=classic", "time.integrator=verlet"};
-  const char *const *settings = SETTINGS("set", methods[_i], "set",
-                                         "output.series_every=0", "neighbor-lists", _i ? "streamed" : "stored");
+  const char *const *settings =
+      SETTINGS("set", methods[_i], "set", "output.series_every=0", "neighbor-lists", _i ? "streamed" : "stored");
   char plain[32], stepped[32];
   snprintf(plain, sizeof plain, "plain_%d", _i);
   snprintf(stepped, sizeof stepped, "stepped_%d", _i);
@@ -66,13 +67,26 @@ START_TEST(stepping_and_reading_give_the_results_of_run) {
   expect_same_results(plain, stepped);
   expect_last_row(plain, "gauges.csv", 0, &time, 1);
   expect_last_row(plain, "gauges.csv", 2, &now.level, 1);
-  expect_last_row(plain, "probes.csv", 1, now.probe, 4);
+  expect_last_row(plain, "probes.csv", 1, now.probe, 5);
   expect_last_row(plain, "forces.csv", 7, now.load, 6);
   expect_last_row(plain, "bodies.csv", 1, now.place, 3);
   expect_last_row(plain, "bodies.csv", 4, now.motion.orientation, 4);
   expect_last_row(plain, "energy.csv", 1, &now.fluid_kinetic, 1);
   expect_last_row(plain, "energy.csv", 5, &now.fluid_mass, 1);
   ck_assert_double_eq(now.raft_count, 25 * 5);
+}
+END_TEST
+
+START_TEST(a_probe_reads_the_same_between_rows_and_after_a_run) {
+  run_plain("every_step", SETTINGS("set", "output.series_every=0"));
+  for (int takes_steps = 0; takes_steps < 2; takes_steps++) {
+    spume_simulation *flume = flume_open(takes_steps ? "no_rows_stepped" : "no_rows",
+                                         SETTINGS("set", "output.series_every=100"), flume_move, NULL);
+    while (!spume_is_finished(flume)) PASS((takes_steps ? spume_step : spume_run_to_end)(flume));
+    const readings now = read_all(flume);
+    PASS(spume_close(flume));
+    expect_last_row("every_step", "probes.csv", 1, now.probe, 5);
+  }
 }
 END_TEST
 
@@ -154,6 +168,7 @@ END_TEST
 
 void add_result_tests(TCase *tests) {
   tcase_add_loop_test(tests, stepping_and_reading_give_the_results_of_run, 0, 3);
+  tcase_add_test(tests, a_probe_reads_the_same_between_rows_and_after_a_run);
   tcase_add_test(tests, two_teams_run_side_by_side_and_one_resumes_on_all_ranks);
   tcase_add_test(tests, signals_are_caught_only_on_request);
 }

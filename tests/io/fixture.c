@@ -22,6 +22,7 @@ const series_sample sample = {
     .mass = 1000,
     .gauges = (double[]){0.123456789123, -0.0},
     .probes = (double[][4]){{9810, 1e-12, 0, -2}},
+    .raw_pressures = (double[]){9900},
     .loads = (double[][6]){{7, 7, 7, 7, 7, 7}, {8, 8, 8, 8, 8, 8}, {1, 2, 3, 4, 5, 6}, {9, 9, 9, 9, 9, 9}},
 };
 

@@ -10,7 +10,8 @@ START_TEST(a_sample_is_on_disk_when_the_call_returns) {
   run_output *output = open_output();
   EXPECT(SPUME_OK, output_write_sample(output, &sample));
   ck_assert_str_eq(file_text("out/gauges.csv"), "time,H1,H2\n" TIME ",0.123456789,0\n");
-  ck_assert_str_eq(file_text("out/probes.csv"), "time,P1.p,P1.vx,P1.vy,P1.vz\n" TIME ",9810,1e-12,0,-2\n");
+  ck_assert_str_eq(file_text("out/probes.csv"),
+                   "time,P1.p,P1.vx,P1.vy,P1.vz,P1.p_raw\n" TIME ",9810,1e-12,0,-2,9900\n");
   ck_assert_str_eq(file_text("out/forces.csv"),
                    "time,box.fx,box.fy,box.fz,box.mx,box.my,box.mz\n" TIME ",1,2,3,4,5,6\n");
   ck_assert_str_eq(file_text("out/energy.csv"),

@@ -4,6 +4,7 @@
 #include "base/heap.h"
 #include "base/log.h"
 #include "case/load.h"
+#include "memory/buffers.h"
 
 #include <fcntl.h>
 #include <ftw.h>
@@ -88,7 +89,8 @@ spume_status toy_checkpoint(run_output *output, uint64_t step) {
   run_progress progress;
   fill_progress(step, &progress);
   const particle_source source = {first_row_of(comm_rank() + 1) - first_row_of(comm_rank()), read_particles, &step};
-  return output_write_checkpoint(output, &progress, &(run_forcing){0}, &toy_grid, &source);
+  return output_write_checkpoint(output, &progress, &(run_forcing){.probe_bins = (int64_t[PROBE_BINS]){0}}, &toy_grid,
+                                 &source);
 }
 
 static spume_status take_step(run_output *output, uint64_t step) {

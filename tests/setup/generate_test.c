@@ -212,17 +212,17 @@ START_TEST(a_gauge_stands_on_the_lowest_wall) {
 }
 END_TEST
 
-enum { PROBE_SUM = FLUID_SUMS + 3 * SHAPE_SUMS, GAUGE_SUM = PROBE_SUM + 2 * PROBE_SUMS };
+enum { PROBE_SUM = FLUID_SUMS + 3 * SHAPE_SUMS };
 
 /* Returns the point's line in the grid. */
 static int64_t check_point(const simulation_case *setup, const cell_grid *grid, const subdomain_map *map,
                            sensor_point point) {
   const grid_line *line = &map->lines[point.cell / (uint32_t)grid->cells[FAST]];
   ck_assert(line < map->lines + map->owned_lines);
-  ck_assert_int_eq(point.is_probe, point.sum < GAUGE_SUM);
+  const bool is_probe = point.kind == POINT_OF_PROBE;
+  if (is_probe) ck_assert_int_eq(point.sum, PROBE_SUM + point.number * PROBE_SUMS);
   const int64_t cell[3] = {point.cell % (uint32_t)grid->cells[FAST], line->middle, line->slow};
-  const sensor_spec *sensor =
-      point.is_probe ? &setup->probes[(point.sum - PROBE_SUM) / PROBE_SUMS] : &setup->gauges[point.sum - GAUGE_SUM];
+  const sensor_spec *sensor = &(is_probe ? setup->probes : setup->gauges)[point.number];
   for (int order = FAST; order <= SLOW; order++) {
     const int a = grid->axis[order];
     const int64_t units = position_unwrap(point.position[a], cell[order] * grid->width[order]);
@@ -230,10 +230,10 @@ static int64_t check_point(const simulation_case *setup, const cell_grid *grid, 
     const double at = grid_metres(grid, a, units);
     if (grid->periodic[order] && sensor->position[a] == setup->domain_max[a])
       ck_assert_double_eq_tol(fabs(at - 1), 1, 1e-8); /* either side of the seam */
-    else if (point.is_probe || a < 2)
+    else if (is_probe || a < 2)
       ck_assert_double_eq_tol(at, sensor->position[a], 1e-8);
     else
-      ck_assert(at > bed_at(setup, sensor->position[0]) && fabs(remainder(at - 0.025, 0.05)) < 1e-8);
+      ck_assert_double_eq_tol(at, bed_at(setup, sensor->position[0]) + (point.height + 0.5) * 0.05, 1e-8);
   }
   return (int64_t)line->slow * grid->cells[MIDDLE] + line->middle;
 }
@@ -254,20 +254,20 @@ START_TEST(every_sensor_point_is_made_once_where_it_was_counted) {
   setup.gauge_count = setup.probe_count = 2;
   case_census census = census_of(&setup, LINEARIZATIONS[_i % 6]);
   partition decomposition = cut(&census, 7);
-  int per_sum[GAUGE_SUM + 2] = {0};
+  int per_sensor[2][2] = {0};
   for (int rank = 0; rank < 7; rank++) {
     subdomain_map map = subdomain_map_make(&decomposition, rank);
     size_t count;
     sensor_point *points = sensor_points_owned(&setup, &census.grid, &map, &count);
     for (size_t p = 0; p < count; p++) {
       census.line_sensor_points[check_point(&setup, &census.grid, &map, points[p])]--;
-      per_sum[points[p].sum]++;
+      per_sensor[points[p].kind][points[p].number]++;
     }
     free(points);
     subdomain_map_release(&map);
   }
-  const int expected[GAUGE_SUM + 2] = {[PROBE_SUM] = 1, [PROBE_SUM + PROBE_SUMS] = 1, [GAUGE_SUM] = 20, 14};
-  ck_assert_mem_eq(per_sum, expected, sizeof expected);
+  const int expected[2][2] = {[POINT_OF_PROBE] = {1, 1}, [POINT_OF_GAUGE] = {20, 14}};
+  ck_assert_mem_eq(per_sensor, expected, sizeof expected);
   for (int64_t line = 0; line < grid_line_count(&census.grid); line++)
     ck_assert_uint_eq(census.line_sensor_points[line], 0);
   partition_release(&decomposition);

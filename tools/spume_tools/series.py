@@ -19,7 +19,7 @@ MAX_VALUES = 2_000_000  # of spans times columns in a file
 # For each file, the unit of each kind of column. "*" is the metre that a 2D run's value is per.
 UNITS = {
     "gauges": {"": "m"},
-    "probes": {"p": "Pa", **dict.fromkeys(("vx", "vy", "vz"), "m/s")},
+    "probes": {"p": "Pa", "p_raw": "Pa", **dict.fromkeys(("vx", "vy", "vz"), "m/s")},
     "forces": {**dict.fromkeys(("fx", "fy", "fz"), "N*"), **dict.fromkeys(("mx", "my", "mz"), "N m*")},
     "bodies": {**dict.fromkeys("xyz", "m"), "tension": "N*"},
     "flows": {**dict.fromkeys(("in", "out", "volume"), "m³*"), "discharge": "m³/s*"},

@@ -26,7 +26,8 @@ static hid_t stored_item_type(const stored_item *item) {
 static uint64_t file_bytes(const checkpoint_header *header, const particle_columns *columns) {
   uint64_t bytes = SHARED_FILE_OVERHEAD + header->case_bytes + header->warning_bytes +
                    header->frames * FRAME_TIMES_ITEM.bytes + header->bodies * BODIES_ITEM.bytes +
-                   header->zones * (TRAVELS_ITEM.bytes + PASSED_ITEM.bytes);
+                   header->zones * (TRAVELS_ITEM.bytes + PASSED_ITEM.bytes) +
+                   header->probe_bins * PROBE_BINS_ITEM.bytes;
   for (int k = 0; k < columns->count; k++) bytes += header->particles * columns->items[k].bytes;
   return bytes;
 }
@@ -102,6 +103,8 @@ spume_status checkpoint_file_write(const directory *place, const char *name, che
     write_from_first_rank(&file, &TRAVELS_ITEM, header->zones, contents->forcing.travels);
     write_from_first_rank(&file, &PASSED_ITEM, header->zones, contents->forcing.passed);
   }
+  if (header->probe_bins)
+    write_from_first_rank(&file, &PROBE_BINS_ITEM, header->probe_bins, contents->forcing.probe_bins);
   write_particles(&file, &columns, &model->materials, header->particles, particles);
   return shared_file_finish(&file);
 }
@@ -224,6 +227,7 @@ static spume_status read_record(checkpoint_reader *reader) {
   if (header->bodies) stored->forcing.bodies = read_whole(reader, &BODIES_ITEM, header->bodies);
   if (header->zones) stored->forcing.travels = read_whole(reader, &TRAVELS_ITEM, header->zones);
   if (header->zones) stored->forcing.passed = read_whole(reader, &PASSED_ITEM, header->zones);
+  if (header->probe_bins) stored->forcing.probe_bins = read_whole(reader, &PROBE_BINS_ITEM, header->probe_bins);
   return reader->status;
 }
 
@@ -339,13 +343,17 @@ spume_status checkpoint_check_grid(const checkpoint_reader *reader, const cell_g
 run_forcing forcing_make(const simulation_case *setup, const checkpoint_reader *reader) {
   const run_forcing forcing = {heap_allocate(setup->body_count, sizeof(body_state)),
                                heap_allocate(setup->zone_count, sizeof(double)),
-                               heap_allocate(setup->zone_count, sizeof(uint64_t))};
+                               heap_allocate(setup->zone_count, sizeof(uint64_t)),
+                               heap_allocate(setup->probe_count * PROBE_BINS, sizeof(int64_t))};
   for (size_t k = 0; reader && k < MIN(setup->body_count, reader->record.header.bodies); k++)
     forcing.bodies[k] = reader->record.forcing.bodies[k];
   for (size_t k = 0; reader && k < MIN(setup->zone_count, reader->record.header.zones); k++) {
     forcing.travels[k] = reader->record.forcing.travels[k];
     forcing.passed[k] = reader->record.forcing.passed[k];
   }
+  for (size_t k = 0;
+       reader && comm_rank() == 0 && k < MIN(setup->probe_count * PROBE_BINS, reader->record.header.probe_bins); k++)
+    forcing.probe_bins[k] = reader->record.forcing.probe_bins[k];
   return forcing;
 }
 
@@ -353,6 +361,7 @@ void forcing_release(run_forcing *forcing) {
   free(forcing->bodies);
   free(forcing->travels);
   free(forcing->passed);
+  free(forcing->probe_bins);
 }
 
 static spume_status read_batch(void *context, uint64_t first, size_t count, const particle **batch) {

@@ -55,6 +55,9 @@ const stored_item HEADER_ITEMS[] = {
     {"/progress", "fast_steps", STORED_U64, HEADER(progress.fast_steps), .since_format = 3},
     {"/progress", "repack_step", STORED_U64, HEADER(progress.repack_step), .since_format = 3},
     {"/progress", "repack_steps", STORED_U64, HEADER(progress.repack_steps), .since_format = 3},
+    {"/", "probe_bins", STORED_U64, HEADER(probe_bins), .since_format = 3},
+    {"/progress", "probes_from", STORED_F64, HEADER(progress.probes_from), .since_format = 3},
+    {"/progress", "probes_to", STORED_F64, HEADER(progress.probes_to), .since_format = 3},
     {0},
 };
 
@@ -67,6 +70,7 @@ _Static_assert(sizeof(body_state) == 27 * sizeof(double), "a row of /bodies");
 
 const stored_item TRAVELS_ITEM = {"/zone_travels", NULL, STORED_F64, .bytes = sizeof(double)};
 const stored_item PASSED_ITEM = {"/zone_passed", NULL, STORED_U64, .bytes = sizeof(uint64_t)};
+const stored_item PROBE_BINS_ITEM = {"/probe_bins", NULL, STORED_I64, .bytes = sizeof(int64_t)};
 
 static const stored_item BASIC_ITEMS[BASIC_COLUMNS] = {
     {"/particles/id", NULL, STORED_U64, MEMBER(particle, id)},

@@ -22,15 +22,17 @@ typedef struct {
   bool is_recorded;     /* the series row and the frame that were due at this step have been written */
   uint64_t fast_steps;  /* that count towards spoiling the run */
   uint64_t repack_step, repack_steps; /* taken, and to be taken, before step 0 */
+  double probes_from, probes_to;      /* the times between which the probes have been read at every step */
   int linearization[3];
   char backend[16], vectors[16];
 } run_progress;
 
-/* The state of what drives the flow. The same on every rank. */
+/* The state of what drives the flow, which is the same on every rank, and the probes' history. */
 typedef struct {
   body_state *bodies;
-  double *travels;  /* per zone: how far an inlet's fluid has moved */
-  uint64_t *passed; /* per zone: the particles that an inlet has added, or an outlet removed */
+  double *travels;     /* per zone: how far an inlet's fluid has moved */
+  uint64_t *passed;    /* per zone: the particles that an inlet has added, or an outlet removed */
+  int64_t *probe_bins; /* by bin, then by probe. solver/probe_history.h keeps them, and they are whole on rank 0 only */
 } run_forcing;
 
 /* All that is stored in attributes. */
@@ -38,7 +40,7 @@ typedef struct {
   run_progress progress;
   cell_grid grid;
   csv_mark series[SERIES_COUNT];
-  uint64_t particles, frames, case_bytes, bodies, zones, warning_bytes;
+  uint64_t particles, frames, case_bytes, bodies, zones, warning_bytes, probe_bins;
   bool has_rates;
 } checkpoint_header;
 
@@ -67,7 +69,8 @@ int stored_item_count(const stored_item *item); /* of values */
 
 extern const char *const CHECKPOINT_GROUPS[]; /* ends with NULL */
 extern const stored_item HEADER_ITEMS[];      /* of a checkpoint_header; ends with a NULL path */
-extern const stored_item CASE_ITEM, WARNINGS_ITEM, FRAME_TIMES_ITEM, BODIES_ITEM, TRAVELS_ITEM, PASSED_ITEM;
+extern const stored_item CASE_ITEM, WARNINGS_ITEM, FRAME_TIMES_ITEM, BODIES_ITEM, TRAVELS_ITEM, PASSED_ITEM,
+    PROBE_BINS_ITEM;
 
 enum { BASIC_COLUMNS = 6, MAX_PARTICLE_COLUMNS = BASIC_COLUMNS + FIELD_COUNT };
 

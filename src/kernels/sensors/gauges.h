@@ -1,71 +1,62 @@
-/* Probes, gauges, and sensors of volume and discharge. */
+/* Gauges, and sensors of volume and discharge. */
 #pragma once
 
-#include "kernels/neighbors/record_lanes.h"
-
+#include "kernels/sensors/probes.h"
 #include "kernels/zones/lookup.h"
-#include "physics/wall_pressure.h"
 
-/* Kernel-weighted sums around a point. `fluid`, `wall` and `gas`, which is part of `fluid`, are volume fractions. */
-typedef struct {
-  float fluid, wall, gas, pressure, velocity[3];
-} point_sums;
+/* A point with more wall than this around it tells nothing of the water. */
+#define GAUGE_BURIED 0.9F
 
-SHARED_INLINE point_sums sensor_interpolate(const kernel_context *context, sph_context sph, const sensor_point *point) {
-  const record at = {{point->position[0], point->position[1], point->position[2]}, 0, {0, 0, 0}, 0};
-  const record_lanes a = record_splat(&at);
-  const cell_location location = cell_decode(context, point->cell);
-  point_sums sums = {0, 0, 0, 0, {0, 0, 0}};
-
-  const float densest_gas = 0.1F;
-  for (uint32_t run = 0; run < cell_run_count(context, &location); run++) {
-    const uint32_t end = cell_run_end(context, &location, run);
-    for (uint32_t index = cell_run_start(context, &location, run); index < end; index++) {
-      const record state = context->buffers.records[index];
-      const record_lanes b = record_splat(&state);
-      pair_geometry pair;
-      pair_measure(sph, &a, &b, &pair);
-      const float weight = lanes_first(pair_kernel_value(sph, &pair)) * sph.constants->kernel_scale;
-      if (record_is_wall(&state)) {
-        sums.wall += weight;
-      } else if (weight > 0) {
-        sums.fluid += weight;
-        sums.pressure += weight * lanes_first(pressure_extrapolate(sph, &pair, NULL));
-        if (lanes_first(material_property(sph, sph.constants->relative_density, tag_of(b.pressure_term))) < densest_gas)
-          sums.gas += weight;
-        UNROLLED
-        for (int axis = 0; axis < 3; axis++) sums.velocity[axis] += weight * state.velocity[axis];
-      }
-    }
-  }
-  return sums;
+/* The share of the space between the walls that liquid fills. It is a half on the free surface. */
+SHARED_INLINE float gauge_liquid(const point_sums *sums) {
+  return sums->wall > GAUGE_BURIED ? 0 : (sums->fluid - sums->gas) / (1 - sums->wall);
 }
 
-/* 0 to 1. The surface is where fluid fills half of the space that walls leave; a lone drop never fills a quarter. */
-SHARED_INLINE float sensor_wetness(const point_sums *sums, float wet) {
-  const float inside_wall = 0.9F;
-  if (sums->wall > inside_wall) return 0;
-  const float wetness = 2 * wet / (1 - sums->wall) - 0.5F;
-  return MIN(MAX(wetness, 0), 1);
-}
-
-/* Item: a sensor point. A probe's p / rho0 and velocity are over c0^2. */
-SHARED_INLINE void read_sensor_points(const kernel_context *context, const step_conditions *conditions, uint32_t item) {
-  const sensor_point *point = &context->buffers.sensor_points[item];
-  const point_sums sums = sensor_interpolate(context, sph_of(context, conditions, ANY_TERMS), point);
-  if (sums.fluid == 0) return;
-  if (!point->is_probe) {
-    sums_add(context, point->sum, exact_term(sensor_wetness(&sums, sums.fluid - sums.gas)));
-    return;
-  }
-  /* Above the surface the hydrostatic continuation would read as suction, and a wall feels none. */
-  const bool is_in_open_water = sensor_wetness(&sums, sums.fluid) >= 0.5F && sums.wall < 0.25F;
-  const float pressure = is_in_open_water ? sums.pressure : MAX(sums.pressure, 0);
-  const double scale = 1.0 / sums.fluid / context->physics.sound_speed_squared;
-  sums_add(context, point->sum + SUM_PRESSURE, exact_term(pressure * scale));
+/* Over a half where the wire runs through a solid, but not where it runs along one. There the wall is all on one side,
+ * with a first moment of a tenth of the support if the wire is on its face. */
+SHARED_INLINE float gauge_solid(sph_context sph, const point_sums *sums, const float up[3]) {
+  const float side_weight = 7;
+  float squared = 0, along = 0;
   UNROLLED
-  for (uint32_t axis = 0; axis < 3; axis++)
-    sums_add(context, point->sum + SUM_VELOCITY + axis, exact_term(sums.velocity[axis] * scale));
+  for (int axis = 0; axis < 3; axis++) {
+    const float offset = sums->wall_offset[axis] * sph.constants->minus_inverse_support;
+    squared += offset * offset;
+    along += offset * up[axis];
+  }
+  const float solid = sums->wall - side_weight * sqrtf(MAX(squared - along * along, 0));
+  return sums->wall > GAUGE_BURIED ? sums->wall : solid;
+}
+
+/* Only values near a half place a boundary. Cutting off the others makes most readings equal to their neighbours. */
+SHARED_INLINE float gauge_saturate(float share) { return MIN(MAX(share, 0.15F), 0.85F); }
+
+SHARED_INLINE wire_reading gauge_read(const kernel_context *context, sph_context sph, const sensor_point *point,
+                                      const point_sums *sums) {
+  float up[3], weight = 0;
+  UNROLLED
+  for (int axis = 0; axis < 3; axis++) {
+    up[axis] = point->body == NO_BODY ? (float)(axis == 2) : (float)context->buffers.bodies[point->body].axes[axis][2];
+    weight -= sums->density * sph.conditions->gravity[axis] * up[axis];
+  }
+  const float liquid = gauge_liquid(sums), solid = gauge_solid(sph, sums, up);
+  const bool has_head = liquid > 0.5F && solid > 0 && weight > 0;
+  const wire_reading reading = {gauge_saturate(liquid), gauge_saturate(solid), has_head ? sums->pressure / weight : 0};
+  return reading;
+}
+
+/* Item: a sensor point. A gauge's keeps its reading, and the others add theirs to their sums. */
+SHARED_INLINE void read_sensor_points(const kernel_context *context, const step_conditions *conditions, uint32_t item) {
+  sensor_point *point = &context->buffers.sensor_points[item];
+  const sph_context sph = sph_of(context, conditions, ANY_TERMS);
+  const point_sums sums = sensor_interpolate(context, sph, point);
+  if (point->kind == POINT_OF_PROBE) {
+    probe_read(context, sph, point, &sums);
+  } else if (point->kind == POINT_OF_GAUGE) {
+    point->reading = gauge_read(context, sph, point, &sums);
+  } else {
+    const float wetness = 2 * gauge_liquid(&sums) - 0.5F;
+    sums_add(context, point->sum, exact_term(MIN(MAX(wetness, 0), 1)));
+  }
 }
 
 typedef struct {

@@ -25,7 +25,7 @@ typedef struct {
   size_t mooring_count;
   mooring_spec *moorings;
 
-  double particle_count;
+  double particle_count, volume;
   double min[3], max[3]; /* the bounds of its particles' cubes at the start, from the centre of mass */
   double radius;         /* to the farthest corner of those */
   double mobility;       /* the greatest floating_mobility() within them */

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "case/load.h"
 #include "case/sections/shape_hints.h"
+#include "geometry/lattice/mass.h"
 #include "physics/time_step.h"
 #include "plan/estimates.h"
 #include "plan/refusal.h"
@@ -29,12 +30,11 @@ enum { BODIES_ON_SCREEN = 8 };
 static void log_body(const simulation_case *setup, const body_spec *body) {
   const floating_spec *spec = &body->floating;
   const int dimensions = setup->geometry.dimensions;
-  const double volume = spec->particle_count * pow(setup->geometry.deltap, dimensions);
   (body < setup->bodies + BODIES_ON_SCREEN ? log_info : log_to_file)(
       "Body %s: %.0f particles, %.6g m%d, %.6g kg%s (%.5g kg/m3), centre of mass (%.9g, %.9g, %.9g) m, inertia (%.5g, "
       "%.5g, %.5g) kg m%s",
-      body->name, spec->particle_count, volume, dimensions, spec->mass, dimensions == 2 ? "/m" : "",
-      spec->mass / volume, body->reference[0], body->reference[1], body->reference[2],
+      body->name, spec->particle_count, spec->volume, dimensions, spec->mass, dimensions == 2 ? "/m" : "",
+      spec->mass / spec->volume, body->reference[0], body->reference[1], body->reference[2],
       dimensions == 2 ? 0 : spec->inertia.at[0][0], spec->inertia.at[1][1],
       dimensions == 2 ? 0 : spec->inertia.at[2][2], dimensions == 2 ? "" : "2");
 }
@@ -183,16 +183,20 @@ void plan_log(const run_plan *plan) {
 
 void plan_log_shapes(const simulation_case *setup, const case_census *census, log_function *log) {
   const scene_geometry *geometry = &setup->geometry;
+  scene_sites scene = case_scene_make(setup);
+  site_fitter *fitter = fitter_make(&scene);
   for (size_t s = 0; s < geometry->shape_count; s++) {
     if (geometry->shapes[s].role == ROLE_VOID) continue;
     const uint64_t count = census->shape_particles[s];
+    const double cubes = (double)count + mass_fitted_growth(&scene, fitter, (uint32_t)s);
     double min[3], max[3];
     shape_nominal_bounds(&geometry->shapes[s], geometry->dimensions, min, max);
     log("%s: %s %s particles, %.6g %s, within %s", shape_label(geometry, s).text, text_count(count).text,
-        geometry->shapes[s].role == ROLE_FLUID ? "fluid" : "wall",
-        (double)count * pow(geometry->deltap, geometry->dimensions), geometry->dimensions == 3 ? "m3" : "m2",
-        span_text(min, max, geometry->dimensions).text);
+        geometry->shapes[s].role == ROLE_FLUID ? "fluid" : "wall", cubes * pow(geometry->deltap, geometry->dimensions),
+        geometry->dimensions == 3 ? "m3" : "m2", span_text(min, max, geometry->dimensions).text);
   }
+  fitter_release(fitter);
+  scene_sites_release(&scene);
   gauge_site *sites = sensor_gauge_sites(setup);
   for (size_t g = 0; g < setup->gauge_count; g++)
     log("gauge \"%s\": its bed is at z = %.7g", setup->gauges[g].name, sites[g].bed);

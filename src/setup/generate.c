@@ -38,7 +38,7 @@ static float density_deviation_at(generator *maker, const fluid_stratum *stratum
   const int64_t layer = stratum->top - height;
   cached_depth *cached = &maker->depths[(layer + (int64_t)stratum->fluid * CACHED_DEPTHS / MAX_FLUIDS) % CACHED_DEPTHS];
   if (cached->layer != layer || cached->fluid != stratum->fluid || cached->pressure_above != stratum->pressure) {
-    const double pressure = initial_pressure_at_rest(maker->setup, stratum, height);
+    const double pressure = initial_pressure_at_rest(maker->setup, stratum, (double)height);
     *cached = (cached_depth){layer, stratum->pressure, stratum->fluid,
                              (float)model_density_deviation_at(&maker->setup->model.fluids[stratum->fluid], pressure)};
   }
@@ -68,15 +68,16 @@ static void place(const generator *maker, int axis, int64_t site, particle *item
   item->state.position[axis] = (uint32_t)item->reference[axis];
 }
 
-/* The reference position stays on the site, whose line the plan has counted it on. */
-static void fit(const generator *maker, const shape_spec *shape, const int64_t site[3], particle *item) {
+/* The reference position stays on the site, whose line the plan has counted it on. Moves `at` to where the particle's
+ * formulas are taken. */
+static void fit(const generator *maker, const shape_spec *shape, const int64_t site[3], particle *item, double at[3]) {
   const physics_model *model = &maker->setup->model;
-  double shift[3];
-  fitter_shift(maker->fitter, site, shift);
-  placement_shift(maker->grid, shift, model->deltap, item);
-  if (shape->role != ROLE_FLUID || model->periodic[2]) return;
-  item->state.density_deviation +=
-      (float)(fmin(model->gravity[2], 0) * shift[2] * model->deltap / pow(model->fluids[shape->fluid].sound_speed, 2));
+  const fitted_site fitted = fitter_place(maker->fitter, site);
+  placement_shift(maker->grid, fitted.shift, model->deltap, item);
+  item->state.density_deviation += shape->role == ROLE_FLUID
+                                       ? initial_density_change(model, shape->fluid, fitted.shift[2])
+                                       : (float)(fitted.volume - 1);
+  for (int a = 0; a < 3 && model->scheme == SCHEME_STANDARD; a++) at[a] += fitted.shift[a];
 }
 
 static void fill_span(generator *maker, int64_t i, int64_t j, const column_patch *patch, const site_span *span) {
@@ -95,9 +96,10 @@ static void fill_span(generator *maker, int64_t i, int64_t j, const column_patch
     *made = item;
     place(maker, 2, k, made);
     if (is_fluid) made->state.density_deviation = density_deviation_at(maker, &stratum, k);
-    if (maker->fitter) fit(maker, shape, (int64_t[]){i, j, k}, made);
+    double at[3] = {(double)i, (double)j, (double)k};
+    if (maker->fitter) fit(maker, shape, (int64_t[]){i, j, k}, made, at);
     if (has_formulas && maker->status == SPUME_OK)
-      maker->status = initial_apply_formulas(maker->setup, shape, &stratum, (int64_t[]){i, j, k}, &made->state);
+      maker->status = initial_apply_formulas(maker->setup, shape, &stratum, at, &made->state);
     if (maker->batched == STAGING_PARTICLES) flush(maker);
   }
 }

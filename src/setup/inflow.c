@@ -17,16 +17,17 @@ typedef struct {
 } layer_maker;
 
 static void add_site(layer_maker *maker, const fluid_stratum *stratum, const int64_t at[3]) {
-  const double pressure = initial_pressure_at_rest(maker->setup, stratum, at[2]);
+  const double pressure = initial_pressure_at_rest(maker->setup, stratum, (double)at[2]);
   inflow_site *site = &maker->layer.sites[maker->layer.count++];
   site->index = placement_index(&maker->inlet->inlet.rear, at);
   site->density_deviation = (float)model_density_deviation_at(&maker->setup->model.fluids[stratum->fluid], pressure);
-  double shift[3] = {0};
-  if (maker->fitter) fitter_shift(maker->fitter, at, shift);
-  shift[maker->inlet->axis] = 0;
+  fitted_site place = maker->fitter ? fitter_place(maker->fitter, at) : (fitted_site){0};
+  place.shift[maker->inlet->axis] = 0;
+  if (maker->setup->model.scheme == SCHEME_STANDARD)
+    site->density_deviation += initial_density_change(&maker->setup->model, stratum->fluid, place.shift[2]);
   for (int axis = 0; axis < 3; axis++) {
     point_row fitted = maker->rows[axis];
-    fitted.start += shift[axis] * fitted.spacing;
+    fitted.start += place.shift[axis] * fitted.spacing;
     site->position[axis] = point_row_units(&fitted, at[axis]);
   }
 }

@@ -18,9 +18,14 @@ fluid_stratum initial_stratum(const simulation_case *setup, const column_patch *
   return stratum;
 }
 
-double initial_pressure_at_rest(const simulation_case *setup, const fluid_stratum *stratum, int64_t height) {
-  const double depth = ((double)(stratum->top - height) - 0.5) * setup->geometry.deltap;
+double initial_pressure_at_rest(const simulation_case *setup, const fluid_stratum *stratum, double height) {
+  const double depth = ((double)stratum->top - height - 0.5) * setup->geometry.deltap;
   return model_hydrostatic_pressure(&setup->model, stratum->fluid, stratum->pressure, depth);
+}
+
+float initial_density_change(const physics_model *model, int fluid, double rise) {
+  if (model->periodic[2]) return 0;
+  return (float)(fmin(model->gravity[2], 0) * rise * model->deltap / pow(model->fluids[fluid].sound_speed, 2));
 }
 
 /* Adds the key, the value and the point to the last message. */
@@ -79,9 +84,9 @@ static spume_status apply_at(const simulation_case *setup, const shape_spec *sha
 }
 
 spume_status initial_apply_formulas(const simulation_case *setup, const shape_spec *shape, const fluid_stratum *stratum,
-                                    const int64_t site[3], record *state) {
-  const double resting = shape->pressure ? initial_pressure_at_rest(setup, stratum, site[2]) : 0;
-  return apply_at(setup, shape, (double[]){(double)site[0], (double)site[1], (double)site[2]}, resting, state);
+                                    const double at[3], record *state) {
+  const double resting = shape->pressure ? initial_pressure_at_rest(setup, stratum, at[2]) : 0;
+  return apply_at(setup, shape, at, resting, state);
 }
 
 spume_status initial_apply_file(const simulation_case *setup, const shape_spec *shape, const cloud_point *point,

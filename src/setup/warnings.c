@@ -133,9 +133,11 @@ static void warn_of_rounding(const simulation_case *setup, const scene_sites *sc
   if (isnan(stated)) return;
   scene_sites alone = scene_sites_make_alone(scene, number);
   mass_moments spread = mass_moments_about(&alone.shapes->bounds);
-  mass_moments_add_shape(&spread, &alone, 0, 1);
+  site_fitter *fitter = fitter_make(&alone);
+  mass_moments_add_shape(&spread, &alone, fitter, 0, 1);
+  fitter_release(fitter);
   scene_sites_release(&alone);
-  const double surplus = spread.count * pow(geometry->deltap, geometry->dimensions) / stated - 1;
+  const double surplus = spread.volume * pow(geometry->deltap, geometry->dimensions) / stated - 1;
   if (fabs(surplus) <= NOTABLE_ROUNDING) return;
   log_warning("body_volume",
               "%s: the particles of the floating %s fill %.1f%% %s than its volume. With a density, its mass is off by "

@@ -62,9 +62,8 @@ static void add_patch(void *context, const column_patch *patch) {
   stack_find_walls(&walk->stack, patch->first[0], patch->first[1]);
   walk->sum += (double)walk->stack.walls.count;
   for (const site_span *span = patch->spans; span < patch->spans + patch->span_count; span++) {
-    double shift[3];
-    fitter_shift(walk->fitter, (int64_t[]){patch->first[0], patch->first[1], span->first}, shift);
-    walk->sum += span->shape + fabs(shift[0]) + fabs(shift[1]) + fabs(shift[2]);
+    const fitted_site site = fitter_place(walk->fitter, (int64_t[]){patch->first[0], patch->first[1], span->first});
+    walk->sum += span->shape + fabs(site.shift[0]) + fabs(site.shift[1]) + fabs(site.shift[2]);
   }
 }
 

@@ -88,8 +88,9 @@ static void assert_same(harvest expected, harvest found) {
 START_TEST(particles_do_not_depend_on_ranks_linearization_or_origin) {
   log_set_enabled(false);
   shape_spec home_shapes[RANDOM_SHAPES], far_shapes[RANDOM_SHAPES];
-  const simulation_case home = case_of(random_geometry((uint64_t)_i, 2 + _i % 2, (double[3]){0}, home_shapes));
-  const simulation_case far = case_of(random_geometry((uint64_t)_i, 2 + _i % 2, UTM, far_shapes));
+  simulation_case home = case_of(random_geometry((uint64_t)_i, 2 + _i % 2, (double[3]){0}, home_shapes));
+  simulation_case far = case_of(random_geometry((uint64_t)_i, 2 + _i % 2, UTM, far_shapes));
+  home.geometry.has_wall_volumes = far.geometry.has_wall_volumes = _i % 6 < 4;
   const harvest expected = generate_all(&home, NULL, 1);
   const int ranks[] = {1, 2, 3, 7};
   for (size_t l = 0; l < COUNT_OF(LINEARIZATIONS); l++)

@@ -51,7 +51,7 @@ const key_spec MOORING_KEYS[] = {
 static const double MAX_COLUMNS = 2e7; /* of one shape: a second or two to weigh */
 
 /* Weighs each particle by its density, or by 1 if the body has a mass. */
-static spume_status spread_body(const parsed_case *parsed, const scene_sites *scene, size_t first,
+static spume_status spread_body(const parsed_case *parsed, const scene_sites *scene, site_fitter *fitter, size_t first,
                                 mass_moments *spread) {
   const uint32_t *bodies = parsed->setup.shape_bodies;
   const double usual = isnan(parsed->shapes[first].floating.density) ? 1 : parsed->shapes[first].floating.density;
@@ -65,7 +65,7 @@ static spume_status spread_body(const parsed_case *parsed, const scene_sites *sc
                         "seen from above, this covers %.3g particles, and a floating shape may cover %g. Check its "
                         "units, or raise deltap",
                         columns, MAX_COLUMNS);
-    mass_moments_add_shape(spread, scene, (uint32_t)shape,
+    mass_moments_add_shape(spread, scene, fitter, (uint32_t)shape,
                            isnan(entry->floating.density) ? usual : entry->floating.density);
     if (spread->count == before)
       return REFUSE_KEY(NULL,
@@ -134,14 +134,15 @@ static void find_corner(const floating_spec *body, int corner, double arm[3]) {
   for (int axis = 0; axis < 3; axis++) arm[axis] = corner >> axis & 1 ? body->max[axis] : body->min[axis];
 }
 
-static spume_status weigh(parsed_case *parsed, const scene_sites *scene, size_t shape) {
+static spume_status weigh(parsed_case *parsed, const scene_sites *scene, site_fitter *fitter, size_t shape) {
   const shape_entry *entry = parsed->shapes + shape;
   const scene_geometry *geometry = &parsed->setup.geometry;
   body_spec *body = &parsed->setup.bodies[parsed->setup.shape_bodies[shape]];
   floating_spec *spec = &body->floating;
   mass_moments spread;
-  TRY(spread_body(parsed, scene, shape, &spread));
+  TRY(spread_body(parsed, scene, fitter, shape, &spread));
   spec->particle_count = spread.count;
+  spec->volume = spread.volume * pow(geometry->deltap, geometry->dimensions);
   spec->mass =
       isnan(entry->floating.mass) ? spread.mass * pow(geometry->deltap, geometry->dimensions) : entry->floating.mass;
   spec->inertia = inertia_of(&spread, spec->mass, geometry);
@@ -161,9 +162,11 @@ static spume_status weigh(parsed_case *parsed, const scene_sites *scene, size_t 
 
 static spume_status resolve_masses(parsed_case *parsed) {
   scene_sites scene = scene_sites_make(&parsed->setup.geometry);
+  site_fitter *fitter = fitter_make(&scene);
   spume_status status = SPUME_OK;
   for (size_t shape = 0; shape < parsed->shape_count && status == SPUME_OK; shape++)
-    if (shape_entry_starts_body(&parsed->shapes[shape])) status = weigh(parsed, &scene, shape);
+    if (shape_entry_starts_body(&parsed->shapes[shape])) status = weigh(parsed, &scene, fitter, shape);
+  fitter_release(fitter);
   scene_sites_release(&scene);
   return status;
 }

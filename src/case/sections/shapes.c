@@ -257,6 +257,7 @@ spume_status resolve_geometry(parsed_case *parsed) {
   parsed->setup.geometry = (scene_geometry){.dimensions = model->dimensions,
                                             .deltap = model->deltap,
                                             .wall_layers = model_wall_layers(model),
+                                            .has_wall_volumes = model->scheme == SCHEME_STANDARD,
                                             .shapes = heap_allocate(parsed->shape_count, sizeof(shape_spec))};
   shape_source *sources = heap_allocate(parsed->shape_count, sizeof *sources);
   void *store = NULL;

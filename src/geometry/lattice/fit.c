@@ -4,136 +4,28 @@
 #include "base/heap.h"
 #include "base/portable.h"
 #include "base/vector.h"
-#include "geometry/lattice/walk.h"
-#include "geometry/mesh/lattice_mesh.h"
-#include "geometry/terrain/terrain.h"
+#include "geometry/lattice/lookup.h"
+#include "geometry/lattice/surface.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-/* In spacings. */
-static const double SCAN_STEP = 0.125, PRECISION = 1e-8, SIDE_STEP = 1e-3, SAME_FACE = 1e-3, CLIFF = 1e6;
-
-static bool is_solid_mesh(const shape_sites *shape) {
-  return shape->spec->mesh && shape->spec->mesh->form == MESH_SOLID;
-}
-
-/* Negative inside the solid. For a solid mesh only its sign has a meaning. */
-static double solid_distance(const shape_sites *shape, const double at[3]) {
-  const shape_spec *spec = shape->spec;
-  if (spec->cloud) return 1;
-  if (spec->mesh) return !is_solid_mesh(shape) ? sheet_distance(spec->mesh, at) : mesh_holds(spec->mesh, at) ? -1 : 1;
-  if (spec->kind == SHAPE_LAKE)
-    return at[2] + 0.5 - (spec->max[2] - shape->geometry->origin[2]) / shape->geometry->deltap;
-  if (!spec->terrain) return shape_distance(shape, at);
-  const terrain_ground ground = terrain_ground_at(shape->geometry, spec, at);
-  return ground.kind == GROUND_SURFACE ? at[2] - ground.height : ground.kind == GROUND_BARRIER ? -CLIFF : NAN;
-}
-
-typedef struct {
-  const shape_sites *shape;
-  double at[3];
-  int axis;
-} probe_line;
-
-/* 1 inside, 0 outside, and -1 where a terrain has no ground. */
-static int side_at(const probe_line *line, double distance) {
-  double at[3] = {line->at[0], line->at[1], line->at[2]};
-  at[line->axis] += distance;
-  const double signed_distance = solid_distance(line->shape, at);
-  if (isnan(signed_distance)) return -1;
-  return (signed_distance < 0) != (line->shape->spec->fill == FILL_OUTSIDE) && shape_where_holds(line->shape, at);
-}
-
-/* The crossing between two distances, or NaN if they are on the same side. */
-static double bisect(const probe_line *line, double one, double other) {
-  const int side = side_at(line, one);
-  if (side + side_at(line, other) != 1) return NAN;
-  while (fabs(other - one) > PRECISION) {
-    const double middle = (one + other) / 2;
-    *(side_at(line, middle) == side ? &one : &other) = middle;
-  }
-  return (one + other) / 2;
-}
-
-/* From the crossings of the lines beside this one, which works for a formula as for any solid. */
-static void find_normal(const probe_line *line, surface_hit *hit) {
-  const double low = hit->distance - SCAN_STEP / 2, high = hit->distance + SCAN_STEP / 2;
-  for (int a = 0; a < 3; a++) {
-    hit->normal[a] = a == line->axis;
-    if (a == line->axis || (a == 1 && line->shape->geometry->dimensions == 2)) continue;
-    for (int sign = 1; sign >= -1; sign -= 2) {
-      probe_line beside = *line;
-      beside.at[a] += sign * SIDE_STEP;
-      const double slope = (bisect(&beside, low, high) - hit->distance) / (sign * SIDE_STEP);
-      if (isnan(slope)) continue;
-      hit->normal[a] = -slope;
-      break;
-    }
-  }
-}
-
-static void face_outwards(surface_hit *hit, int axis, bool is_inside_below) {
-  const double sign = (hit->normal[axis] > 0) == is_inside_below ? 1 : -1;
-  for (int a = 0; a < 3; a++) hit->normal[a] *= sign;
-  vector_normalize(hit->normal);
-}
-
-static bool scan(const probe_line *line, double max_distance, surface_hit *hit) {
-  const int side = side_at(line, 0);
-  for (int step = 0; step * SCAN_STEP < max_distance && side >= 0; step++) {
-    const double near = step * SCAN_STEP, far = fmin(near + SCAN_STEP, max_distance);
-    const double up = side_at(line, far) == side ? NAN : bisect(line, near, far);
-    const double down = side_at(line, -far) == side ? NAN : bisect(line, -near, -far);
-    if (isnan(up) && isnan(down)) continue;
-    const bool is_up = isnan(down) || up <= -down;
-    hit->distance = is_up ? up : down;
-    find_normal(line, hit);
-    face_outwards(hit, line->axis, is_up == side);
-    return true;
-  }
-  return false;
-}
-
-static bool cast(const probe_line *line, double max_distance, surface_hit *hit) {
-  const shape_spec *spec = line->shape->spec;
-  size_t count;
-  mesh_crossing *crossings = mesh_crossings(spec->mesh, line->at, line->axis, &count);
-  bool was_inside = false, is_found = false;
-  for (size_t c = 0; c < count; c++) {
-    const bool touches_next = c + 1 < count && crossings[c + 1].at - crossings[c].at < SAME_FACE;
-    if (touches_next || (crossings[c].winding != 0) == was_inside) continue;
-    was_inside = !was_inside;
-    const double distance = crossings[c].at - line->at[line->axis], *normal = crossings[c].normal;
-    if (fabs(distance) > max_distance) continue;
-    *hit = (surface_hit){distance, {normal[0], line->shape->geometry->dimensions == 2 ? 0 : normal[1], normal[2]}};
-    face_outwards(hit, line->axis, was_inside == (spec->fill == FILL_OUTSIDE));
-    max_distance = fabs(distance), is_found = true;
-  }
-  free(crossings);
-  return is_found;
-}
-
-bool shape_surface_along(const shape_sites *shape, const double at[3], int axis, double max_distance,
-                         surface_hit *hit) {
-  const probe_line line = {shape, {at[0], at[1], at[2]}, axis};
-  return (is_solid_mesh(shape) && !shape->spec->where ? cast : scan)(&line, max_distance, hit);
-}
-
-enum { SIDEWAYS_TAPER = 7, COLUMN_TILE = 32, CACHED_FACES = 1 << 14 };
+enum { SIDEWAYS_TAPER = 7, CACHED_FACES = 1 << 14 };
 enum { MEDIUM_NONE = -2, MEDIUM_WALL = -1 }; /* or else a fluid's number */
 
-static const double MAX_COMPRESSION = 0.08;
+/* Of the water between two walls. With wall volumes it is more, as a face that stops short costs the wall volume. */
+static const double MAX_COMPRESSION = 0.08, MAX_COMPRESSION_WITH_VOLUMES = 0.25;
+
+/* The fluid sees this many cells of a wall's row. A face's shift ends within twice as many, so the row's other face
+ * matters only in a row that is shorter than LONG_ROW. */
+enum { SEEN_CELLS = 3, LONG_ROW = 3 * SEEN_CELLS };
+
+/* Only a splinter that is thinner than the spacing comes to these. */
+static const double MAX_VOLUME_CHANGE = 0.8, MAX_LEAN = 1.5;
 
 /* Per spacing. Rounding shifts to these steps removes the rounding error of the coordinates, so a case gives the same
  * bits wherever it lies. */
 static const double SHIFT_STEPS = 1024;
-
-typedef struct {
-  int64_t at[2];
-  bool is_cached;
-  run_list spans;
-} cached_column;
 
 /* Where the bounds of fitted shapes come near a column. */
 typedef struct {
@@ -144,18 +36,24 @@ typedef struct {
 } column_surroundings;
 
 typedef struct {
+  double shift;  /* up the axis; NaN if no fitted surface lies there */
+  double weight; /* the axis's share of the surface, which the shift includes */
+} face_move;
+
+typedef struct {
   int64_t site[3];
   int direction; /* 1 + 2 axis + side; 0 if unused */
-  double shift;
+  face_move move;
 } cached_face;
 
 struct site_fitter {
   const scene_sites *scene;
+  bool has_volumes;
   size_t first_wall; /* the shapes before it carve nothing */
   shape_tree fitted; /* the shapes whose surfaces may be followed */
   shape_list found;  /* scratch */
   column_surroundings last;
-  cached_column columns[COLUMN_TILE][COLUMN_TILE];
+  site_lookup sites;
   cached_face faces[CACHED_FACES];
 };
 
@@ -178,39 +76,23 @@ site_fitter *fitter_make(const scene_sites *scene) {
   }
   if (!has_surface || has_file_fluid) return NULL;
   site_fitter *fitter = heap_allocate(1, sizeof *fitter);
-  fitter->scene = scene, fitter->first_wall = first_wall;
+  fitter->scene = fitter->sites.scene = scene, fitter->first_wall = first_wall;
+  fitter->has_volumes = scene->shapes->geometry->has_wall_volumes;
   fitter->fitted = shape_tree_make(scene->shapes, scene->shape_count, has_fitted_surface);
   return fitter;
 }
 
 void fitter_release(site_fitter *fitter) {
   if (!fitter) return;
-  for (int k = 0; k < COLUMN_TILE * COLUMN_TILE; k++)
-    free(fitter->columns[k / COLUMN_TILE][k % COLUMN_TILE].spans.items);
+  lookup_release(&fitter->sites);
   shape_tree_release(&fitter->fitted);
   free(fitter->found.numbers);
   free(fitter->last.beside.items);
   free(fitter);
 }
 
-static void keep_spans(void *context, const column_patch *patch) {
-  run_list *spans = context;
-  spans->items = heap_reserve(spans->items, &spans->capacity, patch->span_count, sizeof *spans->items);
-  memcpy(spans->items, patch->spans, patch->span_count * sizeof *spans->items);
-  spans->count = patch->span_count;
-}
-
-/* NULL for an empty site. Valid until a column a whole tile away is asked for. */
-static const site_span *span_holding(site_fitter *fitter, const int64_t site[3]) {
-  cached_column *column = &fitter->columns[(uint64_t)site[0] % COLUMN_TILE][(uint64_t)site[1] % COLUMN_TILE];
-  if (!column->is_cached || column->at[0] != site[0] || column->at[1] != site[1]) {
-    *column = (cached_column){{site[0], site[1]}, true, column->spans};
-    column->spans.count = 0;
-    const site_box *all = &fitter->scene->bounds;
-    const site_box region = {{site[0], site[1], all->first[2]}, {site[0] + 1, site[1] + 1, all->end[2]}};
-    scene_sites_visit(fitter->scene, &region, keep_spans, &column->spans);
-  }
-  return run_list_find(&column->spans, site[2]);
+static bool has_axis(const site_fitter *fitter, int axis) {
+  return axis != 1 || fitter->scene->shapes->geometry->dimensions == 3;
 }
 
 static int medium_of(const site_fitter *fitter, const site_span *span) {
@@ -219,30 +101,38 @@ static int medium_of(const site_fitter *fitter, const site_span *span) {
   return shape->role == ROLE_WALL ? MEDIUM_WALL : shape->fluid;
 }
 
-/* Nearly all goes to the axis nearest the normal, and the weights add up to one. A face of a polyhedron that is square
- * to the lattice keeps its sites, as a box's does. */
-static double weight_along(const shape_spec *shape, const double normal[3], int axis) {
+static int medium_at(site_fitter *fitter, const int64_t site[3]) {
+  return medium_of(fitter, lookup_site(&fitter->sites, site));
+}
+
+/* Most goes to the axis nearest the normal, and the weights add up to one. Volumes need them to change slowly along a
+ * curved surface. A face of a polyhedron that is square to the lattice keeps its sites, as a box's does. */
+static double weight_along(const site_fitter *fitter, const shape_spec *shape, const double normal[3], int axis) {
   const bool is_polyhedron =
       !shape->where && (shape->mesh || shape->kind == SHAPE_PLANE || shape_is_box_or_tank(shape));
   if (is_polyhedron && fabs(normal[axis]) > 1 - 1e-10) return 0;
-  return pow(normal[axis], 16) / (pow(normal[0], 16) + pow(normal[1], 16) + pow(normal[2], 16));
+  const double power = fitter->has_volumes ? 4 : 16;
+  return pow(normal[axis], power) / (pow(normal[0], power) + pow(normal[1], power) + pow(normal[2], power));
 }
 
 /* The most that a face may move into the water. In a narrow gap a full shift would press particles into the walls. */
 static double max_shift_into_fluid(site_fitter *fitter, const int64_t wall[3], int axis, int sign) {
   int64_t site[3] = {wall[0], wall[1], wall[2]};
-  for (int gaps = 1; gaps * MAX_COMPRESSION < 1; gaps++) {
+  const double compression = fitter->has_volumes ? MAX_COMPRESSION_WITH_VOLUMES : MAX_COMPRESSION;
+  for (int gaps = 1; gaps * compression < 1; gaps++) {
     site[axis] += sign;
-    const int medium = medium_of(fitter, span_holding(fitter, site));
-    if (medium == MEDIUM_WALL) return gaps * MAX_COMPRESSION / 2;
+    const int medium = medium_at(fitter, site);
+    if (medium == MEDIUM_WALL) return gaps * compression / 2;
     if (medium == MEDIUM_NONE) break;
   }
   return 0.5;
 }
 
+static double rounded(double value) { return round(value * SHIFT_STEPS) / SHIFT_STEPS; }
+
 /* The surface is the wall's own, or that of a later shape which has carved it. */
-static double find_face_shift(site_fitter *fitter, const int64_t wall[3], int axis, int sign) {
-  const uint32_t own = span_holding(fitter, wall)->shape;
+static face_move find_face_move(site_fitter *fitter, const int64_t wall[3], int axis, int sign) {
+  const uint32_t own = lookup_site(&fitter->sites, wall)->shape;
   double between[3] = {(double)wall[0], (double)wall[1], (double)wall[2]};
   between[axis] += sign / 2.0;
   const site_box around = site_box_around(wall, 1);
@@ -255,25 +145,42 @@ static double find_face_shift(site_fitter *fitter, const int64_t wall[3], int ax
     const shape_sites *shape = &fitter->scene->shapes[near->numbers[k]];
     const bool is_own = near->numbers[k] == own;
     surface_hit hit;
-    if (has_fitted_surface(shape) && shape_surface_along(shape, between, axis, 0.5 + 1e-3, &hit) &&
-        (hit.normal[axis] * sign > 0) == is_own)
-      return sign * fmax(fmin(sign * hit.distance, max_shift_into_fluid(fitter, wall, axis, sign)), -0.5) *
-             weight_along(shape->spec, hit.normal, axis);
+    if (!has_fitted_surface(shape) || !shape_surface_along(shape, between, axis, 0.5 + 1e-3, &hit) ||
+        (hit.normal[axis] * sign > 0) != is_own)
+      continue;
+    const double growth = fmax(fmin(sign * hit.distance, max_shift_into_fluid(fitter, wall, axis, sign)), -0.5);
+    const double weight = weight_along(fitter, shape->spec, hit.normal, axis);
+    return (face_move){rounded(sign * growth * weight), rounded(weight)};
   }
-  return NAN;
+  return (face_move){NAN, 0};
 }
 
-/* How far the face of a wall's site on the side `sign` must move; NaN if no fitted surface lies there. */
-static double face_shift(site_fitter *fitter, const int64_t wall[3], int axis, int sign) {
+/* Of the face of a wall's site on the side `sign`. */
+static face_move face_move_of(site_fitter *fitter, const int64_t wall[3], int axis, int sign) {
   const int direction = 1 + 2 * axis + (sign > 0);
   uint64_t hash = (uint64_t)direction;
   for (int a = 0; a < 3; a++) hash = hash_add(hash, (uint64_t)wall[a]);
   cached_face *face = &fitter->faces[hash % CACHED_FACES];
-  if (face->direction == direction && memcmp(face->site, wall, sizeof face->site) == 0) return face->shift;
-  const double shift = round(find_face_shift(fitter, wall, axis, sign) * SHIFT_STEPS) / SHIFT_STEPS;
-  *face = (cached_face){{wall[0], wall[1], wall[2]}, direction, shift};
-  return face->shift;
+  if (face->direction != direction || memcmp(face->site, wall, sizeof face->site) != 0)
+    *face = (cached_face){{wall[0], wall[1], wall[2]}, direction, find_face_move(fitter, wall, axis, sign)};
+  return face->move;
 }
+
+/* How many sites lie from this one to the first of another medium, which becomes `beyond`. The search gives up past
+ * `limit`. */
+static int64_t steps_to_end(site_fitter *fitter, const int64_t site[3], int axis, int sign, int64_t limit,
+                            int64_t beyond[3]) {
+  memcpy(beyond, site, 3 * sizeof *site);
+  const site_span *span = lookup_site(&fitter->sites, beyond);
+  const int medium = medium_of(fitter, span);
+  while (medium_of(fitter, span) == medium && llabs(beyond[axis] - site[axis]) <= limit) {
+    beyond[axis] = axis != 2 ? beyond[axis] + sign : sign > 0 ? span->end : span->first - 1;
+    span = lookup_site(&fitter->sites, beyond);
+  }
+  return llabs(beyond[axis] - site[axis]);
+}
+
+/* ---- Rows that shift their sites ---- */
 
 typedef struct {
   double steps, shift;
@@ -286,18 +193,13 @@ static row_end find_end(site_fitter *fitter, const int64_t site[3], int medium, 
   const int64_t limit = is_wall     ? fitter->scene->shapes->geometry->wall_layers + 1
                         : axis == 2 ? INT64_MAX
                                     : SIDEWAYS_TAPER;
-  int64_t beyond[3] = {site[0], site[1], site[2]};
-  const site_span *span = span_holding(fitter, beyond);
-  while (medium_of(fitter, span) == medium && llabs(beyond[axis] - site[axis]) <= limit) {
-    beyond[axis] = axis != 2 ? beyond[axis] + sign : sign > 0 ? span->end : span->first - 1;
-    span = span_holding(fitter, beyond);
-  }
-  const int64_t steps = llabs(beyond[axis] - site[axis]);
-  const int next = medium_of(fitter, span);
+  int64_t beyond[3];
+  const int64_t steps = steps_to_end(fitter, site, axis, sign, limit, beyond);
+  const int next = medium_at(fitter, beyond);
   row_end end = {(double)steps, NAN, next == MEDIUM_NONE};
-  if (steps <= limit && next == MEDIUM_WALL) end.shift = face_shift(fitter, beyond, axis, -sign);
+  if (steps <= limit && next == MEDIUM_WALL) end.shift = face_move_of(fitter, beyond, axis, -sign).shift;
   beyond[axis] -= sign;
-  if (steps <= limit && is_wall) end.shift = face_shift(fitter, beyond, axis, sign);
+  if (steps <= limit && is_wall) end.shift = face_move_of(fitter, beyond, axis, sign).shift;
   if (isnan(end.shift) && (!is_wall || (steps <= limit && next >= 0))) end.shift = 0;
   return end;
 }
@@ -312,10 +214,75 @@ static double row_shift(site_fitter *fitter, const int64_t site[3], int medium, 
   return low.shift * fmax(1 - low.steps / length, 0) + high.shift * fmax(1 - high.steps / length, 0);
 }
 
-static void rows_shift(site_fitter *fitter, const int64_t site[3], int medium, int first_axis, double shift[3]) {
+/* ---- Rows of wall cells that have volumes ---- */
+
+typedef struct {
+  double cells; /* between the site's cell and the face */
+  face_move move;
+  bool is_free; /* the row may as well go on */
+} wall_end;
+
+/* No water meets the back of a wall's layers, so that may move with the front. A body's must not, to keep its volume.
+ */
+static bool has_free_back(const shape_spec *shape) {
+  return !shape->floats && (shape->fill != FILL_SOLID || shape->kind == SHAPE_TANK || shape->kind == SHAPE_PLANE ||
+                            shape->kind == SHAPE_TERRAIN);
+}
+
+static wall_end find_wall_end(site_fitter *fitter, const int64_t site[3], int axis, int sign) {
+  int64_t last[3];
+  const int64_t steps = steps_to_end(fitter, site, axis, sign, LONG_ROW - 1, last);
+  if (steps >= LONG_ROW) return (wall_end){.is_free = true};
+  const bool is_dry = medium_at(fitter, last) == MEDIUM_NONE;
+  last[axis] -= sign;
+  const wall_end end = {(double)(steps - 1), face_move_of(fitter, last, axis, sign), false};
+  if (!isnan(end.move.shift)) return end;
+  const shape_spec *shape = fitter->scene->shapes[lookup_site(&fitter->sites, last)->shape].spec;
+  return (wall_end){.cells = end.cells, .is_free = is_dry && has_free_back(shape)};
+}
+
+/* What an end does to the face `depth` cells behind it, in a row of `length`. A row that has the surface to itself
+ * moves the cells that the fluid sees as one, which keeps a gentle slope flat. One that shares it lets go sooner, as
+ * its weight holds only near the surface. */
+static double shift_behind(const wall_end *end, double depth, double length) {
+  const double fade = fmin(length, SEEN_CELLS), rigid = pow(end->move.weight, 8);
+  const double late = fmax(fmin(0.5 + (length / 2 - depth) / fade, 1), 0), early = fmax(1 - depth / fade, 0);
+  return end->move.shift * (rigid * late + (1 - rigid) * early);
+}
+
+/* Returns the cell's width along the axis. */
+static double fit_cell_along(site_fitter *fitter, const int64_t site[3], int axis, double *shift) {
+  const wall_end low = find_wall_end(fitter, site, axis, -1), high = find_wall_end(fitter, site, axis, 1);
+  const double length = low.is_free || high.is_free ? LONG_ROW : fmin(low.cells + 1 + high.cells, LONG_ROW);
+  const double below = shift_behind(&low, low.cells, length) + shift_behind(&high, high.cells + 1, length);
+  const double above = shift_behind(&low, low.cells + 1, length) + shift_behind(&high, high.cells, length);
+  *shift = (below + above) / 2;
+  return 1 + above - below;
+}
+
+/* The widths add, as the slabs that the faces sweep do. Each axis's shift is then weighed by its part in the volume,
+ * which takes a third off the errors on a sphere. */
+static fitted_site fit_cell(site_fitter *fitter, const int64_t site[3], int first_axis) {
+  fitted_site cell = {0};
+  double widths[3] = {1, 1, 1};
   for (int axis = first_axis; axis < 3; axis++)
-    if (axis != 1 || fitter->scene->shapes->geometry->dimensions == 3)
-      shift[axis] = row_shift(fitter, site, medium, axis);
+    if (has_axis(fitter, axis)) widths[axis] = fit_cell_along(fitter, site, axis, &cell.shift[axis]);
+  cell.volume = fmax(fmin(widths[0] + widths[1] + widths[2] - 2, 1 + MAX_VOLUME_CHANGE), 1 - MAX_VOLUME_CHANGE);
+  for (int axis = 0; axis < 3; axis++) {
+    const double part = widths[axis] / cell.volume;
+    cell.shift[axis] = fmax(fmin(cell.shift[axis] * fmin(part * part, MAX_LEAN), 0.5), -0.5);
+  }
+  return cell;
+}
+
+/* ---- Sites ---- */
+
+static fitted_site fit_rows(site_fitter *fitter, const int64_t site[3], int medium, int first_axis) {
+  if (medium == MEDIUM_WALL && fitter->has_volumes) return fit_cell(fitter, site, first_axis);
+  fitted_site fitted = {.volume = 1};
+  for (int axis = first_axis; axis < 3; axis++)
+    if (has_axis(fitter, axis)) fitted.shift[axis] = row_shift(fitter, site, medium, axis);
+  return fitted;
 }
 
 /* Where rows of different axes shift together, water can end up too near a wall, and is pushed back. */
@@ -325,10 +292,9 @@ static void keep_clear(site_fitter *fitter, const int64_t site[3], double shift[
   for (int around = 0; around < 27; around++) {
     const int step[3] = {around / 9 - 1, around / 3 % 3 - 1, around % 3 - 1};
     const int64_t near[3] = {site[0] + step[0], site[1] + step[1], site[2] + step[2]};
-    if (medium_of(fitter, span_holding(fitter, near)) != MEDIUM_WALL) continue;
-    double moved[3] = {0};
-    rows_shift(fitter, near, MEDIUM_WALL, 0, moved);
-    for (int axis = 0; axis < 3; axis++) walls[count][axis] = step[axis] + moved[axis];
+    if (medium_at(fitter, near) != MEDIUM_WALL) continue;
+    const fitted_site wall = fit_rows(fitter, near, MEDIUM_WALL, 0);
+    for (int axis = 0; axis < 3; axis++) walls[count][axis] = step[axis] + wall.shift[axis];
     count++;
   }
   for (int iteration = 0; iteration < 4 * count; iteration++) {
@@ -356,12 +322,38 @@ static const column_surroundings *surroundings_of(site_fitter *fitter, int64_t i
   return column;
 }
 
-void fitter_shift(site_fitter *fitter, const int64_t site[3], double shift[3]) {
+fitted_site fitter_place(site_fitter *fitter, const int64_t site[3]) {
   const column_surroundings *column = surroundings_of(fitter, site[0], site[1]);
-  const bool is_beside = run_list_find(&column->beside, site[2]), is_over = column->is_over;
-  shift[0] = shift[1] = shift[2] = 0;
-  if (!is_beside && !is_over) return;
-  const int medium = medium_of(fitter, span_holding(fitter, site));
-  rows_shift(fitter, site, medium, is_beside ? 0 : 2, shift);
-  if (is_beside && medium != MEDIUM_WALL) keep_clear(fitter, site, shift);
+  const bool is_beside = run_list_find(&column->beside, site[2]);
+  if (!is_beside && !column->is_over) return (fitted_site){.volume = 1};
+  const int medium = medium_at(fitter, site);
+  fitted_site fitted = fit_rows(fitter, site, medium, is_beside ? 0 : 2);
+  if (is_beside && medium != MEDIUM_WALL) keep_clear(fitter, site, fitted.shift);
+  return fitted;
+}
+
+/* The next height at which the site has no wall on the face's side, or `end`. */
+static int64_t next_bare_face(site_fitter *fitter, const fitted_face *face, int64_t end) {
+  int64_t beyond[3] = {face->site[0], face->site[1], face->site[2]};
+  beyond[face->axis] += face->sign;
+  const int64_t offset = beyond[2] - face->site[2];
+  while (beyond[2] - offset < end && medium_at(fitter, beyond) == MEDIUM_WALL)
+    beyond[2] = lookup_site(&fitter->sites, beyond)->end;
+  return MIN(beyond[2] - offset, end);
+}
+
+void fitter_visit_faces(site_fitter *fitter, uint32_t shape, int64_t i, int64_t j,
+                        void (*visit)(void *context, const fitted_face *face), void *context) {
+  if (!surroundings_of(fitter, i, j)->is_over) return;
+  const run_list *spans = lookup_column(&fitter->sites, i, j);
+  for (size_t s = 0; s < spans->count; s++)
+    for (int side = 0; side < 6 && spans->items[s].shape == shape; side++) {
+      const site_span span = spans->items[s];
+      fitted_face face = {{i, j, span.first}, side / 2, side % 2 ? 1 : -1, 0};
+      if (!has_axis(fitter, face.axis)) continue;
+      for (; (face.site[2] = next_bare_face(fitter, &face, span.end)) < span.end; face.site[2]++) {
+        face.growth = face.sign * face_move_of(fitter, face.site, face.axis, face.sign).shift;
+        if (!isnan(face.growth)) visit(context, &face);
+      }
+    }
 }

@@ -2,8 +2,12 @@
  *
  * Each row of sites that meets such a surface shifts along itself until the surface falls halfway between two of them.
  * On a plane that is a shear, which keeps the lattice regular and every particle's volume. In the water the shift
- * falls off linearly, over the whole depth or sideways over a few spacings. It depends on the site alone, and not on
- * the order of the calls. */
+ * falls off linearly, over the whole depth or sideways over a few spacings.
+ *
+ * Where the geometry `has_wall_volumes`, it is the faces of a wall's cells that move, and each particle has the centre
+ * and the volume of its cell. A row then measures its chord of the solid exactly, and so the wall has its true volume.
+ *
+ * All of it depends on the site alone, and not on the order of the calls. */
 #pragma once
 
 #include "geometry/lattice/scene.h"
@@ -18,19 +22,22 @@ bool shape_may_slope(const shape_spec *shape);
 site_fitter *fitter_make(const scene_sites *scene);
 void fitter_release(site_fitter *fitter);
 
-/* In spacings, each within about a half. The site must hold a particle. */
-void fitter_shift(site_fitter *fitter, const int64_t site[3], double shift[3]);
-
-/* Where a shape's true surface lies between the sites. */
+/* In spacings. */
 typedef struct {
-  double distance;  /* in spacings along the axis; negative if the surface lies down it */
-  double normal[3]; /* of unit length, out of the shape: into the hollow of a tank or of an outside fill */
-} surface_hit;
+  double shift[3]; /* each within about a half */
+  double volume;   /* 1 for fluid */
+} fitted_site;
 
-/* The nearest crossing of the surface within `max_distance` spacings either way along a lattice axis, from a point in
- * lattice coordinates; false if there is none. A cut made by `where` is surface. The far side of a shell's, a plane's,
- * a terrain's or an outside fill's layers is not, and nor are the bounds of a plane or a terrain. A lake's surface is
- * its level, and a file's particles have none. Other shapes are not looked at.
- *
- * A solid mesh with no formula is exact. Any other part that is thinner than 1/8 along the axis may be missed. */
-bool shape_surface_along(const shape_sites *shape, const double at[3], int axis, double max_distance, surface_hit *hit);
+/* The site must hold a particle. */
+fitted_site fitter_place(site_fitter *fitter, const int64_t site[3]);
+
+/* A face of a wall's cell, and how far it moves out of the wall, in spacings. */
+typedef struct {
+  int64_t site[3];
+  int axis, sign;
+  double growth;
+} fitted_face;
+
+/* Visits the faces of a wall shape's cells in one column that lie on a fitted surface. */
+void fitter_visit_faces(site_fitter *fitter, uint32_t shape, int64_t i, int64_t j,
+                        void (*visit)(void *context, const fitted_face *face), void *context);

@@ -87,6 +87,7 @@ typedef struct {
   size_t shape_count;
   shape_spec *shapes;
   memory_use file_memory; /* what the shapes hold of their files, and the most that reading those took */
+  bool has_wall_volumes;  /* a fitted wall's particles differ in volume, as in the standard scheme */
 } scene_geometry;
 
 /* The place along an axis, in metres, of the lattice coordinate `at`, which for a site is its index. */

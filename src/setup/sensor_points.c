@@ -3,6 +3,7 @@
 #include "base/heap.h"
 #include "geometry/lattice/fit.h"
 #include "geometry/lattice/stack.h"
+#include "geometry/lattice/surface.h"
 #include "geometry/lattice/walk.h"
 #include "setup/placement.h"
 

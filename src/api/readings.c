@@ -111,11 +111,9 @@ spume_status spume_read_particles(spume_simulation *handle, uint64_t first, size
   const particle_source source = subdomain_particles(&handle->run.local);
   const size_t wanted = MIN(source.count - MIN(first, source.count), capacity);
   while (*count < wanted) {
-    const size_t length = MIN(wanted - *count, FRAME_CHUNK);
-    const particle *batch;
-    TRY(source.read(source.context, first + *count, length, &batch));
-    fill_frame_chunk(&handle->run, batch, length, handle->chunk);
-    for (size_t k = 0; k < length; k++) particles[(*count)++] = particle_in(&handle->run, handle->chunk, k);
+    const size_t skipped = (first + *count) % SLICE_PARTICLES, length = MIN(skipped + wanted - *count, FRAME_CHUNK);
+    TRY(read_frame_chunk(&handle->run, first + *count - skipped, length, false, handle->chunk));
+    for (size_t k = skipped; k < length; k++) particles[(*count)++] = particle_in(&handle->run, handle->chunk, k);
   }
   return SPUME_OK;
 }

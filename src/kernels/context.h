@@ -33,6 +33,13 @@ SHARED_INLINE bool has_constraining_zones(const kernel_context *context) {
   return context->zone_starts[ZONE_DAMPING + 1] > 0;
 }
 
+/* Of an owned particle, at the time of its position. A leapfrog's records are `last_dt` / 2 behind that. */
+SHARED_INLINE float context_velocity(const kernel_context *context, uint32_t index, const record *state, float last_dt,
+                                     int axis) {
+  if (!(context->physics.terms & TERM_STANDARD)) return state->velocity[axis];
+  return state->velocity[axis] + last_dt / 2 * context->buffers.rates[index].acceleration[axis];
+}
+
 /* The place in cell_starts of a cell that is not sparse. */
 SHARED_INLINE uint32_t context_dense_slot(const kernel_context *context, uint32_t cell) {
   return cell - context->sparse_cells + context->sparse_slots;

@@ -3,8 +3,9 @@
 #include "memory/layout.h"
 
 _Static_assert(sizeof(record) == 32, "two records to a cache line");
-_Static_assert(sizeof(flow_auxiliary) == sizeof(record) && sizeof(tensor_auxiliary) == sizeof(record),
-               "the loops load all three alike");
+_Static_assert(sizeof(flow_auxiliary) == sizeof(record) && sizeof(tensor_auxiliary) == sizeof(record) &&
+                   sizeof(packed_stress) == sizeof(record) && sizeof(step_term_block) == sizeof(record),
+               "the loops load them all alike");
 
 const char *kernel_name(kernel_id kernel) {
 #define KERNEL_NAME(function, ...) #function,
@@ -23,6 +24,7 @@ pass_declaration kernel_pass(kernel_id kernel, term_set terms) {
 
 #define DECLARE(function, type, target, reads, writes)                                                                 \
   if (kernel == KERNEL_##function) return declare(terms, target, reads, writes);
+  STANDARD_PASSES(DECLARE)
   SPECIALIZED_PASSES(DECLARE)
   GENERAL_PASSES(DECLARE)
   return (pass_declaration){0};

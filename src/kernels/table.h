@@ -3,17 +3,19 @@
 #pragma once
 
 #include "kernels/bodies/contact.h"
+#include "kernels/constraints.h"
 #include "kernels/neighbors/search.h"
 #include "kernels/neighbors/sort.h"
 #include "kernels/sensors/gauges.h"
 #include "kernels/sensors/totals.h"
-#include "kernels/sph/constraints.h"
 #include "kernels/sph/density_filter.h"
 #include "kernels/sph/diagnostics.h"
 #include "kernels/sph/forces.h"
 #include "kernels/sph/gradients.h"
 #include "kernels/sph/wall_loads.h"
 #include "kernels/sph/wall_pressure.h"
+#include "kernels/standard/diagnostics.h"
+#include "kernels/standard/wall_loads.h"
 #include "kernels/transfer.h"
 
 /* Whose neighbour lists a pass walks. ON_INTEGRATED is the fluid, and dynamic walls. */
@@ -26,14 +28,22 @@ typedef enum { ON_FLUID, ON_WALLS, ON_INTEGRATED, ON_ALL } pass_target;
  * domain/pass.h runs a pass and exchanges those fields, less any that the case does not use. WITH(terms, fields) is
  * the fields if the case has any of the terms. A pass that writes 0 leaves its result in a view, which stays local.
  *
- * The first list is compiled once for each of TERM_SETS, and its functions take the set as a last parameter. */
+ * The first list is compiled once for each of STANDARD_TERM_SETS, and the second for each of TERM_SETS. Their functions
+ * take the set as a last parameter. */
+#define STANDARD_PASSES(X)                                                                                             \
+  X(compute_stresses, stress_arguments, ON_FLUID, RECORDS_AND_WALL_RATES,                                              \
+    FIELD(PACKED_STRESSES) | FIELD(STEP_TERMS) | FIELD(IS_NEAR_BODY))                                                  \
+  X(compute_forces_and_leap, leapfrog_arguments, ON_FLUID, FIELD(RECORDS) | FIELD(PACKED_STRESSES),                    \
+    FIELD(SPARE_RECORDS) | FIELD(KERNEL_SUMS) | WITH(TERM_MOVING_WALLS, FIELD(RATES)))                                 \
+  X(sum_wall_loads, load_arguments, ON_FLUID, FIELD(RECORDS) | FIELD(PACKED_STRESSES), 0)                              \
+  X(compute_standard_diagnostics, diagnostic_arguments, ON_ALL, RECORDS_AND_WALL_RATES | FIELD(PACKED_STRESSES), 0)
+
 #define SPECIALIZED_PASSES(X)                                                                                          \
   X(extrapolate_wall_pressure, step_conditions, ON_WALLS, FIELD(RECORDS),                                              \
     WITH(TERM_DUMMY_WALLS, FIELD(RECORDS)) | WITH(WALL_AUXILIARY_TERMS, FIELD(FLOW)))                                  \
   X(compute_gradients, step_conditions, ON_FLUID, FIELD(RECORDS) | WITH(TERM_NO_SLIP, FIELD(FLOW)),                    \
     WITH(FLUID_AUXILIARY_TERMS, FIELD(FLOW)) | FIELD(STRESS) | FIELD(CORRECTION))                                      \
-  X(compute_forces_and_integrate, force_arguments, ON_INTEGRATED, RECORDS_AND_AUXILIARIES,                             \
-    FIELD(SPARE_RECORDS) | FIELD(RATES))                                                                               \
+  X(compute_forces_and_integrate, force_arguments, ON_INTEGRATED, RECORDS_AND_AUXILIARIES, FIELD(SPARE_RECORDS))       \
   X(compute_wall_loads, wall_load_arguments, ON_WALLS, RECORDS_AND_AUXILIARIES, 0)
 
 #define GENERAL_PASSES(X)                                                                                              \
@@ -41,6 +51,7 @@ typedef enum { ON_FLUID, ON_WALLS, ON_INTEGRATED, ON_ALL } pass_target;
   X(compute_diagnostics, diagnostic_arguments, ON_ALL, RECORDS_AND_AUXILIARIES, 0)
 
 #define WITH(needed, fields) (terms & (needed) ? (fields) : 0) /* `terms` is kernel_pass()'s parameter */
+#define RECORDS_AND_WALL_RATES (FIELD(RECORDS) | WITH(TERM_MOVING_WALLS, FIELD(RATES)))
 #define RECORDS_AND_AUXILIARIES (FIELD(RECORDS) | FIELD(FLOW) | FIELD(STRESS) | FIELD(CORRECTION))
 
 /* Kernels that take one item at a time: X(function, arguments, how much work an item is). */
@@ -68,7 +79,7 @@ enum { LIGHT_ITEMS, HEAVY_ITEMS };
 
 /* Each backend has its own build_lists, around kernels/neighbors/search.h. */
 #define KERNELS_WITH_ARGUMENTS(X)                                                                                      \
-  SPECIALIZED_PASSES(X) GENERAL_PASSES(X) ITEM_KERNELS(X) X(build_lists, list_arguments, _)
+  STANDARD_PASSES(X) SPECIALIZED_PASSES(X) GENERAL_PASSES(X) ITEM_KERNELS(X) X(build_lists, list_arguments, _)
 
 #define KERNEL_CONSTANT(function, ...) KERNEL_##function,
 #define PLAIN_KERNEL_CONSTANT(function) KERNEL_##function,

@@ -3,22 +3,33 @@
 
 #include "kernels/neighbors/cells.h"
 #include "kernels/neighbors/record_lanes.h"
-#include "physics/equation_of_state.h"
+#include "physics/standard/exposure.h"
 
 /* The item of these kernels is a slot of the staging buffer. */
 typedef struct {
   uint32_t first; /* what the first slot stands for */
 } staging_arguments;
 
+/* It follows from the rest of the state, so no checkpoint stores it. */
+SHARED_INLINE float import_pressure_term(const kernel_context *context, const incoming_particle *from) {
+  const sph_context sph = sph_of(context, NULL, ANY_TERMS);
+  if (sph.terms & TERM_STANDARD && record_is_wall(&from->state))
+    return record_wall_word(record_tag(&from->state), id_shape(from->id));
+  record_lanes item = record_splat(&from->state);
+  eos_apply(sph, &item);
+  if (sph.terms & TERM_STANDARD)
+    record_mark_surface(
+        &item, exposure_is_surface(sph, lanes_splat(from->kernel_sums.fluid), lanes_splat(from->kernel_sums.wall)));
+  return lanes_first(item.pressure_term);
+}
+
 /* Also counts the particle in its cell, as sort_locate() does. */
 SHARED_INLINE void import_particles(const kernel_context *context, const staging_arguments *arguments, uint32_t slot) {
   const device_buffers *buffers = &context->buffers;
   const incoming_particle *from = &buffers->staging[slot].incoming;
   const uint32_t index = arguments->first + slot;
-  record_lanes with_pressure = record_splat(&from->state);
-  eos_apply(sph_of(context, NULL, ANY_TERMS), &with_pressure);
   record state = from->state;
-  state.pressure_term = lanes_first(with_pressure.pressure_term);
+  state.pressure_term = import_pressure_term(context, from);
   buffers->records[index] = state;
 #define IMPORT_FIELD(NAME, member, ...)                                                                                \
   if (buffers->member) buffers->member[index] = from->member;

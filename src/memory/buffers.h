@@ -81,6 +81,7 @@ enum {
   SUM_MOMENT = SUM_FORCE + 3,
   SHAPE_SUMS = SUM_MOMENT + 3
 };
+enum { ADDED_MASS_SUMS = 21 }; /* the lower triangle over a body's six freedoms */
 enum { SUM_PRESSURE, SUM_VELOCITY, PROBE_SUMS = SUM_VELOCITY + 3 };
 enum {
   SUM_BODY_FORCE,
@@ -94,7 +95,8 @@ enum {
   SUM_CONTACTS,
   SUM_CONTACT_BURIED,
   SUM_CONTACT_START, /* contact_start_term() */
-  BODY_SUMS
+  SUM_ADDED_MASS,
+  BODY_SUMS = SUM_ADDED_MASS + ADDED_MASS_SUMS
 };
 
 /* A particle on its way to the device. */
@@ -109,6 +111,7 @@ typedef struct {
 /* What a frame's optional arrays show. */
 typedef struct {
   float vorticity[3], is_surface, normal[3], neighbors, acceleration[3], density_rate;
+  float wall_pressure; /* in the standard scheme, over the densest fluid's rho0 */
 } particle_diagnostics;
 
 /* The staging buffer's three uses. */

@@ -2,6 +2,7 @@
 
 #include "base/heap.h"
 #include "base/vector.h"
+#include "motion/added_mass.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -51,6 +52,10 @@ static void sum_loads(const floating_spec *body, const body_step *step, const ri
     moment[axis] = step->moment[axis] - body->angular_damping * loaded.spin[axis];
   }
   for (size_t line = 0; line < body->mooring_count; line++) mooring_pull(&body->moorings[line], &loaded, force, moment);
+  if (step->added_mass[0][0] + step->added_mass[1][1] + step->added_mass[2][2] == 0) return;
+  const body_mass own = {body->mass, inertia_rotated(&body->inertia, start->orientation), body->can_translate,
+                         body->can_rotate};
+  added_mass_correct(&own, step, start, force, moment);
 }
 
 /* `kick_weight` is the weight with which Verlet completes the last step's kick. */

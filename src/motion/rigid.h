@@ -56,6 +56,7 @@ typedef struct {
   bool is_at_middle;
   double gravity[3];
   double force[3], moment[3]; /* on a floating body, about its reference: from the fluid and from contact */
+  double added_mass[6][6];    /* of the fluid whose load assumed the last step's acceleration, over the six freedoms */
   double contacts, slip[3];   /* how many it has or is about to have, and its tangential slip under static friction */
   double overlap_allowance;   /* the part of its initial overlap with walls that gives no contact force */
   double level;               /* the z of the water's surface at the body's level gauge, if it has one */

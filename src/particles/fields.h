@@ -10,7 +10,8 @@
 
 #include "particles/record.h"
 
-/* The rates of the last step, which only the Verlet integrator keeps. */
+/* The rates of the last step, which the Verlet integrator and the standard scheme keep. In the second, a moving wall
+ * has its acceleration here. */
 typedef struct __attribute__((aligned(16))) {
   float acceleration[3], density_rate;
 } verlet_rates;
@@ -25,6 +26,25 @@ typedef struct __attribute__((aligned(16))) {
 typedef struct __attribute__((aligned(16))) {
   float part[6], padding[2]; /* of a symmetric matrix */
 } tensor_auxiliary;
+
+/* The standard scheme's sums of W at the last step, from whose change the density follows. They are zero for a new
+ * particle. `fluid` is negative where an open boundary sets the density, and `wall` where one adds or removes
+ * neighbours. */
+typedef struct __attribute__((aligned(8))) {
+  float fluid, wall;
+} kernel_sum_pair;
+
+/* What a neighbour reads of a particle's stress: physics/standard/stress.h. */
+typedef struct __attribute__((aligned(16))) {
+  float symmetric[6];
+  uint16_t skew[3], viscosity; /* the upper halves of floats */
+} packed_stress;
+
+/* What the standard scheme's first pass hands to the particle's own second. */
+typedef struct __attribute__((aligned(16))) {
+  float wall_force[3], shifting, density_deviation, pressure;
+  kernel_sum_pair sums;
+} step_term_block;
 
 enum { OWNED_ONLY, IN_HALO };
 
@@ -45,7 +65,9 @@ enum { OWNED_ONLY, IN_HALO };
  *
  * A pass cannot update in place what neighbours are reading. Give such a field a twin in DEPENDENT_FIELDS, write that,
  * and call swap_fields(), as is done with the records and the spare records. */
-#define CONSERVED_FIELDS(X) X(RATES, rates, verlet_rates, TERM_VERLET, OWNED_ONLY, NULL, "rates")
+#define CONSERVED_FIELDS(X)                                                                                            \
+  X(RATES, rates, verlet_rates, TERM_VERLET, IN_HALO, NULL, "rates")                                                   \
+  X(KERNEL_SUMS, kernel_sums, kernel_sum_pair, TERM_STANDARD, OWNED_ONLY, NULL, "kernel_sums")
 
 /* What is computed afresh after a sort. The auxiliary fields are what the passes before the forces find for them. */
 #define DEPENDENT_FIELDS(X)                                                                                            \
@@ -54,7 +76,10 @@ enum { OWNED_ONLY, IN_HALO };
   X(LIST_LENGTHS, list_lengths, uint16_t, ALWAYS, OWNED_ONLY, NULL, "list_lengths")                                    \
   X(FLOW, auxiliary_flow, flow_auxiliary, FLOW_AUXILIARY_TERMS, IN_HALO, NULL, "notes_flow")                           \
   X(STRESS, stress, tensor_auxiliary, TERM_SPS, IN_HALO, NULL, "notes_stress")                                         \
-  X(CORRECTION, correction, tensor_auxiliary, TERM_CORRECTION, IN_HALO, NULL, "notes_correction")
+  X(CORRECTION, correction, tensor_auxiliary, TERM_CORRECTION, IN_HALO, NULL, "notes_correction")                      \
+  X(PACKED_STRESSES, packed_stresses, packed_stress, TERM_STANDARD, IN_HALO, NULL, "stresses")                         \
+  X(STEP_TERMS, step_terms, step_term_block, TERM_STANDARD, OWNED_ONLY, NULL, "step_terms")                            \
+  X(IS_NEAR_BODY, is_near_body, uint8_t, TERM_MOVING_WALLS, OWNED_ONLY, NULL, "near_body")
 
 #define PARTICLE_FIELDS(X) BASIC_FIELDS(X) CONSERVED_FIELDS(X) DEPENDENT_FIELDS(X)
 

@@ -11,6 +11,10 @@ typedef struct __attribute__((aligned(16))) {
   float density_deviation; /* rho / rho0 - 1 */
 } record;
 
+/* The standard scheme keeps more above the tag. A fluid particle has a bit for being on the free surface. A wall has no
+ * pressure, so it has the number of its shape there, and its volume over deltap^d, less 1, as its density deviation. */
+enum { SURFACE_BIT = TAG_BITS, WALL_SHAPE_SHIFT = TAG_BITS + 1 };
+
 SHARED_INLINE uint32_t record_tag(const record *state) { return float_bits(state->pressure_term) & TAG_MASK; }
 
 SHARED_INLINE bool record_is_wall(const record *state) { return float_bits(state->pressure_term) & TAG_WALL; }

@@ -48,7 +48,15 @@ static term_set fluid_terms(const physics_model *model) {
   return terms;
 }
 
-term_set constants_terms(const physics_model *model) {
+static term_set standard_terms(const physics_model *model) {
+  term_set terms = TERM_STANDARD | TERM_VERLET;
+  if (model->dimensions == 2) terms |= TERM_2D;
+  if (model->fluid_count > 1) terms |= TERM_MULTIPHASE;
+  if (materials_moving(&model->materials)) terms |= TERM_MOVING_WALLS;
+  return terms;
+}
+
+static term_set classic_terms(const physics_model *model) {
   const term_set walls[] = {
       [WALLS_DUMMY] = TERM_DUMMY_WALLS, [WALLS_DYNAMIC] = 0, [WALLS_LENNARD_JONES] = TERM_LENNARD_JONES};
   const term_set diffusions[] = {[DIFFUSION_NONE] = 0,
@@ -59,7 +67,6 @@ term_set constants_terms(const physics_model *model) {
                                  [DIFFUSION_ANTUONO] = TERM_ANTUONO};
   term_set terms = kernel_term(model) | fluid_terms(model) | walls[model->walls];
   if (model->density_diffusion_coefficient > 0) terms |= diffusions[model->density_diffusion];
-  if (model->periodic[0] || model->periodic[1] || model->periodic[2]) terms |= TERM_PERIODIC;
   if (materials_with_condition(&model->materials, WALL_NO_SLIP)) terms |= TERM_NO_SLIP;
   if (materials_with_condition(&model->materials, WALL_FREE_SLIP)) terms |= TERM_FREE_SLIP;
   if (model->turbulence == TURBULENCE_SPS) terms |= TERM_SPS;
@@ -70,13 +77,26 @@ term_set constants_terms(const physics_model *model) {
   return terms;
 }
 
-static term_set_id loop_for(term_set terms) {
+term_set constants_terms(const physics_model *model) {
+  const bool is_periodic = model->periodic[0] || model->periodic[1] || model->periodic[2];
+  return (model->scheme == SCHEME_STANDARD ? standard_terms : classic_terms)(model) | (is_periodic ? TERM_PERIODIC : 0);
+}
+
 #define TERMS_OF_SET(name, set, ...) set,
+
+static int standard_loop_for(term_set terms) {
+  static const term_set sets[] = {STANDARD_TERM_SETS(TERMS_OF_SET, _)};
+  int loop = 0;
+  while (sets[loop] != (terms & (TERM_STANDARD | TERM_MULTIPHASE | TERM_2D))) loop++;
+  return loop;
+}
+
+static int classic_loop_for(term_set terms) {
   static const term_set sets[] = {TERM_SETS(TERMS_OF_SET, _)};
   terms &= ~TERM_VERLET;
   /* The walls' two auxiliary terms are neutral as well, once the case has the field that they read. */
   const term_set neutral = NEUTRAL_TERMS | (terms & WALL_AUXILIARY_TERMS ? WALL_AUXILIARY_TERMS : 0);
-  term_set_id loop = 0;
+  int loop = 0;
   while (loop < TERM_SET_general && (terms & ~sets[loop] || sets[loop] & ~terms & ~neutral)) loop++;
   return loop;
 }
@@ -113,7 +133,7 @@ physics_constants constants_make(const physics_model *model, double unit, const 
   const double laminar_scale = -4 / unit * moments / model_lattice_sum(model, radius, softened_moment_at);
   physics_constants constants = {
       .terms = terms,
-      .loop = loop_for(terms),
+      .loop = terms & TERM_STANDARD ? standard_loop_for(terms) : classic_loop_for(terms),
       .is_2d = model->dimensions == 2,
       .filters_by_mls = model->filter == FILTER_MLS,
       .minus_inverse_support = (float)(-unit / model_support(model)),
@@ -138,6 +158,7 @@ physics_constants constants_make(const physics_model *model, double unit, const 
       .shifting = (float)model->shifting,
       .shifting_gain = (float)(pow(radius, 3) / 2 * model_support(model) * gradient_scale),
       .inverse_kernel_at_spacing = (float)(1 / value_at(model, 1)),
+      .lattice = lattice_constants_make(model, unit, stretch),
       .no_slip = materials_with_condition(&model->materials, WALL_NO_SLIP),
       .free_slip = materials_with_condition(&model->materials, WALL_FREE_SLIP),
       .moving = materials_moving(&model->materials),
@@ -157,6 +178,7 @@ step_conditions conditions_make(const physics_model *model, double unit, const d
     const double balanced = model->periodic[axis] ? 0 : gravity[axis]; /* no pressure can rise along a period */
     conditions.gravity[axis] = (float)gravity[axis];
     conditions.hydrostatic_pressure_gradient[axis] = (float)(balanced * unit);
+    conditions.spacing_head[axis] = (float)(balanced * model->deltap);
     conditions.hydrostatic_density_gradient[axis] = (float)(balanced * unit / (c0 * c0));
   }
   return conditions;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "physics/model.h"
+#include "physics/standard/lattice.h"
 #include "physics/term_sets.h"
 
 enum { TAIT_SERIES_TERMS = 7 };
@@ -12,7 +13,7 @@ typedef float material_column[MAX_MATERIALS];
 /* Fixed for a run. The scalars are for the densest fluid, and "relative" is to that. */
 typedef struct {
   term_set terms;
-  term_set_id loop; /* the set whose loops serve these terms */
+  int loop; /* the row of TERM_SETS or STANDARD_TERM_SETS whose loops serve these terms */
   bool is_2d, filters_by_mls;
   float stretch[3];         /* each axis's unit over the common one */
   float units_per_metre[3]; /* along each axis */
@@ -33,6 +34,8 @@ typedef struct {
   float xsph, interface_repulsion;
   float shifting, shifting_gain, inverse_kernel_at_spacing;
 
+  lattice_constants lattice; /* of the standard scheme */
+
   material_set no_slip, free_slip, moving;
   material_column tait_series[TAIT_SERIES_TERMS];
   material_column relative_density, relative_sound_speed;
@@ -45,6 +48,7 @@ typedef struct {
   float gravity[3];
   float hydrostatic_pressure_gradient[3]; /* of p / rho0, per unit */
   float hydrostatic_density_gradient[3];  /* of rho / rho0, per unit */
+  float spacing_head[3];                  /* the first, per spacing */
   float dt;                               /* of the whole step */
   float brezzi_scale;
 } step_conditions;

@@ -51,7 +51,10 @@ SHARED_INLINE void eos_apply(sph_context sph, record_lanes *item) {
   record_set_pressure_term(item, eos_pressure_term(&law, item->density_deviation));
 }
 
-/* Per unit mass: the pressure term's integral over the density deviation, by Simpson's rule. */
-SHARED_INLINE lanes eos_elastic_energy(const tait_law *law, lanes deviation) {
+/* Per unit mass: the pressure term's integral over the density deviation, by Simpson's rule. The standard
+ * scheme's force is the gradient of the pressure itself, over rho0. */
+SHARED_INLINE lanes eos_elastic_energy(sph_context sph, const tait_law *law, lanes deviation) {
+  if (sph.terms & TERM_STANDARD)
+    return deviation * (1.0F / 6) * (4 * eos_pressure(law, 0.5F * deviation) + eos_pressure(law, deviation));
   return deviation * (1.0F / 6) * (4 * eos_pressure_term(law, 0.5F * deviation) + eos_pressure_term(law, deviation));
 }

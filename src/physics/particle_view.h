@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/simd/tensor.h"
+#include "particles/particle.h"
 #include "physics/constants.h"
 
 /* Member by member as in a record. */
@@ -45,6 +46,25 @@ SHARED_INLINE lanes material_property(sph_context sph, const material_column col
 SHARED_INLINE void record_set_pressure_term(record_lanes *item, lanes term) {
   item->pressure_term =
       lanes_from_bits((lanes_bits(term + 1e-15F) & ~(uint32_t)TAG_MASK) | tag_of(item->pressure_term));
+}
+
+SHARED_INLINE lane_mask record_is_surface(const record_lanes *item) {
+  return lanes_odd(lanes_bits(item->pressure_term) >> SURFACE_BIT);
+}
+
+SHARED_INLINE void record_mark_surface(record_lanes *item, lane_mask is_surface) {
+  const lane_bits bit = lanes_bits(lanes_only(is_surface, lanes_from_bits(lanes_splat_bits(1U << SURFACE_BIT))));
+  item->pressure_term = lanes_from_bits((lanes_bits(item->pressure_term) & ~(1U << SURFACE_BIT)) | bit);
+}
+
+/* A whole number. */
+SHARED_INLINE lanes record_wall_shape(const record_lanes *item) {
+  return lanes_from_signed(lanes_bits(item->pressure_term) >> WALL_SHAPE_SHIFT & ((1U << ID_SHAPE_BITS) - 1));
+}
+
+/* The pressure term of a wall, which as a number is next to nothing. */
+SHARED_INLINE float record_wall_word(uint32_t tag, uint32_t shape) {
+  return bits_float(float_bits(0x1p-60F) | shape << WALL_SHAPE_SHIFT | tag);
 }
 
 /* Without the auxiliary fields. */

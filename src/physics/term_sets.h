@@ -40,6 +40,11 @@ enum {
   TERM_SHIFTING = 1 << 20,
   TERM_VERLET = 1 << 21, /* acts after the loop over the neighbours, and so is in no set */
 
+  /* The standard scheme has none of the above but TERM_PERIODIC, TERM_MULTIPHASE and, for its rates, TERM_VERLET. */
+  TERM_STANDARD = 1 << 22,
+  TERM_2D = 1 << 23,
+  TERM_MOVING_WALLS = 1 << 24,
+
   /* Those that need the flow's auxiliary field: of the walls, of the fluid, and of either. */
   WALL_AUXILIARY_TERMS = TERM_NO_SLIP | TERM_WALL_INERTIA,
   FLUID_AUXILIARY_TERMS = TERM_ANTUONO | TERM_RHEOLOGY | TERM_SHIFTING,
@@ -74,7 +79,14 @@ enum {
   X(dynamic_colagrossi, TERM_COLAGROSSI, __VA_ARGS__)                                                                  \
   X(general, ANY_TERMS, __VA_ARGS__)
 
+/* The same for the standard scheme, whose other choices act outside its loops, or on walls alone. */
+#define STANDARD_TERM_SETS(X, ...)                                                                                     \
+  X(one_fluid, TERM_STANDARD, __VA_ARGS__)                                                                             \
+  X(one_fluid_2d, TERM_STANDARD | TERM_2D, __VA_ARGS__)                                                                \
+  X(fluids, TERM_STANDARD | TERM_MULTIPHASE, __VA_ARGS__)                                                              \
+  X(fluids_2d, TERM_STANDARD | TERM_MULTIPHASE | TERM_2D, __VA_ARGS__)
+
 #define ANY_TERMS UINT32_MAX
 
 #define TERM_SET_CONSTANT(name, ...) TERM_SET_##name,
-typedef enum { TERM_SETS(TERM_SET_CONSTANT, _) TERM_SET_COUNT } term_set_id;
+enum { TERM_SETS(TERM_SET_CONSTANT, _) TERM_SET_COUNT };

@@ -12,16 +12,32 @@ static double usable_skin(const physics_model *model) {
   return 0.999 * (model_list_cutoff(model) - model_support(model));
 }
 
+/* The standard scheme takes the fluid beside a body into the body's own equation, so it needs no shorter step. */
+static double ringing_mass_ratio(const physics_model *model) {
+  return model->scheme == SCHEME_CLASSIC ? model->added_mass_ratio : 0;
+}
+
 double time_step_cfl(const physics_model *model) {
-  return model->added_mass_ratio > 0 ? fmin(model->cfl, LIGHT_BODY_CFL / sqrt(model->added_mass_ratio)) : model->cfl;
+  const double ratio = ringing_mass_ratio(model);
+  return ratio > 0 ? fmin(model->cfl, LIGHT_BODY_CFL / sqrt(ratio)) : model->cfl;
+}
+
+/* The standard scheme runs near its limit, so it allows for a fluid that stiffens as it is compressed. */
+static double fastest_sound(const physics_model *model, const flow_extremes *flow) {
+  if (model->scheme == SCHEME_CLASSIC) return model_sound_speed(model);
+  double fastest = 0;
+  for (const fluid_properties *fluid = model->fluids; fluid < model->fluids + model->fluid_count; fluid++)
+    fastest = fmax(fastest, fluid->sound_speed * (1 + (fluid->gamma - 1) / 2 * flow->density_deviation));
+  return fastest;
 }
 
 double time_step_choose(const physics_model *model, const flow_extremes *flow) {
   if (model->fixed_dt > 0) return model->fixed_dt;
   const double h = model->h_over_dp * model->deltap;
-  const double viscous = 0.125 / fmax(model->added_mass_ratio / VISCOUS_LIGHTNESS, 1);
-  double dt = time_step_cfl(model) * h / (model_sound_speed(model) + flow->speed);
-  if (flow->acceleration > 0) dt = fmin(dt, model->cfl * sqrt(h / flow->acceleration));
+  const double viscous = 0.125 / fmax(ringing_mass_ratio(model) / VISCOUS_LIGHTNESS, 1);
+  double dt = time_step_cfl(model) * h / (fastest_sound(model, flow) + flow->speed);
+  const double for_forces = model->scheme == SCHEME_STANDARD ? model->cfl / 2 : model->cfl;
+  if (flow->acceleration > 0) dt = fmin(dt, for_forces * sqrt(h / flow->acceleration));
   for (int fluid = 0; fluid < model->fluid_count; fluid++)
     if (model_viscosity_bound(model, fluid) > 0) dt = fmin(dt, viscous * h * h / model_viscosity_bound(model, fluid));
   if (flow->speed > 0) dt = fmin(dt, 0.999 * usable_skin(model) / flow->speed);

@@ -79,9 +79,6 @@ static void describe_floating(const floating_spec *body, const body_state *state
   described->mobility = body->mobility * fmax(state->memory[FLOATING_CONTACTS], 1);
   described->overlap_allowance = starts ? -1 : state->memory[FLOATING_OVERLAP_ALLOWANCE];
   memcpy(described->slip, &state->memory[FLOATING_SLIP], sizeof described->slip);
-  /* In a dummy wall's pressure these would act as an added mass a step late, which a light body cannot stand. */
-  memset(described->acceleration, 0, sizeof described->acceleration);
-  memset(described->spin_rate, 0, sizeof described->spin_rate);
 }
 
 static device_body describe_body(const body_system *bodies, const body_spec *body, const rigid_state *from,
@@ -105,9 +102,13 @@ static device_body describe_body(const body_system *bodies, const body_spec *bod
   }
   memcpy(described.axes, after, sizeof after);
   bodies_find_centre(bodies, body, described.centre);
-  if (body->is_floating)
-    describe_floating(&body->floating, &bodies->states[body - bodies->setup->bodies], bodies->progress->step == 0,
-                      &described);
+  if (!body->is_floating) return described;
+  describe_floating(&body->floating, &bodies->states[body - bodies->setup->bodies], bodies->progress->step == 0,
+                    &described);
+  if (bodies->setup->model.scheme == SCHEME_STANDARD) return described;
+  /* In a dummy wall's pressure these would act as an added mass a step late, which a light body cannot stand. */
+  memset(described.acceleration, 0, sizeof described.acceleration);
+  memset(described.spin_rate, 0, sizeof described.spin_rate);
   return described;
 }
 
@@ -141,6 +142,16 @@ void bodies_predict(body_system *bodies, double dt) {
   free(from);
 }
 
+static void sum_fluid_loads(body_system *bodies, const step_conditions *conditions) {
+  subdomain *local = bodies->local;
+  if (bodies->setup->model.scheme == SCHEME_STANDARD) {
+    pass_run(local, CALL(sum_wall_loads, {*conditions, .of_bodies = true, bodies->first_sum}), NULL);
+    return;
+  }
+  pass_run(local, CALL(compute_wall_loads, {*conditions, .bodies_only = true}), NULL);
+  workspace_run(&local->space, CALL(sum_body_loads, {bodies->first_sum}), 0, batch_count(subdomain_owned(local)));
+}
+
 /* The loads of the fluid and of contacts on floating bodies, and the levels at wavemakers, over all ranks.
  * A device that fails here gives zeros, and says so at the step's own wait. */
 static void measure(body_system *bodies, const step_conditions *conditions, exact_sum *sums) {
@@ -153,8 +164,7 @@ static void measure(body_system *bodies, const step_conditions *conditions, exac
   halo_finish(local);
   workspace_clear(space, on_device, count * sizeof *sums);
   if (bodies->has_floating) {
-    pass_run(local, CALL(compute_wall_loads, {*conditions, .bodies_only = true}), NULL);
-    workspace_run(space, CALL(sum_body_loads, {bodies->first_sum}), 0, batch_count(subdomain_owned(local)));
+    sum_fluid_loads(bodies, conditions);
     halo_update(local, FIELD(IDS)); /* which tell whose a wall particle is */
     workspace_run(space, CALL(sum_contacts, {bodies->contact, conditions->dt, bodies->first_sum}), 0,
                   subdomain_owned(local));
@@ -162,6 +172,14 @@ static void measure(body_system *bodies, const step_conditions *conditions, exac
   mounted_sensors_read(&bodies->level_gauges, bodies->setup, bodies->poses, conditions, local);
   workspace_read(space, sums, on_device, count * sizeof *sums);
   comm_sum((uint64_t *)sums, 2 * count);
+}
+
+static void take_added_mass(const body_system *bodies, const exact_sum *sums, body_step *step) {
+  const double length = 1 / bodies->local->space.context.length_scale, mass = model_unit_mass(&bodies->setup->model);
+  for (int row = 0; row < 6; row++)
+    for (int column = 0; column <= row; column++)
+      step->added_mass[row][column] = step->added_mass[column][row] =
+          mass * exact_value(*sums++) * (row < 3 ? 1 : length) * (column < 3 ? 1 : length);
 }
 
 static void take_loads(body_system *bodies, const body_spec *body, const exact_sum *sums, body_step *step) {
@@ -177,6 +195,7 @@ static void take_loads(body_system *bodies, const body_spec *body, const exact_s
         context->length_scale;
     step->slip[axis] = exact_value(sums[SUM_CONTACT_SLIP + axis]) * bodies->contact.spacing / grips;
   }
+  take_added_mass(bodies, sums + SUM_ADDED_MASS, step);
   step->contacts = exact_value(sums[SUM_CONTACTS]);
   /* The first step only measures: an overlap that is there from the start would shoot the body away. */
   const double spacing = bodies->contact.spacing,

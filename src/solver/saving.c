@@ -18,7 +18,18 @@ _Static_assert((int)FRAME_CHUNK <= (int)STAGING_PARTICLES, "a chunk is one read"
 
 enum { DIAGNOSTIC_ARRAYS = FRAME_VORTICITY | FRAME_SURFACE | FRAME_NEIGHBORS | FRAME_FORCES };
 
-void fill_frame_chunk(const simulation *run, const particle *batch, size_t count, frame_chunk *chunk) {
+/* A leapfrog's velocity is half a step behind. A wall has a volume of its own, and gets its pressure from a pass. */
+static void complete_standard_row(const simulation *run, const particle *item, size_t k, frame_chunk *chunk) {
+  const physics_model *model = &run->setup.model;
+  for (int axis = 0; axis < 3; axis++)
+    chunk->velocity[k][axis] += (float)run->progress.last_dt / 2 * item->rates.acceleration[axis];
+  if (!record_is_wall(&item->state)) return;
+  chunk->pressure[k] = 0;
+  chunk->density[k] = (float)model->fluids[model_wall_fluid(model)].density;
+  chunk->mass[k] *= 1 + item->state.density_deviation;
+}
+
+static void fill_frame_chunk(const simulation *run, const particle *batch, size_t count, frame_chunk *chunk) {
   const physics_model *model = &run->setup.model;
   float masses[MAX_FLUIDS];
   for (int fluid = 0; fluid < model->fluid_count; fluid++) masses[fluid] = (float)model_particle_mass(model, fluid);
@@ -33,6 +44,7 @@ void fill_frame_chunk(const simulation *run, const particle *batch, size_t count
                              : density * pressure_from_term(state->pressure_term, state->density_deviation);
     chunk->density[k] = density * (1 + state->density_deviation);
     chunk->mass[k] = masses[fluid];
+    if (model->scheme == SCHEME_STANDARD) complete_standard_row(run, &batch[k], k, chunk);
     chunk->type[k] = record_is_wall(state);
     chunk->id[k] = batch[k].id;
     chunk->fluid[k] = (uint8_t)fluid;
@@ -42,13 +54,18 @@ void fill_frame_chunk(const simulation *run, const particle *batch, size_t count
 }
 
 /* Leaves zeros after a rebuild that failed. */
-static spume_status add_diagnostics(simulation *run, uint32_t first, size_t count, frame_chunk *chunk) {
+static spume_status add_diagnostics(simulation *run, uint32_t first, size_t count, bool has_optional_arrays,
+                                    frame_chunk *chunk) {
+  const bool is_standard = run->setup.model.scheme == SCHEME_STANDARD;
   workspace *space = &run->local.space;
   const size_t bytes = count * sizeof *space->staging;
   memset(space->staging, 0, bytes);
   if (run->is_prepared) {
-    pass_run_locally(&run->local, CALL(compute_diagnostics, {simulation_conditions_now(run), first}), first,
-                     first + (uint32_t)count);
+    const diagnostic_arguments arguments = {simulation_conditions_now(run), first, (float)run->progress.last_dt,
+                                            has_optional_arrays};
+    pass_run_locally(&run->local,
+                     is_standard ? CALL(compute_standard_diagnostics, arguments) : CALL(compute_diagnostics, arguments),
+                     first, first + (uint32_t)count);
     TRY(workspace_read(space, space->staging, space->context.buffers.staging, bytes));
   }
   for (size_t k = 0; k < count; k++) {
@@ -59,18 +76,25 @@ static spume_status add_diagnostics(simulation *run, uint32_t first, size_t coun
     chunk->surface[k] = found->is_surface > 0;
     chunk->neighbors[k] = (uint16_t)found->neighbors;
     chunk->density_rate[k] = found->density_rate * (float)run->setup.model.fluids[chunk->fluid[k]].density;
+    if (is_standard && chunk->type[k]) chunk->pressure[k] = found->wall_pressure * chunk->density[k];
   }
   return SPUME_OK;
 }
 
-static spume_status read_chunk(void *context, uint64_t first, size_t count, frame_chunk *chunk) {
-  simulation *run = context;
+spume_status read_frame_chunk(simulation *run, uint64_t first, size_t count, bool has_optional_arrays,
+                              frame_chunk *chunk) {
   const particle_source source = subdomain_particles(&run->local);
   const particle *batch;
   TRY(source.read(source.context, first, count, &batch));
   fill_frame_chunk(run, batch, count, chunk);
-  if (!(case_frame_fields(&run->setup) & DIAGNOSTIC_ARRAYS)) return SPUME_OK;
-  return add_diagnostics(run, (uint32_t)first, count, chunk);
+  const bool lacks_wall_pressure = run->setup.model.scheme == SCHEME_STANDARD && memchr(chunk->type, 1, count);
+  if (!has_optional_arrays && !lacks_wall_pressure) return SPUME_OK;
+  return add_diagnostics(run, (uint32_t)first, count, has_optional_arrays, chunk);
+}
+
+static spume_status read_chunk(void *context, uint64_t first, size_t count, frame_chunk *chunk) {
+  simulation *run = context;
+  return read_frame_chunk(run, first, count, case_frame_fields(&run->setup) & DIAGNOSTIC_ARRAYS, chunk);
 }
 
 spume_status save_frame(simulation *run) {

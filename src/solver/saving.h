@@ -10,5 +10,6 @@ spume_status save_checkpoint(simulation *run);
 /* Writes the checkpoint that the request calls for, if any. SPUME_STOPPED if it asks for that. */
 spume_status save_on_request(simulation *run, stop_request request);
 
-/* Local. Particles in a frame's units, without the arrays that need a pass. */
-void fill_frame_chunk(const simulation *run, const particle *batch, size_t count, frame_chunk *chunk);
+/* Local. Owned particles in a frame's units, from `first`, which starts a slice. */
+spume_status read_frame_chunk(simulation *run, uint64_t first, size_t count, bool has_optional_arrays,
+                              frame_chunk *chunk);

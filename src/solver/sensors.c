@@ -53,16 +53,20 @@ static spume_status measure(sensor_system *sensors, const step_conditions *condi
   subdomain *local = sensors->local;
   workspace *space = &local->space;
   const size_t count = space->extents.exact_sums;
+  const float last_dt = (float)sensors->bodies->progress->last_dt;
   const bool has_loads = has_named_wall(&setup->geometry);
   complete_halo(sensors);
   workspace_clear(space, space->context.buffers.exact_sums, count * sizeof *sums);
-  if (has_loads) pass_run(local, CALL(compute_wall_loads, {*conditions, .bodies_only = false}), NULL);
-  workspace_run(space, CALL(sum_totals, {*conditions, has_loads}), 0, batch_count(subdomain_owned(local)));
+  if (has_loads && setup->model.scheme == SCHEME_STANDARD)
+    pass_run(local, CALL(sum_wall_loads, {*conditions, .of_bodies = false}), NULL);
+  else if (has_loads)
+    pass_run(local, CALL(compute_wall_loads, {*conditions, .bodies_only = false}), NULL);
+  workspace_run(space, CALL(sum_totals, {*conditions, last_dt, has_loads}), 0, batch_count(subdomain_owned(local)));
   const uint32_t points = (uint32_t)space->extents.sensor_points +
                           mounted_sensors_place(&sensors->mounted, setup, sensors->bodies->poses, local);
   workspace_run(space, CALL(read_sensor_points, *conditions), 0, points);
   if (space->context.zone_starts[ZONE_VOLUME] < setup->zone_count)
-    workspace_run(space, CALL(read_zone_sensors, {sensors->starts.zones}), 0, subdomain_owned(local));
+    workspace_run(space, CALL(read_zone_sensors, {sensors->starts.zones, last_dt}), 0, subdomain_owned(local));
   gauge_levels_find(setup, sensors->gauge_sites, space, points, sample->gauges);
   probe_history_collect(sensors->history);
   const spume_status status = workspace_read(space, sums, space->context.buffers.exact_sums, count * sizeof *sums);

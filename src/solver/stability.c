@@ -77,6 +77,8 @@ spume_status stability_check(simulation *run) {
   char *advice = model->fixed_dt > 0
                      ? heap_format("Use a smaller fixed step than %g s, or none: the adaptive step at rest is %.3g s",
                                    model->fixed_dt, time_step_choose(&adaptive, &(flow_extremes){0}))
+                 : model->scheme == SCHEME_STANDARD
+                     ? heap_format("Lower time.cfl (now %g)", model->cfl)
                      : heap_format("Lower time.cfl (now %g), or raise sph.artificial_viscosity (now %g)", model->cfl,
                                    model->artificial_viscosity);
   const body_spec *body = case_body_of(&run->setup, id_shape(worst.item.id));

@@ -15,6 +15,12 @@ static void prepare_forces(simulation *run, const step_conditions *conditions) {
   subdomain *local = &run->local;
   const term_set terms = local->space.context.physics.terms;
   bodies_hold(&run->bodies);
+  if (terms & TERM_STANDARD) {
+    const run_progress *progress = &run->progress;
+    const float relaxation = progress->repack_step < progress->repack_steps ? REPACKING_RELAXATION : VOLUME_RELAXATION;
+    pass_run(local, CALL(compute_stresses, {*conditions, (float)progress->last_dt, relaxation}), NULL);
+    return;
+  }
   if (terms & WALL_PASS_TERMS && run->census.wall > 0)
     pass_run(local, CALL(extrapolate_wall_pressure, *conditions), NULL);
   if (terms & GRADIENT_PASS_TERMS) pass_run(local, CALL(compute_gradients, *conditions), NULL);
@@ -25,8 +31,11 @@ static void integrate(simulation *run, substep kind, const step_conditions *cond
   const bool has_constraints =
       run->setup.body_count > 0 || has_constraining_zones(&run->local.space.context) || repack_damping > 0;
   const kernel_call *constraints = CALL(apply_constraints, {*conditions, kind, repack_damping});
-  pass_run(&run->local, CALL(compute_forces_and_integrate, {*conditions, kind, (float)run->progress.last_dt}),
-           has_constraints ? constraints : NULL);
+  const float last_dt = (float)run->progress.last_dt;
+  const kernel_call *forces = run->setup.model.scheme == SCHEME_STANDARD
+                                  ? CALL(compute_forces_and_leap, {*conditions, last_dt})
+                                  : CALL(compute_forces_and_integrate, {*conditions, kind, last_dt});
+  pass_run(&run->local, forces, has_constraints ? constraints : NULL);
   swap_fields(&run->local, FIELD_RECORDS, FIELD_SPARE_RECORDS);
 }
 

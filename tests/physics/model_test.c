@@ -66,7 +66,7 @@ END_TEST
 
 /* Any slip, on fixed or moving walls, in one fluid or two, with or without viscosity, diffusion, a period and Verlet.
  */
-static term_set_id loop_of_choices(int choices) {
+static int loop_of_choices(int choices) {
   physics_model model = WATER;
   model.fluid_count = 1 + (choices & 1);
   model.fluids[0].kinematic_viscosity = choices & 2 ? 1e-6 : 0;

@@ -24,15 +24,25 @@ static constexpr int PASS_BLOCKS = !IS_LIGHT_LOOP(terms)                        
                                    : kernel == KERNEL_compute_forces_and_integrate && !(terms & TERM_FREE_SLIP) ? 5
                                                                                                                 : 4;
 
+template <kernel_id kernel>
+static constexpr int STANDARD_BLOCKS = kernel == KERNEL_compute_forces_and_leap ? 4
+                                       : kernel == KERNEL_compute_stresses      ? 3
+                                                                                : 2;
+
 #define SET_KERNEL(set, terms, function)                                                                               \
   KERNEL(cuda_##function##_##set, (PASS_BLOCKS<KERNEL_##function, terms>),                                             \
          if (item < end) function(&context, &arguments.function, item, terms))
 #define SET_KERNELS(function, ...) TERM_SETS(SET_KERNEL, function)
+#define STANDARD_KERNEL(set, terms, function)                                                                          \
+  KERNEL(cuda_##function##_##set, STANDARD_BLOCKS<KERNEL_##function>,                                                  \
+         if (item < end) function(&context, &arguments.function, item, terms))
+#define STANDARD_KERNELS(function, ...) STANDARD_TERM_SETS(STANDARD_KERNEL, function)
 #define PASS_KERNEL(function, ...)                                                                                     \
   KERNEL(cuda_##function, 2, if (item < end) function(&context, &arguments.function, item))
 #define ITEM_KERNEL(function, ...)                                                                                     \
   KERNEL(cuda_##function, 4, if (item < end) function(&context, &arguments.function, item))
 #define PLAIN_KERNEL(function) KERNEL(cuda_##function, 4, if (item < end) function(&context, item))
+STANDARD_PASSES(STANDARD_KERNELS)
 SPECIALIZED_PASSES(SET_KERNELS)
 GENERAL_PASSES(PASS_KERNEL)
 ITEM_KERNELS(ITEM_KERNEL)
@@ -41,13 +51,15 @@ KERNEL(cuda_short_lists, 6, (lists_build<false, FEW_WORDS>(&context, &arguments.
 KERNEL(cuda_long_lists, 4, (lists_build<false, MANY_WORDS>(&context, &arguments.build_lists, item, end)))
 KERNEL(cuda_general_lists, 4, (lists_build<true, MANY_WORDS>(&context, &arguments.build_lists, item, end)))
 
-/* By kernel_id: one entry point, or one for each of TERM_SETS. */
+/* By kernel_id: one entry point, or one for each of its scheme's term sets. */
 #define SET_ENTRY(set, terms, function) cuda_##function##_##set,
 #define SET_ENTRIES(function, ...) {TERM_SETS(SET_ENTRY, function)},
+#define STANDARD_ENTRIES(function, ...) {STANDARD_TERM_SETS(SET_ENTRY, function)},
 #define PLAIN_ENTRY(function) {cuda_##function},
 #define ENTRY(function, ...) PLAIN_ENTRY(function)
 static const cuda_kernel ENTRY_POINTS[KERNEL_COUNT][TERM_SET_COUNT] = {
-    SPECIALIZED_PASSES(SET_ENTRIES) GENERAL_PASSES(ENTRY) ITEM_KERNELS(ENTRY){}, PLAIN_KERNELS(PLAIN_ENTRY)};
+    STANDARD_PASSES(STANDARD_ENTRIES) SPECIALIZED_PASSES(SET_ENTRIES) GENERAL_PASSES(ENTRY) ITEM_KERNELS(ENTRY){},
+    PLAIN_KERNELS(PLAIN_ENTRY)};
 
 cuda_kernel kernels_find(const kernel_context *context, kernel_id kernel) {
   if (kernel == KERNEL_build_lists) {

@@ -38,6 +38,25 @@ SHARED_INLINE void lanes_add_scaled(lanes sum[3], lanes factor, const lanes vect
 
 SHARED_INLINE lanes lanes_abs(lanes value) { return lanes_from_bits(lanes_magnitude(value)); }
 
+SHARED_INLINE bool lanes_any(lane_mask mask) { return lanes_mask_bits(mask) != 0; }
+
+SHARED_INLINE lanes lanes_clamp(lanes value, lanes low, lanes high) { return lanes_min(lanes_max(value, low), high); }
+
+/* 0 at `from` and 1 at `to`, linear between them and constant beyond. */
+SHARED_INLINE lanes lanes_ramp(lanes value, float from, float to) {
+  return lanes_clamp((value - from) * (1 / (to - from)), lanes_splat(0), lanes_splat(1));
+}
+
+/* A "short" is the upper half of a float (bfloat16), and two of them travel in one word. */
+SHARED_INLINE lanes lanes_high_short(lanes word) { return lanes_from_bits(lanes_bits(word) & 0xffff0000U); }
+SHARED_INLINE lanes lanes_low_short(lanes word) { return lanes_from_bits(lanes_bits(word) << 16); }
+SHARED_INLINE lanes lanes_round_to_short(lanes value) {
+  return lanes_high_short(lanes_from_bits(lanes_bits(value) + 0x8000U));
+}
+SHARED_INLINE lanes lanes_pack_shorts(lanes low, lanes high) {
+  return lanes_from_bits(lanes_bits(low) >> 16 | lanes_bits(high));
+}
+
 /* Powers and logarithms are from the lanes' own arithmetic, and good to a few units in the last place.
  * 2^power is held within 2^-100 and 2^100. */
 SHARED_INLINE lanes lanes_exp2(lanes power) {

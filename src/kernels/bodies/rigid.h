@@ -19,8 +19,7 @@ SHARED_INLINE double whole_periods_in(const cell_grid *grid, int axis, double of
 }
 
 /* Keeps a body in one piece where it lies across a periodic face. `position` is in metres from the datum. */
-SHARED_INLINE void body_unwrap(const kernel_context *context, uint32_t index, double position[3]) {
-  const uint32_t number = body_of_particle(context, index);
+SHARED_INLINE void body_unwrap(const kernel_context *context, uint32_t number, double position[3]) {
   if (number == NO_BODY) return;
   UNROLLED
   for (int axis = 0; axis < 3; axis++)
@@ -46,8 +45,16 @@ SHARED_INLINE void add_rotation(const double base[3], const double spin[3], cons
     sum[axis] = base[axis] + spin[(axis + 1) % 3] * arm[(axis + 2) % 3] - spin[(axis + 2) % 3] * arm[(axis + 1) % 3];
 }
 
+SHARED_INLINE void body_acceleration_at(const device_body *body, const double arm[3], double acceleration[3]) {
+  double rotation[3], tangential[3];
+  vector_cross(body->spin, arm, rotation);
+  add_rotation(body->acceleration, body->spin_rate, arm, tangential);
+  add_rotation(tangential, body->spin, rotation, acceleration);
+}
+
 /* Moves a particle with its body, from where it was at the step's start. To the middle it goes by its velocity, as
- * fluid does, because that is where the neighbour lists expect it. */
+ * fluid does, because that is where the neighbour lists expect it. In the standard scheme it keeps, as fluid
+ * does, its acceleration and the velocity of half a step before. */
 SHARED_INLINE void body_move_particle(const kernel_context *context, uint32_t index, bool predicts, float dt,
                                       record *state) {
   const device_body *body = &context->buffers.bodies[body_of_particle(context, index)];
@@ -62,6 +69,14 @@ SHARED_INLINE void body_move_particle(const kernel_context *context, uint32_t in
     turned[axis] = arm[axis] + turn;
   }
   add_rotation(body->velocity, body->spin, turned, velocity);
+  if (context->physics.terms & TERM_STANDARD) {
+    double acceleration[3];
+    body_acceleration_at(body, turned, acceleration);
+    const verlet_rates rates = {{(float)acceleration[0], (float)acceleration[1], (float)acceleration[2]}, 0};
+    context->buffers.rates[index] = rates;
+    UNROLLED
+    for (int axis = 0; axis < 3; axis++) velocity[axis] -= dt / 2.0 * acceleration[axis];
+  }
   UNROLLED
   for (int axis = 0; axis < 3; axis++) state->velocity[axis] = (float)velocity[axis];
 }
@@ -74,11 +89,9 @@ SHARED_INLINE void body_inertial_gradient(const kernel_context *context, uint32_
     if (number == NO_BODY) continue;
     const device_body *body = &context->buffers.bodies[number];
     const record state = context->buffers.records[first + lane];
-    double arm[3], rotation[3], tangential[3], acceleration[3];
+    double arm[3], acceleration[3];
     body_arm(context, first + lane, &state, body, arm);
-    vector_cross(body->spin, arm, rotation);
-    add_rotation(body->acceleration, body->spin_rate, arm, tangential);
-    add_rotation(tangential, body->spin, rotation, acceleration);
+    body_acceleration_at(body, arm, acceleration);
     UNROLLED
     for (int axis = 0; axis < 3; axis++)
       parts[axis][lane] = float_bits((float)(-acceleration[axis] * context->grid.unit));

@@ -15,8 +15,8 @@ typedef struct __attribute__((aligned(16), may_alias)) {
   float at[8];
 } float_block;
 
-SHARED_INLINE block_lanes blocks_gather(const float_block *const from[LANES]) {
-  const float_block whole = *from[0]; /* as two 16-byte loads */
+SHARED_INLINE block_lanes blocks_gather(const void *const from[LANES]) {
+  const float_block whole = *(const float_block *)from[0]; /* as two 16-byte loads */
   block_lanes block;
   UNROLLED
   for (int k = 0; k < 8; k++) block.at[k] = whole.at[k];
@@ -28,6 +28,18 @@ SHARED_INLINE void blocks_store(void *to, const block_lanes *block, lane_mask ch
   UNROLLED
   for (int k = 0; k < 8; k++) whole.at[k] = block->at[k];
   if (chosen) *(float_block *)to = whole;
+}
+
+SHARED_INLINE void quads_gather(const void *const from[LANES], lanes values[4]) {
+  const verlet_rates whole = *(const verlet_rates *)from[0];
+  UNROLLED
+  for (int axis = 0; axis < 3; axis++) values[axis] = whole.acceleration[axis];
+  values[3] = whole.density_rate;
+}
+
+SHARED_INLINE void quads_store(verlet_rates *to, const lanes values[4], lane_mask chosen) {
+  const verlet_rates whole = {{values[0], values[1], values[2]}, values[3]};
+  if (chosen) *to = whole;
 }
 
 /* Stores four floats for each lane, and returns in `values` those that were there. */
@@ -71,9 +83,9 @@ SHARED_INLINE void quads_transpose(lanes rows[4]) {
   rows[3] = SHUFFLE_QUADS(high01, high23, 1, 3, 5, 7);
 }
 
-/* One half of the blocks of the lanes `row`, `row` + 4, ... */
-SHARED_INLINE lanes quads_load(const float_block *const from[LANES], int row, int half) {
-#define HALF(quad) (from[4 * (quad) + row]->half[half])
+/* The first or the second four floats of the lanes `row`, `row` + 4, ... */
+SHARED_INLINE lanes quads_load(const void *const from[LANES], int row, int half) {
+#define HALF(quad) (((const float_quad *)from[4 * (quad) + row])[half])
 #if LANES == 4
   return HALF(0);
 #elif LANES == 8
@@ -84,7 +96,7 @@ SHARED_INLINE lanes quads_load(const float_block *const from[LANES], int row, in
 #endif
 }
 
-SHARED_INLINE block_lanes blocks_gather(const float_block *const from[LANES]) {
+SHARED_INLINE block_lanes blocks_gather(const void *const from[LANES]) {
   lanes halves[2][4];
   UNROLLED
   for (int half = 0; half < 2; half++) {
@@ -115,6 +127,19 @@ SHARED_INLINE void blocks_store(void *to, const block_lanes *block, lane_mask ch
   }
 }
 
+SHARED_INLINE void quads_gather(const void *const from[LANES], lanes values[4]) {
+  UNROLLED
+  for (int row = 0; row < 4; row++) values[row] = quads_load(from, row, 0);
+  quads_transpose(values);
+}
+
+SHARED_INLINE void quads_store(verlet_rates *to, const lanes values[4], lane_mask chosen) {
+  quad_block block = {{values[0], values[1], values[2], values[3]}};
+  quads_transpose(block.rows);
+  const uint32_t set = lanes_mask_bits(chosen);
+  EACH_LANE(lane) if (set >> lane & 1) * (float_quad *)&to[lane] = QUAD_OF_LANE(block, lane);
+}
+
 SHARED_INLINE void quads_exchange(verlet_rates *kept, lanes values[4]) {
   quad_block was, now = {{values[0], values[1], values[2], values[3]}};
   quads_transpose(now.rows);
@@ -131,7 +156,7 @@ SHARED_INLINE void quads_exchange(verlet_rates *kept, lanes values[4]) {
 
 /* LANES consecutive blocks. */
 SHARED_INLINE block_lanes blocks_load(const void *from) {
-  const float_block *each[LANES];
+  const void *each[LANES];
   EACH_LANE(lane) each[lane] = (const float_block *)from + lane;
   return blocks_gather(each);
 }

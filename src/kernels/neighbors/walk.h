@@ -30,6 +30,12 @@ SHARED_INLINE record_lanes walk_record(const neighbor_walk *walk, const kernel_c
   return record_from_block(walk_block(walk, context->buffers.records, k));
 }
 
+SHARED_INLINE void walk_quad(const neighbor_walk *walk, const verlet_rates *field, uint32_t k, lanes values[4]) {
+  const void *each[LANES];
+  EACH_LANE(lane) each[lane] = field + walk_index(walk, k, lane);
+  quads_gather(each, values);
+}
+
 SHARED_INLINE lane_mask owned_lanes(const kernel_context *context, uint32_t first) {
   return lanes_below(context->owned - first);
 }

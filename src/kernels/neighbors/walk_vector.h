@@ -80,7 +80,7 @@ SHARED_INLINE uint32_t walk_fetch(neighbor_walk *walk, uint32_t done) {
 SHARED_INLINE uint32_t walk_index(const neighbor_walk *walk, uint32_t k, int lane) { return walk->neighbors[lane][k]; }
 
 SHARED_INLINE block_lanes walk_block(const neighbor_walk *walk, const void *field, uint32_t k) {
-  const float_block *each[LANES];
+  const void *each[LANES];
   EACH_LANE(lane) each[lane] = (const float_block *)field + walk_index(walk, k, lane);
   return blocks_gather(each);
 }

@@ -61,13 +61,17 @@ SHARED_INLINE void read_sensor_points(const kernel_context *context, const step_
 
 typedef struct {
   uint32_t first_sum; /* of the first zone */
+  float last_dt;
 } zone_sensor_arguments;
 
 /* Item: an owned particle. A volume counts it; a section adds its speed over c0^2, weighted by a tent. */
 SHARED_INLINE void read_zone_sensors(const kernel_context *context, const zone_sensor_arguments *arguments,
                                      uint32_t index) {
-  const record state = context->buffers.records[index];
+  record state = context->buffers.records[index];
   if (record_is_wall(&state)) return;
+  UNROLLED
+  for (int axis = 0; axis < 3; axis++)
+    state.velocity[axis] = context_velocity(context, index, &state, arguments->last_dt, axis);
   const cell_location location = cell_decode(context, context->buffers.cells[index]);
   int64_t position[3];
   zone_unwrap(context, &location, state.position, position);

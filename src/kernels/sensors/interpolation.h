@@ -17,7 +17,7 @@ typedef struct {
   float wall_inertia;   /* the walls' acceleration . r, in m^2/s^2 */
 } point_sums;
 
-SHARED_INLINE bool sensor_is_standard(sph_context sph) { return sph.terms & 0; }
+SHARED_INLINE bool sensor_is_standard(sph_context sph) { return sph.terms & TERM_STANDARD; }
 
 /* In particles of fluid. */
 SHARED_INLINE float sensor_wall_volume(sph_context sph, const record *wall) {
@@ -55,16 +55,14 @@ SHARED_INLINE float sensor_body_inertia(const kernel_context *context, const sen
                                         const device_body *body, const pair_geometry *pair) {
   const cell_grid *grid = &context->grid;
   const cell_location location = cell_decode(context, point->cell);
-  double arm[3], rotation[3], tangential[3], acceleration[3], inertia = 0;
+  double arm[3], acceleration[3], inertia = 0;
   UNROLLED
   for (int axis = 0; axis < 3; axis++) {
     const int64_t units = cell_unwrap_axis(grid, &location, axis, point->position[axis]) - grid->datum_units[axis];
     arm[axis] = (double)units * grid_unit_along(grid, axis) - body->reference[axis];
     arm[axis] -= whole_periods_in(grid, axis, arm[axis]);
   }
-  vector_cross(body->spin, arm, rotation);
-  add_rotation(body->acceleration, body->spin_rate, arm, tangential);
-  add_rotation(tangential, body->spin, rotation, acceleration);
+  body_acceleration_at(body, arm, acceleration);
   UNROLLED
   for (int axis = 0; axis < 3; axis++) inertia += acceleration[axis] * lanes_first(pair->r[axis]);
   return (float)(inertia * grid->unit);

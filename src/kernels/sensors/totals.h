@@ -8,7 +8,8 @@
 
 typedef struct {
   step_conditions conditions;
-  bool has_wall_loads; /* compute_wall_loads() has just run */
+  float last_dt;
+  bool has_wall_loads; /* the scheme's pass for them has just run */
 } totals_arguments;
 
 /* In units of the mass of a particle of the densest fluid, and its c0^2. */
@@ -27,7 +28,7 @@ SHARED_INLINE void totals_count_fluid(sph_context sph, const record *state, cons
   const double scale = mass / sph.constants->sound_speed_squared;
   terms[SUM_KINETIC] += exact_term(kinetic * scale);
   terms[SUM_POTENTIAL] += exact_term(potential * scale);
-  terms[SUM_INTERNAL] += exact_term(lanes_first(eos_elastic_energy(&law, item.density_deviation)) * scale);
+  terms[SUM_INTERNAL] += exact_term(lanes_first(eos_elastic_energy(sph, &law, item.density_deviation)) * scale);
   terms[SUM_MASS] += exact_term(mass);
 }
 
@@ -51,10 +52,13 @@ SHARED_INLINE void sum_totals(const kernel_context *context, const totals_argume
   int64_t fluid[FLUID_SUMS] = {0}, wall[SHAPE_SUMS] = {0};
   uint32_t shape = 0;
   for (uint32_t index = batch_first(batch), end = batch_end(context, batch); index < end; index += SLICE_PARTICLES) {
-    const record state = context->buffers.records[index];
+    record state = context->buffers.records[index];
     double position[3];
     record_metres(context, index, &state, position);
     if (!record_is_wall(&state)) {
+      UNROLLED
+      for (int axis = 0; axis < 3; axis++)
+        state.velocity[axis] = context_velocity(context, index, &state, arguments->last_dt, axis);
       totals_count_fluid(sph_of(context, &arguments->conditions, ANY_TERMS), &state, position, fluid);
       continue;
     }
@@ -62,8 +66,10 @@ SHARED_INLINE void sum_totals(const kernel_context *context, const totals_argume
     if (id_shape(context->buffers.ids[index]) != shape)
       sums_flush(context, FLUID_SUMS + shape * SHAPE_SUMS, wall, SHAPE_SUMS);
     shape = id_shape(context->buffers.ids[index]);
-    if (context->physics.moving) body_unwrap(context, index, position);
-    totals_count_wall(context, wall_loads(context)[index].force, position, wall);
+    if (context->physics.moving) body_unwrap(context, body_of_particle(context, index), position);
+    float load[3] = ZEROED; /* the standard scheme's pass has added up its own */
+    if (!(context->physics.terms & TERM_STANDARD)) memcpy(load, wall_loads(context)[index].force, sizeof load);
+    totals_count_wall(context, load, position, wall);
   }
   sums_flush(context, FLUID_SUMS + shape * SHAPE_SUMS, wall, SHAPE_SUMS);
   sums_flush(context, 0, fluid, FLUID_SUMS);

@@ -2,6 +2,7 @@
  * result goes to the spare records, which no other particle is reading. It writes every owned particle, walls too. */
 #pragma once
 
+#include "kernels/extremes.h"
 #include "kernels/sph/views.h"
 #include "physics/integrator.h"
 
@@ -65,26 +66,8 @@ SHARED_INLINE particle_rates forces_find_rates(const kernel_context *context, sp
   return rates_total(sph, &pair.a, &sums);
 }
 
-SHARED_INLINE void raise_maximum(uint32_t *maximum, lane_mask owned, lanes value) {
-  atomic_raise(maximum, lanes_max_bits(lanes_magnitude(lanes_only(owned, value))));
-}
-
-/* For the next time step and the next rebuild: the speed at the step's end, and the displacement from the reference
- * position, both then and at the middle of a further step like this one. */
-SHARED_INLINE void report_motion(const kernel_context *context, sph_context sph, substep kind,
-                                 const lane_bits reference[3], lane_mask owned, const record_lanes *next) {
-  const float to_middle = kind == SUBSTEP_VERLET ? 0 : sph.conditions->dt / 2;
-  lanes now[3], coming[3];
-  UNROLLED
-  for (int axis = 0; axis < 3; axis++) {
-    const float units = sph.constants->units_per_metre[axis] * sph.constants->stretch[axis];
-    now[axis] = pair_separation(sph, next->position[axis], reference[axis], axis);
-    coming[axis] = lanes_fma(next->velocity[axis], lanes_splat(to_middle * units), now[axis]);
-  }
-  device_counters *counters = context->buffers.counters;
-  raise_maximum(&counters->speed_squared, owned, lanes_dot(next->velocity, next->velocity));
-  raise_maximum(&counters->displacement_squared, owned, lanes_max(lanes_dot(now, now), lanes_dot(coming, coming)));
-}
+/* How far past the step's end the lists must last: to the middle of a further step like this one. */
+SHARED_INLINE float substep_look_ahead(substep kind, float dt) { return kind == SUBSTEP_VERLET ? 0 : dt / 2; }
 
 /* Stores the rates for the next step, and returns those of the last. */
 SHARED_INLINE particle_rates verlet_exchange_rates(verlet_rates *kept, const particle_rates *rates) {
@@ -115,10 +98,7 @@ SHARED_INLINE void compute_forces_and_integrate(const kernel_context *context, c
   records_store(&buffers->spare_records[first], &own, owned);
   if (arguments->substep == SUBSTEP_PREDICTOR) return;
 
-  lane_bits reference[3];
-  UNROLLED
-  for (int axis = 0; axis < 3; axis++) reference[axis] = lanes_load_bits(&references_along(context, axis)[first]);
-  report_motion(context, sph, arguments->substep, reference, owned, &own);
+  report_motion(context, sph, substep_look_ahead(arguments->substep, sph.conditions->dt), first, owned, &own);
   raise_maximum(&buffers->counters->acceleration_squared, owned, lanes_dot(rates.acceleration, rates.acceleration));
   raise_maximum(&buffers->counters->density_deviation, owned, own.density_deviation);
 }

@@ -3,6 +3,7 @@
 
 #include "kernels/neighbors/record_lanes.h"
 #include "kernels/zones/lookup.h"
+#include "physics/standard/exposure.h"
 #include "physics/wall_pressure.h"
 
 typedef struct {
@@ -111,34 +112,54 @@ SHARED_INLINE bool inlet_prevent_entry(sph_context sph, const flow_zone *inlet, 
   return true;
 }
 
-/* Returns whether it has moved the particle. `advection_time` is from the records that were read to those written.
+/* A particle that is held moves with the boundary, and has the pressure that this sets. */
+typedef enum { BOUNDARY_LEFT_FREE, BOUNDARY_KEPT_OUT, BOUNDARY_HELD } boundary_effect;
+
+/* `advection_time` is from the records that were read to those written.
  * A particle in an outlet that has no fluid upstream is left free, so that spray falls and the last water drains.
  * While the water is repacked no boundary has a speed yet, and an outlet holds it as a closed inlet does. */
-SHARED_INLINE bool open_boundaries_apply(const kernel_context *context, sph_context sph, boundary_particle item,
-                                         float advection_time, bool is_repacking) {
+SHARED_INLINE boundary_effect open_boundaries_apply(const kernel_context *context, sph_context sph,
+                                                    boundary_particle item, float advection_time, bool is_repacking) {
   const flow_zone *zone = first_zone(context, ZONE_INLET), *outlets = first_zone(context, ZONE_OUTLET);
   const flow_zone *end = first_zone(context, ZONE_OUTLET + 1);
-  bool is_held = false;
+  boundary_effect effect = BOUNDARY_LEFT_FREE;
   for (; zone < outlets; zone++) {
     float gap[3];
     const float gap_squared = inlet_gap(&context->grid, zone, item.position, gap);
     if (gap_squared == 0) break;
-    is_held |= inlet_prevent_entry(sph, zone, gap, gap_squared, item);
+    if (inlet_prevent_entry(sph, zone, gap, gap_squared, item)) effect = BOUNDARY_KEPT_OUT;
   }
   while (zone >= outlets && zone < end && !zone_holds(zone, item.position)) zone++;
-  if (zone == end) return is_held;
+  if (zone == end) return effect;
   const extrapolated_flow flow = boundary_extrapolate(context, sph, zone, item, zone < outlets ? 1 : -1);
   if (zone < outlets || is_repacking) {
     boundary_advect(&context->grid, zone, item, zone->travel, zone->speed);
     boundary_set_pressure(sph, 0, flow.pressure, item.written);
-    return true;
+    return BOUNDARY_HELD;
   }
-  if (flow.weight == 0) return is_held;
+  if (flow.weight == 0) return effect;
   const float speed = MAX(flow.speed, 0);
   boundary_advect(&context->grid, zone, item, speed * advection_time, speed);
   const float per_unit = sph.conditions->hydrostatic_pressure_gradient[2] * sph.constants->stretch[2];
   const float hydrostatic = zone->has_level ? per_unit * (float)(item.position[2] - zone->level) : 0;
   boundary_set_pressure(sph, hydrostatic * (1 + hydrostatic / (2 * sph.constants->sound_speed_squared)), zone->pressure,
                         item.written);
-  return true;
+  return BOUNDARY_HELD;
+}
+
+/* For the standard scheme, in and near an open boundary. Neighbours appear and vanish there, so the change of the
+ * particle's kernel sums says nothing of its density. particles/fields.h has the marks. */
+SHARED_INLINE void boundary_mark_sums(const kernel_context *context, sph_context sph, uint32_t index,
+                                      boundary_effect effect, record *written) {
+  kernel_sum_pair sums = context->buffers.kernel_sums[index];
+  sums.wall = -MAX(sums.wall, 1e-30F);
+  if (effect == BOUNDARY_HELD) {
+    const verlet_rates none = ZEROED;
+    sums.fluid = -1;
+    context->buffers.rates[index] = none;
+  }
+  context->buffers.kernel_sums[index] = sums;
+  record_lanes item = record_splat(written);
+  record_mark_surface(&item, exposure_is_surface(sph, lanes_splat(sums.fluid), lanes_splat(sums.wall)));
+  written->pressure_term = lanes_first(item.pressure_term);
 }

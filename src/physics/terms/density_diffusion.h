@@ -30,14 +30,12 @@ SHARED_INLINE lanes diffusion_psi(sph_context sph, const sph_pair *pair) {
 
 /* Between two fluids it is the pressure that diffuses, over their mean impedance. Without this nothing would damp a
  * lone particle of one in the other. The part that hydrostatics explains, wherever between the two particles the
- * interface lies, does not diffuse. */
-SHARED_INLINE lanes diffusion_interface_psi(sph_context sph, const sph_pair *pair) {
-  const particle_view *a = &pair->a, *b = &pair->b;
-  const pair_geometry *geometry = &pair->geometry;
-  const lanes rise = pair_add_rise(geometry, sph.conditions->hydrostatic_pressure_gradient, lanes_splat(0));
+ * interface lies, does not diffuse. `rise` is g . r. */
+SHARED_INLINE lanes diffusion_interface_psi(sph_context sph, const particle_view *a, const particle_view *b,
+                                            lanes rise) {
   const lanes rise_a = rise * a->rest_density, rise_b = rise * b->rest_density;
   const lanes jump = a->rest_density * pressure_from_term(a->pressure_term, a->density_deviation) -
-                     b->rest_density * pressure_from_term(geometry->pressure_term_b, geometry->density_deviation_b);
+                     b->rest_density * pressure_from_term(b->pressure_term, b->density_deviation);
   const lanes hydrostatic = lanes_min(lanes_max(jump, lanes_min(rise_a, rise_b)), lanes_max(rise_a, rise_b));
   const lanes impedances = a->rest_density * a->sound_speed + b->rest_density * b->sound_speed;
   return lanes_divide(2 * (hydrostatic - jump), impedances * sph.constants->sound_speed_squared);
@@ -45,8 +43,11 @@ SHARED_INLINE lanes diffusion_interface_psi(sph_context sph, const sph_pair *pai
 
 SHARED_INLINE void diffusion_add(sph_context sph, const sph_pair *pair, diffusion_sums *sums) {
   lanes psi = diffusion_psi(sph, pair);
-  if (sph.terms & TERM_MULTIPHASE)
-    psi = lanes_select(view_is_same_phase(&pair->a, &pair->b), psi, diffusion_interface_psi(sph, pair));
+  if (sph.terms & TERM_MULTIPHASE) {
+    const lanes rise = pair_add_rise(&pair->geometry, sph.conditions->hydrostatic_pressure_gradient, lanes_splat(0));
+    psi = lanes_select(view_is_same_phase(&pair->a, &pair->b), psi,
+                       diffusion_interface_psi(sph, &pair->a, &pair->b, rise));
+  }
   if (sph.terms & TERM_COLAGROSSI)
     sums->nearest_wall = lanes_max(sums->nearest_wall, lanes_only(pair->b.is_wall, pair->one_minus_q));
   else

@@ -34,7 +34,11 @@ SHARED_INLINE bool constrain_fluid(const kernel_context *context, sph_context sp
   zone_unwrap(context, &location, read.position, position);
   const float advection_time = arguments->substep == SUBSTEP_VERLET ? sph.conditions->dt : sph.conditions->dt / 2;
   const boundary_particle item = {&location, position, &read, written};
-  if (open_boundaries_apply(context, sph, item, advection_time, arguments->repack_damping > 0)) return true;
+  const boundary_effect effect =
+      open_boundaries_apply(context, sph, item, advection_time, arguments->repack_damping > 0);
+  if (sph.terms & TERM_STANDARD && zones_are_near(context, ZONE_INLET, ZONE_OUTLET, &location))
+    boundary_mark_sums(context, sph, index, effect, written);
+  if (effect != BOUNDARY_LEFT_FREE) return true;
   float rate = 0;
   for (const flow_zone *zone = first_zone(context, ZONE_DAMPING); zone < first_zone(context, ZONE_DAMPING + 1); zone++)
     if (zone_holds(zone, position)) rate = fmaxf(rate, damping_rate(zone, position));
@@ -69,5 +73,6 @@ SHARED_INLINE void apply_constraints(const kernel_context *context, const constr
   lane_bits reference[3];
   UNROLLED
   for (int axis = 0; axis < 3; axis++) reference[axis] = lanes_splat_bits(references_along(context, axis)[index]);
-  report_motion(context, sph, arguments->substep, reference, lanes_all(true), &next);
+  report_displacement(context, sph, substep_look_ahead(arguments->substep, sph.conditions->dt), reference,
+                      lanes_all(true), &next);
 }

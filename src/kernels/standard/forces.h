@@ -1,0 +1,105 @@
+/* The standard scheme's second pass: the forces, and a leapfrog step. The records hold the velocity of half a step
+ * before their positions. The result goes to the spare records, which no other particle is reading. */
+#pragma once
+
+#include "kernels/extremes.h"
+#include "kernels/standard/storage.h"
+#include "physics/standard/wall_force.h"
+
+typedef struct {
+  step_conditions conditions;
+  float last_dt; /* 0 before the first step */
+} leapfrog_arguments;
+
+/* Per unit mass, in m/s^2, without gravity. */
+typedef struct {
+  lanes total[3], of_walls[3];
+  lanes sparseness[3]; /* N + Nw */
+  wall_moments walls;
+  lanes first_shape, last_shape; /* of the walls in the support, if they were asked for */
+} particle_forces;
+
+SHARED_INLINE void forces_note_shape(const record_lanes *b, lanes weight, particle_forces *forces) {
+  const lane_mask counts = lanes_less(lanes_splat(0), weight);
+  const lanes shape = record_wall_shape(b);
+  forces->first_shape = lanes_select(counts, lanes_min(forces->first_shape, shape), forces->first_shape);
+  forces->last_shape = lanes_max(forces->last_shape, lanes_only(counts, shape));
+}
+
+/* `forces` starts zeroed. */
+SHARED_INLINE void forces_find(const kernel_context *context, sph_context sph, uint32_t first, lane_mask chosen,
+                               const record_lanes *own, const step_term_lanes *terms, bool finds_shapes,
+                               particle_forces *forces) {
+  const packed_stress *stresses = context->buffers.packed_stresses;
+  const lane_mask is_near_wall = chosen & lanes_less(lanes_splat(0), terms->sums.wall);
+  stress_lanes own_stress, stress;
+  stress_from_block(blocks_load(&stresses[first]), &own_stress);
+  force_sums sums = ZEROED;
+  forces->first_shape = lanes_splat(1 << ID_SHAPE_BITS);
+  neighbor_walk walk;
+  walk_begin(&walk, context, first, chosen);
+  WALK_ALL(walk, k) {
+    const record_lanes b = walk_record(&walk, context, k);
+    neighbor_pair pair;
+    neighbor_measure(sph, own, &b, &pair);
+    stress_from_block(walk_block(&walk, stresses, k), &stress);
+    stress_add_pair(sph, own, own_stress.viscosity, &b, &stress, &pair, &sums);
+    if (!lanes_any(pair.is_wall & is_near_wall)) continue;
+    const lanes weight = neighbor_wall_volume(&b, &pair) * pair.weight;
+    wall_moments_add(sph, weight, pair.r, &forces->walls);
+    if (finds_shapes) forces_note_shape(&b, weight, forces);
+  }
+  stress_add_applied(sph, &own_stress, sums.normal, sums.force);
+  EACH_AXIS(sph, axis) {
+    forces->total[axis] =
+        lanes_fma(sums.force[axis], lanes_splat(sph.constants->lattice.inverse_spacing), terms->wall_force[axis]);
+    forces->sparseness[axis] =
+        (sph.terms & TERM_MULTIPHASE ? sums.plain_normal[axis] : sums.normal[axis]) + forces->walls.normal[axis];
+  }
+  if (!lanes_any(is_near_wall)) return;
+  lanes added[3];
+  wall_continue_along(sph, &forces->walls, exposure_contact(sph, terms->sums.fluid, terms->sums.wall), forces->total,
+                      added);
+  EACH_AXIS(sph, axis) {
+    forces->total[axis] = lanes_select(is_near_wall, forces->total[axis] + added[axis], forces->total[axis]);
+    forces->of_walls[axis] = terms->wall_force[axis] + added[axis];
+  }
+}
+
+/* Of the density deviation, over the step that led here. */
+SHARED_INLINE lanes leapfrog_density_rate(const record_lanes *own, const step_term_lanes *terms, float last_dt) {
+  return (terms->density_deviation - own->density_deviation) * (last_dt > 0 ? 1 / last_dt : 0);
+}
+
+SHARED_INLINE void compute_forces_and_leap(const kernel_context *context, const leapfrog_arguments *arguments,
+                                           uint32_t first, term_set loop_terms) {
+  const sph_context sph = sph_of(context, &arguments->conditions, loop_terms);
+  const device_buffers *buffers = &context->buffers;
+  const lane_mask fluid = fluid_lanes(context, first), owned = owned_lanes(context, first);
+  record_lanes own = records_load(&buffers->records[first]);
+  records_store(&buffers->spare_records[first], &own, owned & lanes_not(fluid));
+  if (!lanes_any(fluid)) return;
+  const step_term_lanes terms = step_terms_load(&buffers->step_terms[first], fluid);
+  particle_forces forces = ZEROED;
+  forces_find(context, sph, first, fluid, &own, &terms, false, &forces);
+
+  const float dt = sph.conditions->dt, kick = (arguments->last_dt + dt) / 2;
+  lanes rates[4] = ZEROED;
+  EACH_AXIS(sph, axis) {
+    rates[axis] = forces.total[axis] + sph.conditions->gravity[axis];
+    own.velocity[axis] = lanes_fma(rates[axis], lanes_splat(kick), own.velocity[axis]);
+    const lanes transport = lanes_fma(terms.shifting, forces.sparseness[axis], own.velocity[axis]);
+    own.position[axis] += lanes_round(transport * (dt * sph.constants->units_per_metre[axis]));
+  }
+  rates[3] = leapfrog_density_rate(&own, &terms, arguments->last_dt);
+  own.density_deviation = terms.density_deviation;
+  eos_apply(sph, &own);
+  record_mark_surface(&own, exposure_is_surface(sph, terms.sums.fluid, terms.sums.wall));
+  records_store(&buffers->spare_records[first], &own, fluid);
+  quads_store(&buffers->rates[first], rates, fluid);
+  kernel_sums_store(&buffers->kernel_sums[first], &terms.sums);
+
+  report_motion(context, sph, 0, first, fluid, &own);
+  raise_maximum(&buffers->counters->acceleration_squared, fluid, lanes_dot(rates, rates));
+  raise_maximum(&buffers->counters->density_deviation, fluid, own.density_deviation);
+}

@@ -1,0 +1,78 @@
+/* The standard scheme's first pass: each fluid particle's density, stress and force from the walls. It changes no
+ * state, so it may be repeated after a resume or a rebalance. */
+#pragma once
+
+#include "kernels/standard/storage.h"
+#include "physics/standard/wall_force.h"
+
+typedef struct {
+  step_conditions conditions;
+  float last_dt;    /* 0 before the first step */
+  float relaxation; /* of the density to the kernel sum, in c / h */
+} stress_arguments;
+
+SHARED_INLINE void support_add_walls(const kernel_context *context, sph_context sph, const neighbor_walk *walk,
+                                     uint32_t k, const record_lanes *b, const neighbor_pair *pair,
+                                     wall_sums_of_fluid *sums) {
+  if (!lanes_any(material_is_in(sph.constants->moving, pair->tag))) {
+    support_add_wall(sph, b, NULL, pair, sums);
+    return;
+  }
+  lanes acceleration[4];
+  walk_quad(walk, context->buffers.rates, k, acceleration);
+  support_add_wall(sph, b, acceleration, pair, sums);
+}
+
+/* `sums` starts zeroed. */
+SHARED_INLINE void support_sum(const kernel_context *context, sph_context sph, uint32_t first, lane_mask chosen,
+                               const record_lanes *own, support_sums *sums) {
+  neighbor_walk walk;
+  walk_begin(&walk, context, first, chosen);
+  WALK_ALL(walk, k) {
+    const record_lanes b = walk_record(&walk, context, k);
+    neighbor_pair pair;
+    neighbor_measure(sph, own, &b, &pair);
+    support_add_fluid(sph, own, &b, &pair, &sums->fluid);
+    if (lanes_any(pair.is_wall & chosen)) support_add_walls(context, sph, &walk, k, &b, &pair, &sums->walls);
+  }
+  support_finish(sph, sums);
+}
+
+SHARED_INLINE void compute_stresses(const kernel_context *context, const stress_arguments *arguments, uint32_t first,
+                                    term_set loop_terms) {
+  const sph_context sph = sph_of(context, &arguments->conditions, loop_terms);
+  const device_buffers *buffers = &context->buffers;
+  const lane_mask fluid = fluid_lanes(context, first), owned = owned_lanes(context, first);
+  if (!lanes_any(fluid)) {
+    const block_lanes zeros = ZEROED;
+    blocks_store(&buffers->packed_stresses[first], &zeros, owned);
+    return;
+  }
+  const record_lanes own = records_load(&buffers->records[first]);
+  support_sums sums = ZEROED;
+  support_sum(context, sph, first, fluid, &own, &sums);
+
+  const kernel_sum_lanes last = kernel_sums_load(&buffers->kernel_sums[first]);
+  local_flow flow = ZEROED;
+  flow_fit(sph, &sums, sums_are_held(&last), &flow);
+  step_term_lanes terms = ZEROED;
+  terms.sums.fluid = sums.fluid.value;
+  terms.sums.wall = sums.walls.value;
+  terms.shifting = stress_shifting(sph, &sums, &flow);
+  terms.density_deviation = density_advance(sph, &own, &sums, &flow, &last, arguments->last_dt, arguments->relaxation);
+  terms.pressure = density_pressure(sph, &own, &sums, &flow, sums_are_held(&last), terms.density_deviation);
+  if (sph.constants->lattice.has_turbulence) terms.pressure += stress_turbulent_pressure(sph, &flow);
+
+  const lanes viscosity = stress_physical_viscosity(sph, tag_of(own.pressure_term), &flow);
+  stress_lanes stress;
+  stress_make(sph, &flow, terms.pressure, viscosity, &stress);
+  stress_store(&buffers->packed_stresses[first], &stress, fluid, owned);
+
+  const lane_mask is_near_wall = fluid & lanes_less(lanes_splat(0), sums.walls.value);
+  if (lanes_any(is_near_wall)) wall_force(sph, &own, &sums.walls, &flow, terms.pressure, viscosity, terms.wall_force);
+  EACH_AXIS(sph, axis) terms.wall_force[axis] = lanes_only(is_near_wall, terms.wall_force[axis]);
+  step_terms_store(&buffers->step_terms[first], &terms, fluid);
+  if (!buffers->is_near_body) return;
+  const uint32_t near_body = lanes_mask_bits(fluid & lanes_less(lanes_splat(0), sums.walls.moving_weight));
+  EACH_LANE(lane) buffers->is_near_body[first + lane] = near_body >> lane & 1;
+}

@@ -1,0 +1,171 @@
+/* The loads of the fluid on walls and bodies. Each fluid particle hands the walls exactly the opposite of what they
+ * give it, at its own position, so they gain the momentum and the angular momentum that it loses. */
+#pragma once
+
+#include "kernels/bodies/rigid.h"
+#include "kernels/standard/forces.h"
+
+typedef struct {
+  step_conditions conditions;
+  bool of_bodies;     /* floating ones, into their BODY_SUMS; or else of all shapes, into their SHAPE_SUMS */
+  uint32_t first_sum; /* of the first body */
+} load_arguments;
+
+/* What one shape gives each particle, and the mass that moves with the wall. Both are per unit of its mass. */
+typedef struct {
+  lanes shape, force[3], normal[3], added_mass;
+} shape_share;
+
+/* A run of particles that load one shape, which spares most atomics. */
+typedef struct {
+  uint32_t first_sum;
+  int64_t loads[BODY_LOAD_SUMS], added_mass[ADDED_MASS_SUMS];
+} load_terms;
+
+SHARED_INLINE void loads_flush(const kernel_context *context, const load_arguments *arguments, load_terms *terms) {
+  sums_flush(context, terms->first_sum, terms->loads, BODY_LOAD_SUMS);
+  if (arguments->of_bodies) sums_flush(context, terms->first_sum + SUM_ADDED_MASS, terms->added_mass, ADDED_MASS_SUMS);
+}
+
+/* m (n, arm x n) (x) (n, arm x n), by rows of the lower triangle. */
+SHARED_INLINE void loads_add_mass(double mass, const double normal[3], const double arm[3], load_terms *terms) {
+  double freedom[6] = {normal[0], normal[1], normal[2]};
+  vector_cross(arm, normal, freedom + 3);
+  UNROLLED
+  for (int row = 0; row < 6; row++) {
+    UNROLLED
+    for (int column = 0; column < 6; column++)
+      if (column <= row)
+        terms->added_mass[row * (row + 1) / 2 + column] += exact_term(mass * freedom[row] * freedom[column]);
+  }
+}
+
+/* Moments are about a floating body's centre of mass if `of_bodies`, or else about the datum. */
+SHARED_INLINE void loads_add_particle(const kernel_context *context, const load_arguments *arguments, uint32_t index,
+                                      uint32_t shape, const double force[3], const double normal[3], double added_mass,
+                                      load_terms *terms) {
+  const uint32_t body = context->physics.moving ? context->buffers.shape_bodies[shape] : NO_BODY;
+  if (arguments->of_bodies && !body_floats(context, body)) return;
+  const uint32_t first_sum =
+      arguments->of_bodies ? arguments->first_sum + body * BODY_SUMS : FLUID_SUMS + shape * SHAPE_SUMS + SUM_FORCE;
+  if (first_sum != terms->first_sum) loads_flush(context, arguments, terms);
+  terms->first_sum = first_sum;
+  const record state = context->buffers.records[index];
+  double arm[3], moment[3];
+  if (arguments->of_bodies) {
+    body_arm(context, index, &state, &context->buffers.bodies[body], arm);
+  } else {
+    record_metres(context, index, &state, arm);
+    body_unwrap(context, body, arm);
+  }
+  UNROLLED
+  for (int axis = 0; axis < 3; axis++) arm[axis] *= context->length_scale;
+  vector_cross(arm, force, moment);
+  UNROLLED
+  for (int axis = 0; axis < 3; axis++) {
+    terms->loads[SUM_BODY_FORCE + axis] += exact_term(force[axis] * context->acceleration_scale);
+    terms->loads[SUM_BODY_MOMENT + axis] += exact_term(moment[axis] * context->acceleration_scale);
+  }
+  if (arguments->of_bodies) loads_add_mass(added_mass, normal, arm, terms);
+}
+
+SHARED_INLINE void loads_add_share(const kernel_context *context, const load_arguments *arguments, uint32_t first,
+                                   lane_mask chosen, lanes mass, const shape_share *share) {
+  load_terms terms = ZEROED;
+  const uint32_t set = lanes_mask_bits(chosen);
+  NOT_UNROLLED
+  for (int lane = 0; lane < LANES; lane++) {
+    if (!(set >> lane & 1)) continue;
+    double force[3], normal[3];
+    UNROLLED
+    for (int axis = 0; axis < 3; axis++) {
+      force[axis] = -(double)LANE(mass, lane) * LANE(share->force[axis], lane);
+      normal[axis] = LANE(share->normal[axis], lane);
+    }
+    loads_add_particle(context, arguments, first + (uint32_t)lane, (uint32_t)LANE(share->shape, lane), force, normal,
+                       (double)LANE(mass, lane) * LANE(share->added_mass, lane), &terms);
+  }
+  loads_flush(context, arguments, &terms);
+}
+
+/* What the particle's pressure, continued into these walls, makes them give it. */
+SHARED_INLINE void loads_of_pressure(sph_context sph, const wall_moments *walls, const step_term_lanes *terms,
+                                     const particle_forces *forces, lanes contact, lanes force[3]) {
+  axes_apply(sph, &walls->moment, forces->total, force);
+  axes_add_scaled(sph, force, 2 * terms->pressure * sph.constants->lattice.inverse_spacing, walls->normal);
+  EACH_AXIS(sph, axis) force[axis] *= contact;
+}
+
+/* For a particle among several shapes, as in a corner. Each gets what the pressure puts on its own particles, and its
+ * share by F of the rest. Gives the moments of `share->shape`, and returns the next shape. */
+SHARED_INLINE lanes loads_split(const kernel_context *context, sph_context sph, uint32_t first, lane_mask chosen,
+                                const record_lanes *own, const step_term_lanes *terms, const particle_forces *forces,
+                                lanes contact, wall_moments *part, shape_share *share) {
+  lanes all_weight = lanes_splat(0), part_weight = lanes_splat(0), next = lanes_splat(1 << ID_SHAPE_BITS);
+  neighbor_walk walk;
+  walk_begin(&walk, context, first, chosen);
+  WALK_ALL(walk, k) {
+    const record_lanes b = walk_record(&walk, context, k);
+    neighbor_pair pair;
+    neighbor_measure(sph, own, &b, &pair);
+    const lanes weight = neighbor_wall_volume(&b, &pair) * pair.weight, shape = record_wall_shape(&b);
+    const lane_mask is_later = lanes_less(share->shape, shape);
+    const lanes own_weight = lanes_unless(is_later | lanes_less(shape, share->shape), weight);
+    all_weight += weight;
+    part_weight += own_weight;
+    wall_moments_add(sph, own_weight, pair.r, part);
+    next = lanes_select(is_later & lanes_less(lanes_splat(0), weight), lanes_min(next, shape), next);
+  }
+  lanes of_all[3];
+  loads_of_pressure(sph, &forces->walls, terms, forces, contact, of_all);
+  loads_of_pressure(sph, part, terms, forces, contact, share->force);
+  const lanes fraction = lanes_divide(part_weight, lanes_max(all_weight, lanes_splat(1e-30F)));
+  EACH_AXIS(sph, axis)
+  share->force[axis] = lanes_fma(fraction, forces->of_walls[axis] - of_all[axis], share->force[axis]);
+  return next;
+}
+
+SHARED_INLINE void loads_find_added_mass(sph_context sph, const wall_moments *walls, lanes contact,
+                                         shape_share *share) {
+  lanes lever[3];
+  axes_direction(sph, walls->normal, share->normal);
+  axes_apply(sph, &walls->moment, share->normal, lever);
+  share->added_mass = X_MA * contact * axes_dot(sph, lever, share->normal);
+}
+
+SHARED_INLINE lane_mask loads_near_bodies(const kernel_context *context, uint32_t first) {
+  uint32_t flags[LANES];
+  EACH_LANE(lane) flags[lane] = context->buffers.is_near_body[first + lane];
+  return lanes_odd(lanes_load_bits(flags));
+}
+
+SHARED_INLINE void sum_wall_loads(const kernel_context *context, const load_arguments *arguments, uint32_t first,
+                                  term_set loop_terms) {
+  const sph_context sph = sph_of(context, &arguments->conditions, loop_terms);
+  lane_mask chosen = fluid_lanes(context, first);
+  if (arguments->of_bodies) chosen &= loads_near_bodies(context, first);
+  if (!lanes_any(chosen)) return;
+  const step_term_lanes terms = step_terms_load(&context->buffers.step_terms[first], chosen);
+  chosen &= lanes_less(lanes_splat(0), terms.sums.wall);
+  if (!lanes_any(chosen)) return;
+  const record_lanes own = records_load(&context->buffers.records[first]);
+  particle_forces forces = ZEROED;
+  forces_find(context, sph, first, chosen, &own, &terms, true, &forces);
+  const lanes mass = material_property(sph, sph.constants->relative_density, tag_of(own.pressure_term));
+  const lanes contact = exposure_contact(sph, terms.sums.fluid, terms.sums.wall);
+
+  shape_share share = ZEROED;
+  share.shape = forces.first_shape;
+  EACH_AXIS(sph, axis) share.force[axis] = forces.of_walls[axis];
+  loads_find_added_mass(sph, &forces.walls, contact, &share);
+  lane_mask is_shared = chosen & lanes_less(forces.first_shape, forces.last_shape);
+  loads_add_share(context, arguments, first, chosen & lanes_not(is_shared), mass, &share);
+  while (lanes_any(is_shared)) {
+    wall_moments part = ZEROED;
+    const lanes next = loads_split(context, sph, first, is_shared, &own, &terms, &forces, contact, &part, &share);
+    loads_find_added_mass(sph, &part, contact, &share);
+    loads_add_share(context, arguments, first, is_shared, mass, &share);
+    is_shared &= lanes_less(share.shape, forces.last_shape);
+    share.shape = next;
+  }
+}

@@ -1,0 +1,106 @@
+/* A particle's stress T and viscosity, and the force between two fluid particles:
+ *
+ *     F ((T_a + T_b) r - (nu_a + nu_b) u),    T = q L + nu_h G - nu G^T
+ *
+ * The term in G cancels the numerical viscosity nu_h in any linear velocity field, and the one in G^T makes the
+ * physical viscosity nu act on the strain rate. Viscosities are over the spacing, in m/s. */
+#pragma once
+
+#include "physics/standard/support.h"
+#include "physics/terms/laminar_viscosity.h"
+
+typedef struct {
+  tensor symmetric;
+  lanes skew[3];   /* its part is skew x r */
+  lanes viscosity; /* nu_h + nu */
+} stress_lanes;
+
+/* 1/s */
+SHARED_INLINE lanes stress_shear_rate(sph_context sph, const local_flow *flow) {
+  return lanes_sqrt(2 * flow->strain_squared) * sph.constants->lattice.inverse_spacing;
+}
+
+/* Laminar, apparent or eddy. */
+SHARED_INLINE lanes stress_physical_viscosity(sph_context sph, lane_bits tag, const local_flow *flow) {
+  const lattice_constants *lattice = &sph.constants->lattice;
+  lanes viscosity = material_property(sph, sph.constants->consistency, tag);
+  if (lattice->has_rheology) viscosity = rheology_viscosity(sph, tag, stress_shear_rate(sph, flow));
+  if (lattice->has_turbulence) viscosity += stress_shear_rate(sph, flow) * sph.constants->eddy_length_squared;
+  return viscosity * lattice->inverse_spacing;
+}
+
+SHARED_INLINE lanes stress_turbulent_pressure(sph_context sph, const local_flow *flow) {
+  const lanes shear_rate = stress_shear_rate(sph, flow);
+  return shear_rate * shear_rate * (2.0F / 3 * sph.constants->isotropic_length_squared);
+}
+
+/* The viscosity and the skew part are rounded to the 16 bits that they are stored in. The numerical viscosity takes up
+ * the first's rounding, so the physical one stays exact. */
+SHARED_INLINE void stress_make(sph_context sph, const local_flow *flow, lanes pressure, lanes physical_viscosity,
+                               stress_lanes *stress) {
+  const float c = sph.constants->lattice.sound_speed;
+  const lanes speed =
+      lanes_min(VISCOSITY_LEAST * c + VISCOSITY_GAIN * flow->residual_speed, lanes_splat(VISCOSITY_MOST * c));
+  stress->viscosity = lanes_round_to_short(lanes_fma(speed, lanes_splat(sph.constants->lattice.h), physical_viscosity));
+  const lanes on_strain = 0.5F * stress->viscosity - physical_viscosity;
+  stress->symmetric = tensor_diagonal(lanes_splat(0));
+  EACH_AXIS(sph, row) EACH_AXIS(sph, column) {
+    const int k = tensor_index(row, column);
+    stress->symmetric.part[k] = lanes_fma(on_strain, flow->gradient[row][column] + flow->gradient[column][row],
+                                          pressure * flow->correction.part[k]);
+  }
+  UNROLLED
+  for (int axis = 0; axis < 3; axis++) {
+    const int next = (axis + 1) % 3, last = (axis + 2) % 3;
+    stress->skew[axis] =
+        lanes_round_to_short(0.5F * stress->viscosity * (flow->gradient[last][next] - flow->gradient[next][last]));
+  }
+}
+
+/* sum += T vector */
+SHARED_INLINE void stress_add_applied(sph_context sph, const stress_lanes *stress, const lanes vector[3],
+                                      lanes sum[3]) {
+  EACH_AXIS(sph, row) EACH_AXIS(sph, column) {
+    lanes part = stress->symmetric.part[tensor_index(row, column)];
+    if (column == (row + 1) % 3) part -= stress->skew[(row + 2) % 3];
+    if (column == (row + 2) % 3) part += stress->skew[(row + 1) % 3];
+    sum[row] = lanes_fma(part, vector[column], sum[row]);
+  }
+}
+
+/* The sums of the second pass. */
+typedef struct {
+  lanes force[3];  /* without T_a */
+  lanes normal[3]; /* N, on which T_a acts */
+  lanes plain_normal[3];
+  wall_moments walls;
+} force_sums;
+
+SHARED_INLINE void stress_add_pair(sph_context sph, const record_lanes *a, lanes own_viscosity, const record_lanes *b,
+                                   const stress_lanes *stress_b, const neighbor_pair *pair, force_sums *sums) {
+  lanes weight = lanes_unless(pair->is_wall, pair->weight), weighted[3] = ZEROED;
+  if (sph.terms & TERM_MULTIPHASE) {
+    axes_add_scaled(sph, sums->plain_normal, weight, pair->r);
+    weight *= neighbor_phase_weight(sph, tag_of(a->pressure_term), pair);
+    const lanes magnitudes = lanes_abs(a->pressure_term) + lanes_abs(b->pressure_term);
+    const lanes repulsion = weight * magnitudes * sph.constants->interface_repulsion;
+    axes_add_scaled(sph, sums->force, lanes_unless(lanes_same(tag_of(a->pressure_term), pair->tag), repulsion),
+                    pair->r);
+  }
+  EACH_AXIS(sph, axis) {
+    weighted[axis] = weight * pair->r[axis];
+    sums->normal[axis] += weighted[axis];
+  }
+  stress_add_applied(sph, stress_b, weighted, sums->force);
+  axes_add_scaled(sph, sums->force, -weight * (own_viscosity + stress_b->viscosity), pair->u);
+}
+
+/* Shifting moves a submerged particle at this many m/s times N + Nw, towards where the particles are sparse. */
+SHARED_INLINE lanes stress_shifting(sph_context sph, const support_sums *sums, const local_flow *flow) {
+  const float h = sph.constants->lattice.h;
+  lanes gradient[3] = ZEROED;
+  EACH_AXIS(sph, axis) gradient[axis] = sums->fluid.plain_normal[axis] + sums->walls.shape.normal[axis];
+  const lanes steepness = lanes_max(lanes_sqrt(axes_dot(sph, gradient, gradient)), lanes_splat(1e-9F));
+  return h * lanes_sqrt(flow->strain_squared) *
+         lanes_min(SHIFTING_GAIN * h * flow->submergence, lanes_divide(lanes_splat(SHIFTING_MOST), steepness));
+}

@@ -1,0 +1,187 @@
+/* The sums over a fluid particle's support that the first pass takes, and the linear fits that follow from them. */
+#pragma once
+
+#include "physics/standard/exposure.h"
+#include "physics/terms/density_diffusion.h"
+
+/* Over the fluid neighbours. Among several fluids, all but the last two have the phase weight. */
+typedef struct {
+  lanes value;          /* Sf, the sum of W */
+  lanes normal[3];      /* N, the sum of F r */
+  tensor moment;        /* M, the sum of F r (x) r */
+  lanes velocity[3][3]; /* B, the sum of F u (x) r */
+  lanes speed_squared;  /* U, the sum of F u . u */
+  lanes diffusion;      /* the sum of F psi */
+  lanes rise[3];        /* the sum of F psi r */
+  lanes surface;        /* the sum of F over those on the free surface */
+  lanes plain_value, plain_normal[3];
+  tensor plain_moment;
+} fluid_sums;
+
+/* Over the wall particles, each times its volume. */
+typedef struct {
+  lanes value, weight; /* Sw and the sum of F */
+  wall_moments shape;
+  lanes velocity[3], acceleration[3]; /* the sums of F u and of F a_wall */
+  lanes no_slip_weight, no_slip_velocity[3];
+  lanes moving_weight;
+} wall_sums_of_fluid;
+
+typedef struct {
+  fluid_sums fluid;
+  wall_sums_of_fluid walls;
+} support_sums;
+
+/* What diffuses, in the densest fluid's c: the difference of density less its hydrostatic part. With one fluid,
+ * support_finish() subtracts that part from the sums instead. */
+SHARED_INLINE lanes support_psi(sph_context sph, const record_lanes *a, const record_lanes *b,
+                                const neighbor_pair *pair) {
+  const lanes difference = b->density_deviation - a->density_deviation;
+  if (!(sph.terms & TERM_MULTIPHASE)) return difference;
+  particle_view view_a, view_b;
+  view_make(sph, a->pressure_term, a->density_deviation, &view_a);
+  view_make(sph, b->pressure_term, b->density_deviation, &view_b);
+  lanes rise = lanes_splat(0);
+  EACH_AXIS(sph, axis) rise = lanes_fma(pair->r[axis], lanes_splat(sph.conditions->spacing_head[axis]), rise);
+  const lanes within = lanes_fma(difference, view_a.sound_speed,
+                                 lanes_divide(rise, view_a.sound_speed * sph.constants->sound_speed_squared));
+  return lanes_select(lanes_same(view_a.tag, view_b.tag), within, diffusion_interface_psi(sph, &view_a, &view_b, rise));
+}
+
+SHARED_INLINE void support_add_fluid(sph_context sph, const record_lanes *a, const record_lanes *b,
+                                     const neighbor_pair *pair, fluid_sums *sums) {
+  const lanes plain = lanes_unless(pair->is_wall, pair->weight), psi = support_psi(sph, a, b, pair);
+  lanes weight = plain, value = lanes_unless(pair->is_wall, pair->value), plain_r[3] = ZEROED, weighted[3] = ZEROED;
+  EACH_AXIS(sph, axis) weighted[axis] = plain_r[axis] = plain * pair->r[axis];
+  if (sph.terms & TERM_MULTIPHASE) {
+    const lanes phase = neighbor_phase_weight(sph, tag_of(a->pressure_term), pair);
+    sums->plain_value += value;
+    axes_add_outer(sph, &sums->plain_moment, plain_r, pair->r);
+    EACH_AXIS(sph, axis) {
+      sums->plain_normal[axis] += plain_r[axis];
+      weighted[axis] *= phase;
+    }
+    weight *= phase;
+    value *= phase;
+  }
+  sums->value += value;
+  axes_add_outer(sph, &sums->moment, weighted, pair->r);
+  EACH_AXIS(sph, axis) {
+    sums->normal[axis] += weighted[axis];
+    axes_add_scaled(sph, sums->velocity[axis], pair->u[axis], weighted);
+  }
+  sums->speed_squared = lanes_fma(weight, axes_dot(sph, pair->u, pair->u), sums->speed_squared);
+  sums->diffusion = lanes_fma(plain, psi, sums->diffusion);
+  axes_add_scaled(sph, sums->rise, psi, plain_r);
+  sums->surface += lanes_only(record_is_surface(b), plain);
+}
+
+/* `acceleration` is the wall particle's, or NULL if no wall moves. */
+SHARED_INLINE void support_add_wall(sph_context sph, const record_lanes *b, const lanes *acceleration,
+                                    const neighbor_pair *pair, wall_sums_of_fluid *sums) {
+  const lanes volume = neighbor_wall_volume(b, pair), weight = volume * pair->weight;
+  sums->value = lanes_fma(volume, pair->value, sums->value);
+  sums->weight += weight;
+  wall_moments_add(sph, weight, pair->r, &sums->shape);
+  axes_add_scaled(sph, sums->velocity, weight, pair->u);
+  const lanes no_slip = lanes_only(material_is_in(sph.constants->no_slip, pair->tag), weight);
+  sums->no_slip_weight += no_slip;
+  axes_add_scaled(sph, sums->no_slip_velocity, no_slip, pair->u);
+  if (!acceleration) return;
+  axes_add_scaled(sph, sums->acceleration, weight, acceleration);
+  sums->moving_weight += lanes_only(material_is_in(sph.constants->moving, pair->tag), weight);
+}
+
+/* Adds the particle itself and the kernel's constant, and takes the hydrostatic part out of psi. */
+SHARED_INLINE void support_finish(sph_context sph, support_sums *sums) {
+  fluid_sums *fluid = &sums->fluid;
+  const float scale = sph.constants->lattice.value_scale;
+  fluid->value = (fluid->value + 1) * scale;
+  sums->walls.value *= scale;
+  if (sph.terms & TERM_MULTIPHASE) {
+    fluid->plain_value = (fluid->plain_value + 1) * scale;
+    return;
+  }
+  fluid->plain_value = fluid->value;
+  fluid->plain_moment = fluid->moment;
+  lanes hydrostatic[3] = ZEROED, rise[3];
+  EACH_AXIS(sph, axis) {
+    fluid->plain_normal[axis] = fluid->normal[axis];
+    hydrostatic[axis] = lanes_splat(sph.conditions->spacing_head[axis] / sph.constants->sound_speed_squared);
+  }
+  fluid->diffusion += axes_dot(sph, fluid->normal, hydrostatic);
+  axes_apply(sph, &fluid->moment, hydrostatic, rise);
+  EACH_AXIS(sph, axis) fluid->rise[axis] += rise[axis];
+}
+
+/* Returns the determinant. In two dimensions the matrix is taken to have 1 across them. */
+SHARED_INLINE lanes moment_cofactors(sph_context sph, const tensor *moment, tensor *cofactors) {
+  if (!(sph.terms & TERM_2D)) return tensor_cofactors(moment, cofactors);
+  const lanes *part = moment->part, zero = lanes_splat(0);
+  const tensor flat = {{part[2], zero, part[0], zero, -part[4], zero}};
+  *cofactors = flat;
+  return part[0] * part[2] - part[4] * part[4];
+}
+
+SHARED_INLINE tensor moment_scale_and_add(sph_context sph, const tensor *matrix, lanes factor, lanes diagonal) {
+  tensor result = tensor_diagonal(lanes_splat(0));
+  EACH_AXIS(sph, row) EACH_AXIS(sph, column) {
+    const int k = tensor_index(row, column);
+    result.part[k] = row == column ? lanes_fma(matrix->part[k], factor, diagonal) : matrix->part[k] * factor;
+  }
+  return result;
+}
+
+/* The particle's surroundings. */
+typedef struct {
+  lanes contact;        /* w: exposure_contact() */
+  lanes submergence;    /* D: 1 where no free surface is within the support, and 0 next to one */
+  lanes gradient[3][3]; /* G, of the velocity: [component][along], in m/s per spacing */
+  lanes strain_squared; /* D : D of that */
+  lanes residual_speed; /* what G leaves unexplained, m/s */
+  lanes psi_gradient[3];
+  lanes trust;       /* b: how much of the correction applies */
+  tensor correction; /* L */
+} local_flow;
+
+SHARED_INLINE void flow_fit_velocity(sph_context sph, const fluid_sums *fluid, local_flow *flow) {
+  tensor cofactors;
+  const lanes determinant = moment_cofactors(sph, &fluid->moment, &cofactors);
+  const lanes scale = lanes_divide(lanes_splat(1), determinant * determinant + FIT_REGULARIZATION);
+  const tensor inverse = moment_scale_and_add(sph, &cofactors, determinant * scale, FIT_REGULARIZATION * scale);
+  lanes unexplained = fluid->speed_squared;
+  EACH_AXIS(sph, axis) {
+    axes_apply(sph, &inverse, fluid->velocity[axis], flow->gradient[axis]);
+    unexplained -= axes_dot(sph, flow->gradient[axis], fluid->velocity[axis]);
+  }
+  axes_apply(sph, &inverse, fluid->rise, flow->psi_gradient);
+  flow->residual_speed = sph.constants->lattice.h * lanes_sqrt(lanes_max(unexplained, lanes_splat(0)));
+  EACH_AXIS(sph, row) EACH_AXIS(sph, column) {
+    const lanes strain = 0.5F * (flow->gradient[row][column] + flow->gradient[column][row]);
+    flow->strain_squared = lanes_fma(strain, strain, flow->strain_squared);
+  }
+}
+
+/* The correction does work that the continuity equation does not store. In a rough flow at the surface, where it is far
+ * from the identity, that would feed the roughness, so it fades out there. */
+SHARED_INLINE void flow_fit_correction(sph_context sph, const support_sums *sums, lane_mask is_held, local_flow *flow) {
+  const tensor moment = tensor_sum(&sums->fluid.plain_moment, &sums->walls.shape.moment);
+  tensor cofactors;
+  const lanes determinant = moment_cofactors(sph, &moment, &cofactors);
+  const lanes roughness = flow->residual_speed * (1 / (ROUGH_FLOW * sph.constants->lattice.sound_speed));
+  const lanes trust = lanes_divide(lanes_ramp(determinant, DETERMINANT_NONE, DETERMINANT_FULL),
+                                   1 + (1 - flow->submergence) * roughness * roughness);
+  flow->trust = lanes_unless(is_held, trust);
+  const lanes scale = lanes_divide(flow->trust, lanes_max(determinant, lanes_splat(DETERMINANT_NONE)));
+  flow->correction = moment_scale_and_add(sph, &cofactors, scale, 1 - flow->trust);
+}
+
+/* `flow` starts zeroed. The support of a particle that an open boundary holds is cut off by no free surface. */
+SHARED_INLINE void flow_fit(sph_context sph, const support_sums *sums, lane_mask is_held, local_flow *flow) {
+  const fluid_sums *fluid = &sums->fluid;
+  flow->contact = exposure_contact(sph, fluid->value, sums->walls.value);
+  flow->submergence =
+      exposure_enclosure(sph, fluid->value + sums->walls.value) * lanes_ramp(fluid->surface, SURFACE_REACH, 0);
+  flow_fit_velocity(sph, fluid, flow);
+  flow_fit_correction(sph, sums, is_held, flow);
+}

@@ -83,6 +83,7 @@ typedef struct {
   int frame_compression; /* deflate level; 0 for none */
   size_t body_count;
   body_spec *bodies;
+  bool has_lowered_cfl;   /* from its default, for the moorings and the damping of those */
   uint32_t *shape_bodies; /* each shape's body or UINT32_MAX, if there are any bodies */
   size_t zone_count;
   zone_spec *zones; /* in the order of their kinds */

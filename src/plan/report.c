@@ -43,6 +43,8 @@ static void log_bodies(const simulation_case *setup) {
   for (size_t b = 0; b < setup->body_count; b++)
     if (setup->bodies[b].is_floating) log_body(setup, &setup->bodies[b]);
   const physics_model *model = &setup->model;
+  if (setup->has_lowered_cfl)
+    log_info("Note: the moorings or damping of a floating body need a short step, so time.cfl is %.3g.", model->cfl);
   if (model->fixed_dt == 0 && time_step_cfl(model) < model->cfl)
     log_info("Note: a floating body is light for this spacing, so time.cfl is %.3g in effect.", time_step_cfl(model));
 }

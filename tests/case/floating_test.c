@@ -80,6 +80,19 @@ START_TEST(only_a_light_body_shortens_the_classic_step) {
 }
 END_TEST
 
+START_TEST(a_stiff_mooring_lowers_only_the_default_cfl) {
+  static const char stiff[] = MOORED("body = hull; stiffness = 5e6;");
+  simulation_case slack = fixture_load(MOORED("body = hull; stiffness = 9;"), NULL), taut = fixture_load(stiff, NULL);
+  ck_assert(!slack.has_lowered_cfl && taut.has_lowered_cfl && taut.model.cfl < slack.model.cfl);
+  const double ringing = sqrt(5e6 / 24) * time_step_choose(&taut.model, &(flow_extremes){0});
+  ck_assert(ringing > 0.4 && ringing <= 0.5);
+  fixture_expect_same(taut, fixture_load(taut.resolved_text, NULL));
+  for (const char *const *setting = WORDS("time.cfl=0.6", "time.dt=0.002", "sph.scheme=classic"); *setting; setting++)
+    fixture_expect_refusal(stiff, WORDS("set", *setting), "faster than a time step can follow");
+  case_release(&slack);
+}
+END_TEST
+
 START_TEST(the_resolved_text_gives_the_same_body_and_guards_a_resume) {
   const char *text =
       WITH_PART(BOX "mass = 30; center_of_mass = [0.5, 0.5, 0.45]; inertia = [1, 2, 2.5]; free = [\"z\", "
@@ -125,12 +138,12 @@ static const char *const FAULTS[][2] = {
     {WITH_PART(HULL, "part_of = \"hull\"; free = [\"z\"];"), "free: this key does not go with part_of"},
     {WITH_PART(BOX "mass = 9;", "part_of = \"hull\"; density = 5;"), "is that of all its parts"},
     {MOORED("body = \"hul\"; stiffness = 1;"), "Did you mean \"hull\"?"},
-    {MOORED("body = \"hull\"; stiffness = 1e9;"), "stiffness: 1e+09 would move the body faster"},
+    {MOORED("body = \"hull\"; stiffness = 1e12;"), "stiffness: 1e+12 would move the body faster"},
     {MOORED("body = \"hull\"; stiffness = 1; damping = 1e9;"), "damping: 1e+09 would move the body faster"},
     {MOORED("body = \"hull\"; stiffness = 1; fairlead = [5, 0, 0];"), "fairlead: this is"},
     {WITH_SHAPE(HULL) "domain = { periodic = [\"x\"]; min = [0.4, -1, -1]; max = [2, 2, 2]; };", "across a periodic"},
     {WITH_SHAPE(HULL) "domain = { periodic = [\"y\"]; min = [-1, 0.3, -1]; max = [2, 0.7, 2]; };", "leave out of free"},
-    {SPACING "time = { end = 1; dt = 1e-3; }; geometry = ( " WATER ", { " BOX "density = 50; } );",
+    {SPACING "time = { end = 1; dt = 1e-3; }; geometry = ( " WATER ", { " BOX "density = 50; } );" CLASSIC,
      "too light for a fixed step"},
 };
 
@@ -145,6 +158,7 @@ void add_tests(TCase *tests) {
   tcase_add_test(tests, water_that_is_listed_later_leaves_a_body_whole_and_a_void_does_not);
   tcase_add_test(tests, the_defaults_allow_for_a_drop_and_a_throw);
   tcase_add_test(tests, only_a_light_body_shortens_the_classic_step);
+  tcase_add_test(tests, a_stiff_mooring_lowers_only_the_default_cfl);
   tcase_add_test(tests, the_resolved_text_gives_the_same_body_and_guards_a_resume);
   tcase_add_loop_test(tests, faults_are_named, 0, COUNT_OF(FAULTS));
 }

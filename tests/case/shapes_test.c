@@ -2,6 +2,7 @@
 #include "base/vector.h"
 #include "case/shape_cases.h"
 #include "geometry/lattice/fit.h"
+#include "geometry/lattice/surface.h"
 
 #define WALL_3D(keys) CASE_3D(DROP_3D "{ name = w; role = wall; " keys " }")
 #define WALL_2D(keys) CASE_2D(DROP_2D "{ name = w; role = wall; " keys " }")

@@ -21,13 +21,17 @@ static void write_one_checkpoint(void) {
 
 static const uint64_t counts[] = {0, 1, 10, 4 * STAGING_PARTICLES + 7};
 
+static const struct {
+  char *key, *value;
+  uint64_t bytes; /* of a particle */
+} METHODS[] = {{"sph.scheme", "standard", 85}, {"sph.scheme", "classic", 61}, {"time.integrator", "verlet", 77}};
+
 START_TEST(every_bit_comes_back) {
-  const bool keeps_rates = _i % 2;
-  toy.particles = counts[_i / 2];
-  if (keeps_rates) setup.model.integrator = INTEGRATOR_VERLET;
+  toy.particles = counts[_i / COUNT_OF(METHODS)];
+  toy_override(METHODS[_i % COUNT_OF(METHODS)].key, METHODS[_i % COUNT_OF(METHODS)].value);
   write_one_checkpoint();
   expect_resumable(3);
-  ck_assert_uint_le(file_size(CHECKPOINT(3)), (keeps_rates ? 77 : 61) * toy.particles + 24576);
+  ck_assert_uint_le(file_size(CHECKPOINT(3)), METHODS[_i % COUNT_OF(METHODS)].bytes * toy.particles + 24576);
 }
 
 static void set_format(const char *path, int format) {
@@ -48,6 +52,7 @@ START_TEST(an_unknown_format_is_refused_and_not_skipped) {
 }
 
 START_TEST(a_missing_field_is_refused_and_not_skipped) {
+  toy_override("sph.scheme", "classic");
   EXPECT(SPUME_OK, toy_run(6));
   setup.model.integrator = INTEGRATOR_VERLET; /* behind the case's text, which therefore still agrees */
   options.resume = "auto";
@@ -82,11 +87,10 @@ START_TEST(truncation_is_detected) {
 
 START_TEST(a_flipped_byte_among_the_particles_is_detected) {
   toy.particles = 1000;
-  setup.model.integrator = INTEGRATOR_VERLET;
   write_one_checkpoint();
   uint64_t seed = 1;
   for (int round = 0; round < 20; round++) {
-    const uint64_t offset = file_size(CHECKPOINT(3)) - 1 - random_bits(&seed) % (77 * toy.particles);
+    const uint64_t offset = file_size(CHECKPOINT(3)) - 1 - random_bits(&seed) % (METHODS[0].bytes * toy.particles);
     const unsigned char mask = 1 << random_bits(&seed) % 8;
     flip_byte(CHECKPOINT(3), offset, mask);
     EXPECT(SPUME_IO_FAILURE, try_to_open());
@@ -153,7 +157,7 @@ START_TEST(a_failed_write_fails_all_ranks_and_keeps_the_last_checkpoint) {
 }
 
 void add_checkpoint_tests(TCase *tests) {
-  tcase_add_loop_test(tests, every_bit_comes_back, 0, 2 * COUNT_OF(counts));
+  tcase_add_loop_test(tests, every_bit_comes_back, 0, COUNT_OF(counts) * COUNT_OF(METHODS));
   tcase_add_loop_test(tests, an_unknown_format_is_refused_and_not_skipped, 0, 2);
   tcase_add_test(tests, a_missing_field_is_refused_and_not_skipped);
   tcase_add_test(tests, another_grid_is_refused);

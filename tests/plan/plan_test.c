@@ -34,12 +34,12 @@ START_TEST(allocable_follows_the_formula_and_never_wraps) {
 }
 END_TEST
 
-static counted_case random_case(uint64_t *seed, spume_options options) {
+static counted_case random_case(uint64_t *seed, spume_options options, const char *time_keys) {
   char path[] = "/tmp/spume_plan_XXXXXX";
   FILE *file = fdopen(mkstemp(path), "w");
   const bool is_2d = random_bits(seed) % 4 == 0;
-  fprintf(file, "name = \"random\"; dimensions = %d; deltap = %g; time = { end = 1.0; };\n", is_2d ? 2 : 3,
-          is_2d ? 0.004 : 0.025);
+  fprintf(file, "name = \"random\"; dimensions = %d; deltap = %g; time = { end = 1.0; %s };\n", is_2d ? 2 : 3,
+          is_2d ? 0.004 : 0.025, time_keys);
   fputs("fluids = ({ name = \"water\"; density = 1000; });\ngeometry = (", file);
   double size[3];
   for (int axis = 0; axis < 3; axis++) size[axis] = random_between(seed, 0.5, 2.5);
@@ -72,15 +72,17 @@ START_TEST(random_plans_keep_their_promises) {
   options.neighbor_lists = _i % 3;
   options.margin_bytes = random_bits(&seed) % 4000000;
   options.margin_share = random_between(&seed, 0, 0.3);
-  counted_case counted = random_case(&seed, options);
-  counted.setup.model.integrator = _i % 5 ? INTEGRATOR_PREDICTOR_CORRECTOR : INTEGRATOR_VERLET;
+  static const char *const methods[] = {"integrator = predictor-corrector;", "integrator = verlet;", "", "", ""};
+  const size_t method = _i % COUNT_OF(methods);
+  counted_case counted = random_case(&seed, options, methods[method]);
   const uint64_t free_bytes = (uint64_t)(6e6 * pow(12, random_between(&seed, 0, 1)));
   run_plan plan = plan_of(&counted, 1 + (int)(random_bits(&seed) % 40), free_bytes);
   run_plan roomy = plan_of(&counted, plan.ranks, CARD);
   uint64_t owned = 0;
   for (int rank = 0; rank < plan.ranks; rank++) {
     check_memory(&plan.per_rank[rank]);
-    ck_assert(field_set_has(plan.per_rank[rank].extents.fields, FIELD_RATES) == (_i % 5 == 0));
+    ck_assert(field_set_has(plan.per_rank[rank].extents.fields, FIELD_RATES) == (method > 0));
+    ck_assert(field_set_has(plan.per_rank[rank].extents.fields, FIELD_KERNEL_SUMS) == (method > 1));
     ck_assert(plan.per_rank[rank].extents.streams_lists == plan.streams_lists);
     if (!plan.cut_for_memory && plan.streams_lists == roomy.streams_lists)
       ck_assert_uint_eq(plan.per_rank[rank].bytes_planned, roomy.per_rank[rank].bytes_planned);

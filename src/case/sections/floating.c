@@ -270,6 +270,9 @@ static const double MAX_ADDED_MASS_RATIO = 2000; /* which makes the step 28 time
 /* The greatest (angular frequency x step)^2 and rate of decay x step. Contact takes the rest of the stable range. */
 static const double MAX_RINGING = 0.25, MAX_DECAY = 0.25;
 
+/* The least is as short a step as the classic scheme takes for its lightest body. */
+static const double CFL_REDUCTION = 0.9, MIN_DEFAULT_CFL = 0.01;
+
 /* A particle's arm is taken by the nearest image, so none may get farther than half a period from the centre. */
 static spume_status check_period(const shape_entry *entry, const simulation_case *setup, const body_spec *body,
                                  int axis) {
@@ -343,6 +346,26 @@ static spume_status check_restraints(const parsed_case *parsed, size_t shape) {
   return SPUME_OK;
 }
 
+static spume_status check_all_restraints(const parsed_case *parsed) {
+  for (size_t shape = 0; shape < parsed->shape_count; shape++)
+    if (shape_entry_starts_body(&parsed->shapes[shape])) TRY(check_restraints(parsed, shape));
+  return SPUME_OK;
+}
+
+/* The standard scheme's steps are long, so its default cfl gives way to a stiff mooring or a strong damper. */
+static spume_status follow_restraints(parsed_case *parsed) {
+  physics_model *model = &parsed->setup.model;
+  const bool may_shorten = model->scheme == SCHEME_STANDARD && model->fixed_dt == 0 &&
+                           !setting_member(setting_member(parsed->root, "time"), "cfl");
+  spume_status status = check_all_restraints(parsed);
+  while (status != SPUME_OK && may_shorten && model->cfl > MIN_DEFAULT_CFL) {
+    model->cfl *= CFL_REDUCTION;
+    parsed->setup.has_lowered_cfl = true;
+    status = check_all_restraints(parsed);
+  }
+  return status;
+}
+
 spume_status resolve_floating_limits(parsed_case *parsed) {
   for (size_t shape = 0; shape < parsed->shape_count; shape++) {
     const shape_entry *entry = &parsed->shapes[shape];
@@ -352,9 +375,7 @@ spume_status resolve_floating_limits(parsed_case *parsed) {
       if (parsed->setup.model.periodic[axis]) TRY(check_period(entry, &parsed->setup, body, axis));
     TRY(shorten_step(entry, &body->floating, &parsed->setup.model));
   }
-  for (size_t shape = 0; shape < parsed->shape_count; shape++)
-    if (shape_entry_starts_body(&parsed->shapes[shape])) TRY(check_restraints(parsed, shape));
-  return SPUME_OK;
+  return follow_restraints(parsed);
 }
 
 void warn_of_unused_floating_keys(const shape_entry *entry) {

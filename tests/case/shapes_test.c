@@ -159,7 +159,7 @@ START_TEST(the_true_surface_is_found_along_an_axis) {
   const surface_hit *expected = &SURFACES[_i].hit;
   surface_hit hit;
   ck_assert(shape_surface_along(&sites, (double[3]){0}, SURFACES[_i].axis, 3, &hit));
-  ck_assert_double_eq_tol(hit.distance, expected->distance, 1e-6);
+  ck_assert_double_eq_tol(hit.distance, expected->distance, 0x1p-14); /* the step that shapes are rounded to */
   for (int a = 0; a < 3; a++) ck_assert_double_eq_tol(hit.normal[a], expected->normal[a], 1e-3);
   ck_assert(!shape_surface_along(&sites, (double[3]){0}, SURFACES[_i].axis, 0.9 * fabs(hit.distance), &hit));
   case_release(&setup);

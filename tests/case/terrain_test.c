@@ -2,6 +2,7 @@
 #include "case/sections/shape_hints.h"
 #include "case/shape_cases.h"
 #include "geometry/lattice/fit.h"
+#include "geometry/lattice/surface.h"
 #include "geometry/lattice/walk.h"
 #include "geometry/terrain/lake.h"
 

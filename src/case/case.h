@@ -76,9 +76,9 @@ typedef struct {
   double end_time;
   double file_end;                          /* as earlier_run's, for a run that will resume this one */
   bool allows_water_loss, allows_fast_flow; /* which would otherwise spoil the run */
-  int repack_steps;
-  double frames_every, series_every;     /* 0: the first and the last step only, and every step, respectively */
-  unsigned omitted_fields, added_fields; /* of the usual ones, and of the others */
+  int repack_steps;                         /* negative if the case leaves it to the start of the run */
+  double frames_every, series_every;        /* 0: the first and the last step only, and every step, respectively */
+  unsigned omitted_fields, added_fields;    /* of the usual ones, and of the others */
   frame_walls frame_walls;
   int frame_compression; /* deflate level; 0 for none */
   size_t body_count;

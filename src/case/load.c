@@ -17,14 +17,15 @@
 static double valid_end_time(double end) { return schema_in_range(schema_find(TIME_KEYS, "end"), end) ? end : 0; }
 
 /* 0 if the text cannot be read. */
-static double look_up(const char *text, const char *key) {
+static double look_up(const char *text, const char *key, double absent) {
   case_document document = {0};
-  const double number = document_open("", text, &document) == SPUME_OK ? document_number(&document, key) : 0;
+  const double number =
+      document_open("", text, &document) == SPUME_OK ? document_number(&document, key, absent) : absent;
   document_release(&document);
   return number;
 }
 
-double case_text_end_time(const char *text) { return valid_end_time(look_up(text, "time.end")); }
+double case_text_end_time(const char *text) { return valid_end_time(look_up(text, "time.end", 0)); }
 
 bool case_text_is_resolved(const char *text) { return source_is_resolved(text); }
 
@@ -100,7 +101,7 @@ static spume_status parse(const char *text, const spume_options *options, case_d
                           parsed_case *parsed) {
   TRY(document_open(parsed->setup.path, text, document));
   parsed->root = document->root;
-  parsed->stated_end_time = valid_end_time(document_number(document, "time.end"));
+  parsed->stated_end_time = valid_end_time(document_number(document, "time.end", 0));
   supply_default_fluid(document->root);
   for (size_t index = 0; index < options->override_count; index++) {
     TRY(schema_override(document, CASE_KEYS, &options->overrides[index]));
@@ -211,7 +212,7 @@ spume_status case_check_resume(const simulation_case *setup, const char *stored,
 
 char *case_text_for_resume(const simulation_case *setup, const char *stored) {
   const bool is_same = strcmp(stored, setup->resolved_text) == 0;
-  const int steps = is_same ? setup->repack_steps : (int)look_up(stored, "time.repack_steps");
+  const int steps = is_same ? setup->repack_steps : (int)look_up(stored, "time.repack_steps", UNRESOLVED);
   parsed_case parsed = {0};
   char *text = NULL;
   if (steps != setup->repack_steps && read_stored(setup->path, setup->resolved_text, &parsed) == SPUME_OK) {

@@ -148,8 +148,6 @@ static spume_status lay_grid(const simulation_case *setup, const spume_options *
   return check_sensors(setup, scene, &census->grid);
 }
 
-enum { STRIPS_PER_RANK = 8 };
-
 /* A box of sites is added cell by cell along one of the two axes that number the lines. Along the other, the swept
  * one, only its two ends are marked, and one sweep at the end fills the cells between them. The swept axis is z unless
  * z is the fastest, so a column costs the same however tall it is. */
@@ -220,19 +218,6 @@ static void add_patch(void *context, const column_patch *patch) {
   containment_mark(count->scene, patch, count->census->lowest_water);
 }
 
-/* Ranks take strips of columns in turn, which evens out shapes that lie to one side. */
-static void add_own_strips(counter *count) {
-  const site_box *bounds = &count->scene->bounds;
-  const int longer = bounds->end[1] - bounds->first[1] > bounds->end[0] - bounds->first[0];
-  const int64_t strips = (int64_t)STRIPS_PER_RANK * count->ranks, side = bounds->end[longer] - bounds->first[longer];
-  for (int64_t s = count->rank; s < strips && interrupt_check() == SPUME_OK; s += count->ranks) {
-    site_box strip = *bounds;
-    strip.first[longer] = bounds->first[longer] + side * s / strips;
-    strip.end[longer] = bounds->first[longer] + side * (s + 1) / strips;
-    scene_sites_visit(count->scene, &strip, add_patch, count);
-  }
-}
-
 static bool is_own_point(void *context, const cloud_point *point) {
   const counter *count = context;
   return (uint64_t)cloud_nearest_site(point->at[0]) % (uint64_t)count->ranks == (uint64_t)count->rank;
@@ -285,7 +270,7 @@ static void count_particles(const scene_geometry *geometry, const scene_sites *s
                    .ranks = shared ? comm_size() : 1};
   census->shape_particles = heap_allocate(scene->shape_count, sizeof *census->shape_particles);
   census->lowest_water = heap_allocate(scene->shape_count, sizeof *census->lowest_water);
-  add_own_strips(&count);
+  scene_sites_visit_share(scene, count.rank, count.ranks, add_patch, &count);
   scene_points_visit(scene, &(point_visitor){is_own_point, add_point, &count});
   census->line_fluid = line_counts_finish(count.fluid, grid, &count.swept);
   census->line_wall = line_counts_finish(count.wall, grid, &count.swept);

@@ -7,6 +7,7 @@
 #include "geometry/lattice/walk.h"
 #include "setup/initial_state.h"
 #include "setup/placement.h"
+#include "setup/water_level.h"
 
 #include <stdlib.h>
 
@@ -25,6 +26,7 @@ typedef struct {
   const subdomain_map *map;
   scene_sites scene;
   site_fitter *fitter;
+  water_levels levels;
   point_row rows[3];
   cached_depth *depths;
   particle *batch;
@@ -83,7 +85,9 @@ static void fit(const generator *maker, const shape_spec *shape, const int64_t s
 static void fill_span(generator *maker, int64_t i, int64_t j, const column_patch *patch, const site_span *span) {
   const shape_spec *shape = &maker->setup->geometry.shapes[span->shape];
   const bool is_fluid = shape->role == ROLE_FLUID;
-  const fluid_stratum stratum = is_fluid ? initial_stratum(maker->setup, patch, span) : (fluid_stratum){0};
+  const fluid_stratum stratum =
+      is_fluid ? initial_stratum(maker->setup, patch, span, water_surface_of(&maker->levels, i, j, span))
+               : (fluid_stratum){0};
   const bool has_formulas = shape_starts_by_formula(shape);
   const uint64_t index = placement_index(&maker->scene.shapes[span->shape].bounds, (int64_t[]){i, j, span->first});
   particle item = {.state.pressure_term = bits_float(case_tag_of(maker->setup, span->shape)),
@@ -157,6 +161,7 @@ spume_status generate_particles(const simulation_case *setup, const cell_grid *g
                      .context = context};
   for (int a = 0; a < 3; a++) maker.rows[a] = point_row_of_sites(&setup->geometry, grid, a);
   maker.fitter = fitter_make(&maker.scene);
+  maker.levels = water_levels_make(setup, &maker.scene);
   for (uint32_t line = 0; line < map->owned_lines && maker.status == SPUME_OK;) {
     const grid_line *first = &map->lines[line];
     uint32_t count = 1;
@@ -168,6 +173,7 @@ spume_status generate_particles(const simulation_case *setup, const cell_grid *g
   }
   scene_points_visit(&maker.scene, &(point_visitor){lies_on_own_line, fill_point, &maker});
   flush(&maker);
+  water_levels_release(&maker.levels);
   fitter_release(maker.fitter);
   scene_sites_release(&maker.scene);
   free(maker.depths);

@@ -5,6 +5,7 @@
 #include "geometry/lattice/walk.h"
 #include "setup/initial_state.h"
 #include "setup/placement.h"
+#include "setup/water_level.h"
 
 #include <math.h>
 
@@ -14,6 +15,7 @@ typedef struct {
   point_row rows[3];
   inflow_layer layer;
   site_fitter *fitter;
+  water_levels levels;
 } layer_maker;
 
 static void add_site(layer_maker *maker, const fluid_stratum *stratum, const int64_t at[3]) {
@@ -36,7 +38,8 @@ static void add_patch(void *context, const column_patch *patch) {
   layer_maker *maker = context;
   for (const site_span *span = patch->spans; span < patch->spans + patch->span_count; span++) {
     if (span->shape != maker->inlet->inlet.shape) continue;
-    const fluid_stratum stratum = initial_stratum(maker->setup, patch, span);
+    const int64_t surface = water_surface_of(&maker->levels, patch->first[0], patch->first[1], span);
+    const fluid_stratum stratum = initial_stratum(maker->setup, patch, span, surface);
     for (int64_t i = patch->first[0]; i < patch->end[0]; i++)
       for (int64_t j = patch->first[1]; j < patch->end[1]; j++)
         for (int64_t k = span->first; k < span->end; k++) add_site(maker, &stratum, (int64_t[]){i, j, k});
@@ -48,7 +51,9 @@ inflow_layer inflow_layer_make(const simulation_case *setup, const cell_grid *gr
   for (int axis = 0; axis < 3; axis++) maker.rows[axis] = point_row_of_sites(&setup->geometry, grid, axis);
   scene_sites scene = scene_sites_make(&setup->geometry);
   maker.fitter = fitter_make(&scene);
+  maker.levels = water_levels_make(setup, &scene);
   scene_sites_visit(&scene, &inlet->inlet.rear, add_patch, &maker);
+  water_levels_release(&maker.levels);
   fitter_release(maker.fitter);
   scene_sites_release(&scene);
   return maker.layer;

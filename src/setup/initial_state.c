@@ -3,14 +3,15 @@
 #include <math.h>
 #include <stdio.h>
 
-fluid_stratum initial_stratum(const simulation_case *setup, const column_patch *patch, const site_span *span) {
+fluid_stratum initial_stratum(const simulation_case *setup, const column_patch *patch, const site_span *span,
+                              int64_t surface) {
   const shape_spec *shapes = setup->geometry.shapes;
-  fluid_stratum stratum = {shapes[span->shape].fluid, span->surface, 0};
+  fluid_stratum stratum = {shapes[span->shape].fluid, surface, 0};
   if (setup->model.fluid_count == 1) return stratum;
   for (size_t index = patch->pool_count; index-- > 0 && patch->pools[index].end > span->first;) {
     const site_span *pool = &patch->pools[index];
     const int fluid = shapes[pool->shape].fluid;
-    if (pool->first >= span->surface || fluid == stratum.fluid) continue;
+    if (pool->first >= surface || fluid == stratum.fluid) continue;
     const double depth = (double)(stratum.top - pool->end) * setup->geometry.deltap;
     stratum = (fluid_stratum){fluid, pool->end,
                               model_hydrostatic_pressure(&setup->model, stratum.fluid, stratum.pressure, depth)};

@@ -13,8 +13,9 @@ typedef struct {
   double pressure; /* at its top, from the fluids that rest on it */
 } fluid_stratum;
 
-/* The stratum that a fluid span of the patch lies in. */
-fluid_stratum initial_stratum(const simulation_case *setup, const column_patch *patch, const site_span *span);
+/* The stratum that a fluid span of the patch lies in, under the level `surface`. */
+fluid_stratum initial_stratum(const simulation_case *setup, const column_patch *patch, const site_span *span,
+                              int64_t surface);
 
 /* The hydrostatic pressure at the lattice coordinate `height` in the stratum. */
 double initial_pressure_at_rest(const simulation_case *setup, const fluid_stratum *stratum, double height);

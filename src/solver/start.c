@@ -8,6 +8,7 @@
 #include "io/checkpoint/catalog.h"
 #include "plan/refusal.h"
 #include "plan/report.h"
+#include "setup/still_water.h"
 #include "setup/warnings.h"
 #include "setup/zones.h"
 #include "solver/saving.h"
@@ -100,8 +101,28 @@ static spume_status poll_for_stop(const void *watch) { return stopping_check_set
 
 static spume_status count_case(simulation *run) { return census_count(&run->setup, &run->census); }
 
+/* No placement on a lattice gives water a level surface and an even density on a sloping bed, and the standard scheme
+ * has no false friction to hide the currents that follow. This many steps bring them under 0.3% of sqrt(g H). */
+enum { STILL_WATER_REPACK_STEPS = 1000 };
+
+static spume_status choose_repacking(simulation *run) {
+  const simulation_case *setup = &run->setup;
+  run->progress.repack_steps = (uint64_t)MAX(setup->repack_steps, 0);
+  if (setup->repack_steps >= 0 || setup->model.scheme != SCHEME_STANDARD || run->options->is_preview ||
+      run->callbacks->set_state || run->progress.flow.speed > 0)
+    return SPUME_OK;
+  uint64_t findings[WATER_FINDINGS];
+  still_water_survey(setup, comm_rank(), comm_size(), findings);
+  TRY(comm_allreduce(interrupt_check(), findings, WATER_FINDINGS, 0));
+  if (findings[WATER_MAY_MOVE] || !findings[WATER_MEETS_FIT]) return SPUME_OK;
+  run->progress.repack_steps = STILL_WATER_REPACK_STEPS;
+  log_info("The water starts at rest against a sloping or curved wall, so it is repacked first.");
+  return SPUME_OK;
+}
+
 static spume_status generate(simulation *run) {
-  return distribution_generate(&run->distribution, run->callbacks, &run->progress.flow);
+  TRY(distribution_generate(&run->distribution, run->callbacks, &run->progress.flow));
+  return choose_repacking(run);
 }
 
 /* For the two parts of the set-up that can take minutes. */
@@ -181,7 +202,7 @@ static void report_repacking(const simulation *run, const flow_extremes *flow, d
   const double falling_speed = vector_length(run->setup.model.gravity) * dt / damping;
   log_info("Repacked in %d steps; the fastest particle still moved at %.2g m/s.", (int)run->progress.repack_steps,
            flow->speed);
-  if (flow->speed - held_speed > 0.5 * falling_speed && falling_speed > 0)
+  if (run->setup.repack_steps > 0 && flow->speed - held_speed > 0.5 * falling_speed && falling_speed > 0)
     log_warning("repacking",
                 "some water was still running when the repacking ended. Repacking is for water that its walls hold at "
                 "rest: a column that is free to collapse slumps in it.");
@@ -235,7 +256,6 @@ spume_status simulation_start(simulation *run) {
   TRY(checkpoint_open(&run->setup, run->options, &reader, &run->progress));
   run->forcing = forcing_make(&run->setup, reader);
   const bool resumes = reader;
-  if (!resumes) run->progress.repack_steps = (uint64_t)run->setup.repack_steps;
   log_remembered(run);
   particle_array resumed = {0};
   const spume_status status = load_particles(run, reader, &resumed);

@@ -135,6 +135,7 @@ static spume_status write_value(const case_writer *writer, const key_spec *key, 
 static bool is_absent(const key_spec *key, const void *record) {
   const void *field = schema_field(key, record);
   if (key->type == KEY_CHOICE) return *(const int *)field == (key->is_optional ? 0 : UNRESOLVED);
+  if (key->type == KEY_INTEGER) return key->is_optional && *(const int *)field == UNRESOLVED;
   if (key->type == KEY_NUMBER || schema_is_vector(key)) return key->is_optional && isnan(*(const double *)field);
   if (key->type == KEY_GROUP) return schema_lacks_group(key, record);
   if (key->type == KEY_FORMULA) return !*(formula *const *)field;

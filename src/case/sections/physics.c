@@ -25,7 +25,8 @@ const key_spec TIME_KEYS[] = {
     {"dt", KEY_NUMBER, MODEL(fixed_dt), "a fixed time step, s; 0 adapts", AN_INTERVAL},
     {"integrator", KEY_CHOICE, MODEL(integrator), "the time scheme", .choices = WORDS("predictor-corrector", "verlet"),
      FOR_SCHEME(CLASSIC)},
-    {"repack_steps", KEY_INTEGER, SETUP(repack_steps), "the damped steps before the start", MAY_CHANGE, RANGE(0, 1e7)},
+    {"repack_steps", KEY_INTEGER, SETUP(repack_steps), "the damped steps before the start", OPTIONAL, MAY_CHANGE,
+     RANGE(0, 1e7)},
     {0}};
 
 const key_spec SPH_KEYS[] = {

@@ -78,6 +78,7 @@ static spume_status resolve_spacing(parsed_case *parsed, const spume_options *op
 
 spume_status resolve_case(parsed_case *parsed, const spume_options *options) {
   resolve_scheme(&parsed->setup.model);
+  if (parsed->setup.model.scheme == SCHEME_CLASSIC && parsed->setup.repack_steps < 0) parsed->setup.repack_steps = 0;
   TRY(resolve_name(parsed));
   TRY(resolve_spacing(parsed, options));
   TRY(resolve_gravity(parsed));

@@ -48,8 +48,8 @@ void document_release(case_document *document) {
   free((void *)document->warnings);
 }
 
-double document_number(const case_document *document, const char *path) {
-  double number = 0;
+double document_number(const case_document *document, const char *path, double absent) {
+  double number = absent;
   config_lookup_float(document->config, path, &number);
   return number;
 }

@@ -21,8 +21,8 @@ typedef struct {
 spume_status document_open(const char *path, const char *text, case_document *document);
 void document_release(case_document *document);
 
-/* The number at a path such as "time.end"; 0 if there is none. */
-double document_number(const case_document *document, const char *path);
+/* The number at a path such as "time.end"; `absent` if there is none. */
+double document_number(const case_document *document, const char *path, double absent);
 bool document_is_overridden(const case_document *document, const char *path);
 
 /* NULL if the group has no such key. */

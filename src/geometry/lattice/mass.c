@@ -1,7 +1,5 @@
 #include "geometry/lattice/mass.h"
 
-#include "base/hash.h"
-#include "base/portable.h"
 #include "base/vector.h"
 #include "geometry/lattice/walk.h"
 
@@ -75,15 +73,10 @@ static void add_face(void *context, const fitted_face *face) {
 static void add_faces(moments_walk *walk, const scene_sites *scene, site_fitter *fitter) {
   const shape_sites *shape = &scene->shapes[walk->shape];
   if (!fitter || !shape->geometry->has_wall_volumes || shape->role != ROLE_WALL || shape->spec->cloud) return;
-  const site_box *bounds = &shape->bounds;
-  const double columns = site_box_columns(bounds);
-  const int64_t stride = (int64_t)ceil(columns / MAX_FITTED_COLUMNS), width = bounds->end[1] - bounds->first[1];
-  for (int64_t first = 0; first < (int64_t)columns; first += stride) {
-    const int64_t count = MIN(stride, (int64_t)columns - first);
-    const int64_t column = first + (int64_t)(hash_add(0, (uint64_t)first) % (uint64_t)count);
-    walk->columns = (double)count;
-    fitter_visit_faces(fitter, walk->shape, bounds->first[0] + column / width, bounds->first[1] + column % width,
-                       add_face, walk);
+  column_sample sample = {0};
+  while (site_box_next_sample(&shape->bounds, MAX_FITTED_COLUMNS, &sample)) {
+    walk->columns = (double)sample.columns;
+    fitter_visit_faces(fitter, walk->shape, sample.i, sample.j, add_face, walk);
   }
 }
 

@@ -1,5 +1,6 @@
 #include "geometry/lattice/sites.h"
 
+#include "base/hash.h"
 #include "base/heap.h"
 #include "base/portable.h"
 
@@ -29,6 +30,17 @@ void site_box_add(site_box *box, const site_box *other) {
     box->first[a] = MIN(box->first[a], other->first[a]);
     box->end[a] = MAX(box->end[a], other->end[a]);
   }
+}
+
+bool site_box_next_sample(const site_box *box, double most, column_sample *sample) {
+  const double columns = site_box_columns(box);
+  sample->passed += sample->columns;
+  sample->columns = MIN((int64_t)ceil(columns / most), (int64_t)columns - sample->passed);
+  if (sample->columns <= 0) return false;
+  const int64_t width = box->end[1] - box->first[1];
+  const int64_t number = sample->passed + (int64_t)(hash_add(0, (uint64_t)sample->passed) % (uint64_t)sample->columns);
+  sample->i = box->first[0] + number / width, sample->j = box->first[1] + number % width;
+  return true;
 }
 
 size_t run_list_first_ending_above(const run_list *list, int64_t k) {

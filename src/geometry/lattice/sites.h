@@ -46,6 +46,14 @@ void site_box_add(site_box *box, const site_box *other);
 double site_box_columns(const site_box *box);
 double site_box_sites(const site_box *box);
 
+/* A column that stands for `columns` of a box's. Start from zero. */
+typedef struct {
+  int64_t i, j, columns, passed;
+} column_sample;
+
+/* Goes on to the next of at most `most` columns that are scattered evenly over the box. False after the last. */
+bool site_box_next_sample(const site_box *box, double most, column_sample *sample);
+
 #define FAR_SITE (INT64_C(1) << 60) /* beyond every shape, and safe to add to */
 
 /* A run in a list. The last two members are 0 unless shapes were laid there. */

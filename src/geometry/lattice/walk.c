@@ -4,12 +4,14 @@
 
 #include "base/hash.h"
 #include "base/heap.h"
+#include "base/interrupt.h"
 #include "base/portable.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 enum { LEAF_SIDE = 16 }; /* in strides: below this, cutting costs more than it saves */
+enum { STRIPS_PER_RANK = 8 };
 enum { FIRST_SAMPLES = 400, SAMPLES_GROWTH = 16, MAX_SAMPLES = FIRST_SAMPLES * SAMPLES_GROWTH * SAMPLES_GROWTH };
 static const double MAX_SAMPLING_TESTS = 1e6, SURE_DEVIATIONS = 5;
 
@@ -161,6 +163,19 @@ static void walk_region(column_walk *walk, const site_box *region) {
 
 void scene_sites_visit(const scene_sites *scene, const site_box *region, patch_visitor *visit, void *context) {
   walk_region(&(column_walk){.scene = scene, .stride = 1, .visit = visit, .context = context}, region);
+}
+
+/* Ranks take strips of columns in turn, which evens out shapes that lie to one side. */
+void scene_sites_visit_share(const scene_sites *scene, int rank, int ranks, patch_visitor *visit, void *context) {
+  const site_box *bounds = &scene->bounds;
+  const int longer = bounds->end[1] - bounds->first[1] > bounds->end[0] - bounds->first[0];
+  const int64_t strips = (int64_t)STRIPS_PER_RANK * ranks, side = bounds->end[longer] - bounds->first[longer];
+  for (int64_t s = rank; s < strips && interrupt_check() == SPUME_OK; s += ranks) {
+    site_box strip = *bounds;
+    strip.first[longer] = bounds->first[longer] + side * s / strips;
+    strip.end[longer] = bounds->first[longer] + side * (s + 1) / strips;
+    scene_sites_visit(scene, &strip, visit, context);
+  }
 }
 
 typedef struct {

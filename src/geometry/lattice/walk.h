@@ -19,6 +19,9 @@ typedef void patch_visitor(void *context, const column_patch *patch);
 /* Visits every site in `region` once, in no stated order. Spans are cut to the region; their surfaces are not. */
 void scene_sites_visit(const scene_sites *scene, const site_box *region, patch_visitor *visit, void *context);
 
+/* Visits one rank's share of the scene's columns, at all heights. An interrupt ends it early. */
+void scene_sites_visit_share(const scene_sites *scene, int rank, int ranks, patch_visitor *visit, void *context);
+
 typedef struct {
   double sites;
   double sure_sites; /* less what the sampling could have added */

@@ -106,11 +106,13 @@ static int medium_at(site_fitter *fitter, const int64_t site[3]) {
 }
 
 /* Most goes to the axis nearest the normal, and the weights add up to one. Volumes need them to change slowly along a
- * curved surface. A face of a polyhedron that is square to the lattice keeps its sites, as a box's does. */
+ * curved surface. A face of a polyhedron that is square to the lattice keeps its sites, as a box's does, and with
+ * volumes so does a terrain's rim. */
 static double weight_along(const site_fitter *fitter, const shape_spec *shape, const double normal[3], int axis) {
   const bool is_polyhedron =
       !shape->where && (shape->mesh || shape->kind == SHAPE_PLANE || shape_is_box_or_tank(shape));
-  if (is_polyhedron && fabs(normal[axis]) > 1 - 1e-10) return 0;
+  const bool is_rim = fitter->has_volumes && shape->terrain && axis != 2;
+  if ((is_polyhedron || is_rim) && fabs(normal[axis]) > 1 - 1e-10) return 0;
   const double power = fitter->has_volumes ? 4 : 16;
   return pow(normal[axis], power) / (pow(normal[0], power) + pow(normal[1], power) + pow(normal[2], power));
 }

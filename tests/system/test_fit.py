@@ -48,7 +48,7 @@ def rms_speed(job):
 
 @pytest.mark.parametrize(("stepped", "least", "most"), [("false", 0, 1e-3), ("true", 0.4, 0.51)])
 def test_the_first_layer_of_a_slope_lies_half_a_spacing_under_it(tmp_path, stepped, least, most):
-    frame = start_of(tmp_path, BEACH, f"--set=geometry.bed.stepped={stepped}").frame()
+    frame = harness.preview(harness.write_case(tmp_path, BEACH), f"--set=geometry.bed.stepped={stepped}").frame()
     x, _, z = frame["Points"][frame["Part id"] >> 40 == 2].T
     depth = (0.13 * (x - 0.2) - z) / SPACING
     tops = [depth[abs(x - column) < 1e-3].min() for column in np.arange(0.41, 1.9, SPACING)]
@@ -57,7 +57,7 @@ def test_the_first_layer_of_a_slope_lies_half_a_spacing_under_it(tmp_path, stepp
 
 def test_a_ball_is_round_and_the_water_keeps_clear_of_all_walls(tmp_path):
     def roughness_and_clearance(*options):
-        frame = start_of(tmp_path, REEF, *options).frame()
+        frame = harness.preview(harness.write_case(tmp_path, REEF), *options).frame()
         at, is_wall = frame["Points"] / SPACING, frame["Part type"] == 1
         arms = at[frame["Part id"] >> 40 == 2] - np.array([0.133, 0.151, 0.09]) / SPACING
         ways = np.random.default_rng(1).normal(size=(200, 3))
@@ -73,7 +73,7 @@ def test_a_ball_is_round_and_the_water_keeps_clear_of_all_walls(tmp_path):
 
 def test_repacked_water_starts_calmer(tmp_path):
     case = harness.write_case(tmp_path, BEACH)
-    plain = harness.run(case, tmp_path / "plain", "--tend=0.1")
+    plain = harness.run(case, tmp_path / "plain", "--tend=0.1", "--repack-maxiter=0")
     packed = harness.run(case, tmp_path / "packed", "--tend=0.1", "--repack")
     assert packed.series("energy")["kinetic"][0] == 0
     assert "still running" not in packed.stdout + packed.stderr

@@ -4,7 +4,7 @@ import itertools
 
 import numpy as np
 import pytest
-from harness import METHODS, WALLS, preview, run, spume, write_case
+from harness import CLASSIC, METHODS, WALLS, preview, run, spume, write_case
 from parallel_cases import Runner, assert_same_result
 
 DP = 0.02
@@ -219,7 +219,7 @@ def test_a_body_that_runs_away_is_named(tmp_path):
 def test_overlaps_and_a_coarse_lattice_are_reported(tmp_path):
     ball = '{ name = "ball"; role = "floating"; shape = "sphere"; center = [0.3, 0.3]; radius = 0.025; mass = 1; }'
     case = write_case(tmp_path, text_2d([pool(0.4, 0.2), body("sunk", (0.1, -0.02), (0.2, 0.1), 500), ball], 1))
-    done = spume("preview", case, "--dir", tmp_path / "run")
+    done = spume("preview", case, "--dir", tmp_path / "run", CLASSIC)
     said = done.stdout + done.stderr
     assert 'the floating shape "sunk" overlaps shape number' in said
     assert "by 5 particles, which are cut out of the latter" in said
@@ -246,9 +246,14 @@ def test_a_body_from_a_particle_file_moves_as_the_same_box_does(tmp_path):
         ('"torus"; center = [0, 0, 0.2]; radius = 0.1; tube_radius = 0.025', 2 * np.pi**2 * 0.1 * 0.025**2),
     ],
 )
-def test_a_coarse_round_body_is_told_its_error_of_volume(tmp_path, shape, volume):
+def test_a_coarse_round_body_has_its_volume_or_is_told_the_error(tmp_path, shape, volume):
     shapes = f'{box("fluid", (0, 0, 0), (0.04, 0.04, 0.04))}, {{ role = "floating"; shape = {shape}; density = 500; }}'
-    result = preview(write_case(tmp_path, f"deltap = {DP}; time = {{ end = 1; }}; geometry = ( {shapes} );"))
+    case = write_case(tmp_path, f"deltap = {DP}; time = {{ end = 1; }}; geometry = ( {shapes} );")
+    fitted = preview(case)
+    frame = fitted.frame()
+    assert frame["Mass"][frame["Part type"] != 0].sum() == pytest.approx(1000 * volume, rel=0.05)
+    assert "body_volume" not in fitted.warning_kinds
+    result = preview(case, CLASSIC)
     excess = result.summary["particles"]["wall"] * DP**3 / volume - 1
     assert f"fill {100 * abs(excess):.1f}% {'more' if excess > 0 else 'less'}" in result.stderr
 

@@ -104,7 +104,9 @@ def heads(tmp_path, shapes):
     return x, z + frame["Pressure"][is_fluid] / 9810
 
 
-@pytest.mark.parametrize(("shapes", "level"), [(ROUND_TANK, 0.2), (culvert(0.3, 0.3), 0.3), ([TANK, water(), DISC], 0.2)])
+@pytest.mark.parametrize(
+    ("shapes", "level"), [(ROUND_TANK, 0.2), (culvert(0.3, 0.3), 0.3), ([TANK, water(), DISC], 0.2)]
+)
 def test_water_under_a_wall_has_the_pressure_of_the_free_surface(tmp_path, shapes, level):
     assert np.abs(heads(tmp_path, shapes)[1] - level).max() < 0.002
 

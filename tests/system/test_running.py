@@ -34,7 +34,7 @@ def test_the_first_command_ends_with_frames_that_vtk_reads(tmp_path):
 
 @pytest.mark.parametrize("case", sorted(PROBLEMS.glob("*.cfg")), ids=lambda path: path.stem)
 def test_every_shipped_case_runs(tmp_path, case):
-    summary = run(case, tmp_path, "--maxiter=2", "--debug=no-output").summary
+    summary = run(case, tmp_path, "--maxiter=2", "--repack-maxiter=0", "--debug=no-output").summary
     assert (summary["status"], summary["steps"], summary["particles"]["lost"]) == ("finished", 2, 0)
 
 

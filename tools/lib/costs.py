@@ -133,7 +133,7 @@ def grid_case(folder: Path, side: int) -> Path:
 def host_memory(case: Path, ranks: int) -> tuple[int, int]:
     """The plan's figure and the greatest peak. A shell comes between, as a peak starts from the parent's size."""
     launcher = ["sh", "-c", '"$@"; exit', "sh", *mpirun(ranks)]
-    summary = run(case, case.parent / "run", *ONE_CORE, "--maxiter=2", launcher=launcher).summary
+    summary = run(case, case.parent / "run", *ONE_CORE, "--maxiter=2", "--repack-maxiter=0", launcher=launcher).summary
     return summary["host_bytes_per_rank"], max(rank["host_bytes_peak"] for rank in summary["per_rank"])
 
 

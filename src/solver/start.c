@@ -102,7 +102,7 @@ static spume_status poll_for_stop(const void *watch) { return stopping_check_set
 static spume_status count_case(simulation *run) { return census_count(&run->setup, &run->census); }
 
 /* No placement on a lattice gives water a level surface and an even density on a sloping bed, and the standard scheme
- * has no false friction to hide the currents that follow. This many steps bring them under 0.3% of sqrt(g H). */
+ * has no false friction to hide the currents that follow. This many steps make them 2 to 10 times weaker. */
 enum { STILL_WATER_REPACK_STEPS = 1000 };
 
 static spume_status choose_repacking(simulation *run) {

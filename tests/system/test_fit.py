@@ -1,10 +1,12 @@
 """Wall layers that follow sloping surfaces, and repacking."""
 
 import json
+import re
 
 import harness
 import numpy as np
 import pytest
+from shape_files import case_of, cube_facets, write_stl
 
 SPACING = 0.02
 BEACH = """
@@ -69,6 +71,27 @@ def test_a_ball_is_round_and_the_water_keeps_clear_of_all_walls(tmp_path):
     stepped, _ = roughness_and_clearance("--set=geometry.ball.stepped=true")
     assert fitted < 0.6 * stepped
     assert clearance > 0.9
+
+
+@pytest.mark.parametrize(
+    ("shape", "volume"),
+    [
+        ('shape = "mesh"; file = "cube.stl"; rotate = [20, 35, 10]; translate = [0.3, 0.3, 0.3];', 0.43**3),
+        (
+            'shape = "box"; min = [0, 0, 0.2]; max = [1, 1, 1]; where = "x * x + y * y + (z - 0.2)^2 < 0.25";',
+            np.pi / 48,
+        ),
+    ],
+    ids=["mesh", "where"],
+)
+def test_a_body_weighs_what_its_true_volume_does(tmp_path, shape, volume):
+    write_stl(tmp_path / "cube.stl", cube_facets(0.43))
+    water = 'role = "fluid"; shape = "box"; min = [0, 0, -0.5]; max = [0.1, 0.1, -0.4];'
+    job = harness.preview(case_of(tmp_path, water, f'name = "body"; role = "floating"; density = 1050; {shape}'))
+    frame = job.frame()
+    assert frame["Mass"][frame["Part type"] != 0].sum() == pytest.approx(1000 * volume, rel=0.01)
+    logged = re.search(r'"body": [\d,]+ wall particles, (\S+) m3', job.stdout), re.search(r"m3, (\S+) kg", job.stdout)
+    assert [float(found[1]) for found in logged] == pytest.approx([volume, 1050 * volume], rel=0.01)
 
 
 def test_repacked_water_starts_calmer(tmp_path):

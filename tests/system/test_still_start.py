@@ -76,6 +76,15 @@ def test_only_still_water_on_a_fitted_wall_is_repacked_unasked(tmp_path, name):
     assert "repacking" not in job.warning_kinds
 
 
+def test_water_around_a_half_immersed_disc_stays_still(tmp_path):
+    """Twenty particles deep."""
+    disc = 'role = "wall"; shape = "sphere"; center = [0.307, 0.293]; radius = 0.13;'
+    job = harness.run(case_of(tmp_path, TANK, water(level=0.3), disc, top=TOP), tmp_path / "run", "--deltap=0.015")
+    energy, wave_speed = job.series("energy"), np.sqrt(9.81 * 0.3)
+    assert np.sqrt(2 * max(energy["kinetic"]) / energy["mass"][0]) < 0.003 * wave_speed
+    assert np.linalg.norm(job.frame()["Velocity"], axis=1).max() < 0.03 * wave_speed
+
+
 def test_no_steps_of_repacking_leave_the_particles_of_the_preview(tmp_path):
     job = start(tmp_path, *STILL["bank"], "--set=time.repack_steps=0")
     assert "Repacked" not in job.stdout

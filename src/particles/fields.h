@@ -79,6 +79,7 @@ enum { OWNED_ONLY, IN_HALO };
   X(CORRECTION, correction, tensor_auxiliary, TERM_CORRECTION, IN_HALO, NULL, "notes_correction")                      \
   X(PACKED_STRESSES, packed_stresses, packed_stress, TERM_STANDARD, IN_HALO, NULL, "stresses")                         \
   X(STEP_TERMS, step_terms, step_term_block, TERM_STANDARD, OWNED_ONLY, NULL, "step_terms")                            \
+  X(PROBED_PRESSURE, probed_pressure, float, TERM_PROBES, IN_HALO, NULL, "probed_pressure")                            \
   X(IS_NEAR_BODY, is_near_body, uint8_t, TERM_MOVING_WALLS, OWNED_ONLY, NULL, "near_body")
 
 #define PARTICLE_FIELDS(X) BASIC_FIELDS(X) CONSERVED_FIELDS(X) DEPENDENT_FIELDS(X)

@@ -102,13 +102,9 @@ static device_body describe_body(const body_system *bodies, const body_spec *bod
   }
   memcpy(described.axes, after, sizeof after);
   bodies_find_centre(bodies, body, described.centre);
-  if (!body->is_floating) return described;
-  describe_floating(&body->floating, &bodies->states[body - bodies->setup->bodies], bodies->progress->step == 0,
-                    &described);
-  if (bodies->setup->model.scheme == SCHEME_STANDARD) return described;
-  /* In a dummy wall's pressure these would act as an added mass a step late, which a light body cannot stand. */
-  memset(described.acceleration, 0, sizeof described.acceleration);
-  memset(described.spin_rate, 0, sizeof described.spin_rate);
+  if (body->is_floating)
+    describe_floating(&body->floating, &bodies->states[body - bodies->setup->bodies], bodies->progress->step == 0,
+                      &described);
   return described;
 }
 

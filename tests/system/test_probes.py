@@ -108,6 +108,14 @@ def test_suction_on_a_wall_that_no_air_reaches(tmp_path, scheme, expected):
     assert columns(run) == pytest.approx(expected, abs=20)
 
 
+def test_a_jet_has_its_stagnation_pressure(tmp_path):
+    """The density alone would give far less."""
+    plate = "role = wall; shape = box; min = [-1.2, -0.06]; max = [1.2, 0];"
+    jet = water(-0.1, 0, 0.1, 1.4, "velocity = [0, -3];")
+    run = Runner(tmp_path, case_text([plate, jet], [(0, 0)], WEIGHTLESS), "--tend=0.3")()
+    assert columns(run)[0, 150:].mean() == pytest.approx(1000 * 3**2 / 2, rel=0.15)
+
+
 def test_dynamic_walls_keep_a_gap_that_is_not_air(tmp_path):
     text = case_text([TANK, water(0, 0, 0.4, 0.3, "velocity = [0.3, 0];")], [(0, 0.15)])
     run = Runner(tmp_path, text, "--set=sph.scheme=classic", "--set=sph.walls=dynamic", "--tend=3")()

@@ -45,10 +45,12 @@ SHARED_INLINE void add_rotation(const double base[3], const double spin[3], cons
     sum[axis] = base[axis] + spin[(axis + 1) % 3] * arm[(axis + 2) % 3] - spin[(axis + 2) % 3] * arm[(axis + 1) % 3];
 }
 
-SHARED_INLINE void body_acceleration_at(const device_body *body, const double arm[3], double acceleration[3]) {
-  double rotation[3], tangential[3];
+/* With `is_steady`, only the centripetal part. */
+SHARED_INLINE void body_acceleration_at(const device_body *body, const double arm[3], bool is_steady,
+                                        double acceleration[3]) {
+  double rotation[3], tangential[3] = ZEROED;
   vector_cross(body->spin, arm, rotation);
-  add_rotation(body->acceleration, body->spin_rate, arm, tangential);
+  if (!is_steady) add_rotation(body->acceleration, body->spin_rate, arm, tangential);
   add_rotation(tangential, body->spin, rotation, acceleration);
 }
 
@@ -71,7 +73,7 @@ SHARED_INLINE void body_move_particle(const kernel_context *context, uint32_t in
   add_rotation(body->velocity, body->spin, turned, velocity);
   if (context->physics.terms & TERM_STANDARD) {
     double acceleration[3];
-    body_acceleration_at(body, turned, acceleration);
+    body_acceleration_at(body, turned, false, acceleration);
     const verlet_rates rates = {{(float)acceleration[0], (float)acceleration[1], (float)acceleration[2]}, 0};
     context->buffers.rates[index] = rates;
     UNROLLED
@@ -91,7 +93,8 @@ SHARED_INLINE void body_inertial_gradient(const kernel_context *context, uint32_
     const record state = context->buffers.records[first + lane];
     double arm[3], acceleration[3];
     body_arm(context, first + lane, &state, body, arm);
-    body_acceleration_at(body, arm, acceleration);
+    /* A floating body's own acceleration would act as an added mass a step late, which a light body cannot stand. */
+    body_acceleration_at(body, arm, body->is_floating, acceleration);
     UNROLLED
     for (int axis = 0; axis < 3; axis++)
       parts[axis][lane] = float_bits((float)(-acceleration[axis] * context->grid.unit));

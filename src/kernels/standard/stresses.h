@@ -72,6 +72,10 @@ SHARED_INLINE void compute_stresses(const kernel_context *context, const stress_
   if (lanes_any(is_near_wall)) wall_force(sph, &own, &sums.walls, &flow, terms.pressure, viscosity, terms.wall_force);
   EACH_AXIS(sph, axis) terms.wall_force[axis] = lanes_only(is_near_wall, terms.wall_force[axis]);
   step_terms_store(&buffers->step_terms[first], &terms, fluid);
+  if (buffers->probed_pressure) {
+    const lanes felt = lanes_max(terms.pressure, flow.submergence * terms.pressure); /* as walls feel it */
+    EACH_LANE(lane) if (lanes_mask_bits(fluid) >> lane & 1) buffers->probed_pressure[first + lane] = LANE(felt, lane);
+  }
   if (!buffers->is_near_body) return;
   const uint32_t near_body = lanes_mask_bits(fluid & lanes_less(lanes_splat(0), sums.walls.moving_weight));
   EACH_LANE(lane) buffers->is_near_body[first + lane] = near_body >> lane & 1;

@@ -45,8 +45,10 @@ SHARED_INLINE lanes density_advance(sph_context sph, const record_lanes *own, co
   const lattice_constants *lattice = &sph.constants->lattice;
   const fluid_sums *fluid = &sums->fluid;
   const lanes followed = density_follow_sums(sph, sums, flow, last, last_dt, own->density_deviation);
-  const lanes diffusion =
-      fluid->diffusion - X_FIT * flow->trust * axes_dot(sph, fluid->plain_normal, flow->psi_gradient);
+  /* Against a wall that accelerates the gradient is not hydrostatic, so diffusion spares the fitted one there. */
+  const lanes moving = lanes_divide(sums->walls.moving_weight, lanes_max(sums->walls.weight, lanes_splat(1e-12F)));
+  const lanes diffusion = fluid->diffusion - (X_FIT + moving * flow->submergence) * flow->trust *
+                                                 axes_dot(sph, fluid->plain_normal, flow->psi_gradient);
   const lanes drift = (fluid->plain_value + sums->walls.value) * (1 / lattice->full_sum) - 1 - followed;
   const lanes rate = DENSITY_DIFFUSION * lattice->h * diffusion + relaxation / lattice->h * flow->submergence * drift;
   const lanes deviation =

@@ -21,7 +21,7 @@ SPHERE_AT_REST = -0.0348  # the z of its centre of mass
 TURNING_POINTS = [(0.420, -0.858), (0.818, 0.670), (1.226, -0.489)]  # Kramer et al. (2021): s, and heave over DROP
 
 
-@spacings(0.02, second=0.01, coarse=0.02)
+@spacings(0.02, second=0.025, coarse=0.02)
 def floating_box(study: Study) -> Result:
     """A half-density box, against Archimedes"""
     result = study.run("floating_box", "--nosave", *(["--tend=4"] if study.is_coarse else []))
@@ -90,7 +90,7 @@ def sinking_disc(study: Study) -> Result:
     return sinking(study, "disc", np.pi * radius / 2, added_mass, drag=1.2)
 
 
-@spacings(0.025, second=0.5 / 30, coarse=0.5 / 14)
+@spacings(0.025, second=0.02, coarse=0.025)
 def sinking_ball(study: Study) -> Result:
     """A ball that is 5% denser than water"""
     radius, width = 0.1, 0.5
@@ -99,7 +99,7 @@ def sinking_ball(study: Study) -> Result:
     return sinking(study, "ball", 4 * radius / 3, added_mass, drag=0.5)
 
 
-@spacings(0.02, second=0.01, coarse=0.02)
+@spacings(0.02, second=0.4 / 15, coarse=0.02)
 def flap(study: Study) -> Result:
     """A buoyant flap, let go at 15 degrees"""
     result = study.run("flap", "--nosave")

@@ -99,7 +99,7 @@ def dike(study: Study) -> Result:
     return overtopping(sea_run(study, "dike"), (1.75, 1.99, 2.4), eurotop_dike(0.125))
 
 
-@spacings(DEPTH / 20, second=DEPTH / 12, coarse=DEPTH / 12)
+@spacings(DEPTH / 20, second=DEPTH / 12, coarse=DEPTH / 20)
 def pontoon(study: Study) -> Result:
     """Regular waves past a moored pontoon, against linear potential theory"""
     period = 1.3

@@ -55,10 +55,12 @@ def test_a_pond_of_two_layers_has_one_surface(tmp_path):
 def test_the_rates_are_those_of_the_next_step(tmp_path, method):
     dt = 1e-5
     run = Runner(tmp_path, SPILL_2D, "--set=geometry.water.velocity=2,-1", *METHODS[method])
-    run = run(*EVERY_FIELD, "--maxiter=1", f"--dt={dt}")
-    start, end = run.frame(0), run.frame()
+    run = run(*EVERY_FIELD, "--maxiter=2", f"--dt={dt}", f"--set=output.frames_every={dt / 2}")
+    start, end = run.frame(0), run.frame(1)
     assert np.abs(start["Spatial acceleration"]).max() > 10
     np.testing.assert_allclose(end["Velocity"] - start["Velocity"], start["Spatial acceleration"] * dt, atol=3e-7)
+    if method == "standard":  # its density follows from the particles' moves, so it starts with no rate
+        start, end = end, run.frame(2)
     fluid = start["Part type"] == 0
     assert np.abs(start["Continuity derivative"]).max() > 1000
     np.testing.assert_allclose(

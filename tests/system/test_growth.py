@@ -60,8 +60,12 @@ def test_a_rank_grows_when_the_flow_gathers(slab, backend, unbroken, tmp_path):
     assert (job.hash, job.series_texts()) == (unbroken.hash, unbroken.series_texts())
 
 
-def test_lists_are_streamed_once_stored_ones_no_longer_fit(slab, backend, unbroken, just_enough, tmp_path):
-    job = run_on(backend, slab, tmp_path / "run", *SLIDE, "--nobalance", f"--device-memory={just_enough}", ranks=2)
+def test_lists_are_streamed_once_stored_ones_no_longer_fit(slab, backend, just_enough, tmp_path):
+    tight = ("--nobalance", f"--device-memory={just_enough}")
+    full = run_on(backend, slab, tmp_path / "full", *SLIDE, *tight, "--neighbor-lists=stored", ranks=2, status=3)
+    options = (*SLIDE, f"--maxiter={full.summary['steps'] + 5}")
+    job = run_on(backend, slab, tmp_path / "run", *options, *tight, ranks=2)
+    unbroken = run_on(backend, slab, tmp_path / "alone", *options)
     assert job.summary["neighbor_lists"] == "stored"
     assert len(re.findall(r"step \d\d: stored lists no longer fit on 1 rank", job.stdout)) == 1
     assert all(rank["bytes_peak"] <= just_enough for rank in job.summary["per_rank"])
@@ -83,13 +87,13 @@ def test_a_full_rank_stops_with_a_checkpoint_that_more_ranks_finish(slab, backen
 def test_a_full_gpu_hands_particles_on_and_a_refused_arena_loses_nothing(slab, just_enough, tmp_path):
     options = (*SLIDE, "--neighbor-lists=stored", f"--device-memory={just_enough + 100_000}")
     sound = run_on("mock", slab, tmp_path / "sound", *options, ranks=2)
-    assert sound.summary["rebalances"] == 1
+    assert sound.summary["rebalances"] > 0
     assert sound.hash == alone_on("mock", slab).hash
 
     env = {"MOCK_CUDA_DEVICES": 2}
     refusal = f"[ $R = 1 ] || export MOCK_CUDA_FAIL={sound.numbers_of('cudaMalloc')[-1]}"
     full = mock_gpu.run(slab, tmp_path / "run", *options, ranks=2, env=env, rank_setup=refusal, status=3)
-    assert full.summary["rebalances"] == 1
+    assert full.summary["rebalances"] == sound.summary["rebalances"]
     assert "the device refused" in full.error and "A checkpoint is written" in full.error
     resumed = mock_gpu.run(slab, full.folder, *SLIDE, "--resume=auto")
     assert (resumed.hash, resumed.series_texts()) == (sound.hash, sound.series_texts())

@@ -38,7 +38,7 @@ class Page(HTMLParser):
         return [element[key] for element in self.elements if element["tag"] == tag and key in element]
 
     def images(self, words):
-        sources = [item["src"] for item in self.elements if item["tag"] == "img" and words in item["alt"]]
+        sources = [item["src"] for item in self.elements if item["tag"] == "img" and item["alt"].endswith(words)]
         return [np.array(Image.open(io.BytesIO(base64.b64decode(source.split(",")[1]))), int) for source in sources]
 
 

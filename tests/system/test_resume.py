@@ -39,7 +39,7 @@ def test_two_halves_make_the_whole(case, folder, first_half, unbroken):
     ("backend", "text", "options"),
     [
         pytest.param("cpu", SPILL, [], id="cpu"),
-        pytest.param("cpu", STREAM, [STREAMED], id="cpu-periodic-streamed"),
+        pytest.param("cpu", STREAM, [STREAMED, "--dt=4e-4"], id="cpu-periodic-streamed"),
         pytest.param("cpu", SPILL, [harness.CLASSIC], id="cpu-classic"),
         pytest.param("cpu", SPILL, [*VERLET, *DYNAMIC, STREAMED], id="cpu-verlet-dynamic-streamed"),
         pytest.param("cpu", STREAM, VERLET, id="cpu-periodic-verlet"),

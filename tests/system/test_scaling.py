@@ -69,7 +69,7 @@ def test_debug_shows_bursts_and_timing(tmp_path):
         for name, rest in re.findall(r"^  (\w[\w ]*?) +(\d[ \d.]+)$", table, re.M)
     }
     assert {
-        "compute_forces_and_integrate",
+        "compute_stresses",
         "build_lists",
         "waiting for halos",
         "waiting to agree",

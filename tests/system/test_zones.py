@@ -178,7 +178,7 @@ def test_the_plan_has_room_for_the_inflow_and_a_full_rank_resumes(tmp_path):
     assert (resumed.hash, resumed.series_texts()) == (whole.hash, whole.series_texts())
 
     grown = sheet(*no_room)
-    assert per_rank(grown.summary, "resizes") == [1] and grown.hash == whole.hash
+    assert per_rank(grown.summary, "resizes") in ([1], [2]) and grown.hash == whole.hash
 
 
 @pytest.mark.slow

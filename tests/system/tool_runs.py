@@ -23,7 +23,7 @@ output = {{ frames_every = 0.02; series_every = 0.01; extra_fields = ["surface"]
 
 # Water in one corner of a closed box, far from the origin.
 BOXED = """
-name = "boxed"; deltap = 0.05; time = { end = 0.002; };
+name = "boxed"; deltap = 0.05; time = { end = 0.005; };
 geometry = (
   { role = "wall"; shape = "tank"; min = [412000, 5120000, 0]; max = [412000.8, 5120000.4, 0.4]; },
   { role = "fluid"; shape = "box"; min = [412000, 5120000, 0]; max = [412000.3, 5120000.2, 0.2]; }

@@ -16,7 +16,8 @@ SHARED_INLINE void report_displacement(const kernel_context *context, sph_contex
   UNROLLED
   for (int axis = 0; axis < 3; axis++) {
     const float units = sph.constants->units_per_metre[axis] * sph.constants->stretch[axis];
-    now[axis] = pair_separation(sph, next->position[axis], reference[axis], axis);
+    /* Not pair_separation(): the standard scheme's loops are compiled without TERM_PERIODIC. */
+    now[axis] = lanes_from_signed(next->position[axis] - reference[axis]) * sph.constants->stretch[axis];
     coming[axis] = lanes_fma(next->velocity[axis], lanes_splat(look_ahead * units), now[axis]);
   }
   device_counters *counters = context->buffers.counters;

@@ -123,3 +123,12 @@ def test_sensors_at_the_seam_read_what_those_inside_do(tmp_path, split):
         assert depths[name] == pytest.approx(depths["inside"], abs=1e-5)
         assert flow[f"{name}.p"] == pytest.approx(flow["inside.p"], rel=1e-3)
         assert flow[f"{name}.vx"] == pytest.approx(flow["inside.vx"], abs=1e-5)
+
+
+@pytest.mark.parametrize("scheme", harness.SCHEMES)
+def test_a_stream_along_a_period_keeps_its_lists_as_long_as_in_open_space(tmp_path, scheme):
+    """A periodic axis has a unit of its own, in which a displacement must not be taken for longer."""
+    text = """dimensions = 2; deltap = 0.02; gravity = [0, 0]; time = { end = 0.05; dt = 1e-4; };
+        geometry = ( { role = "fluid"; shape = "box"; min = [0, 0]; max = [0.24, 0.2]; velocity = [1, 0]; } );"""
+    run = Runner(tmp_path, text, "--nosave", *harness.SCHEMES[scheme])
+    assert run("--set=domain.periodic=x").summary["rebuilds"] == pytest.approx(run().summary["rebuilds"], abs=1)

@@ -72,6 +72,15 @@ TOLERANCES = {
     # The water only grazes the step, and its loads on the post's sides nearly cancel.
     r"forces/(step|post)\..*": 8e-5,
 }
+# The standard scheme finds the density from the change in a sum of kernels, whose last bit shows in the pressure.
+STANDARD_TOLERANCES = {
+    r"Points/.|Density/0": 2e-6,
+    r"Velocity/.": 4e-5,
+    r"energy/internal|probes/stream\.(p|v.)": 2e-5,
+    r"forces/(trough|floor|post)\..*": 1.5e-4,
+    r"Pressure/0|probes/.*": 5e-4,
+    r"forces/step\..*": 4e-3,
+}
 
 
 def columns_of(run):
@@ -98,9 +107,10 @@ def test_it_agrees_with_the_cpu_to_rounding(tmp_path, case, options):
     cuda = run(backend="mock")
     assert cuda.summary["steps"] == 100 and cuda.summary["rebuilds"] > 5
     found = columns_of(cuda)
+    shares = [*STANDARD_TOLERANCES.items()] * (cuda.summary["scheme"] == "standard") + [*TOLERANCES.items()]
     for cpu in (run(), run("--simd=baseline")):
         expected = columns_of(cpu)
         assert list(found) == list(expected)
         for name, values in expected.items():
-            share = next(share for pattern, share in TOLERANCES.items() if re.fullmatch(pattern, name))
+            share = next(share for pattern, share in shares if re.fullmatch(pattern, name))
             np.testing.assert_allclose(found[name], values, rtol=0, atol=share * np.abs(values).max(), err_msg=name)

@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -145,6 +146,12 @@ def preview(case, *options, **settings):
 
 def contents(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def still_water(folder, scheme):
+    """The stock problem, which has a peer's settings, or the same tank without them."""
+    stock = PROBLEMS / "still_water.cfg"
+    return stock if scheme == "classic" else write_case(folder, re.sub(r"\nsph = .*", "", stock.read_text()))
 
 
 def write_case(folder, text, name="case"):

@@ -18,7 +18,7 @@ geometry = (
 
 @pytest.fixture
 def pond(tmp_path):
-    return harness.write_case(tmp_path, POND)
+    return harness.write_case(tmp_path, POND, "pond")
 
 
 def test_max_device_particles_lowers_the_count(pond, tmp_path):
@@ -116,7 +116,7 @@ def test_host_memory_is_flat_over_5000_steps_with_output(pond, tmp_path, kind, r
 
 @pytest.mark.slow
 def test_more_ranks_take_less_host_memory_each(tmp_path):
-    case, options = harness.PROBLEMS / "still_water.cfg", ("--ppH=60", "--maxiter=1", "--nosave")
+    case, options = harness.still_water(tmp_path, "standard"), ("--ppH=60", "--maxiter=1", "--nosave")
     two, four = (harness.run(case, tmp_path / str(ranks), *options, ranks=ranks) for ranks in (2, 4))
     fall = {
         key: max(rank[key] for rank in two.summary["per_rank"]) - max(rank[key] for rank in four.summary["per_rank"])
@@ -128,7 +128,8 @@ def test_more_ranks_take_less_host_memory_each(tmp_path):
 @pytest.mark.slow
 @pytest.mark.skipif(harness.SANITIZED, reason="the sanitizer takes memory of its own")
 def test_the_plan_counts_the_host_memory_of_a_resume(pond, tmp_path):
-    case, options = harness.PROBLEMS / "still_water.cfg", ("--ppH=60", "--neighbor-lists=streamed", "--nosave")
+    case = harness.still_water(tmp_path, "standard")
+    options = ("--ppH=60", "--neighbor-lists=streamed", "--nosave")
     libraries = harness.run(pond, tmp_path / "pond", "--maxiter=1").summary["per_rank"][0]["host_bytes_peak"]
     harness.run(case, tmp_path / "run", *options, "--maxiter=1")
     resumed = harness.run(case, tmp_path / "run", *options, "--maxiter=1", "--resume=auto").summary

@@ -41,15 +41,21 @@ def test_16_billion_particles_plan_on_1024_ranks():
 
 
 @pytest.mark.parametrize(
-    "options", [["--set=output.frames_every=0.02"], ["--nosave", "--dt=1e-3", *harness.METHODS["classic-verlet"]]]
+    ("scheme", "options"),
+    [
+        ("standard", ["--set=output.frames_every=0.02"]),
+        ("classic", ["--set=output.frames_every=0.02"]),
+        ("classic", ["--nosave", "--dt=1e-3", "--set=time.integrator=verlet"]),
+    ],
 )
-def test_a_run_takes_the_planned_steps_and_disk(tmp_path, options):
-    options = ["--ppH=8", "--tend=0.05", *options]
-    planned, run = plan(STILL_WATER, *options, ranks=1, memory="1GB"), harness.run(STILL_WATER, tmp_path, *options)
+def test_a_run_takes_the_planned_steps_and_disk(tmp_path, scheme, options):
+    case, options = harness.still_water(tmp_path, scheme), ["--ppH=8", "--tend=0.05", *options]
+    planned, run = plan(case, *options, ranks=1, memory="1GB"), harness.run(case, tmp_path / "run", *options)
+    assert planned["scheme"] == scheme
     assert planned["min_steps"] <= run.summary["steps"] <= 1.05 * planned["min_steps"]
     assert f"at least {planned['min_steps']} steps to t = 0.05 s" in run.stdout
     assert len(run.frame_paths()) == planned["frames_planned"]
-    (checkpoint,) = (tmp_path / "checkpoints").iterdir()
+    (checkpoint,) = (run.folder / "checkpoints").iterdir()
     assert 0 < checkpoint.stat().st_size - planned["bytes_per_checkpoint"] < 28 * 1024
 
 

@@ -5,6 +5,7 @@ import os
 import re
 
 import harness
+import numpy as np
 import pytest
 from harness import plan
 from parallel_cases import SPILL_2D, SPILL_3D, Runner, per_rank
@@ -42,6 +43,13 @@ def test_a_run_sends_the_bursts_that_were_planned(tmp_path, ranks, options):
         assert rank["exchanges"] == 2 + 3 * 2  # reference positions and state at the start, then one per force pass
         assert rank["messages_sent"] == expected["bursts"] * rank["exchanges"]
     assert sum(per_rank(summary, "bytes_sent")) == (12 + 7 * RECORD_BYTES) * sum(per_rank(planned, "halo"))
+
+
+def test_a_standard_step_sends_each_peer_two_messages(tmp_path):
+    case, options = harness.still_water(tmp_path, "standard"), ["--split=xy", "--nobalance", "--debug=no-output"]
+    short, long = (harness.run(case, tmp_path / str(n), *options, f"--maxiter={n}", ranks=5).summary for n in (1, 4))
+    sent = np.subtract(per_rank(long, "messages_sent"), per_rank(short, "messages_sent"))
+    assert sent.tolist() == [3 * 2 * peers for peers in per_rank(plan(case, *options, ranks=5), "peers")]
 
 
 @pytest.mark.skipif(not LONG, reason="takes 3 GB: set SPUME_LONG_TESTS=1")

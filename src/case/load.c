@@ -153,9 +153,9 @@ static void release(parsed_case *parsed) {
  * work out otherwise. A case that differs in more stays as it is, so that its refusal names the cause. */
 static spume_status load_with_earlier_defaults(const char *path, const spume_options *options, parsed_case *parsed) {
   const char *text = inherited_text(&options->earlier), *origin = options->earlier.origin;
-  const saved_status fresh = status_save(load(path, options, NULL, parsed));
-  if (!text || (fresh.status == SPUME_OK && case_check_resume(&parsed->setup, text, origin) == SPUME_OK))
-    return fresh.status;
+  const spume_status status = load(path, options, NULL, parsed);
+  if (!text || (status == SPUME_OK && case_check_resume(&parsed->setup, text, origin) == SPUME_OK)) return status;
+  const saved_status fresh = status_save(status);
   parsed_case before = {0}, kept = {0};
   const bool resumes = read_stored(origin, text, &before) == SPUME_OK &&
                        load(path, options, &before, &kept) == SPUME_OK &&

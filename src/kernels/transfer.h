@@ -17,9 +17,11 @@ SHARED_INLINE float import_pressure_term(const kernel_context *context, const in
     return record_wall_word(record_tag(&from->state), id_shape(from->id));
   record_lanes item = record_splat(&from->state);
   eos_apply(sph, &item);
-  if (sph.terms & TERM_STANDARD)
-    record_mark_surface(
-        &item, exposure_is_surface(sph, lanes_splat(from->kernel_sums.fluid), lanes_splat(from->kernel_sums.wall)));
+  if (!(sph.terms & TERM_STANDARD)) return lanes_first(item.pressure_term);
+  const kernel_sum_pair *sums = &from->kernel_sums;
+  if (sums->fluid > 0)
+    record_set_pressure_term(&item, term_from_pressure(lanes_splat(from->rates.pressure), item.density_deviation));
+  record_mark_surface(&item, exposure_is_surface(sph, lanes_splat(sums->fluid), lanes_splat(sums->wall)));
   return lanes_first(item.pressure_term);
 }
 

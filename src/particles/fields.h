@@ -10,10 +10,13 @@
 
 #include "particles/record.h"
 
-/* The rates of the last step, which the Verlet integrator and the standard scheme keep. In the second, a moving wall
- * has its acceleration here. */
+/* What the Verlet integrator and the standard scheme keep of the last step. In the second, moving walls do so too. */
 typedef struct __attribute__((aligned(16))) {
-  float acceleration[3], density_rate;
+  float acceleration[3];
+  union {
+    float density_rate; /* Verlet's */
+    float pressure;     /* the standard scheme's p / rho0, which has a viscous part that the density does not tell */
+  };
 } verlet_rates;
 
 typedef struct __attribute__((aligned(16))) {

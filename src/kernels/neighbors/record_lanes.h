@@ -38,13 +38,13 @@ SHARED_INLINE void quads_gather(const void *const from[LANES], lanes values[4]) 
 }
 
 SHARED_INLINE void quads_store(verlet_rates *to, const lanes values[4], lane_mask chosen) {
-  const verlet_rates whole = {{values[0], values[1], values[2]}, values[3]};
+  const verlet_rates whole = {{values[0], values[1], values[2]}, {values[3]}};
   if (chosen) *to = whole;
 }
 
 /* Stores four floats for each lane, and returns in `values` those that were there. */
 SHARED_INLINE void quads_exchange(verlet_rates *kept, lanes values[4]) {
-  const verlet_rates was = *kept, now = {{values[0], values[1], values[2]}, values[3]};
+  const verlet_rates was = *kept, now = {{values[0], values[1], values[2]}, {values[3]}};
   *kept = now;
   UNROLLED
   for (int axis = 0; axis < 3; axis++) values[axis] = was.acceleration[axis];

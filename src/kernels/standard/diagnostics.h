@@ -65,7 +65,8 @@ SHARED_INLINE void compute_standard_diagnostics(const kernel_context *context, c
     forces_find(context, sph, first, fluid, &own, &terms, false, &forces);
     EACH_AXIS(sph, axis)
     found.acceleration[axis] = lanes_only(fluid, forces.total[axis] + sph.conditions->gravity[axis]);
-    found.density_rate = lanes_only(fluid, leapfrog_density_rate(&own, &terms, arguments->last_dt));
+    const float per_second = arguments->last_dt > 0 ? 1 / arguments->last_dt : 0;
+    found.density_rate = lanes_only(fluid, (terms.density_deviation - own.density_deviation) * per_second);
   }
   diagnostics_store(context, arguments, first, &found);
 }

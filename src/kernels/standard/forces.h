@@ -66,11 +66,6 @@ SHARED_INLINE void forces_find(const kernel_context *context, sph_context sph, u
   }
 }
 
-/* Of the density deviation, over the step that led here. */
-SHARED_INLINE lanes leapfrog_density_rate(const record_lanes *own, const step_term_lanes *terms, float last_dt) {
-  return (terms->density_deviation - own->density_deviation) * (last_dt > 0 ? 1 / last_dt : 0);
-}
-
 SHARED_INLINE void compute_forces_and_leap(const kernel_context *context, const leapfrog_arguments *arguments,
                                            uint32_t first, term_set loop_terms) {
   const sph_context sph = sph_of(context, &arguments->conditions, loop_terms);
@@ -91,9 +86,9 @@ SHARED_INLINE void compute_forces_and_leap(const kernel_context *context, const 
     const lanes transport = lanes_fma(terms.shifting, forces.sparseness[axis], own.velocity[axis]);
     own.position[axis] += lanes_round(transport * (dt * sph.constants->units_per_metre[axis]));
   }
-  rates[3] = leapfrog_density_rate(&own, &terms, arguments->last_dt);
+  rates[3] = terms.pressure;
   own.density_deviation = terms.density_deviation;
-  eos_apply(sph, &own);
+  record_set_pressure_term(&own, term_from_pressure(terms.pressure, own.density_deviation));
   record_mark_surface(&own, exposure_is_surface(sph, terms.sums.fluid, terms.sums.wall));
   records_store(&buffers->spare_records[first], &own, fluid);
   quads_store(&buffers->rates[first], rates, fluid);

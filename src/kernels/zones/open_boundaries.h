@@ -153,6 +153,10 @@ SHARED_INLINE void boundary_mark_sums(const kernel_context *context, sph_context
                                       boundary_effect effect, record *written) {
   kernel_sum_pair sums = context->buffers.kernel_sums[index];
   sums.wall = -MAX(sums.wall, 1e-30F);
+  if (written->density_deviation == 0) { /* as inlet_prevent_entry() may have left it */
+    context->buffers.rates[index].pressure = 0;
+    boundary_set_pressure(sph, 0, 0, written);
+  }
   if (effect == BOUNDARY_HELD) {
     const verlet_rates none = ZEROED;
     sums.fluid = -1;

@@ -45,7 +45,9 @@ typedef struct __attribute__((aligned(16))) {
 
 /* What the standard scheme's first pass hands to the particle's own second. */
 typedef struct __attribute__((aligned(16))) {
-  float wall_force[3], shifting, density_deviation, pressure;
+  float wall_force[3];
+  uint16_t shifting, wall_gain; /* the upper halves of floats */
+  float density_deviation, pressure;
   kernel_sum_pair sums;
 } step_term_block;
 

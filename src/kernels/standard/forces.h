@@ -58,7 +58,7 @@ SHARED_INLINE void forces_find(const kernel_context *context, sph_context sph, u
   }
   if (!lanes_any(is_near_wall)) return;
   lanes added[3];
-  wall_continue_along(sph, &forces->walls, exposure_contact(sph, terms->sums.fluid, terms->sums.wall), forces->total,
+  wall_continue_along(sph, &forces->walls, terms->wall_gain, forces->total,
                       added);
   EACH_AXIS(sph, axis) {
     forces->total[axis] = lanes_select(is_near_wall, forces->total[axis] + added[axis], forces->total[axis]);

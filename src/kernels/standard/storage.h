@@ -28,12 +28,12 @@ SHARED_INLINE void stress_store(packed_stress *to, const stress_lanes *stress, l
 
 /* Member by member as in a step_term_block. */
 typedef struct {
-  lanes wall_force[3], shifting, density_deviation, pressure;
+  lanes wall_force[3], shifting, wall_gain, density_deviation, pressure;
   kernel_sum_lanes sums;
 } step_term_lanes;
 
 SHARED_INLINE void step_terms_store(step_term_block *to, const step_term_lanes *terms, lane_mask chosen) {
-  const block_lanes block = {{terms->wall_force[0], terms->wall_force[1], terms->wall_force[2], terms->shifting,
+  const block_lanes block = {{terms->wall_force[0], terms->wall_force[1], terms->wall_force[2], lanes_pack_shorts(terms->shifting, terms->wall_gain),
                               terms->density_deviation, terms->pressure, terms->sums.fluid, terms->sums.wall}};
   blocks_store(to, &block, chosen);
 }
@@ -44,7 +44,7 @@ SHARED_INLINE step_term_lanes step_terms_load(const step_term_block *from, lane_
   UNROLLED
   for (int k = 0; k < 8; k++) block.at[k] = lanes_only(chosen, block.at[k]);
   const lanes *at = block.at;
-  const step_term_lanes terms = {{at[0], at[1], at[2]}, at[3], at[4], at[5], {at[6], at[7]}};
+  const step_term_lanes terms = {{at[0], at[1], at[2]}, lanes_low_short(at[3]), lanes_high_short(at[3]), at[4], at[5], {at[6], at[7]}};
   return terms;
 }
 

@@ -58,7 +58,8 @@ SHARED_INLINE void compute_stresses(const kernel_context *context, const stress_
   step_term_lanes terms = ZEROED;
   terms.sums.fluid = sums.fluid.value;
   terms.sums.wall = sums.walls.value;
-  terms.shifting = stress_shifting(sph, &sums, &flow);
+  terms.shifting = lanes_round_to_short(stress_shifting(sph, &sums, &flow));
+  terms.wall_gain = lanes_round_to_short(lanes_divide(flow.contact, 1 + X_BG * (lanes_divide(lanes_splat(1), flow.smoothness) - 1)));
   terms.density_deviation = density_advance(sph, &own, &sums, &flow, &last, arguments->last_dt, arguments->relaxation);
   terms.pressure = density_pressure(sph, &own, &sums, &flow, sums_are_held(&last), terms.density_deviation);
   if (sph.constants->lattice.has_turbulence) terms.pressure += stress_turbulent_pressure(sph, &flow);

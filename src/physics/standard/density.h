@@ -54,7 +54,7 @@ SHARED_INLINE lanes density_advance(sph_context sph, const record_lanes *own, co
   const lanes deviation =
       lanes_fma(rate, lanes_splat(last_dt * lattice->sound_speed * lattice->inverse_spacing), followed);
   const lanes bound = exposure_max_deviation(sph, fluid->plain_value + sums->walls.value);
-  return lanes_select(sums_are_held(last), own->density_deviation, lanes_clamp(deviation, -bound, bound));
+  return lanes_select(sums_are_held(last), own->density_deviation, lanes_clamp(deviation, -bound * (X_TE + (1 - X_TE) * (X_TD ? flow->submergence : exposure_enclosure(sph, fluid->value + sums->walls.value))), bound));
 }
 
 /* The divergence is that against which the corrected pressure works, so this only ever takes energy away. Where the
@@ -76,7 +76,7 @@ SHARED_INLINE lanes density_bulk_pressure(sph_context sph, const record_lanes *o
     lever[axis] = lanes_fma(2 * flow->contact, sums->walls.shape.normal[axis], fluid->normal[axis]);
   }
   axes_apply(sph, &flow->correction, lever, corrected_lever);
-  const lanes stiffness = axes_dot(sph, corrected_lever, corrected_lever) + lattice->gradient_variance * spread;
+  const lanes stiffness = X_LEV * axes_dot(sph, corrected_lever, corrected_lever) + lattice->gradient_variance * spread;
   const lanes viscosity =
       lanes_divide(lattice->h * density_sound_speed(sph, own),
                    lanes_max(stiffness * (X_KAP * lattice->h * lattice->h), lanes_splat(1 / BULK_VISCOSITY)));
@@ -88,6 +88,6 @@ SHARED_INLINE lanes density_pressure(sph_context sph, const record_lanes *own, c
   const tait_law law = eos_of(sph, own);
   const lanes elastic = eos_pressure(&law, deviation);
   const lanes bound = law.series[0] * exposure_max_deviation(sph, sums->fluid.plain_value + sums->walls.value);
-  const lanes pressure = lanes_clamp(elastic + density_bulk_pressure(sph, own, sums, flow), -bound, bound);
+  const lanes pressure = lanes_clamp(elastic + density_bulk_pressure(sph, own, sums, flow), -bound * (X_TQ + (1 - X_TQ) * (X_TD ? flow->submergence : exposure_enclosure(sph, sums->fluid.value + sums->walls.value))), bound);
   return lanes_select(is_held, elastic, pressure);
 }

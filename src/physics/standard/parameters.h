@@ -51,3 +51,11 @@
 #define X_WL 1.0F
 #define X_WG 1.0F
 #define X_MA 1.0F
+#define X_LEV 2.0F
+#define X_L0 2.0F
+#define X_L1 4.0F
+#define X_BG 0.04F
+#define X_TE 0.0F
+#define X_TQ 0.0F
+#define X_TD 1.0F
+#define X_RD 1.0F

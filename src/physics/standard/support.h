@@ -140,6 +140,7 @@ typedef struct {
   lanes strain_squared; /* D : D of that */
   lanes residual_speed; /* what G leaves unexplained, m/s */
   lanes psi_gradient[3];
+  lanes smoothness;  /* 1, but less in a rough flow near the free surface */
   lanes trust;       /* b: how much of the correction applies */
   tensor correction; /* L */
 } local_flow;
@@ -169,10 +170,12 @@ SHARED_INLINE void flow_fit_correction(sph_context sph, const support_sums *sums
   tensor cofactors;
   const lanes determinant = moment_cofactors(sph, &moment, &cofactors);
   const lanes roughness = flow->residual_speed * (1 / (ROUGH_FLOW * sph.constants->lattice.sound_speed));
-  const lanes trust = lanes_divide(lanes_ramp(determinant, DETERMINANT_NONE, DETERMINANT_FULL),
-                                   1 + (1 - flow->submergence) * roughness * roughness);
+  flow->smoothness = lanes_divide(lanes_splat(1), 1 + (1 - X_RD * flow->submergence) * roughness * roughness);
+  const lanes safe = lanes_max(determinant, lanes_splat(1e-6F));
+  const lanes size = lanes_divide(tensor_trace(&cofactors), safe) - (sph.terms & TERM_2D ? 2.0F : 3.0F);
+  const lanes trust = flow->smoothness * (X_L1 > 0 ? lanes_only(lanes_less(lanes_splat(0.01F), determinant), lanes_ramp(size, X_L1, X_L0)) : lanes_ramp(determinant, DETERMINANT_NONE, DETERMINANT_FULL));
   flow->trust = lanes_unless(is_held, trust);
-  const lanes scale = lanes_divide(flow->trust, lanes_max(determinant, lanes_splat(DETERMINANT_NONE)));
+  const lanes scale = lanes_divide(flow->trust, safe);
   flow->correction = moment_scale_and_add(sph, &cofactors, scale, 1 - flow->trust);
 }
 

@@ -3,25 +3,22 @@
 
 #include "kernels/neighbors/cells.h"
 #include "kernels/neighbors/record_lanes.h"
-#include "physics/standard/exposure.h"
+#include "physics/equation_of_state.h"
 
 /* The item of these kernels is a slot of the staging buffer. */
 typedef struct {
   uint32_t first; /* what the first slot stands for */
 } staging_arguments;
 
-/* It follows from the rest of the state, so no checkpoint stores it. */
+/* No checkpoint stores a record's pressure term as such. */
 SHARED_INLINE float import_pressure_term(const kernel_context *context, const incoming_particle *from) {
   const sph_context sph = sph_of(context, NULL, ANY_TERMS);
-  if (sph.terms & TERM_STANDARD && record_is_wall(&from->state))
-    return record_wall_word(record_tag(&from->state), id_shape(from->id));
+  const uint32_t tag = record_tag(&from->state);
+  if (sph.terms & TERM_STANDARD && record_is_wall(&from->state)) return record_wall_word(tag, id_shape(from->id));
+  if (sph.terms & TERM_STANDARD && from->kernel_sums.fluid != 0)
+    return bits_float((float_bits(from->rates.pressure_term) & ~(uint32_t)TAG_MASK) | tag);
   record_lanes item = record_splat(&from->state);
   eos_apply(sph, &item);
-  if (!(sph.terms & TERM_STANDARD)) return lanes_first(item.pressure_term);
-  const kernel_sum_pair *sums = &from->kernel_sums;
-  if (sums->fluid > 0)
-    record_set_pressure_term(&item, term_from_pressure(lanes_splat(from->rates.pressure), item.density_deviation));
-  record_mark_surface(&item, exposure_is_surface(sph, lanes_splat(sums->fluid), lanes_splat(sums->wall)));
   return lanes_first(item.pressure_term);
 }
 

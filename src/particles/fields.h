@@ -14,8 +14,8 @@
 typedef struct __attribute__((aligned(16))) {
   float acceleration[3];
   union {
-    float density_rate; /* Verlet's */
-    float pressure;     /* the standard scheme's p / rho0, which has a viscous part that the density does not tell */
+    float density_rate;  /* Verlet's */
+    float pressure_term; /* the standard scheme's copy of the record's, which does not follow from the density alone */
   };
 } verlet_rates;
 
@@ -30,9 +30,9 @@ typedef struct __attribute__((aligned(16))) {
   float part[6], padding[2]; /* of a symmetric matrix */
 } tensor_auxiliary;
 
-/* The standard scheme's sums of W at the last step, from whose change the density follows. They are zero for a new
- * particle. `fluid` is negative where an open boundary sets the density, and `wall` where one adds or removes
- * neighbours. */
+/* The standard scheme's sums of W at the last step, from whose change the density follows. In place of `fluid` there is
+ * 0 for a new particle, or a mark: where an open boundary adds or removes neighbours, and where it sets the density. */
+enum { SUMS_UNSTEADY = -1, SUMS_HELD = -2 };
 typedef struct __attribute__((aligned(8))) {
   float fluid, wall;
 } kernel_sum_pair;
@@ -46,10 +46,16 @@ typedef struct __attribute__((aligned(16))) {
 /* What the standard scheme's first pass hands to the particle's own second. */
 typedef struct __attribute__((aligned(16))) {
   float wall_force[3];
-  uint16_t shifting, wall_gain; /* the upper halves of floats */
-  float density_deviation, pressure;
+  uint16_t shifting, wall_gain;           /* the upper halves of floats */
+  float density_deviation, pressure_term; /* as the next record will have them */
   kernel_sum_pair sums;
 } step_term_block;
+
+/* And to the sums of energy and of loads. */
+typedef struct __attribute__((aligned(2))) {
+  uint8_t softness; /* in 255ths */
+  bool is_near_body;
+} surroundings_note;
 
 enum { OWNED_ONLY, IN_HALO };
 
@@ -84,8 +90,7 @@ enum { OWNED_ONLY, IN_HALO };
   X(CORRECTION, correction, tensor_auxiliary, TERM_CORRECTION, IN_HALO, NULL, "notes_correction")                      \
   X(PACKED_STRESSES, packed_stresses, packed_stress, TERM_STANDARD, IN_HALO, NULL, "stresses")                         \
   X(STEP_TERMS, step_terms, step_term_block, TERM_STANDARD, OWNED_ONLY, NULL, "step_terms")                            \
-  X(PROBED_PRESSURE, probed_pressure, float, TERM_PROBES, IN_HALO, NULL, "probed_pressure")                            \
-  X(IS_NEAR_BODY, is_near_body, uint8_t, TERM_MOVING_WALLS, OWNED_ONLY, NULL, "near_body")
+  X(SURROUNDINGS, surroundings_notes, surroundings_note, TERM_STANDARD, OWNED_ONLY, NULL, "surroundings")
 
 #define PARTICLE_FIELDS(X) BASIC_FIELDS(X) CONSERVED_FIELDS(X) DEPENDENT_FIELDS(X)
 

@@ -53,7 +53,6 @@ static term_set standard_terms(const physics_model *model) {
   if (model->dimensions == 2) terms |= TERM_2D;
   if (model->fluid_count > 1) terms |= TERM_MULTIPHASE;
   if (materials_moving(&model->materials)) terms |= TERM_MOVING_WALLS;
-  if (model->has_probes) terms |= TERM_PROBES;
   return terms;
 }
 
@@ -170,6 +169,12 @@ physics_constants constants_make(const physics_model *model, double unit, const 
   }
   for (uint32_t tag = 0; tag < MAX_MATERIALS; tag++) set_material(&constants, model, tag);
   return constants;
+}
+
+void constants_set_lattice_deviations(physics_constants *constants, const physics_model *model,
+                                      const double by_fluid[MAX_FLUIDS]) {
+  for (uint32_t tag = 0; tag < MAX_MATERIALS; tag++)
+    constants->lattice_deviation[tag] = (float)by_fluid[model_fluid_of(model, tag)];
 }
 
 step_conditions conditions_make(const physics_model *model, double unit, const double gravity[3], double dt) {

@@ -39,6 +39,7 @@ typedef struct {
   material_set no_slip, free_slip, moving;
   material_column tait_series[TAIT_SERIES_TERMS];
   material_column relative_density, relative_sound_speed;
+  material_column lattice_deviation; /* constants_set_lattice_deviations() */
   /* Kinematic. A Newtonian fluid has its viscosity as its consistency, and no more. */
   material_column consistency, flow_index_less_one, yield_stress, regularization, max_viscosity;
 } physics_constants;
@@ -57,6 +58,12 @@ term_set constants_terms(const physics_model *model);
 
 /* `unit` is the common unit in metres, and `stretch` each axis's unit over it. */
 physics_constants constants_make(const physics_model *model, double unit, const double stretch[3]);
+
+/* The standard scheme takes a fluid to have this density deviation where its particles are as far apart as on the
+ * starting lattice. With each fluid's mean at the start, its level and a closed tank's pressure then stay as they are.
+ */
+void constants_set_lattice_deviations(physics_constants *constants, const physics_model *model,
+                                      const double by_fluid[MAX_FLUIDS]);
 
 step_conditions conditions_make(const physics_model *model, double unit, const double gravity[3], double dt);
 

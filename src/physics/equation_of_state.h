@@ -49,6 +49,7 @@ SHARED_INLINE lanes eos_pressure_term(const tait_law *law, lanes deviation) {
 SHARED_INLINE void eos_apply(sph_context sph, record_lanes *item) {
   const tait_law law = eos_of(sph, item);
   record_set_pressure_term(item, eos_pressure_term(&law, item->density_deviation));
+  if (sph.terms & TERM_STANDARD) record_mark_surface(item, lanes_all(false));
 }
 
 /* Per unit mass: the pressure term's integral over the density deviation, by Simpson's rule. The standard

@@ -57,7 +57,6 @@ typedef struct {
   integrator_kind integrator;
   double cfl;
   double fixed_dt; /* 0 for an adaptive step */
-  bool has_probes;
 } physics_model;
 
 double model_support(const physics_model *model);     /* the kernel's radius */

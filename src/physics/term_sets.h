@@ -44,7 +44,6 @@ enum {
   TERM_STANDARD = 1 << 22,
   TERM_2D = 1 << 23,
   TERM_MOVING_WALLS = 1 << 24,
-  TERM_PROBES = 1 << 25, /* they read the pressure with its bulk viscosity, which no record holds */
 
   /* Those that need the flow's auxiliary field: of the walls, of the fluid, and of either. */
   WALL_AUXILIARY_TERMS = TERM_NO_SLIP | TERM_WALL_INERTIA,

@@ -135,7 +135,12 @@ typedef struct {
   subdomain *local;
   float speed_squared;       /* the greatest */
   uint32_t is_off_reference; /* not 0 if any particle is away from its reference position */
+  const physics_model *model;
+  uint64_t counts[MAX_FLUIDS];
+  int64_t deviations[MAX_FLUIDS]; /* summed in DEVIATION_STEPS, so that the order does not matter */
 } importer;
+
+static const double DEVIATION_STEPS = 1 << 28; /* MAX_PARTICLES of them fit */
 
 static void import_batch(void *context, const particle *batch, size_t count) {
   importer *found = context;
@@ -145,19 +150,27 @@ static void import_batch(void *context, const particle *batch, size_t count) {
         MAX(found->speed_squared, velocity[0] * velocity[0] + velocity[1] * velocity[1] + velocity[2] * velocity[2]);
     for (int axis = 0; axis < 3; axis++)
       found->is_off_reference |= item->state.position[axis] ^ (uint32_t)item->reference[axis];
+    if (record_is_wall(&item->state)) continue;
+    const int fluid = model_fluid_of(found->model, record_tag(&item->state));
+    found->counts[fluid]++;
+    found->deviations[fluid] += llrint(item->state.density_deviation * DEVIATION_STEPS);
   }
   subdomain_import(found->local, batch, count);
 }
 
 spume_status distribution_generate(particle_distribution *distribution, const case_callbacks *callbacks,
-                                   flow_extremes *flow) {
+                                   flow_extremes *flow, double mean_deviations[MAX_FLUIDS]) {
   subdomain *local = distribution->local;
   TRY(take_buffers(distribution));
-  importer found = {.local = local};
+  importer found = {.local = local, .model = &distribution->setup->model};
   const spume_status status = callbacks_generate(callbacks, distribution->setup, &distribution->census->grid,
                                                  &local->map, import_batch, &found);
   uint64_t maxima[] = {float_bits(sqrtf(found.speed_squared)), found.is_off_reference};
   TRY(comm_allreduce(status, maxima, COUNT_OF(maxima), 0));
+  comm_sum(found.counts, MAX_FLUIDS);
+  comm_sum((uint64_t *)found.deviations, MAX_FLUIDS);
+  for (int fluid = 0; fluid < MAX_FLUIDS; fluid++)
+    mean_deviations[fluid] = (double)found.deviations[fluid] / DEVIATION_STEPS / fmax((double)found.counts[fluid], 1);
   flow->speed = bits_float((uint32_t)maxima[0]);
   flow->displacement = maxima[1] ? (float)model_list_cutoff(&distribution->setup->model) : 0; /* calls for a rebuild */
   distribution->is_on_device = true;

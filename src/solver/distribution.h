@@ -34,7 +34,7 @@ spume_status distribution_plan(const particle_distribution *distribution, run_pl
 /* These allocate as the plan says, and leave the lists built. The first sets the flow's speed and displacement. The
  * second takes any rank's particles, and frees them once they are on the devices. */
 spume_status distribution_generate(particle_distribution *distribution, const case_callbacks *callbacks,
-                                   flow_extremes *flow);
+                                   flow_extremes *flow, double mean_deviations[MAX_FLUIDS]);
 spume_status distribution_deliver(particle_distribution *distribution, particle_array *particles);
 
 /* After a failure: whether every particle is still on a device, or stranded. */

@@ -122,7 +122,7 @@ static spume_status choose_repacking(simulation *run) {
 }
 
 static spume_status generate(simulation *run) {
-  TRY(distribution_generate(&run->distribution, run->callbacks, &run->progress.flow));
+  TRY(distribution_generate(&run->distribution, run->callbacks, &run->progress.flow, run->progress.mean_deviations));
   return choose_repacking(run);
 }
 
@@ -174,6 +174,7 @@ static spume_status load_particles(simulation *run, checkpoint_reader *reader, p
   log_info("Writing to %s", output_directory(run->output));
   TRY(check_for_stop(run));
   TRY(reader ? distribution_deliver(&run->distribution, resumed) : run_interruptibly(run, generate));
+  constants_set_lattice_deviations(&run->local.space.context.physics, &run->setup.model, run->progress.mean_deviations);
   return check_for_stop(run);
 }
 

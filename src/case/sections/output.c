@@ -76,7 +76,6 @@ spume_status resolve_output(parsed_case *parsed, const spume_options *options) {
   if (isnan(setup->frames_every)) setup->frames_every = end / 50;
   if (isnan(setup->series_every)) setup->series_every = end / 1000;
   resolve_fields(options, parsed);
-  setup->model.has_probes = parsed->probes.count > 0;
   const sensor_entry *gauges = parsed->gauges.entries;
   for (size_t index = 0; index < parsed->gauges.count; index++)
     if (strcmp(gauges[index].head.name, "time") == 0)

@@ -55,6 +55,7 @@ const stored_item HEADER_ITEMS[] = {
     {"/progress", "fast_steps", STORED_U64, HEADER(progress.fast_steps), .since_format = 3},
     {"/progress", "repack_step", STORED_U64, HEADER(progress.repack_step), .since_format = 3},
     {"/progress", "repack_steps", STORED_U64, HEADER(progress.repack_steps), .since_format = 3},
+    {"/progress", "mean_excess", STORED_F64, HEADER(progress.mean_deviations), .since_format = 3},
     {"/", "probe_bins", STORED_U64, HEADER(probe_bins), .since_format = 3},
     {"/progress", "probes_from", STORED_F64, HEADER(progress.probes_from), .since_format = 3},
     {"/progress", "probes_to", STORED_F64, HEADER(progress.probes_to), .since_format = 3},

@@ -23,6 +23,7 @@ typedef struct {
   uint64_t fast_steps;  /* that count towards spoiling the run */
   uint64_t repack_step, repack_steps; /* taken, and to be taken, before step 0 */
   double probes_from, probes_to;      /* the times between which the probes have been read at every step */
+  double mean_deviations[MAX_FLUIDS]; /* of each fluid's density at the start */
   int linearization[3];
   char backend[16], vectors[16];
 } run_progress;

@@ -38,7 +38,7 @@ SHARED_INLINE bool sensor_may_reach(sph_context sph, const sensor_point *point, 
 
 /* `pressure`, unless it is NULL, takes the place of the record's. */
 SHARED_INLINE void sensor_add_fluid(sph_context sph, const pair_geometry *pair, const record *state, float weight,
-                                    const float *pressure, point_sums *sums) {
+                                    point_sums *sums) {
   const float densest_gas = 0.1F;
   const float density =
       lanes_first(material_property(sph, sph.constants->relative_density, tag_of(pair->pressure_term_b)));
@@ -46,9 +46,7 @@ SHARED_INLINE void sensor_add_fluid(sph_context sph, const pair_geometry *pair, 
   if (density < densest_gas) sums->gas += weight;
   sums->nearest = MAX(sums->nearest, weight);
   sums->density += weight * density;
-  const float recorded = lanes_first(pressure_from_term(pair->pressure_term_b, pair->density_deviation_b));
-  const float change = pressure ? density * (*pressure - recorded) : 0;
-  sums->pressure += weight * (lanes_first(pressure_extrapolate(sph, pair, NULL)) + change);
+  sums->pressure += weight * lanes_first(pressure_extrapolate(sph, pair, NULL));
   UNROLLED
   for (int axis = 0; axis < 3; axis++) sums->velocity[axis] += weight * state->velocity[axis];
 }
@@ -76,7 +74,6 @@ SHARED_INLINE point_sums sensor_interpolate(const kernel_context *context, sph_c
   const record at = {{point->position[0], point->position[1], point->position[2]}, 0, {0, 0, 0}, 0};
   const record_lanes a = record_splat(&at);
   const cell_location location = cell_decode(context, point->cell);
-  const float *pressures = point->kind == POINT_OF_PROBE ? context->buffers.probed_pressure : NULL;
   point_sums sums = ZEROED;
   for (uint32_t run = 0; run < cell_run_count(context, &location); run++) {
     const uint32_t end = cell_run_end(context, &location, run);
@@ -88,7 +85,7 @@ SHARED_INLINE point_sums sensor_interpolate(const kernel_context *context, sph_c
       pair_measure(sph, &a, &b, &pair);
       const float weight = lanes_first(pair_kernel_value(sph, &pair)) * sph.constants->kernel_scale;
       if (!record_is_wall(&state)) {
-        if (weight > 0) sensor_add_fluid(sph, &pair, &state, weight, pressures ? &pressures[index] : NULL, &sums);
+        if (weight > 0) sensor_add_fluid(sph, &pair, &state, weight, &sums);
         continue;
       }
       const float share = weight * sensor_wall_volume(sph, &state);

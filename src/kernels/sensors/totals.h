@@ -12,8 +12,9 @@ typedef struct {
   bool has_wall_loads; /* the scheme's pass for them has just run */
 } totals_arguments;
 
-/* In units of the mass of a particle of the densest fluid, and its c0^2. */
-SHARED_INLINE void totals_count_fluid(sph_context sph, const record *state, const double position[3],
+/* In units of the mass of a particle of the densest fluid, and its c0^2. A soft skin stores more at the same pressure.
+ */
+SHARED_INLINE void totals_count_fluid(sph_context sph, const record *state, const double position[3], float softness,
                                       int64_t terms[FLUID_SUMS]) {
 
   double kinetic = 0, potential = 0;
@@ -28,7 +29,8 @@ SHARED_INLINE void totals_count_fluid(sph_context sph, const record *state, cons
   const double scale = mass / sph.constants->sound_speed_squared;
   terms[SUM_KINETIC] += exact_term(kinetic * scale);
   terms[SUM_POTENTIAL] += exact_term(potential * scale);
-  terms[SUM_INTERNAL] += exact_term(lanes_first(eos_elastic_energy(sph, &law, item.density_deviation)) * scale);
+  terms[SUM_INTERNAL] +=
+      exact_term(lanes_first(eos_elastic_energy(sph, &law, item.density_deviation)) / (softness * softness) * scale);
   terms[SUM_MASS] += exact_term(mass);
 }
 
@@ -59,7 +61,12 @@ SHARED_INLINE void sum_totals(const kernel_context *context, const totals_argume
       UNROLLED
       for (int axis = 0; axis < 3; axis++)
         state.velocity[axis] = context_velocity(context, index, &state, arguments->last_dt, axis);
-      totals_count_fluid(sph_of(context, &arguments->conditions, ANY_TERMS), &state, position, fluid);
+      float softness = 1;
+      if (context->physics.terms & TERM_STANDARD) {
+        softness = (float)context->buffers.surroundings_notes[index].softness / UINT8_MAX;
+        state.density_deviation = context->buffers.step_terms[index].density_deviation;
+      }
+      totals_count_fluid(sph_of(context, &arguments->conditions, ANY_TERMS), &state, position, softness, fluid);
       continue;
     }
     if (!arguments->has_wall_loads) continue;

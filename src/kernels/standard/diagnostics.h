@@ -36,9 +36,11 @@ SHARED_INLINE void diagnostics_of_flow(const kernel_context *context, sph_contex
   support_sum(context, sph, first, fluid, own, &sums);
   local_flow flow = ZEROED;
   flow_fit_velocity(sph, &sums.fluid, &flow);
-  const lane_mask is_surface = fluid & exposure_is_surface(sph, sums.fluid.value, sums.walls.value);
+  surroundings around;
+  surroundings_find(sph, &sums, &around);
+  const lane_mask is_surface = fluid & around.is_surface;
   lanes outward[3] = ZEROED;
-  EACH_AXIS(sph, axis) outward[axis] = sums.fluid.normal[axis] + sums.walls.shape.normal[axis];
+  EACH_AXIS(sph, axis) outward[axis] = sums.fluid.plain_normal[axis] + sums.walls.shape.normal[axis];
   axes_direction(sph, outward, outward);
   UNROLLED
   for (int axis = 0; axis < 3; axis++) {

@@ -58,8 +58,7 @@ SHARED_INLINE void forces_find(const kernel_context *context, sph_context sph, u
   }
   if (!lanes_any(is_near_wall)) return;
   lanes added[3];
-  wall_continue_along(sph, &forces->walls, terms->wall_gain, forces->total,
-                      added);
+  wall_continue_along(sph, &forces->walls, terms->wall_gain, own_stress.viscosity, forces->total, added);
   EACH_AXIS(sph, axis) {
     forces->total[axis] = lanes_select(is_near_wall, forces->total[axis] + added[axis], forces->total[axis]);
     forces->of_walls[axis] = terms->wall_force[axis] + added[axis];
@@ -86,10 +85,8 @@ SHARED_INLINE void compute_forces_and_leap(const kernel_context *context, const 
     const lanes transport = lanes_fma(terms.shifting, forces.sparseness[axis], own.velocity[axis]);
     own.position[axis] += lanes_round(transport * (dt * sph.constants->units_per_metre[axis]));
   }
-  rates[3] = terms.pressure;
   own.density_deviation = terms.density_deviation;
-  record_set_pressure_term(&own, term_from_pressure(terms.pressure, own.density_deviation));
-  record_mark_surface(&own, exposure_is_surface(sph, terms.sums.fluid, terms.sums.wall));
+  own.pressure_term = rates[3] = terms.pressure_term;
   records_store(&buffers->spare_records[first], &own, fluid);
   quads_store(&buffers->rates[first], rates, fluid);
   kernel_sums_store(&buffers->kernel_sums[first], &terms.sums);

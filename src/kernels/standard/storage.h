@@ -28,13 +28,14 @@ SHARED_INLINE void stress_store(packed_stress *to, const stress_lanes *stress, l
 
 /* Member by member as in a step_term_block. */
 typedef struct {
-  lanes wall_force[3], shifting, wall_gain, density_deviation, pressure;
+  lanes wall_force[3], shifting, wall_gain, density_deviation, pressure_term;
   kernel_sum_lanes sums;
 } step_term_lanes;
 
 SHARED_INLINE void step_terms_store(step_term_block *to, const step_term_lanes *terms, lane_mask chosen) {
-  const block_lanes block = {{terms->wall_force[0], terms->wall_force[1], terms->wall_force[2], lanes_pack_shorts(terms->shifting, terms->wall_gain),
-                              terms->density_deviation, terms->pressure, terms->sums.fluid, terms->sums.wall}};
+  const block_lanes block = {{terms->wall_force[0], terms->wall_force[1], terms->wall_force[2],
+                              lanes_pack_shorts(terms->shifting, terms->wall_gain), terms->density_deviation,
+                              terms->pressure_term, terms->sums.fluid, terms->sums.wall}};
   blocks_store(to, &block, chosen);
 }
 
@@ -44,7 +45,8 @@ SHARED_INLINE step_term_lanes step_terms_load(const step_term_block *from, lane_
   UNROLLED
   for (int k = 0; k < 8; k++) block.at[k] = lanes_only(chosen, block.at[k]);
   const lanes *at = block.at;
-  const step_term_lanes terms = {{at[0], at[1], at[2]}, lanes_low_short(at[3]), lanes_high_short(at[3]), at[4], at[5], {at[6], at[7]}};
+  const step_term_lanes terms = {{at[0], at[1], at[2]}, lanes_low_short(at[3]), lanes_high_short(at[3]), at[4], at[5],
+                                 {at[6], at[7]}};
   return terms;
 }
 
@@ -61,5 +63,14 @@ SHARED_INLINE void kernel_sums_store(kernel_sum_pair *to, const kernel_sum_lanes
   EACH_LANE(lane) {
     const kernel_sum_pair one = {LANE(sums->fluid, lane), LANE(sums->wall, lane)};
     to[lane] = one;
+  }
+}
+
+SHARED_INLINE void surroundings_store(surroundings_note *to, lanes softness, lane_mask is_near_body) {
+  const lane_bits steps = lanes_round(softness * UINT8_MAX);
+  const uint32_t near_body = lanes_mask_bits(is_near_body);
+  EACH_LANE(lane) {
+    const surroundings_note note = {(uint8_t)LANE(steps, lane), (bool)(near_body >> lane & 1)};
+    to[lane] = note;
   }
 }

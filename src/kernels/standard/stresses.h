@@ -52,32 +52,36 @@ SHARED_INLINE void compute_stresses(const kernel_context *context, const stress_
   support_sums sums = ZEROED;
   support_sum(context, sph, first, fluid, &own, &sums);
 
+  const lane_bits tag = tag_of(own.pressure_term);
   const kernel_sum_lanes last = kernel_sums_load(&buffers->kernel_sums[first]);
+  surroundings around;
+  surroundings_find(sph, &sums, &around);
   local_flow flow = ZEROED;
-  flow_fit(sph, &sums, sums_are_held(&last), &flow);
+  flow_fit(sph, tag, &sums, &around, sums_are_held(&last), &flow);
+
   step_term_lanes terms = ZEROED;
   terms.sums.fluid = sums.fluid.value;
   terms.sums.wall = sums.walls.value;
-  terms.shifting = lanes_round_to_short(stress_shifting(sph, &sums, &flow));
-  terms.wall_gain = lanes_round_to_short(lanes_divide(flow.contact, 1 + X_BG * (lanes_divide(lanes_splat(1), flow.smoothness) - 1)));
-  terms.density_deviation = density_advance(sph, &own, &sums, &flow, &last, arguments->last_dt, arguments->relaxation);
-  terms.pressure = density_pressure(sph, &own, &sums, &flow, sums_are_held(&last), terms.density_deviation);
-  if (sph.constants->lattice.has_turbulence) terms.pressure += stress_turbulent_pressure(sph, &flow);
+  terms.density_deviation =
+      density_advance(sph, &own, &sums, &around, &flow, &last, arguments->last_dt, arguments->relaxation);
+  lanes pressure = density_pressure(sph, &own, &sums, &around, &flow, sums_are_held(&last), terms.density_deviation);
+  if (sph.constants->lattice.has_turbulence) pressure += stress_turbulent_pressure(sph, &flow);
+  record_lanes next = own;
+  record_set_pressure_term(&next, term_from_pressure(pressure, terms.density_deviation));
+  record_mark_surface(&next, around.is_surface);
+  terms.pressure_term = next.pressure_term;
+  terms.shifting = lanes_round_to_short(stress_shifting(sph, &around, &flow, pressure));
+  terms.wall_gain = lanes_round_to_short(around.contact * flow_smoothness(&around, &flow, IMPACT_FLOW));
 
-  const lanes viscosity = stress_physical_viscosity(sph, tag_of(own.pressure_term), &flow);
+  const lanes viscosity = stress_physical_viscosity(sph, tag, &flow);
   stress_lanes stress;
-  stress_make(sph, &flow, terms.pressure, viscosity, &stress);
+  stress_make(sph, &flow, pressure, viscosity, &stress);
   stress_store(&buffers->packed_stresses[first], &stress, fluid, owned);
 
   const lane_mask is_near_wall = fluid & lanes_less(lanes_splat(0), sums.walls.value);
-  if (lanes_any(is_near_wall)) wall_force(sph, &own, &sums.walls, &flow, terms.pressure, viscosity, terms.wall_force);
+  if (lanes_any(is_near_wall)) wall_force(sph, tag, &sums, &around, &flow, pressure, viscosity, terms.wall_force);
   EACH_AXIS(sph, axis) terms.wall_force[axis] = lanes_only(is_near_wall, terms.wall_force[axis]);
   step_terms_store(&buffers->step_terms[first], &terms, fluid);
-  if (buffers->probed_pressure) {
-    const lanes felt = lanes_max(terms.pressure, flow.submergence * terms.pressure); /* as walls feel it */
-    EACH_LANE(lane) if (lanes_mask_bits(fluid) >> lane & 1) buffers->probed_pressure[first + lane] = LANE(felt, lane);
-  }
-  if (!buffers->is_near_body) return;
-  const uint32_t near_body = lanes_mask_bits(fluid & lanes_less(lanes_splat(0), sums.walls.moving_weight));
-  EACH_LANE(lane) buffers->is_near_body[first + lane] = near_body >> lane & 1;
+  surroundings_store(&buffers->surroundings_notes[first], density_softness(&around),
+                     fluid & lanes_less(lanes_splat(0), sums.walls.moving_weight));
 }

@@ -90,17 +90,20 @@ SHARED_INLINE void loads_add_share(const kernel_context *context, const load_arg
 
 /* What the particle's pressure, continued into these walls, makes them give it. */
 SHARED_INLINE void loads_of_pressure(sph_context sph, const wall_moments *walls, const step_term_lanes *terms,
-                                     const particle_forces *forces, lanes contact, lanes force[3]) {
+                                     const particle_forces *forces, lanes force[3]) {
   axes_apply(sph, &walls->moment, forces->total, force);
-  axes_add_scaled(sph, force, 2 * terms->pressure * sph.constants->lattice.inverse_spacing, walls->normal);
-  EACH_AXIS(sph, axis) force[axis] *= contact;
+  axes_add_scaled(sph, force,
+                  2 * pressure_from_term(terms->pressure_term, terms->density_deviation) *
+                      sph.constants->lattice.inverse_spacing,
+                  walls->normal);
+  EACH_AXIS(sph, axis) force[axis] *= terms->wall_gain;
 }
 
 /* For a particle among several shapes, as in a corner. Each gets what the pressure puts on its own particles, and its
  * share by F of the rest. Gives the moments of `share->shape`, and returns the next shape. */
 SHARED_INLINE lanes loads_split(const kernel_context *context, sph_context sph, uint32_t first, lane_mask chosen,
                                 const record_lanes *own, const step_term_lanes *terms, const particle_forces *forces,
-                                lanes contact, wall_moments *part, shape_share *share) {
+                                wall_moments *part, shape_share *share) {
   lanes all_weight = lanes_splat(0), part_weight = lanes_splat(0), next = lanes_splat(1 << ID_SHAPE_BITS);
   neighbor_walk walk;
   walk_begin(&walk, context, first, chosen);
@@ -117,25 +120,24 @@ SHARED_INLINE lanes loads_split(const kernel_context *context, sph_context sph, 
     next = lanes_select(is_later & lanes_less(lanes_splat(0), weight), lanes_min(next, shape), next);
   }
   lanes of_all[3];
-  loads_of_pressure(sph, &forces->walls, terms, forces, contact, of_all);
-  loads_of_pressure(sph, part, terms, forces, contact, share->force);
+  loads_of_pressure(sph, &forces->walls, terms, forces, of_all);
+  loads_of_pressure(sph, part, terms, forces, share->force);
   const lanes fraction = lanes_divide(part_weight, lanes_max(all_weight, lanes_splat(1e-30F)));
   EACH_AXIS(sph, axis)
   share->force[axis] = lanes_fma(fraction, forces->of_walls[axis] - of_all[axis], share->force[axis]);
   return next;
 }
 
-SHARED_INLINE void loads_find_added_mass(sph_context sph, const wall_moments *walls, lanes contact,
-                                         shape_share *share) {
+SHARED_INLINE void loads_find_added_mass(sph_context sph, const wall_moments *walls, shape_share *share) {
   lanes lever[3];
   axes_direction(sph, walls->normal, share->normal);
   axes_apply(sph, &walls->moment, share->normal, lever);
-  share->added_mass = X_MA * contact * axes_dot(sph, lever, share->normal);
+  share->added_mass = ADDED_MASS_MARGIN * axes_dot(sph, lever, share->normal);
 }
 
 SHARED_INLINE lane_mask loads_near_bodies(const kernel_context *context, uint32_t first) {
   uint32_t flags[LANES];
-  EACH_LANE(lane) flags[lane] = context->buffers.is_near_body[first + lane];
+  EACH_LANE(lane) flags[lane] = context->buffers.surroundings_notes[first + lane].is_near_body;
   return lanes_odd(lanes_load_bits(flags));
 }
 
@@ -152,18 +154,17 @@ SHARED_INLINE void sum_wall_loads(const kernel_context *context, const load_argu
   particle_forces forces = ZEROED;
   forces_find(context, sph, first, chosen, &own, &terms, true, &forces);
   const lanes mass = material_property(sph, sph.constants->relative_density, tag_of(own.pressure_term));
-  const lanes contact = exposure_contact(sph, terms.sums.fluid, terms.sums.wall);
 
   shape_share share = ZEROED;
   share.shape = forces.first_shape;
   EACH_AXIS(sph, axis) share.force[axis] = forces.of_walls[axis];
-  loads_find_added_mass(sph, &forces.walls, contact, &share);
+  loads_find_added_mass(sph, &forces.walls, &share);
   lane_mask is_shared = chosen & lanes_less(forces.first_shape, forces.last_shape);
   loads_add_share(context, arguments, first, chosen & lanes_not(is_shared), mass, &share);
   while (lanes_any(is_shared)) {
     wall_moments part = ZEROED;
-    const lanes next = loads_split(context, sph, first, is_shared, &own, &terms, &forces, contact, &part, &share);
-    loads_find_added_mass(sph, &part, contact, &share);
+    const lanes next = loads_split(context, sph, first, is_shared, &own, &terms, &forces, &part, &share);
+    loads_find_added_mass(sph, &part, &share);
     loads_add_share(context, arguments, first, is_shared, mass, &share);
     is_shared &= lanes_less(share.shape, forces.last_shape);
     share.shape = next;

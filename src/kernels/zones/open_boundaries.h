@@ -3,7 +3,6 @@
 
 #include "kernels/neighbors/record_lanes.h"
 #include "kernels/zones/lookup.h"
-#include "physics/standard/exposure.h"
 #include "physics/wall_pressure.h"
 
 typedef struct {
@@ -148,22 +147,13 @@ SHARED_INLINE boundary_effect open_boundaries_apply(const kernel_context *contex
 }
 
 /* For the standard scheme, in and near an open boundary. Neighbours appear and vanish there, so the change of the
- * particle's kernel sums says nothing of its density. particles/fields.h has the marks. */
-SHARED_INLINE void boundary_mark_sums(const kernel_context *context, sph_context sph, uint32_t index,
-                                      boundary_effect effect, record *written) {
-  kernel_sum_pair sums = context->buffers.kernel_sums[index];
-  sums.wall = -MAX(sums.wall, 1e-30F);
-  if (written->density_deviation == 0) { /* as inlet_prevent_entry() may have left it */
-    context->buffers.rates[index].pressure = 0;
-    boundary_set_pressure(sph, 0, 0, written);
-  }
-  if (effect == BOUNDARY_HELD) {
-    const verlet_rates none = ZEROED;
-    sums.fluid = -1;
-    context->buffers.rates[index] = none;
-  }
-  context->buffers.kernel_sums[index] = sums;
-  record_lanes item = record_splat(written);
-  record_mark_surface(&item, exposure_is_surface(sph, lanes_splat(sums.fluid), lanes_splat(sums.wall)));
-  written->pressure_term = lanes_first(item.pressure_term);
+ * particle's kernel sums says nothing of its density. */
+SHARED_INLINE void boundary_mark_sums(const kernel_context *context, uint32_t index, boundary_effect effect,
+                                      const record *written) {
+  verlet_rates *rates = &context->buffers.rates[index];
+  context->buffers.kernel_sums[index].fluid = effect == BOUNDARY_HELD ? SUMS_HELD : SUMS_UNSTEADY;
+  rates->pressure_term = written->pressure_term;
+  UNROLLED
+  for (int axis = 0; axis < 3; axis++)
+    if (effect == BOUNDARY_HELD) rates->acceleration[axis] = 0;
 }

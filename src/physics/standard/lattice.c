@@ -4,7 +4,7 @@
 
 /* Without the kernel's constants. x runs across the layers. */
 typedef struct {
-  double value, weight, moment_across, moment, variance;
+  double value, weight, gradient, moment_across, moment;
 } layer_sums;
 
 /* Over the layers of the lattice at x = `nearest`, `nearest` + 1, and so on. */
@@ -19,9 +19,9 @@ static layer_sums sum_layers(const physics_model *model, double nearest) {
         const double one_minus_q = fmax(1 - sqrt(r_squared) / support, 0), weight = pow(one_minus_q, 3);
         sums.value += weight * one_minus_q * (5 - 4 * one_minus_q);
         sums.weight += weight;
+        sums.gradient += weight * x;
         sums.moment_across += weight * x * x;
         sums.moment += weight * r_squared;
-        sums.variance += weight * weight * x * x;
       }
   return sums;
 }
@@ -41,7 +41,7 @@ lattice_constants lattice_constants_make(const physics_model *model, double unit
                                .value_scale = (float)value_scale,
                                .full_sum = (float)(value_scale * all.value),
                                .half_sum = (float)(value_scale * resting.value),
-                               .gradient_variance = (float)(gradient_scale * gradient_scale * all.variance),
+                               .half_gradient = (float)(gradient_scale * resting.gradient),
                                .wall_depth = (float)depth,
                                .wall_spread = (float)(on_face.moment / on_face.weight - depth * depth),
                                .has_turbulence = model->turbulence == TURBULENCE_SPS};

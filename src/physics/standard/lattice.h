@@ -13,9 +13,9 @@ typedef struct {
   /* F = gradient_scale (1 - q)^3 makes the lattice's moment matrix the identity, and W = value_scale (1 - q)^4 (1 + 4q)
    * is its exact integral. */
   float gradient_scale, value_scale;
-  float full_sum;          /* of W over the whole lattice */
-  float half_sum;          /* of W over the layers beyond a flat face, for a particle half a spacing from it */
-  float gradient_variance; /* the sum of (F x)^2 */
+  float full_sum;      /* of W over the whole lattice */
+  float half_sum;      /* of W over the layers beyond a flat face, for a particle half a spacing from it */
+  float half_gradient; /* of F r over the same */
 
   /* At a distance d from a flat wall, the F-weighted mean r^2 of its particles is (d + wall_depth)^2 + wall_spread. */
   float wall_depth, wall_spread;

@@ -2,6 +2,12 @@
  * validation holds for these values alone. */
 #pragma once
 
+/* A particle is no longer submerged once the sum of F over its neighbours on the free surface is this, in 1 / dp^2. */
+#define SURFACE_REACH 0.05F
+
+/* The share of the sound speed that water has next to the free surface. */
+#define SKIN_SOFTNESS 0.2F
+
 /* Density diffusion, in c h. */
 #define DENSITY_DIFFUSION 0.3F
 
@@ -14,48 +20,38 @@
 #define BULK_VISCOSITY 0.8F
 
 /* The numerical viscosity is h min(LEAST c + GAIN residual speed, MOST c). */
-#define VISCOSITY_LEAST 0.005F
+#define VISCOSITY_LEAST 0.0025F
 #define VISCOSITY_GAIN 0.5F
 #define VISCOSITY_MOST 0.1F
 
-/* Near a free surface, the gradient correction is halved where the residual speed is this share of c. */
-#define ROUGH_FLOW 0.002F
+/* Near a free surface, a residual speed of these shares of c halves the gradient correction, and the continuation of
+ * the pressure along a wall. */
+#define ROUGH_FLOW 0.001F
+#define IMPACT_FLOW 0.005F
 
-/* The correction fades out between these determinants of the moment matrix. A right-angled corner of water has 0.2. */
-#define DETERMINANT_NONE 0.15F
-#define DETERMINANT_FULL 0.25F
+/* The correction fades out as its trace exceeds the identity's by this, and then by twice this. On a flat surface the
+ * excess is 1.3. */
+#define CORRECTION_EXCESS 2.0F
 
-/* Keeps the velocity gradient finite where the neighbours lie in a plane or on a line. */
-#define FIT_REGULARIZATION 0.001F
+/* Under this determinant of the moment matrix, the neighbours lie too nearly in a plane or on a line for a fit. */
+#define LEAST_DETERMINANT 0.05F
 
-/* A particle is at the free surface if the sum of F over its neighbours on that surface is this much, in 1 / dp^2. */
-#define SURFACE_REACH 0.05F
-
-/* Shifting moves a particle at h |D| min(GAIN h |N|, MOST), for a strain rate D and a kernel sum's gradient N. */
-#define SHIFTING_GAIN 10.0F
-#define SHIFTING_MOST 0.25F
+/* Shifting's speed per unit of N + Nw, in h^2 times the strain rate and in the root of the tension, and at most in c.
+ */
+#define SHIFTING_BY_STRAIN 40.0F
+#define SHIFTING_BY_TENSION 6.0F
+#define SHIFTING_MOST 0.5F
 
 /* Damps motion normal to a wall near the free surface, in c |Nw|. */
-#define WALL_DAMPING 0.3F
+#define WALL_DAMPING 0.1F
 
 /* A particle nearer than this many spacings to a wall's face is pushed out, with this stiffness in c^2 / dp. */
 #define WALL_CLEARANCE 0.25F
-#define WALL_STIFFNESS 0.5F
-#define X_C0 0.5F
-#define X_C1 0.9F
-#define X_C2 0.5F
-#define X_C3 0.25F
-#define X_FIT 0.0F
-#define X_KAP 1.0F
-#define X_TURN 1.0F
-#define X_WL 1.0F
-#define X_WG 1.0F
-#define X_MA 1.0F
-#define X_LEV 2.0F
-#define X_L0 2.0F
-#define X_L1 4.0F
-#define X_BG 0.04F
-#define X_TE 0.0F
-#define X_TQ 0.0F
-#define X_TD 1.0F
-#define X_RD 1.0F
+#define WALL_STIFFNESS 1.0F
+
+/* The least share of the pressure gradient along a wall that is taken to come from fluid. In a corner it is 0.28. */
+#define LEAST_FLUID_SHARE 0.2F
+
+/* A floating body's equation takes in this many times the mass of the fluid that moves with its wall. The bulk
+ * viscosity of that fluid is explicit too, and with no margin a body of 2% of the water's density rings. */
+#define ADDED_MASS_MARGIN 2.0F

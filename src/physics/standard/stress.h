@@ -6,7 +6,7 @@
  * physical viscosity nu act on the strain rate. Viscosities are over the spacing, in m/s. */
 #pragma once
 
-#include "physics/standard/support.h"
+#include "physics/standard/local_flow.h"
 #include "physics/terms/laminar_viscosity.h"
 
 typedef struct {
@@ -17,7 +17,7 @@ typedef struct {
 
 /* 1/s */
 SHARED_INLINE lanes stress_shear_rate(sph_context sph, const local_flow *flow) {
-  return lanes_sqrt(2 * flow->strain_squared) * sph.constants->lattice.inverse_spacing;
+  return flow->strain_rate * ((float)M_SQRT2 * sph.constants->lattice.inverse_spacing);
 }
 
 /* Laminar, apparent or eddy. */
@@ -38,9 +38,8 @@ SHARED_INLINE lanes stress_turbulent_pressure(sph_context sph, const local_flow 
  * the first's rounding, so the physical one stays exact. */
 SHARED_INLINE void stress_make(sph_context sph, const local_flow *flow, lanes pressure, lanes physical_viscosity,
                                stress_lanes *stress) {
-  const float c = sph.constants->lattice.sound_speed;
-  const lanes speed =
-      lanes_min(VISCOSITY_LEAST * c + VISCOSITY_GAIN * flow->residual_speed, lanes_splat(VISCOSITY_MOST * c));
+  const lanes c = flow->sound_speed;
+  const lanes speed = lanes_min(VISCOSITY_LEAST * c + VISCOSITY_GAIN * flow->residual_speed, VISCOSITY_MOST * c);
   stress->viscosity = lanes_round_to_short(lanes_fma(speed, lanes_splat(sph.constants->lattice.h), physical_viscosity));
   const lanes on_strain = 0.5F * stress->viscosity - physical_viscosity;
   stress->symmetric = tensor_diagonal(lanes_splat(0));
@@ -95,12 +94,12 @@ SHARED_INLINE void stress_add_pair(sph_context sph, const record_lanes *a, lanes
   axes_add_scaled(sph, sums->force, -weight * (own_viscosity + stress_b->viscosity), pair->u);
 }
 
-/* Shifting moves a submerged particle at this many m/s times N + Nw, towards where the particles are sparse. */
-SHARED_INLINE lanes stress_shifting(sph_context sph, const support_sums *sums, const local_flow *flow) {
+/* Shifting moves a submerged particle at this many m/s times N + Nw, towards where the particles are sparse. It keeps
+ * up with the strain, and outruns the clumping that tension would cause. */
+SHARED_INLINE lanes stress_shifting(sph_context sph, const surroundings *around, const local_flow *flow,
+                                    lanes pressure) {
   const float h = sph.constants->lattice.h;
-  lanes gradient[3] = ZEROED;
-  EACH_AXIS(sph, axis) gradient[axis] = sums->fluid.plain_normal[axis] + sums->walls.shape.normal[axis];
-  const lanes steepness = lanes_max(lanes_sqrt(axes_dot(sph, gradient, gradient)), lanes_splat(1e-9F));
-  return h * lanes_sqrt(flow->strain_squared) *
-         lanes_min(SHIFTING_GAIN * h * flow->submergence, lanes_divide(lanes_splat(SHIFTING_MOST), steepness));
+  const lanes speed = SHIFTING_BY_STRAIN * h * h * flow->strain_rate +
+                      SHIFTING_BY_TENSION * lanes_sqrt(lanes_max(-pressure, lanes_splat(0)));
+  return around->submergence * lanes_min(speed, SHIFTING_MOST * flow->sound_speed);
 }

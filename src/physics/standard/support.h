@@ -1,7 +1,7 @@
-/* The sums over a fluid particle's support that the first pass takes, and the linear fits that follow from them. */
+/* The sums over a fluid particle's support that the first pass takes. */
 #pragma once
 
-#include "physics/standard/exposure.h"
+#include "physics/standard/neighbor.h"
 #include "physics/terms/density_diffusion.h"
 
 /* Over the fluid neighbours. Among several fluids, all but the last two have the phase weight. */
@@ -112,79 +112,4 @@ SHARED_INLINE void support_finish(sph_context sph, support_sums *sums) {
   fluid->diffusion += axes_dot(sph, fluid->normal, hydrostatic);
   axes_apply(sph, &fluid->moment, hydrostatic, rise);
   EACH_AXIS(sph, axis) fluid->rise[axis] += rise[axis];
-}
-
-/* Returns the determinant. In two dimensions the matrix is taken to have 1 across them. */
-SHARED_INLINE lanes moment_cofactors(sph_context sph, const tensor *moment, tensor *cofactors) {
-  if (!(sph.terms & TERM_2D)) return tensor_cofactors(moment, cofactors);
-  const lanes *part = moment->part, zero = lanes_splat(0);
-  const tensor flat = {{part[2], zero, part[0], zero, -part[4], zero}};
-  *cofactors = flat;
-  return part[0] * part[2] - part[4] * part[4];
-}
-
-SHARED_INLINE tensor moment_scale_and_add(sph_context sph, const tensor *matrix, lanes factor, lanes diagonal) {
-  tensor result = tensor_diagonal(lanes_splat(0));
-  EACH_AXIS(sph, row) EACH_AXIS(sph, column) {
-    const int k = tensor_index(row, column);
-    result.part[k] = row == column ? lanes_fma(matrix->part[k], factor, diagonal) : matrix->part[k] * factor;
-  }
-  return result;
-}
-
-/* The particle's surroundings. */
-typedef struct {
-  lanes contact;        /* w: exposure_contact() */
-  lanes submergence;    /* D: 1 where no free surface is within the support, and 0 next to one */
-  lanes gradient[3][3]; /* G, of the velocity: [component][along], in m/s per spacing */
-  lanes strain_squared; /* D : D of that */
-  lanes residual_speed; /* what G leaves unexplained, m/s */
-  lanes psi_gradient[3];
-  lanes smoothness;  /* 1, but less in a rough flow near the free surface */
-  lanes trust;       /* b: how much of the correction applies */
-  tensor correction; /* L */
-} local_flow;
-
-SHARED_INLINE void flow_fit_velocity(sph_context sph, const fluid_sums *fluid, local_flow *flow) {
-  tensor cofactors;
-  const lanes determinant = moment_cofactors(sph, &fluid->moment, &cofactors);
-  const lanes scale = lanes_divide(lanes_splat(1), determinant * determinant + FIT_REGULARIZATION);
-  const tensor inverse = moment_scale_and_add(sph, &cofactors, determinant * scale, FIT_REGULARIZATION * scale);
-  lanes unexplained = fluid->speed_squared;
-  EACH_AXIS(sph, axis) {
-    axes_apply(sph, &inverse, fluid->velocity[axis], flow->gradient[axis]);
-    unexplained -= axes_dot(sph, flow->gradient[axis], fluid->velocity[axis]);
-  }
-  axes_apply(sph, &inverse, fluid->rise, flow->psi_gradient);
-  flow->residual_speed = sph.constants->lattice.h * lanes_sqrt(lanes_max(unexplained, lanes_splat(0)));
-  EACH_AXIS(sph, row) EACH_AXIS(sph, column) {
-    const lanes strain = 0.5F * (flow->gradient[row][column] + flow->gradient[column][row]);
-    flow->strain_squared = lanes_fma(strain, strain, flow->strain_squared);
-  }
-}
-
-/* The correction does work that the continuity equation does not store. In a rough flow at the surface, where it is far
- * from the identity, that would feed the roughness, so it fades out there. */
-SHARED_INLINE void flow_fit_correction(sph_context sph, const support_sums *sums, lane_mask is_held, local_flow *flow) {
-  const tensor moment = tensor_sum(&sums->fluid.plain_moment, &sums->walls.shape.moment);
-  tensor cofactors;
-  const lanes determinant = moment_cofactors(sph, &moment, &cofactors);
-  const lanes roughness = flow->residual_speed * (1 / (ROUGH_FLOW * sph.constants->lattice.sound_speed));
-  flow->smoothness = lanes_divide(lanes_splat(1), 1 + (1 - X_RD * flow->submergence) * roughness * roughness);
-  const lanes safe = lanes_max(determinant, lanes_splat(1e-6F));
-  const lanes size = lanes_divide(tensor_trace(&cofactors), safe) - (sph.terms & TERM_2D ? 2.0F : 3.0F);
-  const lanes trust = flow->smoothness * (X_L1 > 0 ? lanes_only(lanes_less(lanes_splat(0.01F), determinant), lanes_ramp(size, X_L1, X_L0)) : lanes_ramp(determinant, DETERMINANT_NONE, DETERMINANT_FULL));
-  flow->trust = lanes_unless(is_held, trust);
-  const lanes scale = lanes_divide(flow->trust, safe);
-  flow->correction = moment_scale_and_add(sph, &cofactors, scale, 1 - flow->trust);
-}
-
-/* `flow` starts zeroed. The support of a particle that an open boundary holds is cut off by no free surface. */
-SHARED_INLINE void flow_fit(sph_context sph, const support_sums *sums, lane_mask is_held, local_flow *flow) {
-  const fluid_sums *fluid = &sums->fluid;
-  flow->contact = exposure_contact(sph, fluid->value, sums->walls.value);
-  flow->submergence =
-      exposure_enclosure(sph, fluid->value + sums->walls.value) * lanes_ramp(fluid->surface, SURFACE_REACH, 0);
-  flow_fit_velocity(sph, fluid, flow);
-  flow_fit_correction(sph, sums, is_held, flow);
 }

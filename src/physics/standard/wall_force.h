@@ -2,14 +2,7 @@
  * continued into them, with the gradient that gravity and its acceleration imply. */
 #pragma once
 
-#include "physics/standard/support.h"
-
-/* To the nearest face, in spacings. The mean r^2 of the wall particles tells it in a corner or a slot too. */
-SHARED_INLINE lanes wall_distance(sph_context sph, const wall_sums_of_fluid *walls, lanes per_weight) {
-  const lattice_constants *lattice = &sph.constants->lattice;
-  const lanes squared = tensor_trace(&walls->shape.moment) * per_weight - lattice->wall_spread;
-  return lanes_sqrt(lanes_max(squared, lanes_splat(lattice->wall_depth * lattice->wall_depth))) - lattice->wall_depth;
-}
+#include "physics/standard/local_flow.h"
 
 /* The wall's shear stress over rho0 and the speed: laminar, or by the power law of Werner and Wengle (1993) for a
  * smooth wall, u+ = 8.3 (y+)^(1/7). Viscosities are over the spacing. */
@@ -22,65 +15,74 @@ SHARED_INLINE lanes wall_drag(lanes molecular_viscosity, lanes viscosity, lanes 
 
 /* The wall particles lie behind the face, so the part of u that only comes from the wall's turning is taken out. */
 SHARED_INLINE void wall_add_friction(sph_context sph, lane_bits tag, const wall_sums_of_fluid *walls,
-                                     const local_flow *flow, lanes viscosity, lanes distance, const lanes normal[3],
-                                     lanes area, lanes per_weight, lanes force[3]) {
-  const lanes lever = X_TURN * walls->no_slip_weight * area * per_weight;
+                                     const surroundings *around, const local_flow *flow, lanes viscosity,
+                                     lanes distance, lanes force[3]) {
+  const lattice_constants *lattice = &sph.constants->lattice;
+  const lanes lever = walls->no_slip_weight * around->wall_area * around->per_wall_weight;
   lanes slip[3] = ZEROED;
   EACH_AXIS(sph, axis) {
     const lanes column[3] = {flow->gradient[0][axis], flow->gradient[1][axis], flow->gradient[2][axis]};
-    slip[axis] = lanes_fma(lever, axes_dot(sph, column, normal), walls->no_slip_velocity[axis]) * per_weight;
+    slip[axis] = lanes_fma(lever, axes_dot(sph, column, around->wall_normal), walls->no_slip_velocity[axis]) *
+                 around->per_wall_weight;
   }
-  axes_remove_normal(sph, slip, normal);
-  const lanes molecular =
-      sph.constants->lattice.has_rheology
-          ? viscosity
-          : material_property(sph, sph.constants->consistency, tag) * sph.constants->lattice.inverse_spacing;
+  axes_remove_normal(sph, slip, around->wall_normal);
+  const lanes molecular = lattice->has_rheology
+                              ? viscosity
+                              : material_property(sph, sph.constants->consistency, tag) * lattice->inverse_spacing;
   const lanes drag = wall_drag(molecular, viscosity, lanes_max(distance, lanes_splat(WALL_CLEARANCE)),
                                lanes_sqrt(axes_dot(sph, slip, slip)));
-  axes_add_scaled(sph, force, -2 * area * drag, slip);
+  axes_add_scaled(sph, force, -2 * around->wall_area * drag, slip);
+}
+
+/* Damps motion to or from the wall near the free surface, so that a drop does not bounce and a seiche cannot grow. */
+SHARED_INLINE lanes wall_damping(sph_context sph, const support_sums *sums, const surroundings *around,
+                                 const local_flow *flow) {
+  return -WALL_DAMPING * flow->sound_speed * around->wall_area * (1 - around->submergence) *
+         surroundings_leaving_speed(sph, sums, around);
+}
+
+/* Stops a particle whose pressure does not. Far from the wall, `distance` means nothing. */
+SHARED_INLINE lanes wall_penalty(sph_context sph, const wall_sums_of_fluid *walls, const local_flow *flow,
+                                 lanes distance) {
+  const lanes speed = flow->sound_speed * lanes_max(WALL_CLEARANCE - distance, lanes_splat(0));
+  return WALL_STIFFNESS * speed * speed * lanes_ramp(walls->value, 0, sph.constants->lattice.half_sum / 2);
 }
 
 /* All but the part of wall_continue_along(). In m/s^2. */
-SHARED_INLINE void wall_force(sph_context sph, const record_lanes *own, const wall_sums_of_fluid *walls,
+SHARED_INLINE void wall_force(sph_context sph, lane_bits tag, const support_sums *sums, const surroundings *around,
                               const local_flow *flow, lanes pressure, lanes viscosity, lanes force[3]) {
   const lattice_constants *lattice = &sph.constants->lattice;
-  const lanes per_weight = lanes_divide(lanes_splat(1), lanes_max(walls->weight, lanes_splat(1e-12F)));
-  const lanes distance = wall_distance(sph, walls, per_weight), exposed = 1 - flow->submergence;
-  lanes normal[3], corrected[3], lever[3], stretching[3] = ZEROED, against_gravity[3] = ZEROED, sum[3] = ZEROED;
-  const lanes area = axes_direction(sph, walls->shape.normal, normal);
-  axes_apply(sph, &flow->correction, walls->shape.normal, corrected);
+  const wall_sums_of_fluid *walls = &sums->walls;
+  const lanes *normal = around->wall_normal, distance = surroundings_wall_distance(sph, sums, around);
+  lanes sum[3], lever[3], against_gravity[3] = ZEROED;
+  axes_apply(sph, &flow->correction, walls->shape.normal, sum);
   axes_apply(sph, &walls->shape.moment, normal, lever);
   EACH_AXIS(sph, axis) {
-    stretching[axis] = axes_dot(sph, flow->gradient[axis], normal);
-    against_gravity[axis] = walls->acceleration[axis] * per_weight - sph.conditions->gravity[axis];
+    sum[axis] *= 2 * pressure;
+    against_gravity[axis] = walls->acceleration[axis] * around->per_wall_weight - sph.conditions->gravity[axis];
   }
-  /* At the waterline the correction is far from the identity, and with it the walls would feed waves. */
-  axes_add_scaled(sph, sum, 2 * pressure * (1 - X_WL * flow->submergence), walls->shape.normal);
-  axes_add_scaled(sph, sum, 2 * pressure * X_WL * flow->submergence, corrected);
   axes_add_scaled(sph, sum, lattice->spacing * axes_dot(sph, against_gravity, normal), lever);
-  const lanes leaving =
-      axes_dot(sph, walls->velocity, normal) * per_weight - X_WG * distance * axes_dot(sph, stretching, normal);
-  axes_add_scaled(sph, sum, -WALL_DAMPING * lattice->sound_speed * area * exposed * leaving, normal);
+  axes_add_scaled(sph, sum, wall_damping(sph, sums, around, flow), normal);
   /* Air can come between the wall and a particle near the surface, so there the wall does not pull. */
-  axes_add_scaled(sph, sum, -exposed * lanes_min(axes_dot(sph, sum, normal), lanes_splat(0)), normal);
-  wall_add_friction(sph, tag_of(own->pressure_term), walls, flow, viscosity, distance, normal, area, per_weight, sum);
-
-  const lanes intrusion = lanes_max(WALL_CLEARANCE - distance, lanes_splat(0));
-  const lanes is_near = lanes_ramp(walls->value, 0, lattice->half_sum / 2); /* far away, `distance` means nothing */
-  const lanes penalty = WALL_STIFFNESS * sph.constants->sound_speed_squared * intrusion * intrusion * is_near;
-  EACH_AXIS(sph, axis) force[axis] = (flow->contact * sum[axis] + penalty * normal[axis]) * lattice->inverse_spacing;
+  axes_add_scaled(sph, sum, (around->submergence - 1) * lanes_min(axes_dot(sph, sum, normal), lanes_splat(0)), normal);
+  wall_add_friction(sph, tag, walls, around, flow, viscosity, distance, sum);
+  const lanes penalty = wall_penalty(sph, walls, flow, distance);
+  EACH_AXIS(sph, axis) force[axis] = (around->contact * sum[axis] + penalty * normal[axis]) * lattice->inverse_spacing;
 }
 
 /* Along a wall, the pressure gradient is the one that gives the particle its acceleration. The wall takes the share Mw
- * of the support, so it adds that share of the force. `force` is all the rest, without gravity. */
-SHARED_INLINE void wall_continue_along(sph_context sph, const wall_moments *walls, lanes contact, const lanes force[3],
-                                       lanes added[3]) {
+ * of the support, so it adds that share of the force. `force` is all the rest, without gravity. That includes the
+ * viscous force, of which an explicit step stands only so much, so a viscosity near its limit at most doubles it. */
+SHARED_INLINE void wall_continue_along(sph_context sph, const wall_moments *walls, lanes gain, lanes viscosity,
+                                       const lanes force[3], lanes added[3]) {
   lanes normal[3], along[3] = {force[0], force[1], force[2]};
   axes_direction(sph, walls->normal, normal);
   axes_remove_normal(sph, along, normal);
   axes_apply(sph, &walls->moment, along, added);
   const lanes share =
-      lanes_divide(contact * axes_dot(sph, added, along), lanes_max(axes_dot(sph, along, along), lanes_splat(1e-20F)));
-  const lanes gain = lanes_divide(contact, lanes_max(1 - share, lanes_splat(0.5F)));
-  EACH_AXIS(sph, axis) added[axis] *= gain;
+      lanes_divide(gain * axes_dot(sph, added, along), lanes_max(axes_dot(sph, along, along), lanes_splat(1e-20F)));
+  const lanes least =
+      lanes_min(LEAST_FLUID_SHARE + viscosity * (1 / sph.constants->lattice.sound_speed), lanes_splat(0.5F));
+  const lanes scale = lanes_divide(gain, lanes_max(1 - share, least));
+  EACH_AXIS(sph, axis) added[axis] *= scale;
 }

@@ -39,9 +39,9 @@ SHARED_INLINE void diagnostics_of_flow(const kernel_context *context, sph_contex
   surroundings around;
   surroundings_find(sph, &sums, &around);
   const lane_mask is_surface = fluid & around.is_surface;
-  lanes outward[3] = ZEROED;
-  EACH_AXIS(sph, axis) outward[axis] = sums.fluid.plain_normal[axis] + sums.walls.shape.normal[axis];
-  axes_direction(sph, outward, outward);
+  lanes sparseness[3] = ZEROED, outward[3];
+  EACH_AXIS(sph, axis) sparseness[axis] = sums.fluid.plain_normal[axis] + sums.walls.shape.normal[axis];
+  axes_direction(sph, sparseness, outward);
   UNROLLED
   for (int axis = 0; axis < 3; axis++) {
     const int next = (axis + 1) % 3, last = (axis + 2) % 3;

@@ -24,17 +24,20 @@ static constexpr int PASS_BLOCKS = !IS_LIGHT_LOOP(terms)                        
                                    : kernel == KERNEL_compute_forces_and_integrate && !(terms & TERM_FREE_SLIP) ? 5
                                                                                                                 : 4;
 
-template <kernel_id kernel>
-static constexpr int STANDARD_BLOCKS = kernel == KERNEL_compute_forces_and_leap ? 4
-                                       : kernel == KERNEL_compute_stresses      ? 3
-                                                                                : 2;
+/* The same for the standard scheme, whose two main passes need more registers for several fluids and fewer in 2D. */
+template <term_set terms>
+static constexpr int SPARE_BLOCKS = (terms & TERM_2D ? 2 : 0) - (terms & TERM_MULTIPHASE ? 1 : 0);
+template <kernel_id kernel, term_set terms>
+static constexpr int STANDARD_BLOCKS = kernel == KERNEL_compute_forces_and_leap ? 6 + SPARE_BLOCKS<terms>
+                                       : kernel == KERNEL_compute_stresses      ? 5 + SPARE_BLOCKS<terms>
+                                                                                : 4;
 
 #define SET_KERNEL(set, terms, function)                                                                               \
   KERNEL(cuda_##function##_##set, (PASS_BLOCKS<KERNEL_##function, terms>),                                             \
          if (item < end) function(&context, &arguments.function, item, terms))
 #define SET_KERNELS(function, ...) TERM_SETS(SET_KERNEL, function)
 #define STANDARD_KERNEL(set, terms, function)                                                                          \
-  KERNEL(cuda_##function##_##set, STANDARD_BLOCKS<KERNEL_##function>,                                                  \
+  KERNEL(cuda_##function##_##set, (STANDARD_BLOCKS<KERNEL_##function, terms>),                                         \
          if (item < end) function(&context, &arguments.function, item, terms))
 #define STANDARD_KERNELS(function, ...) STANDARD_TERM_SETS(STANDARD_KERNEL, function)
 #define PASS_KERNEL(function, ...)                                                                                     \

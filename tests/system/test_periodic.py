@@ -41,7 +41,7 @@ def flow_of_period(run, axis, copy):
 def test_a_period_equals_the_middle_of_a_long_row_of_copies(tmp_path, axis):
     row = harness.run(harness.write_case(tmp_path, rod_case(axis, 9, False), "row"), tmp_path / "row")
     velocity, density = flow_of_period(row, axis, 4)
-    assert np.ptp(density) > 10
+    assert np.ptp(density) > 1 and np.ptp(velocity[:, axis]) > 1  # far above the tolerances
 
     run = Runner(tmp_path, rod_case(axis, 1, True))
     name = "xyz"[axis]

@@ -11,6 +11,7 @@ TOOL = runpy.run_path(str(harness.ROOT / "tools/gpu-check"))
 
 
 @pytest.mark.parametrize("name", TOOL["FEATURE_CASES"])
-def test_a_feature_case_loads(name):
-    planned = harness.plan(harness.PROBLEMS / f"{name}.cfg", *TOOL["FEATURE_OPTIONS"], *TOOL["FEATURE_CASES"][name])
+@pytest.mark.parametrize("scheme", TOOL["SCHEMES"])
+def test_a_feature_case_loads(name, scheme):
+    planned = harness.plan(harness.PROBLEMS / f"{name}.cfg", *TOOL["feature_options"](name, scheme))
     assert name != "flood" or planned["bytes_per_cell"] == 1, "its cells are no longer sparse"

@@ -44,6 +44,13 @@ def variants(bench: Bench) -> Timings:
     yield bench.checked("streamed lists", "--neighbor-lists=streamed")
 
 
+def schemes(bench: Bench) -> Timings:
+    """The same span of the same flow. The standard scheme takes it in fewer steps."""
+    for scheme in ("standard", "classic"):
+        result = bench.time("spheric2", f"--set=sph.scheme={scheme}", "--tend=0.05")
+        yield f"spheric2 to 0.05 s, {scheme} ({result.summary['steps']} steps)", result
+
+
 def violent(bench: Bench) -> Timings:
     start = run(problem("spheric2"), bench.folder / "start", "--backend", bench.backend, "--tend=0.45", "--nosave")
     yield "spheric2, 0.45 to 0.65 s", bench.time("spheric2", "--resume", start.folder, "--tend=0.65")
@@ -72,5 +79,5 @@ def still(bench: Bench) -> Timings:
 
 
 SUITES: dict[str, Callable[[Bench], Timings]] = {
-    suite.__name__: suite for suite in (benchmark, parallel, variants, violent, sweep, published, still)
+    suite.__name__: suite for suite in (benchmark, parallel, variants, schemes, violent, sweep, published, still)
 }

@@ -52,6 +52,28 @@ START_TEST(the_step_obeys_each_limit) {
 }
 END_TEST
 
+START_TEST(the_standard_step_allows_for_stiffening_and_not_for_a_light_body) {
+  physics_model classic = WATER, standard = WATER;
+  standard.scheme = SCHEME_STANDARD;
+  const flow_extremes compressed = {.speed = 6, .density_deviation = 0.1};
+  ck_assert_double_eq_tol(time_step_choose(&classic, &compressed), 0.3 * 0.013 / 36, 1e-12);
+  ck_assert_double_eq_tol(time_step_choose(&standard, &compressed), 0.3 * 0.013 / 45, 1e-12);
+  ck_assert_double_eq_tol(time_step_choose(&standard, &(flow_extremes){.acceleration = 1.3e6}), 1.5e-5, 1e-12);
+
+  classic.added_mass_ratio = standard.added_mass_ratio = 100;
+  ck_assert_double_lt(time_step_cfl(&classic), 0.3);
+  ck_assert_double_eq(time_step_cfl(&standard), 0.3);
+  standard.fluids[0].kinematic_viscosity = 1;
+  ck_assert_double_eq_tol(time_step_choose(&standard, &(flow_extremes){0}), 0.013 * 0.013 / 8, 1e-12);
+
+  standard.fluid_count = 2;
+  standard.fluids[0].kinematic_viscosity = 0;
+  standard.fluids[1] = (fluid_properties){.density = 1, .sound_speed = 35, .gamma = 1.4};
+  ck_assert_double_eq_tol(time_step_choose(&standard, &(flow_extremes){0}), 0.3 * 0.013 / 35, 1e-12);
+  ck_assert_double_eq_tol(time_step_choose(&standard, &compressed), 0.3 * 0.013 / 45, 1e-12);
+}
+END_TEST
+
 START_TEST(each_kind_of_instability_is_told_apart) {
   physics_model model = WATER;
   ck_assert_int_eq(time_step_diagnose(&model, &(flow_extremes){.speed = 20, .density_deviation = 0.3}), FLOW_STABLE);
@@ -106,5 +128,6 @@ void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, the_series_follows_taits_equation_and_has_an_inverse, 0, 5);
   tcase_add_test(tests, the_starting_density_balances_gravity);
   tcase_add_test(tests, the_step_obeys_each_limit);
+  tcase_add_test(tests, the_standard_step_allows_for_stiffening_and_not_for_a_light_body);
   tcase_add_test(tests, each_kind_of_instability_is_told_apart);
 }

@@ -80,8 +80,6 @@ static void paint_at_random(const cloud_spec *spec, size_t number, uint64_t *see
       item->velocity.x[axis] = random_between(seed, -spec->speed, spec->speed);
 }
 
-enum { FLUID_SHAPE, FIXED_SHAPE, MOVING_SHAPE, SHAPE_COUNT };
-
 static const wall_condition CONDITIONS[] = {
     [PLAIN_PARTIAL_SLIP] = WALL_PARTIAL_SLIP, [PLAIN_NO_SLIP] = WALL_NO_SLIP, [PLAIN_FREE_SLIP] = WALL_FREE_SLIP};
 
@@ -98,14 +96,18 @@ static particle to_stored(cloud *test, const plain_particle *item, uint64_t inde
   const double rest = model->fluids[item->is_wall ? model_wall_fluid(model) : item->fluid].density;
   particle stored = {.state = {.pressure_term = bits_float(add_material(&test->spec.model.materials, item)),
                                .density_deviation = item->density ? (float)(item->density / rest - 1) : 0},
-                     .id = id_make(!item->is_wall ? FLUID_SHAPE
-                                   : item->moves  ? MOVING_SHAPE
-                                                  : FIXED_SHAPE,
-                                   index)};
+                     .id = id_make(shape_of(item), index),
+                     .kernel_sums = {(float)item->fluid_sum, (float)item->wall_sum}};
+  if (item->fluid_sum != 0) {
+    const float term = (float)(item->pressure * rest / pow(item->density, 2));
+    stored.rates.pressure_term =
+        bits_float((float_bits(term) & ~(1U << SURFACE_BIT)) | (uint32_t)item->is_surface << SURFACE_BIT);
+  }
   for (int axis = 0; axis < 3; axis++) {
     stored.reference[axis] = grid_units(&test->grid, axis, item->position.x[axis]) & ~INT64_C(1);
     stored.state.position[axis] = (uint32_t)stored.reference[axis];
     stored.state.velocity[axis] = (float)item->velocity.x[axis];
+    stored.rates.acceleration[axis] = (float)item->acceleration.x[axis];
   }
   return stored;
 }
@@ -124,6 +126,12 @@ static plain_particle to_plain(const cloud *test, const particle *stored) {
     item.position.x[axis] = grid_metres(&test->grid, axis, particle_position(stored, axis));
     item.velocity.x[axis] = state->velocity[axis];
   }
+  item.is_of_second_shape = id_shape(stored->id) >= SECOND_FIXED_SHAPE;
+  if (model->scheme == SCHEME_CLASSIC) return item;
+  item.fluid_sum = stored->kernel_sums.fluid;
+  item.wall_sum = stored->kernel_sums.wall;
+  item.is_surface = float_bits(state->pressure_term) >> SURFACE_BIT & 1;
+  item.acceleration = vec_of(1, stored->rates.acceleration);
   return item;
 }
 
@@ -136,7 +144,9 @@ static particle *scatter(cloud *test) {
     for (int axis = 0; axis < 3; axis++)
       item.position.x[axis] =
           spec->is_lattice ? site_place(spec, k, axis, &seed) : random_between(&seed, 0, spec->size[axis] * (1 - 1e-6));
-    if (spec->paint)
+    if (spec->items)
+      item = spec->items[k];
+    else if (spec->paint)
       spec->paint(&spec->model, &item);
     else
       paint_at_random(spec, k, &seed, &item);
@@ -148,8 +158,10 @@ static particle *scatter(cloud *test) {
 static void upload_body(cloud *test) {
   workspace *space = &test->local.space;
   const plain_body *body = &test->spec.body;
-  const uint32_t shape_bodies[SHAPE_COUNT] = {[FLUID_SHAPE] = NO_BODY, [FIXED_SHAPE] = NO_BODY, [MOVING_SHAPE] = 0};
-  device_body frame = {0};
+  const uint32_t shape_bodies[SHAPE_COUNT] = {
+      [FLUID_SHAPE] = NO_BODY, [FIXED_SHAPE] = NO_BODY, [SECOND_FIXED_SHAPE] = NO_BODY};
+  device_body frame = {.is_floating = test->spec.model.scheme == SCHEME_STANDARD};
+  memcpy(frame.centre, &body->centre, sizeof frame.centre);
   memcpy(frame.reference, &body->centre, sizeof frame.reference);
   memcpy(frame.acceleration, &body->acceleration, sizeof frame.acceleration);
   memcpy(frame.spin, &body->spin, sizeof frame.spin);
@@ -168,7 +180,7 @@ static memory_extents extents_of(const cloud *test, uint32_t entries) {
       .lines = lines,
       .sparse_cells = (uint64_t)(test->spec.sparse_share * (double)lines) * (uint64_t)test->grid.cells[FAST],
       .is_sparse = test->spec.sparse_share > 0,
-      .exact_sums = FLUID_SUMS + SHAPE_COUNT * SHAPE_SUMS,
+      .exact_sums = CLOUD_SUMS,
       .bodies = materials_moving(&test->spec.model.materials) != 0,
       .body_shapes = materials_moving(&test->spec.model.materials) ? SHAPE_COUNT : 0,
       .fields = fields_in_use(&test->spec.model),
@@ -192,7 +204,9 @@ spume_status cloud_open(cloud *test, const cloud_spec *spec) {
   test->local.space = (workspace){
       .device = open_backend(spec),
       .context = {.physics = constants_make(&test->spec.model, test->grid.unit, test->grid.stretch),
-                  .grid = test->grid},
+                  .grid = test->grid,
+                  .length_scale = 4,
+                  .acceleration_scale = 1e-3},
       .limits = {spec->budget ? spec->budget : UINT64_MAX, {MAX_RANK_PARTICLES, MAX_RANK_PARTICLES}, entries, false},
       .separates_buffers = true};
   const memory_extents extents = extents_of(test, entries);
@@ -221,6 +235,14 @@ particle *cloud_particles(cloud *test) {
   return array.items;
 }
 
+plain_particle *cloud_state(cloud *test) {
+  particle *stored = cloud_particles(test);
+  plain_particle *items = heap_allocate(test->spec.count, sizeof *items);
+  for (size_t k = 0; k < test->spec.count; k++) items[k] = to_plain(test, &stored[k]);
+  free(stored);
+  return items;
+}
+
 void cloud_offset(const cloud *test, const particle *a, const particle *b, double offset[3]) {
   for (int axis = 0; axis < 3; axis++) {
     offset[axis] = grid_metres(&test->grid, axis, particle_position(a, axis)) -
@@ -237,18 +259,17 @@ static const void *read_array(cloud *test, const void *from) {
   return space->staging;
 }
 
-static vec vec_of(double factor, const float parts[3]) { return times(factor, (vec){{parts[0], parts[1], parts[2]}}); }
+vec vec_of(double factor, const float parts[3]) { return times(factor, (vec){{parts[0], parts[1], parts[2]}}); }
 
-/* From xx, yy, zz, yz, zx, xy. */
-static mat mat_of(double factor, const float parts[6]) {
+mat mat_of(double factor, const float parts[6]) {
   return (mat){{vec_of(factor, (float[]){parts[0], parts[5], parts[4]}),
                 vec_of(factor, (float[]){parts[5], parts[1], parts[3]}),
                 vec_of(factor, (float[]){parts[4], parts[3], parts[2]})}};
 }
 
-static void read_diagnostics(cloud *test, plain_particle *items) {
+void cloud_read_diagnostics(cloud *test, const kernel_call *pass, plain_particle *items) {
   workspace *space = &test->local.space;
-  pass_run(&test->local, CALL(compute_diagnostics, {test->conditions, 0}), NULL);
+  pass_run(&test->local, pass, NULL);
   ck_assert(workspace_read(space, space->staging, space->context.buffers.staging,
                            test->spec.count * sizeof(staging_slot)) == SPUME_OK);
   for (size_t k = 0; k < test->spec.count; k++) {
@@ -259,6 +280,8 @@ static void read_diagnostics(cloud *test, plain_particle *items) {
     items[k].neighbors = (int)found->neighbors;
     items[k].acceleration = vec_of(1, found->acceleration);
     items[k].density_rate = found->density_rate * test->spec.model.fluids[items[k].fluid].density;
+    if (items[k].is_wall && test->spec.model.scheme == SCHEME_STANDARD)
+      items[k].pressure = found->wall_pressure * test->spec.model.fluids[items[k].fluid].density;
   }
 }
 
@@ -301,11 +324,8 @@ plain_particle *cloud_evaluate(cloud *test) {
   const term_set terms = test->local.space.context.physics.terms;
   if (terms & WALL_PASS_TERMS) pass_run(&test->local, CALL(extrapolate_wall_pressure, test->conditions), NULL);
   if (terms & GRADIENT_PASS_TERMS) pass_run(&test->local, CALL(compute_gradients, test->conditions), NULL);
-  particle *stored = cloud_particles(test);
-  plain_particle *items = heap_allocate(test->spec.count, sizeof *items);
-  for (size_t k = 0; k < test->spec.count; k++) items[k] = to_plain(test, &stored[k]);
-  free(stored);
-  read_diagnostics(test, items);
+  plain_particle *items = cloud_state(test);
+  cloud_read_diagnostics(test, CALL(compute_diagnostics, {.conditions = test->conditions}), items);
   read_auxiliaries(test, items);
   if (!test->is_at_middle) read_loads(test, items);
   return items;
@@ -328,6 +348,7 @@ void add_tests(TCase *tests) {
   cloud_require_backend();
   add_list_tests(tests);
   add_equation_tests(tests);
+  add_standard_tests(tests);
   add_known_flow_tests(tests);
   add_index_tests(tests);
   if (cloud_is_on_cpu()) add_team_tests(tests);

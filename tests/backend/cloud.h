@@ -29,7 +29,11 @@ typedef struct {
   double dt;
   /* In place of random states. It gets fluid 0 at rest in its place, and may leave the density 0 for that at rest. */
   void (*paint)(const physics_model *model, plain_particle *item);
+  const plain_particle *items; /* `count` of them, in place of any of the above */
 } cloud_spec;
+
+/* In the standard scheme the body floats, and has its sums after those of the shapes. */
+enum { CLOUD_BODY_SUMS = FLUID_SUMS + SHAPE_COUNT * SHAPE_SUMS, CLOUD_SUMS = CLOUD_BODY_SUMS + BODY_SUMS };
 
 typedef struct {
   cloud_spec spec;
@@ -55,8 +59,17 @@ plain_particle *cloud_evaluate(cloud *test);
 void cloud_filter(cloud *test);
 void cloud_run_forces(cloud *test, double last_dt);
 
-/* The same as stored, in a new array. */
+/* The particles as they are, with no pass run, in a new array. */
+plain_particle *cloud_state(cloud *test);
+
+/* The same as stored. */
 particle *cloud_particles(cloud *test);
+
+/* Fills in what a frame reports, from the pass of either scheme that finds it. */
+void cloud_read_diagnostics(cloud *test, const kernel_call *pass, plain_particle *items);
+
+vec vec_of(double factor, const float parts[3]);
+mat mat_of(double factor, const float parts[6]); /* from xx, yy, zz, yz, zx, xy */
 
 /* Positions in metres, a's less b's, by the nearest image. */
 void cloud_offset(const cloud *test, const particle *a, const particle *b, double offset[3]);
@@ -67,6 +80,7 @@ bool cloud_is_on_cpu(void);
 
 void add_list_tests(TCase *tests);
 void add_equation_tests(TCase *tests);
+void add_standard_tests(TCase *tests);
 void add_known_flow_tests(TCase *tests);
 void add_index_tests(TCase *tests);
 void add_team_tests(TCase *tests);

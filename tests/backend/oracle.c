@@ -136,11 +136,6 @@ void oracle_find_support(const oracle *world, const plain_particle *all, size_t 
   }
 }
 
-// NOLINTBEGIN(bugprone-macro-parentheses): the argument is declared
-#define EACH_PAIR(pair, support)                                                                                       \
-  for (const oracle_pair *pair = (support)->pairs; pair < (support)->pairs + (support)->count; pair++)
-// NOLINTEND(bugprone-macro-parentheses)
-
 static bool exceeds(oracle_support *support, double value, double threshold) {
   support->is_marginal |= fabs(value - threshold) < 1e-5;
   return value > threshold;
@@ -260,7 +255,7 @@ static double max_viscosity(const oracle *world, const fluid_properties *fluid) 
   return fluid->consistency * pow(rate, fluid->flow_index - 1) + fluid->yield_stress * fluid->regularization;
 }
 
-static scalar_sum herschel_bulkley_viscosity(const oracle *world, const fluid_properties *fluid, scalar_sum rate) {
+scalar_sum oracle_apparent_viscosity(const oracle *world, const fluid_properties *fluid, scalar_sum rate) {
   const double delay = fluid->regularization, power_rate = fmax(rate.value, 1 / delay);
   const double power = fluid->consistency * pow(power_rate, fluid->flow_index - 1);
   const double plastic_rate = fmax(rate.value, 1e-3 / delay); /* keeps 0 / 0 away */
@@ -294,7 +289,7 @@ oracle_gradients oracle_gradients_of(oracle_support *support) {
   const fluid_properties *fluid = fluid_of(world, support->self);
   found.vorticity = curl(gradient);
   found.stress = sub_particle_stress(world, support->self->density, strain, shear_rate);
-  if (fluid->is_non_newtonian) found.viscosity = herschel_bulkley_viscosity(world, fluid, shear_rate);
+  if (fluid->is_non_newtonian) found.viscosity = oracle_apparent_viscosity(world, fluid, shear_rate);
   return found;
 }
 

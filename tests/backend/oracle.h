@@ -47,6 +47,14 @@ typedef struct {
 void oracle_find_support(const oracle *world, const plain_particle *all, size_t count, const plain_particle *self,
                          oracle_support *support);
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is declared
+#define EACH_PAIR(pair, support)                                                                                       \
+  for (const oracle_pair *pair = (support)->pairs; pair < (support)->pairs + (support)->count; pair++)
+// NOLINTEND(bugprone-macro-parentheses)
+
+/* Dynamic, of a non-Newtonian fluid at this shear rate. */
+scalar_sum oracle_apparent_viscosity(const oracle *world, const fluid_properties *fluid, scalar_sum rate);
+
 /* By the equation of state. */
 scalar_sum oracle_pressure(const oracle *world, const plain_particle *item);
 

@@ -268,9 +268,9 @@ static scene scene_for(int loop, int number) {
 
 START_TEST(the_standard_scheme_follows_its_equations_through_every_limit) {
   unsigned reached[LIMIT_COUNT] = {[LIMIT_INTERFACE_JUMP] = _i < 2 ? ALL_SIDES : 0};
-  const int scenes = SWEEP(SCENE_COUNT) * (_i % 2 ? 3 : 1);
+  const int all = SCENE_COUNT * (_i % 2 ? 3 : 1), scenes = SWEEP(all);
   for (int number = 0; number < scenes; number++) check_against_oracle(scene_for(_i, number), reached);
-  for (limit_id limit = 0; limit < LIMIT_COUNT && SWEEP(SCENE_COUNT) == SCENE_COUNT; limit++)
+  for (limit_id limit = 0; limit < LIMIT_COUNT && scenes == all; limit++)
     ck_assert_msg(reached[limit] == ALL_SIDES, "the scenes reach only the sides %u of limit %d", reached[limit],
                   (int)limit);
 }

@@ -214,6 +214,11 @@ void halo_update(subdomain *local, field_set fields) {
   halo_finish(local);
 }
 
+void halo_outdate(subdomain *local, field_set fields) {
+  halo_finish(local);
+  local->halo.current &= ~fields;
+}
+
 void swap_fields(subdomain *local, field_id one, field_id other) {
   halo_finish(local);
   void **fields = local->space.context.buffers.fields, *former = fields[one];

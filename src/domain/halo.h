@@ -16,6 +16,9 @@ void halo_finish(subdomain *local);
 /* All three, for those of the fields whose halo is out of date. */
 void halo_update(subdomain *local, field_set fields);
 
+/* For a field that an item kernel is about to change. */
+void halo_outdate(subdomain *local, field_set fields);
+
 /* Swaps the arrays of two fields of one type, with their halos, once any exchange has finished. */
 void swap_fields(subdomain *local, field_id one, field_id other);
 

@@ -17,8 +17,8 @@ typedef struct {
   uint32_t received, sent, strip_count; /* the first two count particles */
   uint32_t edge_first;                  /* the start of the slice that holds the first edge particle */
   halo_burst *bursts;                   /* per peer */
-  /* The fields whose halo is up to date, or on its way. A sort empties the set, and nothing else takes a field out of
-   * it. So between sorts, a field that neighbours read may change only in a pass that declares it, and thus sends it.
+  /* The fields whose halo is up to date, or on its way. Only a sort and halo_outdate() take fields out of
+   * it. Otherwise a field that neighbours read may change only in a pass that declares it, and thus sends it.
    */
   field_set current;
   field_set in_flight;

@@ -75,7 +75,9 @@ enum { LIGHT_ITEMS, HEAVY_ITEMS };
 
 /* The same with no arguments: X(function). */
 #define PLAIN_KERNELS(X)                                                                                               \
-  X(sort_mark_cell) X(sort_count_page) X(sort_count_cell) X(sort_scatter) X(sort_rank) X(sort_permute) X(find_wet_spans)
+  X(sort_mark_cell)                                                                                                    \
+  X(sort_count_page) X(sort_count_cell) X(sort_scatter) X(sort_rank) X(sort_permute) X(find_wet_spans)                 \
+      X(mark_free_surface)
 
 /* Each backend has its own build_lists, around kernels/neighbors/search.h. */
 #define KERNELS_WITH_ARGUMENTS(X)                                                                                      \

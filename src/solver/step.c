@@ -10,15 +10,26 @@
 
 #include <math.h>
 
+/* The standard scheme's first pass. It reads who was on the free surface a step ago, so at the start it runs twice. */
+static void find_stresses(simulation *run, const step_conditions *conditions) {
+  subdomain *local = &run->local;
+  const run_progress *progress = &run->progress;
+  const float relaxation = progress->repack_step < progress->repack_steps ? REPACKING_RELAXATION : VOLUME_RELAXATION;
+  const kernel_call *stresses = CALL(compute_stresses, {*conditions, (float)progress->last_dt, relaxation});
+  pass_run(local, stresses, NULL);
+  if (progress->last_dt > 0) return;
+  halo_outdate(local, FIELD(RECORDS));
+  workspace_run(&local->space, CALL_PLAIN(mark_free_surface), 0, subdomain_owned(local));
+  pass_run(local, stresses, NULL);
+}
+
 /* The passes that find what the forces need of the records. The last one's halo exchange is left under way. */
 static void prepare_forces(simulation *run, const step_conditions *conditions) {
   subdomain *local = &run->local;
   const term_set terms = local->space.context.physics.terms;
   bodies_hold(&run->bodies);
   if (terms & TERM_STANDARD) {
-    const run_progress *progress = &run->progress;
-    const float relaxation = progress->repack_step < progress->repack_steps ? REPACKING_RELAXATION : VOLUME_RELAXATION;
-    pass_run(local, CALL(compute_stresses, {*conditions, (float)progress->last_dt, relaxation}), NULL);
+    find_stresses(run, conditions);
     return;
   }
   if (terms & WALL_PASS_TERMS && run->census.wall > 0)

@@ -71,17 +71,27 @@ SHARED_INLINE void compute_stresses(const kernel_context *context, const stress_
   record_mark_surface(&next, around.is_surface);
   terms.pressure_term = next.pressure_term;
   terms.shifting = lanes_round_to_short(stress_shifting(sph, &around, &flow, pressure));
-  terms.wall_gain = lanes_round_to_short(around.contact * flow_smoothness(&around, &flow, IMPACT_FLOW));
+  terms.wall_gain = lanes_round_to_short(around.contact * flow.smoothness);
 
-  const lanes viscosity = stress_physical_viscosity(sph, tag, &flow);
+  const lanes viscosity =
+      stress_molecular_viscosity(sph, tag, stress_shear_rate(sph, &flow)) + stress_eddy_viscosity(sph, &flow);
   stress_lanes stress;
   stress_make(sph, &flow, pressure, viscosity, &stress);
   stress_store(&buffers->packed_stresses[first], &stress, fluid, owned);
 
   const lane_mask is_near_wall = fluid & lanes_less(lanes_splat(0), sums.walls.value);
-  if (lanes_any(is_near_wall)) wall_force(sph, tag, &sums, &around, &flow, pressure, viscosity, terms.wall_force);
+  if (lanes_any(is_near_wall)) wall_force(sph, tag, &sums, &around, &flow, pressure, terms.wall_force);
   EACH_AXIS(sph, axis) terms.wall_force[axis] = lanes_only(is_near_wall, terms.wall_force[axis]);
   step_terms_store(&buffers->step_terms[first], &terms, fluid);
   surroundings_store(&buffers->surroundings_notes[first], density_softness(&around),
                      fluid & lanes_less(lanes_splat(0), sums.walls.moving_weight));
+}
+
+/* Item: an owned particle. Its record takes the mark of the free surface from compute_stresses(), as otherwise only a
+ * step would give it. */
+SHARED_INLINE void mark_free_surface(const kernel_context *context, uint32_t index) {
+  if (reference_is_wall(context, index)) return;
+  const uint32_t bit = 1U << SURFACE_BIT, found = float_bits(context->buffers.step_terms[index].pressure_term);
+  float *term = &context->buffers.records[index].pressure_term;
+  *term = bits_float((float_bits(*term) & ~bit) | (found & bit));
 }

@@ -20,11 +20,12 @@ SHARED_INLINE lanes density_softness(const surroundings *around) {
 }
 
 /* Bounds a density deviation, or a pressure if `scale` is c^2. A particle with as few neighbours as a drop that rests
- * on a floor has none, and only one that no air can reach is under tension. */
+ * on a floor has none, and only one that no air can reach holds more than a slight tension. */
 SHARED_INLINE lanes density_bound(sph_context sph, const surroundings *around, lanes scale, lanes value) {
   const lattice_constants *lattice = &sph.constants->lattice;
-  const lanes most = scale * lanes_max(around->kernel_sum - (lattice->value_scale + lattice->half_sum), lanes_splat(0));
-  return lanes_clamp(value, -most * around->submergence, most);
+  const lanes most = lanes_max(around->kernel_sum - (lattice->value_scale + lattice->half_sum), lanes_splat(0));
+  const lanes tension = lanes_max(most * around->submergence, lanes_min(most, lanes_splat(SKIN_TENSION)));
+  return lanes_clamp(value, -scale * tension, scale * most);
 }
 
 /* The change of the kernel sums over the last step, which unlike a divergence leaves no drift. Where the last sums are
@@ -38,11 +39,21 @@ SHARED_INLINE lanes density_compression(sph_context sph, const support_sums *sum
                       -last_dt * sph.constants->lattice.inverse_spacing * divergence);
 }
 
-/* Against a wall that accelerates the gradient is not hydrostatic, so the fitted one is spared there. */
+/* Diffusion spares the hydrostatic gradient. That is not the gradient in water that falls or is lifted, or beside a
+ * wall that accelerates, and diffusion would pump such water through its own boundary. There the fit corrects it. */
 SHARED_INLINE lanes density_diffusion(sph_context sph, const support_sums *sums, const surroundings *around,
                                       const local_flow *flow) {
-  const lanes spared = sums->walls.moving_weight * around->per_wall_weight * around->submergence * flow->trust;
-  return sums->fluid.diffusion - spared * axes_dot(sph, sums->fluid.plain_normal, flow->psi_gradient);
+  const lanes scale = lanes_divide(lanes_splat(1 / sph.constants->lattice.sound_speed), flow->sound_speed);
+  lanes hydrostatic[3] = ZEROED;
+  EACH_AXIS(sph, axis) hydrostatic[axis] = sph.conditions->spacing_head[axis] * scale;
+  const lanes in_gravities = lanes_divide(axes_dot(sph, flow->psi_gradient, hydrostatic),
+                                          lanes_max(axes_dot(sph, hydrostatic, hydrostatic), lanes_splat(1e-30F)));
+  const lanes falling = lanes_clamp(in_gravities, lanes_splat(-1), lanes_splat(1)) *
+                        lanes_ramp(lanes_abs(in_gravities), FALLING_ONSET, 2 * FALLING_ONSET);
+  const lanes moving = sums->walls.moving_weight * around->per_wall_weight * around->submergence * flow->trust;
+  const lanes *normal = sums->fluid.plain_normal;
+  return sums->fluid.diffusion - (1 - moving) * falling * axes_dot(sph, normal, hydrostatic) -
+         moving * axes_dot(sph, normal, flow->psi_gradient);
 }
 
 /* The new density deviation. `relaxation` is VOLUME_RELAXATION or REPACKING_RELAXATION. */

@@ -9,6 +9,7 @@ typedef struct {
   lanes strain_rate;     /* the norm of its symmetric part */
   lanes residual_speed;  /* what G leaves unexplained, m/s */
   lanes psi_gradient[3]; /* of what diffuses */
+  lanes smoothness;      /* 1, but less in a rough flow near the free surface */
   lanes trust;           /* b: how much of the correction applies */
   tensor correction;     /* L */
 } local_flow;
@@ -54,13 +55,6 @@ SHARED_INLINE void flow_fit_velocity(sph_context sph, const fluid_sums *fluid, l
   flow->strain_rate = lanes_sqrt(strain_squared);
 }
 
-/* 1, but less near the free surface once the residual speed nears the share `rough` of c. */
-SHARED_INLINE lanes flow_smoothness(const surroundings *around, const local_flow *flow, float rough) {
-  const lanes limit = rough * flow->sound_speed;
-  return lanes_divide(limit * limit,
-                      limit * limit + (1 - around->submergence) * flow->residual_speed * flow->residual_speed);
-}
-
 /* The correction does work that the continuity equation does not store. That would feed a rough flow at the surface,
  * and spray, where the correction is far from the identity, so it fades out there. */
 SHARED_INLINE void flow_fit_correction(sph_context sph, const support_sums *sums, const surroundings *around,
@@ -70,8 +64,10 @@ SHARED_INLINE void flow_fit_correction(sph_context sph, const support_sums *sums
   const lanes determinant = moment_cofactors(sph, &moment, &cofactors);
   const lanes inverse = lanes_divide(lanes_splat(1), lanes_max(determinant, lanes_splat(LEAST_DETERMINANT)));
   const lanes excess = tensor_trace(&cofactors) * inverse - (sph.terms & TERM_2D ? 2.0F : 3.0F);
-  const lanes trust =
-      flow_smoothness(around, flow, ROUGH_FLOW) * lanes_ramp(excess, 2 * CORRECTION_EXCESS, CORRECTION_EXCESS);
+  const lanes rough = ROUGH_FLOW * flow->sound_speed;
+  flow->smoothness = lanes_divide(rough * rough, rough * rough + (1 - around->submergence) * flow->residual_speed *
+                                                                     flow->residual_speed);
+  const lanes trust = flow->smoothness * lanes_ramp(excess, 2 * CORRECTION_EXCESS, CORRECTION_EXCESS);
   flow->trust = lanes_unless(is_held | lanes_less(determinant, lanes_splat(LEAST_DETERMINANT)), trust);
   flow->correction = moment_blend_inverse(sph, &cofactors, flow->trust * inverse, flow->trust);
 }

@@ -3,13 +3,19 @@
 #pragma once
 
 /* A particle is no longer submerged once the sum of F over its neighbours on the free surface is this, in 1 / dp^2. */
-#define SURFACE_REACH 0.05F
+#define SURFACE_REACH 0.01F
 
 /* The share of the sound speed that water has next to the free surface. */
 #define SKIN_SOFTNESS 0.2F
 
+/* The tension that it holds, in rho0 c^2. With none a jet swells, and with much more spray draws into clumps. */
+#define SKIN_TENSION 0.0001F
+
 /* Density diffusion, in c h. */
-#define DENSITY_DIFFUSION 0.3F
+#define DENSITY_DIFFUSION 0.25F
+
+/* It allows for a vertical acceleration from this share of gravity on, and fully from twice that. Waves stay below. */
+#define FALLING_ONSET 0.4F
 
 /* The rate, in c / h, at which a submerged particle's density returns to its kernel sum. While the water is repacked
  * nothing needs to be accurate in time, and it is far higher. */
@@ -17,17 +23,14 @@
 #define REPACKING_RELAXATION 0.03F
 
 /* The bulk viscosity that damps sound, in c h. */
-#define BULK_VISCOSITY 0.8F
+#define BULK_VISCOSITY 1.0F
 
-/* The numerical viscosity is h min(LEAST c + GAIN residual speed, MOST c). */
-#define VISCOSITY_LEAST 0.0025F
-#define VISCOSITY_GAIN 0.5F
-#define VISCOSITY_MOST 0.1F
+/* The numerical viscosity, in c h. It acts only on what a linear velocity field leaves unexplained. */
+#define NUMERICAL_VISCOSITY 0.004F
 
-/* Near a free surface, a residual speed of these shares of c halves the gradient correction, and the continuation of
- * the pressure along a wall. */
-#define ROUGH_FLOW 0.001F
-#define IMPACT_FLOW 0.005F
+/* Near a free surface, a residual speed of this share of c halves the gradient correction, and the continuation of the
+ * pressure along a wall. */
+#define ROUGH_FLOW 0.004F
 
 /* The correction fades out as its trace exceeds the identity's by this, and then by twice this. On a flat surface the
  * excess is 1.3. */
@@ -38,7 +41,7 @@
 
 /* Shifting's speed per unit of N + Nw, in h^2 times the strain rate and in the root of the tension, and at most in c.
  */
-#define SHIFTING_BY_STRAIN 40.0F
+#define SHIFTING_BY_STRAIN 15.0F
 #define SHIFTING_BY_TENSION 6.0F
 #define SHIFTING_MOST 0.5F
 

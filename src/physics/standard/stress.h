@@ -20,13 +20,17 @@ SHARED_INLINE lanes stress_shear_rate(sph_context sph, const local_flow *flow) {
   return flow->strain_rate * ((float)M_SQRT2 * sph.constants->lattice.inverse_spacing);
 }
 
-/* Laminar, apparent or eddy. */
-SHARED_INLINE lanes stress_physical_viscosity(sph_context sph, lane_bits tag, const local_flow *flow) {
+SHARED_INLINE lanes stress_molecular_viscosity(sph_context sph, lane_bits tag, lanes shear_rate) {
   const lattice_constants *lattice = &sph.constants->lattice;
-  lanes viscosity = material_property(sph, sph.constants->consistency, tag);
-  if (lattice->has_rheology) viscosity = rheology_viscosity(sph, tag, stress_shear_rate(sph, flow));
-  if (lattice->has_turbulence) viscosity += stress_shear_rate(sph, flow) * sph.constants->eddy_length_squared;
+  const lanes viscosity = lattice->has_rheology ? rheology_viscosity(sph, tag, shear_rate)
+                                                : material_property(sph, sph.constants->consistency, tag);
   return viscosity * lattice->inverse_spacing;
+}
+
+SHARED_INLINE lanes stress_eddy_viscosity(sph_context sph, const local_flow *flow) {
+  const lattice_constants *lattice = &sph.constants->lattice;
+  return stress_shear_rate(sph, flow) *
+         (lattice->has_turbulence ? sph.constants->eddy_length_squared * lattice->inverse_spacing : 0);
 }
 
 SHARED_INLINE lanes stress_turbulent_pressure(sph_context sph, const local_flow *flow) {
@@ -38,9 +42,8 @@ SHARED_INLINE lanes stress_turbulent_pressure(sph_context sph, const local_flow 
  * the first's rounding, so the physical one stays exact. */
 SHARED_INLINE void stress_make(sph_context sph, const local_flow *flow, lanes pressure, lanes physical_viscosity,
                                stress_lanes *stress) {
-  const lanes c = flow->sound_speed;
-  const lanes speed = lanes_min(VISCOSITY_LEAST * c + VISCOSITY_GAIN * flow->residual_speed, VISCOSITY_MOST * c);
-  stress->viscosity = lanes_round_to_short(lanes_fma(speed, lanes_splat(sph.constants->lattice.h), physical_viscosity));
+  const lanes numerical_viscosity = NUMERICAL_VISCOSITY * sph.constants->lattice.h * flow->sound_speed;
+  stress->viscosity = lanes_round_to_short(numerical_viscosity + physical_viscosity);
   const lanes on_strain = 0.5F * stress->viscosity - physical_viscosity;
   stress->symmetric = tensor_diagonal(lanes_splat(0));
   EACH_AXIS(sph, row) EACH_AXIS(sph, column) {

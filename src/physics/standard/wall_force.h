@@ -2,21 +2,19 @@
  * continued into them, with the gradient that gravity and its acceleration imply. */
 #pragma once
 
-#include "physics/standard/local_flow.h"
+#include "physics/standard/stress.h"
 
 /* The wall's shear stress over rho0 and the speed: laminar, or by the power law of Werner and Wengle (1993) for a
- * smooth wall, u+ = 8.3 (y+)^(1/7). Viscosities are over the spacing. */
-SHARED_INLINE lanes wall_drag(lanes molecular_viscosity, lanes viscosity, lanes distance, lanes speed) {
+ * smooth wall, u+ = 8.3 (y+)^(1/7). The viscosities are over the distance from the wall. */
+SHARED_INLINE lanes wall_drag(lanes molecular, lanes eddy, lanes speed) {
   const float power_law = 0.02464F; /* 8.3^(-7/4) */
-  const lanes per_distance = lanes_divide(lanes_splat(1), distance);
-  const lanes turbulent = power_law * lanes_sqrt(speed * lanes_sqrt(speed * molecular_viscosity * per_distance));
-  return lanes_max(viscosity * per_distance, turbulent);
+  return lanes_max(molecular + eddy, power_law * lanes_sqrt(speed * lanes_sqrt(speed * molecular)));
 }
 
 /* The wall particles lie behind the face, so the part of u that only comes from the wall's turning is taken out. */
 SHARED_INLINE void wall_add_friction(sph_context sph, lane_bits tag, const wall_sums_of_fluid *walls,
-                                     const surroundings *around, const local_flow *flow, lanes viscosity,
-                                     lanes distance, lanes force[3]) {
+                                     const surroundings *around, const local_flow *flow, lanes distance,
+                                     lanes force[3]) {
   const lattice_constants *lattice = &sph.constants->lattice;
   const lanes lever = walls->no_slip_weight * around->wall_area * around->per_wall_weight;
   lanes slip[3] = ZEROED;
@@ -26,11 +24,10 @@ SHARED_INLINE void wall_add_friction(sph_context sph, lane_bits tag, const wall_
                  around->per_wall_weight;
   }
   axes_remove_normal(sph, slip, around->wall_normal);
-  const lanes molecular = lattice->has_rheology
-                              ? viscosity
-                              : material_property(sph, sph.constants->consistency, tag) * lattice->inverse_spacing;
-  const lanes drag = wall_drag(molecular, viscosity, lanes_max(distance, lanes_splat(WALL_CLEARANCE)),
-                               lanes_sqrt(axes_dot(sph, slip, slip)));
+  const lanes speed = lanes_sqrt(axes_dot(sph, slip, slip));
+  const lanes per_distance = lanes_divide(lanes_splat(1), lanes_max(distance, lanes_splat(WALL_CLEARANCE)));
+  const lanes viscosity = stress_molecular_viscosity(sph, tag, speed * per_distance * lattice->inverse_spacing);
+  const lanes drag = wall_drag(viscosity * per_distance, stress_eddy_viscosity(sph, flow) * per_distance, speed);
   axes_add_scaled(sph, force, -2 * around->wall_area * drag, slip);
 }
 
@@ -50,7 +47,7 @@ SHARED_INLINE lanes wall_penalty(sph_context sph, const wall_sums_of_fluid *wall
 
 /* All but the part of wall_continue_along(). In m/s^2. */
 SHARED_INLINE void wall_force(sph_context sph, lane_bits tag, const support_sums *sums, const surroundings *around,
-                              const local_flow *flow, lanes pressure, lanes viscosity, lanes force[3]) {
+                              const local_flow *flow, lanes pressure, lanes force[3]) {
   const lattice_constants *lattice = &sph.constants->lattice;
   const wall_sums_of_fluid *walls = &sums->walls;
   const lanes *normal = around->wall_normal, distance = surroundings_wall_distance(sph, sums, around);
@@ -65,7 +62,7 @@ SHARED_INLINE void wall_force(sph_context sph, lane_bits tag, const support_sums
   axes_add_scaled(sph, sum, wall_damping(sph, sums, around, flow), normal);
   /* Air can come between the wall and a particle near the surface, so there the wall does not pull. */
   axes_add_scaled(sph, sum, (around->submergence - 1) * lanes_min(axes_dot(sph, sum, normal), lanes_splat(0)), normal);
-  wall_add_friction(sph, tag, walls, around, flow, viscosity, distance, sum);
+  wall_add_friction(sph, tag, walls, around, flow, distance, sum);
   const lanes penalty = wall_penalty(sph, walls, flow, distance);
   EACH_AXIS(sph, axis) force[axis] = (around->contact * sum[axis] + penalty * normal[axis]) * lattice->inverse_spacing;
 }

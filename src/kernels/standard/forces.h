@@ -65,6 +65,20 @@ SHARED_INLINE void forces_find(const kernel_context *context, sph_context sph, u
   }
 }
 
+/* A strained lattice is symmetric, so shifting would leave it alone until rounding had grown. This offset of N + Nw,
+ * which is a particle's own for good, lets it rearrange before it has drawn into strings. */
+SHARED_INLINE void shifting_add_seed(const kernel_context *context, sph_context sph, uint32_t first,
+                                     lanes sparseness[3]) {
+  uint32_t low_words[LANES];
+  EACH_LANE(lane) low_words[lane] = (uint32_t)context->buffers.ids[first + lane];
+  lane_bits hash = lanes_load_bits(low_words);
+  EACH_AXIS(sph, axis) {
+    hash = (hash ^ hash >> 15) * 0x9e3779b1U;
+    hash = (hash ^ hash >> 15) * 0x9e3779b1U;
+    sparseness[axis] = lanes_fma(lanes_from_signed(hash), lanes_splat(SHIFTING_SEED * 0x1p-31F), sparseness[axis]);
+  }
+}
+
 SHARED_INLINE void compute_forces_and_leap(const kernel_context *context, const leapfrog_arguments *arguments,
                                            uint32_t first, term_set loop_terms) {
   const sph_context sph = sph_of(context, &arguments->conditions, loop_terms);
@@ -76,6 +90,7 @@ SHARED_INLINE void compute_forces_and_leap(const kernel_context *context, const 
   const step_term_lanes terms = step_terms_load(&buffers->step_terms[first], fluid);
   particle_forces forces = ZEROED;
   forces_find(context, sph, first, fluid, &own, &terms, false, &forces);
+  shifting_add_seed(context, sph, first, forces.sparseness);
 
   const float dt = sph.conditions->dt, kick = (arguments->last_dt + dt) / 2;
   lanes rates[4] = ZEROED;

@@ -45,6 +45,9 @@
 #define SHIFTING_BY_TENSION 6.0F
 #define SHIFTING_MOST 0.5F
 
+/* The size of the offset that breaks the lattice's symmetry for shifting, in 1 / dp. */
+#define SHIFTING_SEED 0.0005F
+
 /* Damps motion normal to a wall near the free surface, in c |Nw|. */
 #define WALL_DAMPING 0.1F
 

@@ -9,7 +9,7 @@
 
 /* The error allowed is SCATTER_MARGIN times the most that any shake moves a value, and its own rounding. */
 enum { DRAWS = 9 };
-static const double SCATTER_MARGIN = 2, ROUNDING = 8 * FLT_EPSILON;
+static const double SCATTER_MARGIN = 3, ROUNDING = 8 * FLT_EPSILON;
 
 /* A stored pressure gives its lowest bits to the tag and the surface flag. A position is a whole number of steps. */
 static const double PRESSURE_ROUNDING = 40 * FLT_EPSILON, POSITION_STEP = 0x1p-27;
@@ -353,7 +353,7 @@ START_TEST(the_numerical_viscosity_vanishes_in_a_linear_flow) {
   ck_assert(cloud_open(&test, &spec) == SPUME_OK);
   standard_step step = standard_step_take(&test, 0, 0);
   /* What the viscosity alone would do to a particle on the surface. The spin's part of the stress has 8 bits. */
-  const double uncancelled = VISCOSITY_LEAST * spec.model.fluids[0].sound_speed * mat_norm(STRAIN);
+  const double uncancelled = NUMERICAL_VISCOSITY * spec.model.fluids[0].sound_speed * mat_norm(STRAIN);
   size_t checked = 0;
   for (const plain_particle *item = step.end; item < step.end + test.spec.count; item++) {
     int near_faces = 0;

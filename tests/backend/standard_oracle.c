@@ -216,9 +216,9 @@ typedef struct {
 
   mat gradient, correction;
   vec psi_gradient;
-  double strain_rate, residual_speed, trust;
+  double strain_rate, residual_speed, smoothness, trust;
 
-  double pressure, molecular_viscosity, viscosity;
+  double pressure, eddy_viscosity, viscosity;
 } particle_work;
 
 static void find_surroundings(particle_work *work) {
@@ -264,21 +264,29 @@ static void fit_velocity(particle_work *work) {
   work->strain_rate = mat_norm(mat_plus(work->gradient, transpose(work->gradient))) / 2;
 }
 
-static double smoothness(const particle_work *work, double rough) {
-  return 1 / (1 + (1 - work->submergence) * square(work->residual_speed / (rough * work->c)));
-}
-
 static void fit_correction(particle_work *work) {
   const mat moment = completed(work->world, mat_plus(work->sums.plain.moment, work->sums.walls.moment));
+  work->smoothness = 1 / (1 + (1 - work->submergence) * square(work->residual_speed / (ROUGH_FLOW * work->c)));
   if (!work->is_held && determinant(moment) >= LEAST_DETERMINANT)
-    work->trust = smoothness(work, ROUGH_FLOW) * ramp(work->world, LIMIT_CORRECTION_FADE, trace(inverse(moment)) - 3,
-                                                      2 * CORRECTION_EXCESS, CORRECTION_EXCESS);
+    work->trust = work->smoothness * ramp(work->world, LIMIT_CORRECTION_FADE, trace(inverse(moment)) - 3,
+                                          2 * CORRECTION_EXCESS, CORRECTION_EXCESS);
   work->correction = blend_of_inverse(moment, work->trust);
 }
 
 static double within_density_bound(const particle_work *work, limit_id limit, double scale, double value) {
-  const double most = scale * fmax(work->kernel_sum - work->world->w_scale - work->world->half_sum, 0);
-  return bounded(work->world, limit, value, -most * work->submergence, most);
+  const double most = fmax(work->kernel_sum - work->world->w_scale - work->world->half_sum, 0);
+  const double in_skin = at_most(work->world, LIMIT_SKIN_TENSION, most, SKIN_TENSION);
+  return bounded(work->world, limit, value, -scale * fmax(most * work->submergence, in_skin), scale * most);
+}
+
+/* The part of the fitted gradient that does not diffuse: of a fall or a lift, and all of it beside a moving wall. */
+static vec spared_gradient(const particle_work *work) {
+  const vec hydrostatic = times(1 / work->c, work->world->plain.hydrostatic_gravity);
+  const double in_gravities = dot(work->psi_gradient, hydrostatic) / fmax(dot(hydrostatic, hydrostatic), DBL_MIN);
+  const double falling = bounded(work->world, LIMIT_FALLING, in_gravities, -1, 1) *
+                         ramp(work->world, LIMIT_FALLING_ONSET, fabs(in_gravities), FALLING_ONSET, 2 * FALLING_ONSET);
+  const double moving = work->sums.moving_weight * work->per_wall_weight * work->submergence * work->trust;
+  return plus(times((1 - moving) * falling, hydrostatic), times(moving, work->psi_gradient));
 }
 
 static double new_deviation(const particle_work *work) {
@@ -293,8 +301,7 @@ static double new_deviation(const particle_work *work) {
           : -world->last_dt * (trace(sums->velocity) + work->contact * work->wall_area * work->leaving_speed);
   const double change = square(work->softness) * compression;
   const double compressed = shaken(world, old + change, fabs(old) + fabs(change));
-  const double spared = sums->moving_weight * work->per_wall_weight * work->submergence * work->trust;
-  const double diffusion = sums->psi - spared * dot(sums->plain.normal, work->psi_gradient);
+  const double diffusion = sums->psi - dot(sums->plain.normal, spared_gradient(work));
   const double drift = work->kernel_sum / world->full_sum - 1 + world->lattice_deviations[self->fluid] - compressed;
   const double rate = DENSITY_DIFFUSION * work->h * diffusion +
                       world->relaxation * densest_sound_speed(world) / work->h * work->submergence * drift;
@@ -315,19 +322,18 @@ static void find_pressure(particle_work *work) {
     work->pressure += 2.0 / 3 * model->sps_isotropic * 2 * square(work->dp * work->strain_rate);
 }
 
-/* In a case with any non-Newtonian fluid, the wall law takes the whole viscosity for the molecular one. */
+static double molecular_viscosity(const particle_work *work, double shear_rate) {
+  const fluid_properties *fluid = fluid_of(work->world, work->self);
+  if (!fluid->is_non_newtonian) return fluid->kinematic_viscosity;
+  const scalar_sum dynamic = oracle_apparent_viscosity(&work->world->plain, fluid, scalar(shear_rate));
+  return shaken(work->world, dynamic.value, dynamic.scale) / fluid->density;
+}
+
 static void find_viscosity(particle_work *work) {
   const physics_model *model = work->world->plain.model;
-  const fluid_properties *fluid = fluid_of(work->world, work->self);
   const double shear_rate = sqrt(2) * work->strain_rate;
-  work->viscosity = work->molecular_viscosity = fluid->kinematic_viscosity;
-  if (fluid->is_non_newtonian) {
-    const scalar_sum dynamic = oracle_apparent_viscosity(&work->world->plain, fluid, scalar(shear_rate));
-    work->viscosity = shaken(work->world, dynamic.value, dynamic.scale) / fluid->density;
-  }
-  if (model->turbulence == TURBULENCE_SPS) work->viscosity += square(model->smagorinsky * work->dp) * shear_rate;
-  for (int k = 0; k < model->fluid_count; k++)
-    if (model->fluids[k].is_non_newtonian) work->molecular_viscosity = work->viscosity;
+  if (model->turbulence == TURBULENCE_SPS) work->eddy_viscosity = square(model->smagorinsky * work->dp) * shear_rate;
+  work->viscosity = molecular_viscosity(work, shear_rate) + work->eddy_viscosity;
 }
 
 static vec wall_friction(const particle_work *work, double distance) {
@@ -337,8 +343,10 @@ static vec wall_friction(const particle_work *work, double distance) {
   const vec turning = times(lever, apply(transpose(work->gradient), work->normal));
   const vec slip = tangential(times(work->per_wall_weight, plus(sums->no_slip_velocity, turning)), work->normal);
   const double y = at_least(work->world, LIMIT_FRICTION_DISTANCE, distance, WALL_CLEARANCE * work->dp);
-  const double by_wall_law = 0.02464 * pow(cube(norm(slip)) * work->molecular_viscosity / y, 0.25);
-  return times(-2 * work->wall_area * at_least(work->world, LIMIT_WALL_LAW, by_wall_law, work->viscosity / y), slip);
+  const double molecular = molecular_viscosity(work, norm(slip) / y);
+  const double by_wall_law = 0.02464 * pow(cube(norm(slip)) * molecular / y, 0.25);
+  const double drag = at_least(work->world, LIMIT_WALL_LAW, by_wall_law, (molecular + work->eddy_viscosity) / y);
+  return times(-2 * work->wall_area * drag, slip);
 }
 
 static vec wall_force(const particle_work *work) {
@@ -365,10 +373,7 @@ static vec wall_force(const particle_work *work) {
 }
 
 static void find_stress(const particle_work *work, standard_terms *terms) {
-  const double speed =
-      at_most(work->world, LIMIT_VISCOSITY_CAP, VISCOSITY_LEAST * work->c + VISCOSITY_GAIN * work->residual_speed,
-              VISCOSITY_MOST * work->c);
-  terms->viscosity = (work->h * speed + work->viscosity) / work->dp;
+  terms->viscosity = (NUMERICAL_VISCOSITY * work->c * work->h + work->viscosity) / work->dp;
   const double whole = work->found->viscosity * work->dp;
   const double numerical = shaken(work->world, whole - work->viscosity, whole);
   const mat viscous =
@@ -403,7 +408,7 @@ static standard_terms terms_of(particle_work *work) {
                           .is_near_body = sums->moving_weight > 0,
                           .softness = work->softness,
                           .shifting = shifting_speed(work),
-                          .wall_gain = work->contact * smoothness(work, IMPACT_FLOW)};
+                          .wall_gain = work->contact * work->smoothness};
   find_stress(work, &terms);
   if (sums->wall_w > 0) terms.wall_force = wall_force(work);
   if (terms.is_surface) terms.normal = direction(work->world, plus(sums->plain.normal, sums->walls.normal));

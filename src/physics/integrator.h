@@ -1,4 +1,4 @@
-/* The update that both time integrators are made of. docs/method.md has the schemes. */
+/* The update that both time integrators are made of. docs/classic.md has the schemes. */
 #pragma once
 
 #include "physics/equation_of_state.h"

@@ -1,4 +1,4 @@
-/* The momentum and continuity equations, put together from their terms. docs/method.md has them as formulas. */
+/* The momentum and continuity equations, put together from their terms. docs/classic.md has them as formulas. */
 #pragma once
 
 #include "physics/terms/artificial_viscosity.h"

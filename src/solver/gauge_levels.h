@@ -1,4 +1,4 @@
-/* From what each point of a gauge's wire is in, to the level of the water. docs/method.md has the rules. */
+/* From what each point of a gauge's wire is in, to the level of the water. docs/sensors.md has the rules. */
 #pragma once
 
 #include "backend/workspace.h"

@@ -1,4 +1,4 @@
-/* The equations of docs/method.md and docs/optional-physics.md, over all pairs, in SI units and double precision.
+/* The equations of docs/classic.md, over all pairs, in SI units and double precision.
  * Each pass is worked out from what the solver's earlier passes gave, so that a failure names the pass at fault. */
 #pragma once
 

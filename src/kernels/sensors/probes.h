@@ -1,4 +1,4 @@
-/* Probes of pressure and velocity. docs/method.md has the formulas. */
+/* Probes of pressure and velocity. docs/sensors.md has the formulas. */
 #pragma once
 
 #include "kernels/sensors/interpolation.h"

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "kernels/bodies/rigid.h"
-#include "kernels/sph/forces.h"
+#include "kernels/classic/forces.h"
 #include "kernels/zones/open_boundaries.h"
 
 typedef struct {

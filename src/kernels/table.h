@@ -3,17 +3,17 @@
 #pragma once
 
 #include "kernels/bodies/contact.h"
+#include "kernels/classic/density_filter.h"
+#include "kernels/classic/diagnostics.h"
+#include "kernels/classic/forces.h"
+#include "kernels/classic/gradients.h"
+#include "kernels/classic/wall_loads.h"
+#include "kernels/classic/wall_pressure.h"
 #include "kernels/constraints.h"
 #include "kernels/neighbors/search.h"
 #include "kernels/neighbors/sort.h"
 #include "kernels/sensors/gauges.h"
 #include "kernels/sensors/totals.h"
-#include "kernels/sph/density_filter.h"
-#include "kernels/sph/diagnostics.h"
-#include "kernels/sph/forces.h"
-#include "kernels/sph/gradients.h"
-#include "kernels/sph/wall_loads.h"
-#include "kernels/sph/wall_pressure.h"
 #include "kernels/standard/diagnostics.h"
 #include "kernels/standard/wall_loads.h"
 #include "kernels/transfer.h"
@@ -76,8 +76,8 @@ enum { LIGHT_ITEMS, HEAVY_ITEMS };
 /* The same with no arguments: X(function). */
 #define PLAIN_KERNELS(X)                                                                                               \
   X(sort_mark_cell)                                                                                                    \
-  X(sort_count_page) X(sort_count_cell) X(sort_scatter) X(sort_rank) X(sort_permute) X(find_wet_spans)                 \
-      X(mark_free_surface)
+  X(sort_count_page)                                                                                                   \
+  X(sort_count_cell) X(sort_scatter) X(sort_rank) X(sort_permute) X(find_wet_spans) X(mark_free_surface)
 
 /* Each backend has its own build_lists, around kernels/neighbors/search.h. */
 #define KERNELS_WITH_ARGUMENTS(X)                                                                                      \

@@ -25,7 +25,8 @@ typedef struct {
   lanes transport[3]; /* what XSPH and shifting add to the velocity that the particle moves with */
 } particle_rates;
 
-/* The force of `b`, fluid or wall, on `a`. The load on a wall is the opposite of it: see kernels/sph/wall_loads.h. */
+/* The force of `b`, fluid or wall, on `a`. The load on a wall is the opposite of it: see kernels/classic/wall_loads.h.
+ */
 SHARED_INLINE void momentum_add(sph_context sph, const sph_pair *pair, lanes force[3]) {
   const lanes pressure = pressure_force(sph, pair);
   lanes radial = artificial_viscosity_add(sph, pair, sph.terms & TERM_CORRECTION ? lanes_splat(0) : pressure);

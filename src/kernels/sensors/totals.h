@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/vector.h"
-#include "kernels/sph/wall_loads.h"
+#include "kernels/classic/wall_loads.h"
 
 #include "physics/equation_of_state.h"
 

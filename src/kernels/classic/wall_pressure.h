@@ -3,7 +3,7 @@
 #pragma once
 
 #include "kernels/bodies/rigid.h"
-#include "kernels/sph/views.h"
+#include "kernels/classic/views.h"
 #include "physics/wall_pressure.h"
 
 SHARED_INLINE void extrapolate_wall_pressure(const kernel_context *context, const step_conditions *conditions,

@@ -2,8 +2,8 @@
  * result goes to the spare records, which no other particle is reading. It writes every owned particle, walls too. */
 #pragma once
 
+#include "kernels/classic/views.h"
 #include "kernels/extremes.h"
-#include "kernels/sph/views.h"
 #include "physics/integrator.h"
 
 typedef struct {

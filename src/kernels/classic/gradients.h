@@ -1,7 +1,7 @@
 /* The pass over the fluid that finds its gradients, and stores what the forces need of them. */
 #pragma once
 
-#include "kernels/sph/views.h"
+#include "kernels/classic/views.h"
 #include "physics/gradients.h"
 #include "physics/terms/laminar_viscosity.h"
 #include "physics/terms/sub_particle_stress.h"

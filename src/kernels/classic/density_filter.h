@@ -1,7 +1,7 @@
 /* The density filter's pass, from the records into the spare records. */
 #pragma once
 
-#include "kernels/sph/views.h"
+#include "kernels/classic/views.h"
 #include "physics/density_filter.h"
 #include "physics/equation_of_state.h"
 

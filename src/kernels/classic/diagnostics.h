@@ -1,9 +1,9 @@
 /* The classic scheme's pass behind a frame's optional arrays. */
 #pragma once
 
+#include "kernels/classic/forces.h"
+#include "kernels/classic/gradients.h"
 #include "kernels/diagnostics.h"
-#include "kernels/sph/forces.h"
-#include "kernels/sph/gradients.h"
 
 SHARED_INLINE void compute_diagnostics(const kernel_context *context, const diagnostic_arguments *arguments,
                                        uint32_t first) {

@@ -7,7 +7,7 @@
 #pragma once
 
 #include "kernels/bodies/rigid.h"
-#include "kernels/sph/views.h"
+#include "kernels/classic/views.h"
 #include "physics/rates.h"
 
 #include <assert.h>

@@ -126,6 +126,7 @@ static plain_particle to_plain(const cloud *test, const particle *stored) {
     item.position.x[axis] = grid_metres(&test->grid, axis, particle_position(stored, axis));
     item.velocity.x[axis] = state->velocity[axis];
   }
+  item.id = stored->id;
   item.is_of_second_shape = id_shape(stored->id) >= SECOND_FIXED_SHAPE;
   if (model->scheme == SCHEME_CLASSIC) return item;
   item.fluid_sum = stored->kernel_sums.fluid;

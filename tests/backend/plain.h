@@ -3,6 +3,7 @@
 
 #include <math.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 typedef struct {
   double x[3];
@@ -30,6 +31,7 @@ typedef struct {
   plain_slip slip; /* of a wall */
   bool moves;      /* a wall that is part of the moving body */
   bool is_of_second_shape;
+  uint64_t id; /* as stored */
   vec position, velocity;
   double density, pressure;
 

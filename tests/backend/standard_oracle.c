@@ -509,6 +509,17 @@ static void split_loads(const standard_oracle *world, const second_sums *sums, c
   at_most(world, LIMIT_SEVERAL_SHAPES, shapes, 2);
 }
 
+/* Each part is a hash of the particle's id, within +-SHIFTING_SEED. */
+static vec shifting_seed(const standard_oracle *world, const plain_particle *item) {
+  uint32_t hash = (uint32_t)item->id;
+  vec seed = {{0}};
+  for (int axis = 0; axis < 3; axis += world->plain.model->dimensions == 2 ? 2 : 1) {
+    for (int round = 0; round < 2; round++) hash = (hash ^ hash >> 15) * 0x9e3779b1U;
+    seed.x[axis] = SHIFTING_SEED * ldexp((int32_t)hash, -31);
+  }
+  return seed;
+}
+
 static standard_motion motion_of(standard_oracle *world, const plain_particle *self, const standard_terms *own,
                                  const second_sums *sums) {
   const moments walls = all_walls(sums);
@@ -520,7 +531,8 @@ static standard_motion motion_of(standard_oracle *world, const plain_particle *s
   const double dt = world->plain.dt;
   standard_motion motion = {.acceleration = plus(total, gravity_of(world))};
   motion.velocity = plus(self->velocity, times((world->last_dt + dt) / 2, motion.acceleration));
-  const vec shift = times(own->shifting * world->plain.model->deltap, plus(sums->plain_normal, walls.normal));
+  const vec sparseness = times(world->plain.model->deltap, plus(sums->plain_normal, walls.normal));
+  const vec shift = times(own->shifting, plus(sparseness, shifting_seed(world, self)));
   motion.displacement = times(dt, plus(motion.velocity, shift));
   split_loads(world, sums, own, total, plus(own->wall_force, added), &motion);
   return motion;

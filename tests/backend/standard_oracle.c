@@ -216,7 +216,7 @@ typedef struct {
 
   mat gradient, correction;
   vec psi_gradient;
-  double strain_rate, residual_speed, smoothness, trust;
+  double fall, strain_rate, residual_speed, smoothness, trust;
 
   double pressure, eddy_viscosity, viscosity;
 } particle_work;
@@ -260,6 +260,8 @@ static void fit_velocity(particle_work *work) {
       blend_of_inverse(moment, square(at_most(work->world, LIMIT_FIT, determinant(moment) / LEAST_DETERMINANT, 1)));
   for (int row = 0; row < 3; row++) work->gradient.row[row] = apply(fit, sums->velocity.row[row]);
   work->psi_gradient = apply(fit, sums->psi_r);
+  const vec hydrostatic = times(1 / work->c, work->world->plain.hydrostatic_gravity);
+  work->fall = dot(work->psi_gradient, hydrostatic) / fmax(dot(hydrostatic, hydrostatic), DBL_MIN);
   work->residual_speed = work->h * sqrt(fmax(sums->speed_squared - contraction(work->gradient, sums->velocity), 0));
   work->strain_rate = mat_norm(mat_plus(work->gradient, transpose(work->gradient))) / 2;
 }
@@ -282,9 +284,8 @@ static double within_density_bound(const particle_work *work, limit_id limit, do
 /* The part of the fitted gradient that does not diffuse: of a fall or a lift, and all of it beside a moving wall. */
 static vec spared_gradient(const particle_work *work) {
   const vec hydrostatic = times(1 / work->c, work->world->plain.hydrostatic_gravity);
-  const double in_gravities = dot(work->psi_gradient, hydrostatic) / fmax(dot(hydrostatic, hydrostatic), DBL_MIN);
-  const double falling = bounded(work->world, LIMIT_FALLING, in_gravities, -1, 1) *
-                         ramp(work->world, LIMIT_FALLING_ONSET, fabs(in_gravities), FALLING_ONSET, 2 * FALLING_ONSET);
+  const double falling = bounded(work->world, LIMIT_FALLING, work->fall, -1, 1) *
+                         ramp(work->world, LIMIT_FALLING_ONSET, fabs(work->fall), FALLING_ONSET, 2 * FALLING_ONSET);
   const double moving = work->sums.moving_weight * work->per_wall_weight * work->submergence * work->trust;
   return plus(times((1 - moving) * falling, hydrostatic), times(moving, work->psi_gradient));
 }
@@ -361,6 +362,8 @@ static vec wall_force(const particle_work *work) {
   const double damping = -WALL_DAMPING * work->c * work->wall_area * (1 - work->submergence) * work->leaving_speed;
   vec force = times(2 * work->pressure, apply(work->correction, sums->walls.normal));
   force = plus(force, times(dot(against_gravity, normal), apply(sums->walls.moment, normal)));
+  const double carried = (1 - work->smoothness) * ramp(world, LIMIT_CARRIED_WEIGHT, work->fall, 1, 0);
+  force = minus(force, times(carried, apply(sums->walls.moment, tangential(world->plain.hydrostatic_gravity, normal))));
   force = plus(force, times(damping, normal));
   const double pull = at_most(world, LIMIT_WALL_PULL, shaken(world, dot(force, normal), norm(force)), 0);
   force = minus(force, times((1 - work->submergence) * pull, normal));
@@ -480,12 +483,24 @@ static moments all_walls(const second_sums *sums) {
 
 /* The walls' share of the pressure gradient along them. */
 static vec continuation(const standard_oracle *world, const moments *walls, const standard_terms *own, vec force) {
-  const vec along = tangential(force, direction(world, walls->normal));
-  if (walls->weight == 0 || norm(along) == 0) return (vec){{0}};
-  const vec added = times(own->wall_gain, apply(walls->moment, along));
+  if (walls->weight == 0) return (vec){{0}};
+  const vec normal = direction(world, walls->normal);
+  const int dimensions = world->plain.model->dimensions;
+  mat shares = walls->moment;
+  for (int side = 0; side < 2; side++) {
+    for (int row = 0; row < 3; row++) shares.row[row] = tangential(shares.row[row], normal);
+    shares = transpose(shares);
+  }
+  shares = mat_times(own->wall_gain, shares);
+  shares = mat_plus(shares, mat_times(trace(shares) / (dimensions - 1), outer(normal, normal)));
+  const double mean = trace(shares) / dimensions;
+  const double spread = fmax(square(mat_norm(shares)) - dimensions * square(mean), 0);
+  const double greatest = mean + sqrt(spread * (dimensions - 1) / dimensions);
   const double least =
       at_most(world, LIMIT_VISCOUS_FLUID_SHARE, LEAST_FLUID_SHARE + own->viscosity / densest_sound_speed(world), 0.5);
-  return times(1 / at_least(world, LIMIT_FLUID_SHARE, 1 - dot(added, along) / dot(along, along), least), added);
+  const double all = at_least(world, LIMIT_FLUID_SHARE, greatest + least, 1);
+  const mat of_fluid = mat_plus(mat_times(all, IDENTITY), mat_times(-1, shares));
+  return times(own->wall_gain, apply(walls->moment, apply(inverse(of_fluid), tangential(force, normal))));
 }
 
 static vec force_of_pressure(const moments *walls, const standard_terms *own, vec total) {

@@ -43,13 +43,10 @@ SHARED_INLINE lanes density_compression(sph_context sph, const support_sums *sum
  * wall that accelerates, and diffusion would pump such water through its own boundary. There the fit corrects it. */
 SHARED_INLINE lanes density_diffusion(sph_context sph, const support_sums *sums, const surroundings *around,
                                       const local_flow *flow) {
-  const lanes scale = lanes_divide(lanes_splat(1 / sph.constants->lattice.sound_speed), flow->sound_speed);
   lanes hydrostatic[3] = ZEROED;
-  EACH_AXIS(sph, axis) hydrostatic[axis] = sph.conditions->spacing_head[axis] * scale;
-  const lanes in_gravities = lanes_divide(axes_dot(sph, flow->psi_gradient, hydrostatic),
-                                          lanes_max(axes_dot(sph, hydrostatic, hydrostatic), lanes_splat(1e-30F)));
-  const lanes falling = lanes_clamp(in_gravities, lanes_splat(-1), lanes_splat(1)) *
-                        lanes_ramp(lanes_abs(in_gravities), FALLING_ONSET, 2 * FALLING_ONSET);
+  flow_hydrostatic(sph, flow, hydrostatic);
+  const lanes falling = lanes_clamp(flow->fall, lanes_splat(-1), lanes_splat(1)) *
+                        lanes_ramp(lanes_abs(flow->fall), FALLING_ONSET, 2 * FALLING_ONSET);
   const lanes moving = sums->walls.moving_weight * around->per_wall_weight * around->submergence * flow->trust;
   const lanes *normal = sums->fluid.plain_normal;
   return sums->fluid.diffusion - (1 - moving) * falling * axes_dot(sph, normal, hydrostatic) -

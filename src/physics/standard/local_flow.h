@@ -9,6 +9,7 @@ typedef struct {
   lanes strain_rate;     /* the norm of its symmetric part */
   lanes residual_speed;  /* what G leaves unexplained, m/s */
   lanes psi_gradient[3]; /* of what diffuses */
+  lanes fall;            /* the acceleration along gravity that it implies, in g */
   lanes smoothness;      /* 1, but less in a rough flow near the free surface */
   lanes trust;           /* b: how much of the correction applies */
   tensor correction;     /* L */
@@ -55,6 +56,19 @@ SHARED_INLINE void flow_fit_velocity(sph_context sph, const fluid_sums *fluid, l
   flow->strain_rate = lanes_sqrt(strain_squared);
 }
 
+/* The part of the gradient of psi that gravity makes. */
+SHARED_INLINE void flow_hydrostatic(sph_context sph, const local_flow *flow, lanes hydrostatic[3]) {
+  const lanes scale = lanes_divide(lanes_splat(1 / sph.constants->lattice.sound_speed), flow->sound_speed);
+  EACH_AXIS(sph, axis) hydrostatic[axis] = sph.conditions->spacing_head[axis] * scale;
+}
+
+SHARED_INLINE lanes flow_fall(sph_context sph, const local_flow *flow) {
+  lanes hydrostatic[3] = ZEROED;
+  flow_hydrostatic(sph, flow, hydrostatic);
+  return lanes_divide(axes_dot(sph, flow->psi_gradient, hydrostatic),
+                      lanes_max(axes_dot(sph, hydrostatic, hydrostatic), lanes_splat(1e-30F)));
+}
+
 /* The correction does work that the continuity equation does not store. That would feed a rough flow at the surface,
  * and spray, where the correction is far from the identity, so it fades out there. */
 SHARED_INLINE void flow_fit_correction(sph_context sph, const support_sums *sums, const surroundings *around,
@@ -78,5 +92,6 @@ SHARED_INLINE void flow_fit(sph_context sph, lane_bits tag, const support_sums *
   flow->sound_speed =
       material_property(sph, sph.constants->relative_sound_speed, tag) * sph.constants->lattice.sound_speed;
   flow_fit_velocity(sph, &sums->fluid, flow);
+  flow->fall = flow_fall(sph, flow);
   flow_fit_correction(sph, sums, around, is_held, flow);
 }

@@ -45,20 +45,31 @@ SHARED_INLINE lanes wall_penalty(sph_context sph, const wall_sums_of_fluid *wall
   return WALL_STIFFNESS * speed * speed * lanes_ramp(walls->value, 0, sph.constants->lattice.half_sum / 2);
 }
 
+/* The pressure gradient in the wall, over rho0, as far as the first pass knows it. Normal to the wall it is g - a_wall.
+ * In a rough flow wall_continue_along() fades out, and the water beside the wall would fall and keep the flow rough.
+ * So that share is made up with the weight that the pressure carries. */
+SHARED_INLINE void wall_pressure_gradient(sph_context sph, const wall_sums_of_fluid *walls, const surroundings *around,
+                                          const local_flow *flow, lanes gradient[3]) {
+  const lanes carried = (1 - flow->smoothness) * lanes_ramp(flow->fall, 1, 0);
+  lanes rest[3] = ZEROED;
+  EACH_AXIS(sph, axis) {
+    gradient[axis] = carried * (sph.conditions->spacing_head[axis] * sph.constants->lattice.inverse_spacing);
+    rest[axis] = sph.conditions->gravity[axis] - walls->acceleration[axis] * around->per_wall_weight - gradient[axis];
+  }
+  axes_add_scaled(sph, gradient, axes_dot(sph, rest, around->wall_normal), around->wall_normal);
+}
+
 /* All but the part of wall_continue_along(). In m/s^2. */
 SHARED_INLINE void wall_force(sph_context sph, lane_bits tag, const support_sums *sums, const surroundings *around,
                               const local_flow *flow, lanes pressure, lanes force[3]) {
   const lattice_constants *lattice = &sph.constants->lattice;
   const wall_sums_of_fluid *walls = &sums->walls;
   const lanes *normal = around->wall_normal, distance = surroundings_wall_distance(sph, sums, around);
-  lanes sum[3], lever[3], against_gravity[3] = ZEROED;
+  lanes sum[3], gradient[3] = ZEROED, of_gradient[3];
   axes_apply(sph, &flow->correction, walls->shape.normal, sum);
-  axes_apply(sph, &walls->shape.moment, normal, lever);
-  EACH_AXIS(sph, axis) {
-    sum[axis] *= 2 * pressure;
-    against_gravity[axis] = walls->acceleration[axis] * around->per_wall_weight - sph.conditions->gravity[axis];
-  }
-  axes_add_scaled(sph, sum, lattice->spacing * axes_dot(sph, against_gravity, normal), lever);
+  wall_pressure_gradient(sph, walls, around, flow, gradient);
+  axes_apply(sph, &walls->shape.moment, gradient, of_gradient);
+  EACH_AXIS(sph, axis) sum[axis] = 2 * pressure * sum[axis] - lattice->spacing * of_gradient[axis];
   axes_add_scaled(sph, sum, wall_damping(sph, sums, around, flow), normal);
   /* Air can come between the wall and a particle near the surface, so there the wall does not pull. */
   axes_add_scaled(sph, sum, (around->submergence - 1) * lanes_min(axes_dot(sph, sum, normal), lanes_splat(0)), normal);
@@ -67,19 +78,47 @@ SHARED_INLINE void wall_force(sph_context sph, lane_bits tag, const support_sums
   EACH_AXIS(sph, axis) force[axis] = (around->contact * sum[axis] + penalty * normal[axis]) * lattice->inverse_spacing;
 }
 
+/* gain Mw in the wall's plane. Along the normal it is given the mean of those shares, which changes no solution in the
+ * plane. Returns a close bound on its greatest eigenvalue. */
+SHARED_INLINE lanes wall_shares_along(sph_context sph, const tensor *moment, const lanes normal[3], lanes gain,
+                                      tensor *shares) {
+  const float dimensions = sph.terms & TERM_2D ? 2 : 3;
+  lanes lever[3], trace = lanes_splat(0), spread = lanes_splat(0);
+  axes_apply(sph, moment, normal, lever);
+  const lanes across = axes_dot(sph, lever, normal);
+  axes_add_scaled(sph, lever, -0.5F * (across + (tensor_trace(moment) - across) * (1 / (dimensions - 1))), normal);
+  *shares = tensor_diagonal(lanes_splat(0));
+  EACH_AXIS(sph, row) EACH_AXIS(sph, column) {
+    const int k = tensor_index(row, column);
+    if (column < row) continue;
+    shares->part[k] = gain * (moment->part[k] - normal[row] * lever[column] - lever[row] * normal[column]);
+    if (column == row) trace += shares->part[k];
+  }
+  const lanes mean = trace * (1 / dimensions);
+  EACH_AXIS(sph, row) EACH_AXIS(sph, column) {
+    const lanes part = shares->part[tensor_index(row, column)], deviation = row == column ? part - mean : part;
+    spread = lanes_fma(deviation, deviation, spread);
+  }
+  return mean + lanes_sqrt(spread * (1 - 1 / dimensions));
+}
+
 /* Along a wall, the pressure gradient is the one that gives the particle its acceleration. The wall takes the share Mw
  * of the support, so it adds that share of the force. `force` is all the rest, without gravity. That includes the
  * viscous force, of which an explicit step stands only so much, so a viscosity near its limit at most doubles it. */
 SHARED_INLINE void wall_continue_along(sph_context sph, const wall_moments *walls, lanes gain, lanes viscosity,
                                        const lanes force[3], lanes added[3]) {
-  lanes normal[3], along[3] = {force[0], force[1], force[2]};
+  lanes normal[3], along[3] = {force[0], force[1], force[2]}, whole[3];
   axes_direction(sph, walls->normal, normal);
   axes_remove_normal(sph, along, normal);
-  axes_apply(sph, &walls->moment, along, added);
-  const lanes share =
-      lanes_divide(gain * axes_dot(sph, added, along), lanes_max(axes_dot(sph, along, along), lanes_splat(1e-20F)));
   const lanes least =
       lanes_min(LEAST_FLUID_SHARE + viscosity * (1 / sph.constants->lattice.sound_speed), lanes_splat(0.5F));
-  const lanes scale = lanes_divide(gain, lanes_max(1 - share, least));
+  tensor shares, cofactors;
+  const lanes greatest = wall_shares_along(sph, &walls->moment, normal, gain, &shares);
+  tensor of_fluid = tensor_diagonal(lanes_max(greatest + least, lanes_splat(1)));
+  UNROLLED
+  for (int k = 0; k < TENSOR_PARTS; k++) of_fluid.part[k] -= shares.part[k];
+  const lanes scale = lanes_divide(gain, moment_cofactors(sph, &of_fluid, &cofactors));
+  axes_apply(sph, &cofactors, along, whole);
+  axes_apply(sph, &walls->moment, whole, added);
   EACH_AXIS(sph, axis) added[axis] *= scale;
 }

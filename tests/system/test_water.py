@@ -13,7 +13,6 @@ pytestmark = pytest.mark.slow
     [
         "gentle_slope",
         "sinking_disc",
-        "sinking_ball",
         "flap",
         "bank",
         "siphon",

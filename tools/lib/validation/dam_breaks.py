@@ -62,7 +62,7 @@ def dam_break_energy(study: Study) -> Result:
     figures, panels = [], []
     for name, (width, depth, counts) in dams.items():
         curves = []
-        for count in counts[: 1 if study.is_coarse else None]:
+        for count in counts[1:2] if study.is_coarse else counts:
             settings = f"--set=geometry.water.max=[{width}, {depth}]", "--tend=3", "--nosave"
             time, energy = spare_energy(study.run("dam_break_2d", *settings, label=name, spacing=depth / count), 2)
             figures.append(Figure(f"greatest rise: {name}, {count} deep (%)", running_gain(energy), 0.5, depth / count))

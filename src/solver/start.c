@@ -103,7 +103,7 @@ static spume_status count_case(simulation *run) { return census_count(&run->setu
 
 /* No placement on a lattice gives water a level surface and an even density on a sloping bed, and the standard scheme
  * has no false friction to hide the currents that follow. This many steps make them 2 to 10 times weaker. */
-enum { STILL_WATER_REPACK_STEPS = 1000 };
+enum { STILL_WATER_REPACK_STEPS = 2000 };
 
 static spume_status choose_repacking(simulation *run) {
   const simulation_case *setup = &run->setup;

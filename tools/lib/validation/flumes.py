@@ -141,8 +141,13 @@ def sloshing(study: Study) -> Result:
     for name, onset in zip(names, onsets, strict=True):
         struck = (time > onset - 0.4) & (pressure > 500)
         figures.append(Figure(name, time[struck][0] - onset if struck.any() else time[-1] - onset, 0.05))
-    peak, peaks = pressure[np.abs(time - onsets[0]) < 0.4].max(), repeats["peak1_Pa"]
-    figures += [Figure("first peak (Pa)", peak), Figure(peak_name, (peak - peaks.mean()) / peaks.std(ddof=1), 2)]
+    first, peaks = np.abs(time - onsets[0]) < 0.4, repeats["peak1_Pa"]
+    peak = pressure[first].max()
+    figures += [
+        Figure("first peak (Pa)", peak),
+        Figure(peak_name, (peak - peaks.mean()) / peaks.std(ddof=1), 2),
+        Figure("first peak with no averaging in time (Pa)", probes["sensor1.p_raw"][first].max()),
+    ]
     curves = [
         Curve("Spume", time, pressure),
         Curve("Souto-Iglesias and Botia-Vera", measured["t_s"], measured["p_max_Pa"], "theory"),

@@ -65,7 +65,7 @@ void subdomain_import(subdomain *local, const particle *particles, size_t count)
   }
 }
 
-static spume_status name_rank(const subdomain *local, spume_status status) {
+spume_status subdomain_name_rank(const subdomain *local, spume_status status) {
   if (status == SPUME_OK) return status;
   return status_fail(status, "rank %d, step %llu: %s", comm_rank(), (unsigned long long)local->step, status_message());
 }
@@ -75,8 +75,8 @@ static spume_status read_owned(void *context, uint64_t first, size_t count, cons
   workspace *space = &local->space;
   workspace_run(space, CALL(export_particles, {(uint32_t)first}), 0, (uint32_t)count);
   *batch = &space->staging->outgoing;
-  return name_rank(local,
-                   workspace_read(space, space->staging, space->context.buffers.staging, count * sizeof(particle)));
+  return subdomain_name_rank(
+      local, workspace_read(space, space->staging, space->context.buffers.staging, count * sizeof(particle)));
 }
 
 particle_source subdomain_particles(subdomain *local) {
@@ -85,7 +85,7 @@ particle_source subdomain_particles(subdomain *local) {
 
 spume_status subdomain_allreduce(subdomain *local, spume_status status, uint64_t *values, size_t maxima, size_t sums) {
   const double start = clock_seconds();
-  status = comm_allreduce(name_rank(local, status), values, maxima, sums);
+  status = comm_allreduce(subdomain_name_rank(local, status), values, maxima, sums);
   local->seconds_reducing += clock_seconds() - start;
   return status;
 }

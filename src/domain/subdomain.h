@@ -69,6 +69,9 @@ void subdomain_import(subdomain *local, const particle *particles, size_t count)
 /* The owned particles. */
 particle_source subdomain_particles(subdomain *local);
 
+/* Puts the rank and the step before the message of a failure. Not collective. */
+spume_status subdomain_name_rank(const subdomain *local, spume_status status);
+
 /* Collective: comm_allreduce() and comm_reduce_status(), with a message that names the rank and the step. */
 spume_status subdomain_allreduce(subdomain *local, spume_status status, uint64_t *values, size_t maxima, size_t sums);
 spume_status subdomain_reduce_status(subdomain *local, spume_status status);

@@ -15,6 +15,7 @@
 #include "kernels/sensors/gauges.h"
 #include "kernels/sensors/totals.h"
 #include "kernels/standard/diagnostics.h"
+#include "kernels/standard/sealing.h"
 #include "kernels/standard/wall_loads.h"
 #include "kernels/transfer.h"
 
@@ -69,6 +70,7 @@ enum { LIGHT_ITEMS, HEAVY_ITEMS };
   X(sum_contacts, contact_arguments, LIGHT_ITEMS)                                                                      \
   X(sum_body_loads, body_load_arguments, HEAVY_ITEMS)                                                                  \
   X(sum_totals, totals_arguments, HEAVY_ITEMS)                                                                         \
+  X(sum_sealing, step_conditions, HEAVY_ITEMS)                                                                         \
   X(read_sensor_points, step_conditions, HEAVY_ITEMS)                                                                  \
   X(record_probe_history, probe_history_arguments, HEAVY_ITEMS)                                                        \
   X(read_zone_sensors, zone_sensor_arguments, LIGHT_ITEMS)

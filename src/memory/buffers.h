@@ -7,6 +7,11 @@
 #include "grid/zone.h"
 #include "particles/particle.h"
 
+/* Over the fluid: kernels/standard/sealing.h. */
+typedef struct {
+  uint64_t on_surface, deviation, compliance;
+} sealing_sums;
+
 /* What kernels report. Maxima are the bits of non-negative floats, which order as integers with NaN on top. */
 typedef struct {
   uint32_t speed_squared, acceleration_squared, displacement_squared, density_deviation;
@@ -15,6 +20,7 @@ typedef struct {
   uint32_t crowded;    /* 1 + the index of a particle whose neighbours cannot be encoded, or 0 */
   uint32_t slice_rows; /* that the longest slice needs */
   uint64_t list_entries;
+  sealing_sums sealing;
 } device_counters;
 
 /* The cells of an owned line that hold fluid, as the cells from its first to the line's end and from the line's start

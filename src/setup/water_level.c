@@ -11,7 +11,7 @@ static const int64_t NO_LEVEL = INT64_MIN;
 typedef struct shape_water {
   bool is_surveyed, is_covered; /* the second: it has no free surface of its own */
   bool is_joined;               /* a covered shape has the level of those that it meets */
-  int64_t level;
+  int64_t level, top;           /* the second is of its highest column, covered or not */
 } shape_water;
 
 water_levels water_levels_make(const simulation_case *setup, const scene_sites *scene) {
@@ -43,13 +43,15 @@ static int64_t free_surface_over(const water_levels *levels, const run_list *col
 static shape_water *survey(water_levels *levels, uint32_t shape) {
   shape_water *water = &levels->shapes[shape];
   if (water->is_surveyed) return water;
-  *water = (shape_water){.is_surveyed = true, .is_covered = true, .level = NO_LEVEL};
+  *water = (shape_water){.is_surveyed = true, .is_covered = true, .level = NO_LEVEL, .top = NO_LEVEL};
   const site_box *bounds = shape_sites_extent(&levels->sites.scene->shapes[shape]);
   column_sample sample = {0};
   while (site_box_next_sample(bounds, MAX_SAMPLED_COLUMNS, &sample)) {
     const run_list *column = lookup_column(&levels->sites, sample.i, sample.j);
     for (size_t s = 0; s < column->count; s++) {
-      const int64_t top = column->items[s].shape == shape ? free_surface_over(levels, column, s) : NO_LEVEL;
+      if (column->items[s].shape != shape) continue;
+      water->top = MAX(water->top, column->items[s].surface);
+      const int64_t top = free_surface_over(levels, column, s);
       if (top == NO_LEVEL || top == water->level) continue;
       water->level = water->is_covered ? top : NO_LEVEL;
       water->is_covered = false;
@@ -83,15 +85,18 @@ static bool shapes_meet(water_levels *levels, uint32_t one, uint32_t other) {
   return false;
 }
 
-/* Gives all the covered shapes that are joined to this one the highest level that any of them meets. */
+/* Gives all the covered shapes that are joined to this one the highest level that any of them meets. If they meet no
+ * free surface they are sealed, and take their own top. */
 static void join(water_levels *levels, uint32_t first) {
   const scene_sites *scene = levels->sites.scene;
   shape_list joined = {0}, near = {0};
-  int64_t level = NO_LEVEL;
+  int64_t level = NO_LEVEL, top = NO_LEVEL;
+  bool is_sealed = true;
   shape_list_add(&joined, first);
   levels->shapes[first].is_joined = true;
   for (size_t next = 0; next < joined.count; next++) {
     const uint32_t shape = joined.numbers[next];
+    top = MAX(top, levels->shapes[shape].top);
     site_box around = *shape_sites_extent(&scene->shapes[shape]);
     for (int a = 0; a < 3; a++) around.first[a]--, around.end[a]++;
     scene_shapes_in(scene, &around, &near);
@@ -100,11 +105,12 @@ static void join(water_levels *levels, uint32_t first) {
       if (!shapes_meet(levels, shape, *other)) continue;
       shape_water *water = survey(levels, *other);
       level = MAX(level, water->level);
+      is_sealed &= water->is_covered;
       water->is_joined = water->is_covered;
       if (water->is_joined) shape_list_add(&joined, *other);
     }
   }
-  for (size_t n = 0; n < joined.count; n++) levels->shapes[joined.numbers[n]].level = level;
+  for (size_t n = 0; n < joined.count; n++) levels->shapes[joined.numbers[n]].level = is_sealed ? top : level;
   free(joined.numbers);
   free(near.numbers);
 }

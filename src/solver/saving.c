@@ -66,7 +66,7 @@ static spume_status add_diagnostics(simulation *run, uint32_t first, size_t coun
     pass_run_locally(&run->local,
                      is_standard ? CALL(compute_standard_diagnostics, arguments) : CALL(compute_diagnostics, arguments),
                      first, first + (uint32_t)count);
-    TRY(workspace_read(space, space->staging, space->context.buffers.staging, bytes));
+    TRY(subdomain_name_rank(&run->local, workspace_read(space, space->staging, space->context.buffers.staging, bytes)));
   }
   for (size_t k = 0; k < count; k++) {
     const particle_diagnostics *found = &space->staging[k].diagnostics;

@@ -6,6 +6,7 @@
 #include "domain/halo.h"
 #include "domain/pass.h"
 #include "domain/rebuild.h"
+#include "solver/sealing.h"
 #include "solver/stability.h"
 
 #include <math.h>
@@ -15,7 +16,8 @@ static void find_stresses(simulation *run, const step_conditions *conditions) {
   subdomain *local = &run->local;
   const run_progress *progress = &run->progress;
   const float relaxation = progress->repack_step < progress->repack_steps ? REPACKING_RELAXATION : VOLUME_RELAXATION;
-  const kernel_call *stresses = CALL(compute_stresses, {*conditions, (float)progress->last_dt, relaxation});
+  const density_step step = {(float)progress->last_dt, relaxation, (float)progress->excess_pressure};
+  const kernel_call *stresses = CALL(compute_stresses, {*conditions, step});
   pass_run(local, stresses, NULL);
   if (progress->last_dt > 0) return;
   halo_outdate(local, FIELD(RECORDS));
@@ -48,6 +50,7 @@ static void integrate(simulation *run, substep kind, const step_conditions *cond
                                   : CALL(compute_forces_and_integrate, {*conditions, kind, last_dt});
   pass_run(&run->local, forces, has_constraints ? constraints : NULL);
   swap_fields(&run->local, FIELD_RECORDS, FIELD_SPARE_RECORDS);
+  sealing_sum(run, conditions);
 }
 
 static double root_of(uint64_t float_square) { return sqrt((double)bits_float((uint32_t)float_square)); }
@@ -55,7 +58,7 @@ static double root_of(uint64_t float_square) { return sqrt((double)bits_float((u
 /* Waits for the force pass, and finds over all ranks what the next step depends on. */
 static spume_status reduce_step(simulation *run, stop_request *request) {
   enum { SPEED, ACCELERATION, DISPLACEMENT, DENSITY_DEVIATION, REQUEST, MAX_WORK, MAXIMA };
-  enum { WORK = MAXIMA, STREAMING_RANKS, VALUES };
+  enum { WORK = MAXIMA, STREAMING_RANKS, ON_SURFACE, SEALED_DEVIATION, COMPLIANCE, VALUES };
   subdomain *local = &run->local;
   const spume_status status = workspace_read_counters(&local->space);
   const device_counters *counters = local->space.counters;
@@ -66,12 +69,16 @@ static spume_status reduce_step(simulation *run, stop_request *request) {
                              [REQUEST] = stopping_ask(&run->watch),
                              [MAX_WORK] = local->work,
                              [WORK] = local->work,
-                             [STREAMING_RANKS] = local->space.extents.streams_lists};
+                             [STREAMING_RANKS] = local->space.extents.streams_lists,
+                             [ON_SURFACE] = counters->sealing.on_surface,
+                             [SEALED_DEVIATION] = counters->sealing.deviation,
+                             [COMPLIANCE] = counters->sealing.compliance};
   TRY(subdomain_allreduce(local, status, values, MAXIMA, VALUES - MAXIMA));
   run->progress.flow = (flow_extremes){.speed = root_of(values[SPEED]),
                                        .acceleration = root_of(values[ACCELERATION]),
                                        .displacement = root_of(values[DISPLACEMENT]) * run->census.grid.unit,
                                        .density_deviation = bits_float((uint32_t)values[DENSITY_DEVIATION])};
+  sealing_update(&run->progress, &(sealing_sums){values[ON_SURFACE], values[SEALED_DEVIATION], values[COMPLIANCE]});
   *request = (stop_request)values[REQUEST];
   balance_measure(&run->balancer, values[MAX_WORK], values[WORK]);
   const uint64_t streaming = values[STREAMING_RANKS];

@@ -185,10 +185,11 @@ static wall_totals sum_loads(cloud *test) {
   return totals;
 }
 
-standard_step standard_step_take(cloud *test, double last_dt, double relaxation) {
+standard_step standard_step_take(cloud *test, double last_dt, double relaxation, double excess_pressure) {
   subdomain *local = &test->local;
   standard_step step = {.start = cloud_state(test), .frame = cloud_state(test)};
-  pass_run(local, CALL(compute_stresses, {test->conditions, (float)last_dt, (float)relaxation}), NULL);
+  const density_step density = {(float)last_dt, (float)relaxation, (float)excess_pressure};
+  pass_run(local, CALL(compute_stresses, {test->conditions, density}), NULL);
   cloud_read_diagnostics(test, CALL(compute_standard_diagnostics, {test->conditions, 0, (float)last_dt, true}),
                          step.frame);
   step.terms = read_terms(test, step.frame);

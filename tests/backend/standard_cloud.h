@@ -31,5 +31,5 @@ typedef struct {
   device_counters counters;
 } standard_step;
 
-standard_step standard_step_take(cloud *test, double last_dt, double relaxation);
+standard_step standard_step_take(cloud *test, double last_dt, double relaxation, double excess_pressure);
 void standard_step_release(standard_step *step);

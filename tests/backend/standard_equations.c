@@ -200,7 +200,7 @@ static void check_extremes(const trial *run) {
 static void check_step(trial *run, double last_dt) {
   const size_t count = run->test.spec.count;
   run->world.last_dt = last_dt;
-  run->step = standard_step_take(&run->test, last_dt, run->world.relaxation);
+  run->step = standard_step_take(&run->test, last_dt, run->world.relaxation, run->world.excess_pressure);
   memset(run->totals, 0, sizeof run->totals);
   for (size_t k = run->particle = 0; k < count; k = ++run->particle) {
     oracle_find_support(&run->world.plain, run->step.start, count, &run->step.start[k], run->support);
@@ -224,6 +224,7 @@ static void check_against_oracle(scene chosen, unsigned reached[LIMIT_COUNT]) {
   const cloud_spec spec = scene_cloud(chosen);
   trial run = {.world = {.plain = oracle_make(&spec.model, spec.size, spec.body, spec.dt),
                          .relaxation = 0.2,
+                         .excess_pressure = 2e-5,
                          .lattice_deviations = {0.004, -0.003, 0.007},
                          .reached = reached},
                .support = heap_allocate(1, sizeof *run.support)};
@@ -279,9 +280,9 @@ END_TEST
 static standard_step second_step_of(const cloud_spec *spec) {
   cloud test;
   ck_assert(cloud_open(&test, spec) == SPUME_OK);
-  standard_step first = standard_step_take(&test, spec->dt, VOLUME_RELAXATION);
+  standard_step first = standard_step_take(&test, spec->dt, VOLUME_RELAXATION, 0);
   standard_step_release(&first);
-  const standard_step second = standard_step_take(&test, spec->dt, VOLUME_RELAXATION);
+  const standard_step second = standard_step_take(&test, spec->dt, VOLUME_RELAXATION, 0);
   cloud_close(&test);
   return second;
 }
@@ -351,7 +352,7 @@ START_TEST(the_numerical_viscosity_vanishes_in_a_linear_flow) {
   spec.paint = spins ? paint_sheared : paint_strained;
   cloud test;
   ck_assert(cloud_open(&test, &spec) == SPUME_OK);
-  standard_step step = standard_step_take(&test, 0, 0);
+  standard_step step = standard_step_take(&test, 0, 0, 0);
   /* What the viscosity alone would do to a particle on the surface. The spin's part of the stress has 8 bits. */
   const double uncancelled = NUMERICAL_VISCOSITY * spec.model.fluids[0].sound_speed * mat_norm(STRAIN);
   size_t checked = 0;

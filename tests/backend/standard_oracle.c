@@ -301,7 +301,10 @@ static double new_deviation(const particle_work *work) {
           ? work->found->fluid_sum - self->fluid_sum + work->contact * (work->found->wall_sum - self->wall_sum)
           : -world->last_dt * (trace(sums->velocity) + work->contact * work->wall_area * work->leaving_speed);
   const double change = square(work->softness) * compression;
-  const double compressed = shaken(world, old + change, fabs(old) + fabs(change));
+  const fluid_properties *densest = &world->plain.model->fluids[model_wall_fluid(world->plain.model)];
+  const double relief = world->excess_pressure * densest->density * square(densest->sound_speed) /
+                        (fluid_of(world, self)->density * square(work->c));
+  const double compressed = shaken(world, old - relief + change, fabs(old) + fabs(relief) + fabs(change));
   const double diffusion = sums->psi - dot(sums->plain.normal, spared_gradient(work));
   const double drift = work->kernel_sum / world->full_sum - 1 + world->lattice_deviations[self->fluid] - compressed;
   const double rate = DENSITY_DIFFUSION * work->h * diffusion +
@@ -375,8 +378,13 @@ static vec wall_force(const particle_work *work) {
   return plus(force, times(WALL_STIFFNESS * square(work->c * intrusion) / work->dp * fade, normal));
 }
 
+static double suction_of(const particle_work *work) {
+  return work->submergence * ramp(work->world, LIMIT_SUCTION, work->found->deviation, 0, -FULL_SUCTION);
+}
+
 static void find_stress(const particle_work *work, standard_terms *terms) {
-  terms->viscosity = (NUMERICAL_VISCOSITY * work->c * work->h + work->viscosity) / work->dp;
+  terms->viscosity =
+      ((NUMERICAL_VISCOSITY + SUCTION_VISCOSITY * suction_of(work)) * work->c * work->h + work->viscosity) / work->dp;
   const double whole = work->found->viscosity * work->dp;
   const double numerical = shaken(work->world, whole - work->viscosity, whole);
   const mat viscous =
@@ -391,7 +399,7 @@ static void find_stress(const particle_work *work, standard_terms *terms) {
 
 static double shifting_speed(const particle_work *work) {
   const double speed = SHIFTING_BY_STRAIN * square(work->h) / work->dp * work->strain_rate +
-                       SHIFTING_BY_TENSION * sqrt(at_least(work->world, LIMIT_TENSION, -work->pressure, 0));
+                       SUCTION_SHIFTING * work->c * suction_of(work);
   if (work->submergence == 0) return 0;
   return work->submergence * at_most(work->world, LIMIT_SHIFTING_CAP, speed, SHIFTING_MOST * work->c);
 }

@@ -24,7 +24,7 @@ typedef enum {
   LIMIT_SKIN_TENSION,
   LIMIT_DENSITY_BOUND,
   LIMIT_PRESSURE_BOUND,
-  LIMIT_TENSION,
+  LIMIT_SUCTION,
   LIMIT_SHIFTING_CAP,
   LIMIT_WALL_PULL,
   LIMIT_FRICTION_DISTANCE,
@@ -44,7 +44,7 @@ enum { BELOW = 1, WITHIN = 2, ABOVE = 4, ALL_SIDES = 7 };
 
 typedef struct {
   oracle plain;
-  double last_dt, relaxation;
+  double last_dt, relaxation, excess_pressure;
   double lattice_deviations[MAX_FLUIDS];
   double w_scale, f_scale, full_sum, half_sum, half_gradient, wall_depth, wall_spread;
   uint64_t shake;    /* a seed, or 0 for exact results */

@@ -91,6 +91,12 @@ static const char *const MALFORMED[][2] = {
     {POOL "sph = classic;", "sph: expected a group"},
     {POOL "scheme = classic;", "It belongs in sph"}};
 
+START_TEST(an_unstable_cfl_is_refused) {
+  fixture_expect_refusal(POOL, WORDS("set", "time.cfl=0.95"),
+                         "time.cfl: 0.95 is more than the standard scheme is stable with");
+}
+END_TEST
+
 START_TEST(a_malformed_scheme_is_named) { fixture_expect_refusal(MALFORMED[_i][0], NULL, MALFORMED[_i][1]); }
 END_TEST
 
@@ -180,6 +186,7 @@ void add_tests(TCase *tests) {
                       COUNT_OF(CLASSIC_SETTINGS));
   tcase_add_test(tests, the_warning_names_the_first_setting_and_the_faults);
   tcase_add_test(tests, the_other_keys_serve_both_schemes);
+  tcase_add_test(tests, an_unstable_cfl_is_refused);
   tcase_add_loop_test(tests, a_malformed_scheme_is_named, 0, COUNT_OF(MALFORMED));
   tcase_add_loop_test(tests, only_a_plain_fluid_gets_the_viscosity_of_water, 0, COUNT_OF(FLUIDS));
   tcase_add_loop_test(tests, a_run_with_no_scheme_on_record_is_classic, 0, 2);

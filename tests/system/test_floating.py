@@ -277,11 +277,13 @@ def test_a_periodic_face_does_not_show_in_the_moment_on_a_body(tmp_path, role):
         "floating": "density = 3000; velocity = [2, 0.5];",
         "wall": 'motion = { type = "constant"; velocity = [2, 0.5]; };',
     }
+    # Shifting's offset goes by a particle's place in its shape, so this makes it the same in both flows.
+    halves = [box("fluid", (left, 0.0), (left + 0.2, 0.24)) for left in (0.0, 0.2)]
     moments = []
     for x in (0.3, 0.1):
         block = box(role, (x, 0.08), (x + 0.08, 0.14), f'name = "block"; {keys[role]}')
         extra = 'gravity = [0, 0]; domain = { periodic = ["x", "z"]; };'
-        text = text_2d([box("fluid", (0.0, 0.0), (0.4, 0.24)), block], 0.05, extra)
+        text = text_2d([*halves, block], 0.05, extra)
         _, series = follow(tmp_path, text, "--overwrite", "--dt=2e-4")
         assert series["block.x"][-1] - series["block.x"][0] > 0.065
         moments.append(series["block.my"])

@@ -16,9 +16,11 @@ def corner(axis, along, across):
 def rod_case(axis, copies, periodic, period=PERIOD):
     """A rod of water streams along `axis`, past one lump of wall per period, which touches the seam."""
     velocity = [4 * (k == axis) for k in range(3)]
-    water = f"min = {corner(axis, 0, 0)}; max = {corner(axis, copies * period, 6)}; velocity = {velocity};"
-    shapes = [f'{{ role = "fluid"; shape = "box"; {water} }}']
+    shapes = []
     for start in range(0, copies * period, period):
+        # A shape for each copy, as shifting's offset goes by a particle's place in its shape.
+        water = f"min = {corner(axis, start, 0)}; max = {corner(axis, start + period, 6)}; velocity = {velocity};"
+        shapes.append(f'{{ role = "fluid"; shape = "box"; {water} }}')
         lump = f"min = {corner(axis, start, 0)}; max = {corner(axis, start + 2, 3)};"
         shapes.append(f'{{ role = "wall"; shape = "box"; {lump} }}')
     domain = f'domain = {{ periodic = ["{"xyz"[axis]}"]; }};' if periodic else ""

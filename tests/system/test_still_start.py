@@ -40,7 +40,9 @@ ROUND_TANK = [
     'role = "fluid"; shape = "sphere"; center = [0, 0.1]; radius = 0.2; where = "z < 0.2";',
     'role = "wall"; shape = "sphere"; center = [0, 0.1]; radius = 0.2; fill = "outside";',
 ]
+FULL_PIPE = [ROUND_TANK[0].replace('where = "z < 0.2";', ""), ROUND_TANK[1]]
 STILL = {
+    "full pipe": (TOP, FULL_PIPE),
     "bank": (TOP, [TANK, water(), BANK]),
     "round tank": (TOP, ROUND_TANK),
     "periodic": (PERIODIC, [BED, water(), DISC]),
@@ -114,7 +116,7 @@ def heads(tmp_path, shapes):
 
 
 @pytest.mark.parametrize(
-    ("shapes", "level"), [(ROUND_TANK, 0.2), (culvert(0.3, 0.3), 0.3), ([TANK, water(), DISC], 0.2)]
+    ("shapes", "level"), [(ROUND_TANK, 0.2), (FULL_PIPE, 0.3), (culvert(0.3, 0.3), 0.3), ([TANK, water(), DISC], 0.2)]
 )
 def test_water_under_a_wall_has_the_pressure_of_the_free_surface(tmp_path, shapes, level):
     assert np.abs(heads(tmp_path, shapes)[1] - level).max() < 0.002

@@ -7,6 +7,7 @@ import harness
 import numpy as np
 import pytest
 from parallel_cases import Runner, assert_same_result, per_rank, settings
+from shape_files import case_of
 
 # Lone particles, which feel nothing but the zones.
 SPECKS = """
@@ -148,6 +149,16 @@ def test_a_pipe_starts_from_rest_and_its_jet_carries_the_discharge(tmp_path):
     assert flows["tap.in"][-1] == pytest.approx(0.025 * (0.2 - 0.01 / 2), abs=1.15 * 32 * 0.02**3)
     assert flows["drain.out"][-1] > 0 and run.summary["particles"]["lost"] == 0
     assert np.diff(np.unique(last["Points"][:, 2].round(5))) == pytest.approx(0.02, abs=1e-4)
+
+
+def test_a_new_layer_does_not_jolt_the_wall_behind_its_inlet(tmp_path):
+    tank = 'name = "tank"; role = "wall"; shape = "tank"; min = [0, 0]; max = [0.6, 0.4]; open = ["z+"];'
+    water = 'role = "fluid"; shape = "box"; min = [0, 0]; max = [0.6, 0.2];'
+    inlet = 'name = "in"; role = "inlet"; shape = "box"; min = [0, 0]; max = [0.08, 0.2]; direction = "x+";'
+    case = case_of(tmp_path, tank, water, inlet + "velocity = 0.2; ramp = 0.2;", top="dimensions = 2; deltap = 0.02;")
+    run = harness.run(case, tmp_path / "run", "--tend=0.35", "--set=output.series_every=0")
+    assert run.series("flows")["in.in"][-1] > 0
+    assert max(run.series("forces")["tank.fx"]) < 1.5 * 9810 * 0.2**2 / 2  # what the far wall alone bears
 
 
 def test_water_thrown_at_the_back_of_an_inlet_stays_out_of_it(tmp_path):

@@ -52,7 +52,8 @@ def schemes(bench: Bench) -> Timings:
 
 
 def violent(bench: Bench) -> Timings:
-    start = run(problem("spheric2"), bench.folder / "start", "--backend", bench.backend, "--tend=0.45", "--nosave")
+    options = "--backend", bench.backend, "--set=sph.scheme=classic", "--tend=0.45", "--nosave"
+    start = run(problem("spheric2"), bench.folder / "start", *options)
     yield "spheric2, 0.45 to 0.65 s", bench.time("spheric2", "--resume", start.folder, "--tend=0.65")
 
 

@@ -155,6 +155,9 @@ spume_status resolve_gravity(parsed_case *parsed) {
 
 /* ---- The method ---- */
 
+/* At 1, sound grows until the water boils, but too slowly for a run to be stopped as unstable. */
+static const double MAX_STANDARD_CFL = 0.9;
+
 static spume_status check_method(const parsed_case *parsed) {
   const physics_model *model = &parsed->setup.model;
   const config_setting_t *sph = setting_member(parsed->root, "sph");
@@ -162,6 +165,10 @@ static spume_status check_method(const parsed_case *parsed) {
     return setting_fail(sph, "h_over_dp",
                         "%g is too wide for kernel = \"gaussian\", whose radius is 3 h. Give at most 2",
                         model->h_over_dp);
+  if (model->scheme == SCHEME_STANDARD && model->cfl > MAX_STANDARD_CFL)
+    return setting_fail(setting_member(parsed->root, "time"), "cfl",
+                        "%g is more than the standard scheme is stable with. Give at most %g, or remove it", model->cfl,
+                        MAX_STANDARD_CFL);
   if (model->interface_repulsion > 0 && model->fluid_count == 1)
     return setting_fail(sph, "interface_repulsion", "this has no effect, as the shapes use only one fluid. Remove it");
   return SPUME_OK;

@@ -24,6 +24,8 @@ typedef struct {
   uint64_t repack_step, repack_steps; /* taken, and to be taken, before step 0 */
   double probes_from, probes_to;      /* the times between which the probes have been read at every step */
   double mean_deviations[MAX_FLUIDS]; /* of each fluid's density at the start */
+  double excess_pressure;             /* of a sealed fluid, in rho0 c^2 of the densest: solver/sealing.h */
+  bool is_sealed;
   int linearization[3];
   char backend[16], vectors[16];
 } run_progress;

@@ -7,8 +7,7 @@
 
 typedef struct {
   step_conditions conditions;
-  float last_dt;    /* 0 before the first step */
-  float relaxation; /* of the density to the kernel sum, in c / h */
+  density_step step;
 } stress_arguments;
 
 SHARED_INLINE void support_add_walls(const kernel_context *context, sph_context sph, const neighbor_walk *walk,
@@ -62,21 +61,21 @@ SHARED_INLINE void compute_stresses(const kernel_context *context, const stress_
   step_term_lanes terms = ZEROED;
   terms.sums.fluid = sums.fluid.value;
   terms.sums.wall = sums.walls.value;
-  terms.density_deviation =
-      density_advance(sph, &own, &sums, &around, &flow, &last, arguments->last_dt, arguments->relaxation);
+  terms.density_deviation = density_advance(sph, &own, &sums, &around, &flow, &last, &arguments->step);
   lanes pressure = density_pressure(sph, &own, &sums, &around, &flow, sums_are_held(&last), terms.density_deviation);
   if (sph.constants->lattice.has_turbulence) pressure += stress_turbulent_pressure(sph, &flow);
+  const lanes suction = stress_suction(&around, terms.density_deviation);
   record_lanes next = own;
   record_set_pressure_term(&next, term_from_pressure(pressure, terms.density_deviation));
   record_mark_surface(&next, around.is_surface);
   terms.pressure_term = next.pressure_term;
-  terms.shifting = lanes_round_to_short(stress_shifting(sph, &around, &flow, pressure));
+  terms.shifting = lanes_round_to_short(stress_shifting(sph, &around, &flow, suction));
   terms.wall_gain = lanes_round_to_short(around.contact * flow.smoothness);
 
   const lanes viscosity =
       stress_molecular_viscosity(sph, tag, stress_shear_rate(sph, &flow)) + stress_eddy_viscosity(sph, &flow);
   stress_lanes stress;
-  stress_make(sph, &flow, pressure, viscosity, &stress);
+  stress_make(sph, &flow, pressure, suction, viscosity, &stress);
   stress_store(&buffers->packed_stresses[first], &stress, fluid, owned);
 
   const lane_mask is_near_wall = fluid & lanes_less(lanes_splat(0), sums.walls.value);

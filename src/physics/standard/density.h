@@ -8,6 +8,12 @@ typedef struct {
   lanes fluid, wall;
 } kernel_sum_lanes;
 
+typedef struct {
+  float last_dt;         /* 0 before the first step */
+  float relaxation;      /* VOLUME_RELAXATION or REPACKING_RELAXATION */
+  float excess_pressure; /* to take off a sealed fluid, in rho0 c^2 of the densest; otherwise 0 */
+} density_step;
+
 SHARED_INLINE lane_mask sums_are_held(const kernel_sum_lanes *last) {
   return lanes_less(last->fluid, lanes_splat(SUMS_UNSTEADY));
 }
@@ -53,20 +59,29 @@ SHARED_INLINE lanes density_diffusion(sph_context sph, const support_sums *sums,
          moving * axes_dot(sph, normal, flow->psi_gradient);
 }
 
-/* The new density deviation. `relaxation` is VOLUME_RELAXATION or REPACKING_RELAXATION. */
+/* The density deviation that a pressure of rho0 c^2 of the densest fluid gives this one. */
+SHARED_INLINE lanes density_compliance(sph_context sph, lane_bits tag) {
+  if (!(sph.terms & TERM_MULTIPHASE)) return lanes_splat(1);
+  const lanes speed = material_property(sph, sph.constants->relative_sound_speed, tag);
+  return lanes_divide(lanes_splat(1), material_property(sph, sph.constants->relative_density, tag) * speed * speed);
+}
+
+/* The new density deviation. */
 SHARED_INLINE lanes density_advance(sph_context sph, const record_lanes *own, const support_sums *sums,
                                     const surroundings *around, const local_flow *flow, const kernel_sum_lanes *last,
-                                    float last_dt, float relaxation) {
+                                    const density_step *step) {
   const lattice_constants *lattice = &sph.constants->lattice;
   const lanes softness = density_softness(around);
+  const lane_bits tag = tag_of(own->pressure_term);
+  const lanes relieved = own->density_deviation - step->excess_pressure * density_compliance(sph, tag);
   const lanes compressed =
-      lanes_fma(softness * softness, density_compression(sph, sums, around, last, last_dt), own->density_deviation);
-  const lanes on_lattice = material_property(sph, sph.constants->lattice_deviation, tag_of(own->pressure_term));
+      lanes_fma(softness * softness, density_compression(sph, sums, around, last, step->last_dt), relieved);
+  const lanes on_lattice = material_property(sph, sph.constants->lattice_deviation, tag);
   const lanes drift = (around->kernel_sum * (1 / lattice->full_sum) - 1) + (on_lattice - compressed);
   const lanes rate = DENSITY_DIFFUSION * lattice->h * density_diffusion(sph, sums, around, flow) +
-                     relaxation / lattice->h * around->submergence * drift;
+                     step->relaxation / lattice->h * around->submergence * drift;
   const lanes deviation =
-      lanes_fma(rate, lanes_splat(last_dt * lattice->sound_speed * lattice->inverse_spacing), compressed);
+      lanes_fma(rate, lanes_splat(step->last_dt * lattice->sound_speed * lattice->inverse_spacing), compressed);
   return lanes_select(sums_are_held(last), own->density_deviation,
                       density_bound(sph, around, lanes_splat(1), deviation));
 }

@@ -39,11 +39,16 @@
 /* Under this determinant of the moment matrix, the neighbours lie too nearly in a plane or on a line for a fit. */
 #define LEAST_DETERMINANT 0.05F
 
-/* Shifting's speed per unit of N + Nw, in h^2 times the strain rate and in the root of the tension, and at most in c.
- */
+/* Shifting's speed per unit of N + Nw, in h^2 times the strain rate, and at most in c. */
 #define SHIFTING_BY_STRAIN 15.0F
-#define SHIFTING_BY_TENSION 6.0F
 #define SHIFTING_MOST 0.5F
+
+/* Water under suction gets this much more shifting, in c, and numerical viscosity, in c h. It has all of both from a
+ * slight density deviation on, since a speed that went on rising with the tension would feed the sound that it makes.
+ */
+#define SUCTION_SHIFTING 0.035F
+#define SUCTION_VISCOSITY 0.09F
+#define FULL_SUCTION 0.0007F
 
 /* The size of the offset that breaks the lattice's symmetry for shifting, in 1 / dp. */
 #define SHIFTING_SEED 0.0005F

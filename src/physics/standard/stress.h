@@ -38,11 +38,17 @@ SHARED_INLINE lanes stress_turbulent_pressure(sph_context sph, const local_flow 
   return shear_rate * shear_rate * (2.0F / 3 * sph.constants->isotropic_length_squared);
 }
 
+/* 0 to 1. Under tension particles would clump, unless shifting and viscosity together outrun that. */
+SHARED_INLINE lanes stress_suction(const surroundings *around, lanes deviation) {
+  return around->submergence * lanes_ramp(deviation, 0, -FULL_SUCTION);
+}
+
 /* The viscosity and the skew part are rounded to the 16 bits that they are stored in. The numerical viscosity takes up
  * the first's rounding, so the physical one stays exact. */
-SHARED_INLINE void stress_make(sph_context sph, const local_flow *flow, lanes pressure, lanes physical_viscosity,
-                               stress_lanes *stress) {
-  const lanes numerical_viscosity = NUMERICAL_VISCOSITY * sph.constants->lattice.h * flow->sound_speed;
+SHARED_INLINE void stress_make(sph_context sph, const local_flow *flow, lanes pressure, lanes suction,
+                               lanes physical_viscosity, stress_lanes *stress) {
+  const lanes numerical_viscosity =
+      (NUMERICAL_VISCOSITY + SUCTION_VISCOSITY * suction) * sph.constants->lattice.h * flow->sound_speed;
   stress->viscosity = lanes_round_to_short(numerical_viscosity + physical_viscosity);
   const lanes on_strain = 0.5F * stress->viscosity - physical_viscosity;
   stress->symmetric = tensor_diagonal(lanes_splat(0));
@@ -97,12 +103,10 @@ SHARED_INLINE void stress_add_pair(sph_context sph, const record_lanes *a, lanes
   axes_add_scaled(sph, sums->force, -weight * (own_viscosity + stress_b->viscosity), pair->u);
 }
 
-/* Shifting moves a submerged particle at this many m/s times N + Nw, towards where the particles are sparse. It keeps
- * up with the strain, and outruns the clumping that tension would cause. */
+/* Shifting moves a submerged particle at this many m/s times N + Nw, towards where the particles are sparse. */
 SHARED_INLINE lanes stress_shifting(sph_context sph, const surroundings *around, const local_flow *flow,
-                                    lanes pressure) {
+                                    lanes suction) {
   const float h = sph.constants->lattice.h;
-  const lanes speed = SHIFTING_BY_STRAIN * h * h * flow->strain_rate +
-                      SHIFTING_BY_TENSION * lanes_sqrt(lanes_max(-pressure, lanes_splat(0)));
+  const lanes speed = SHIFTING_BY_STRAIN * h * h * flow->strain_rate + SUCTION_SHIFTING * suction * flow->sound_speed;
   return around->submergence * lanes_min(speed, SHIFTING_MOST * flow->sound_speed);
 }

@@ -112,7 +112,7 @@ def two_fluid_channel(study: Study) -> Result:
     return steady(study, "two_fluid_channel", lambda at: np.interp(at, z + step / 2, step * np.cumsum(rate)))
 
 
-@spacings(1 / 20, second=1 / 16, coarse=1 / 20)
+@spacings(1 / 20, second=1 / 18, coarse=1 / 20)
 def eddy_viscosity(study: Study) -> Result:
     """Sub-particle turbulence in a channel, against the exact profile of Smagorinsky's law"""
     # A mixing length of a whole spacing at 20 across, so that the model carries a good part of the stress.

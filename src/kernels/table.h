@@ -35,7 +35,7 @@ typedef enum { ON_FLUID, ON_WALLS, ON_INTEGRATED, ON_ALL } pass_target;
   X(compute_stresses, stress_arguments, ON_FLUID, RECORDS_AND_WALL_RATES,                                              \
     FIELD(PACKED_STRESSES) | FIELD(STEP_TERMS) | FIELD(SURROUNDINGS))                                                  \
   X(compute_forces_and_leap, leapfrog_arguments, ON_FLUID, FIELD(RECORDS) | FIELD(PACKED_STRESSES),                    \
-    FIELD(SPARE_RECORDS) | FIELD(KERNEL_SUMS) | WITH(TERM_MOVING_WALLS, FIELD(RATES)))                                 \
+    FIELD(SPARE_RECORDS) | FIELD(KERNEL_SUMS) | FIELD(SKIN_SHARES) | WITH(TERM_MOVING_WALLS, FIELD(RATES)))            \
   X(sum_wall_loads, load_arguments, ON_FLUID, FIELD(RECORDS) | FIELD(PACKED_STRESSES), 0)                              \
   X(compute_standard_diagnostics, diagnostic_arguments, ON_ALL, RECORDS_AND_WALL_RATES | FIELD(PACKED_STRESSES), 0)
 

@@ -51,9 +51,9 @@ typedef struct __attribute__((aligned(16))) {
   kernel_sum_pair sums;
 } step_term_block;
 
-/* And to the sums of energy and of loads. */
+/* And to the next step, and the sums of energy and of loads. */
 typedef struct __attribute__((aligned(2))) {
-  uint8_t softness; /* in 255ths */
+  uint8_t submergence; /* in 255ths */
   bool is_near_body;
 } surroundings_note;
 
@@ -78,7 +78,8 @@ enum { OWNED_ONLY, IN_HALO };
  * and call swap_fields(), as is done with the records and the spare records. */
 #define CONSERVED_FIELDS(X)                                                                                            \
   X(RATES, rates, verlet_rates, TERM_VERLET, IN_HALO, NULL, "rates")                                                   \
-  X(KERNEL_SUMS, kernel_sums, kernel_sum_pair, TERM_STANDARD, OWNED_ONLY, NULL, "kernel_sums")
+  X(KERNEL_SUMS, kernel_sums, kernel_sum_pair, TERM_STANDARD, OWNED_ONLY, NULL, "kernel_sums")                         \
+  X(SKIN_SHARES, skin_shares, float, TERM_STANDARD, OWNED_ONLY, NULL, "skin_shares") /* 1 - the last submergence */
 
 /* What is computed afresh after a sort. The auxiliary fields are what the passes before the forces find for them. */
 #define DEPENDENT_FIELDS(X)                                                                                            \

@@ -97,7 +97,8 @@ static particle to_stored(cloud *test, const plain_particle *item, uint64_t inde
   particle stored = {.state = {.pressure_term = bits_float(add_material(&test->spec.model.materials, item)),
                                .density_deviation = item->density ? (float)(item->density / rest - 1) : 0},
                      .id = id_make(shape_of(item), index),
-                     .kernel_sums = {(float)item->fluid_sum, (float)item->wall_sum}};
+                     .kernel_sums = {(float)item->fluid_sum, (float)item->wall_sum},
+                     .skin_shares = (float)item->skin_share};
   if (item->fluid_sum != 0) {
     const float term = (float)(item->pressure * rest / pow(item->density, 2));
     stored.rates.pressure_term =
@@ -131,6 +132,7 @@ static plain_particle to_plain(const cloud *test, const particle *stored) {
   if (model->scheme == SCHEME_CLASSIC) return item;
   item.fluid_sum = stored->kernel_sums.fluid;
   item.wall_sum = stored->kernel_sums.wall;
+  item.skin_share = stored->skin_shares;
   item.is_surface = float_bits(state->pressure_term) >> SURFACE_BIT & 1;
   item.acceleration = vec_of(1, stored->rates.acceleration);
   return item;

@@ -37,7 +37,7 @@ typedef struct {
 
   /* The standard scheme keeps these from the last step, with `is_surface` and `acceleration`. In that scheme a wall's
    * density over that at rest is its volume over deltap^d. */
-  double fluid_sum, wall_sum;
+  double fluid_sum, wall_sum, skin_share;
 
   /* From the passes before the forces. Each is zero unless the model needs it. */
   vec mirrored_velocity; /* of a wet no-slip wall */

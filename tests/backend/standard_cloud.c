@@ -66,6 +66,7 @@ static void make_fluid(stage *set, vec site, plain_particle *item) {
   item->fluid_sum = chance(set, 0.2) ? SUMS_HELD : SUMS_UNSTEADY;
   item->pressure = square(fluid->sound_speed) * (item->density - fluid->density) * random_between(&set->seed, 0.5, 1.5);
   item->is_surface = site.x[2] > set->level - 1;
+  item->skin_share = item->fluid_sum == SUMS_HELD ? 0 : fmax(2 * across - 1, 0);
 }
 
 /* Returns whether the site has a particle. Some wall particles stand alone in the air. */
@@ -146,7 +147,7 @@ static standard_terms *read_terms(cloud *test, const plain_particle *frame) {
                                 .pressure = block->pressure_term * square(1.0 + block->density_deviation),
                                 .is_surface = float_bits(block->pressure_term) >> SURFACE_BIT & 1,
                                 .is_near_body = notes[k].is_near_body,
-                                .softness = notes[k].softness / 255.0,
+                                .submergence = notes[k].submergence / 255.0,
                                 .viscosity = from_short(stresses[k].viscosity),
                                 .shifting = from_short(block->shifting),
                                 .wall_gain = from_short(block->wall_gain),

@@ -67,7 +67,7 @@ static void check_terms(trial *run, const standard_terms *found) {
   EXPECT_TERM(wall_sum, 0);
   EXPECT_TERM(is_surface, 0);
   if (!run->support->is_marginal) EXPECT_TERM(is_near_body, 0);
-  EXPECT_TERM(softness, 0.5 / 255);
+  EXPECT_TERM(submergence, 0.5 / 255);
   EXPECT_TERM(deviation, 0);
   EXPECT_TERM(pressure, PRESSURE_ROUNDING * fabs(found->pressure) + 2e-15);
   EXPECT_TERM(viscosity, half_short_step(found->viscosity));
@@ -137,6 +137,7 @@ static void check_handed_on(const trial *run, size_t k) {
   const double rest = run->world.plain.model->fluids[end->fluid].density, last_dt = run->world.last_dt;
   ck_assert(end->fluid == start->fluid && end->density == rest * (1 + terms->deviation));
   ck_assert(end->fluid_sum == terms->fluid_sum && end->wall_sum == terms->wall_sum);
+  ck_assert_double_eq_tol(end->skin_share, 1 - terms->submergence, 2e-7);
   ck_assert(end->is_surface == terms->is_surface && frame->is_surface == terms->is_surface);
   ck_assert_double_le(fabs(end->pressure - rest * terms->pressure), 1e-12 * fabs(end->pressure));
   ck_assert(norm(minus(frame->acceleration, end->acceleration)) == 0);

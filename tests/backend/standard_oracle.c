@@ -229,6 +229,8 @@ static void find_surroundings(particle_work *work) {
                             norm(plus(sums->plain.normal, sums->walls.normal)) / world->half_gradient);
   work->submergence = ramp(world, LIMIT_FILLED, work->exposure, 0.5, 0.25) *
                       ramp(world, LIMIT_SURFACE_NEARBY, sums->surface * square(work->dp), SURFACE_REACH, 0);
+  work->submergence =
+      at_most(world, LIMIT_SUBMERGENCE_RISE, work->submergence, 1 - work->self->skin_share + SUBMERGENCE_RISE);
   if (work->submergence < 1) work->submergence = shaken(work->world, work->submergence, work->submergence / 2);
   work->softness = SKIN_SOFTNESS + (1 - SKIN_SOFTNESS) * work->submergence;
   work->wall_area = norm(sums->walls.normal);
@@ -417,7 +419,7 @@ static standard_terms terms_of(particle_work *work) {
                           .pressure = work->pressure,
                           .is_surface = work->exposure > 0.5,
                           .is_near_body = sums->moving_weight > 0,
-                          .softness = work->softness,
+                          .submergence = work->submergence,
                           .shifting = shifting_speed(work),
                           .wall_gain = work->contact * work->smoothness};
   find_stress(work, &terms);

@@ -14,6 +14,7 @@ typedef enum {
   LIMIT_EXPOSURE_BY_GRADIENT,
   LIMIT_FILLED,
   LIMIT_SURFACE_NEARBY,
+  LIMIT_SUBMERGENCE_RISE,
   LIMIT_CONTACT,
   LIMIT_WALL_DISTANCE,
   LIMIT_FIT,
@@ -57,7 +58,7 @@ void standard_oracle_measure_lattice(standard_oracle *world);
 /* What the first pass finds for a fluid particle. */
 typedef struct {
   double fluid_sum, wall_sum, deviation, pressure;
-  double is_surface, is_near_body, softness;
+  double is_surface, is_near_body, submergence;
   double viscosity, shifting, wall_gain; /* over deltap, in m/s, and a share. Stored in 16 bits, as `skew` is */
   mat stress;                            /* the symmetric part */
   vec skew;                              /* the rest acts as skew x r */

@@ -55,6 +55,7 @@ static particle particle_at(uint64_t step, uint64_t row) {
   memcpy(&item.state, words, sizeof item.state);
   memcpy(&item.rates, words + 8, sizeof item.rates);
   memcpy(&item.kernel_sums, words + 12, sizeof item.kernel_sums);
+  memcpy(&item.skin_shares, words + 11, sizeof item.skin_shares);
   if (!material_set_has(setup.model.materials.used, record_tag(&item.state))) /* then it is of the first fluid */
     memcpy(&item.state.pressure_term, &(uint32_t){words[3] & ~(uint32_t)TAG_MASK}, sizeof(float));
   return item;
@@ -127,7 +128,7 @@ static bool is_as_stored(const particle *item, uint64_t step, uint64_t row) {
   memcpy(&expected.state.pressure_term, &(uint32_t){float_bits(expected.state.pressure_term) & TAG_MASK},
          sizeof(float));
   if (setup.model.integrator != INTEGRATOR_VERLET) expected.rates = (verlet_rates){0};
-  if (setup.model.scheme != SCHEME_STANDARD) expected.kernel_sums = (kernel_sum_pair){0};
+  if (setup.model.scheme != SCHEME_STANDARD) expected.kernel_sums = (kernel_sum_pair){0}, expected.skin_shares = 0;
   const size_t size = offsetof(particle, reference) + sizeof expected.reference; /* without any padding at the end */
   return memcmp((const char *)item, (const char *)&expected, size) == 0;
 }

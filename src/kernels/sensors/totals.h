@@ -3,8 +3,8 @@
 
 #include "base/vector.h"
 #include "kernels/classic/wall_loads.h"
-
 #include "physics/equation_of_state.h"
+#include "physics/standard/density.h"
 
 typedef struct {
   step_conditions conditions;
@@ -63,7 +63,8 @@ SHARED_INLINE void sum_totals(const kernel_context *context, const totals_argume
         state.velocity[axis] = context_velocity(context, index, &state, arguments->last_dt, axis);
       float softness = 1;
       if (context->physics.terms & TERM_STANDARD) {
-        softness = (float)context->buffers.surroundings_notes[index].softness / UINT8_MAX;
+        const float submergence = (float)context->buffers.surroundings_notes[index].submergence / UINT8_MAX;
+        softness = lanes_first(density_softness(lanes_splat(submergence)));
         state.density_deviation = context->buffers.step_terms[index].density_deviation;
       }
       totals_count_fluid(sph_of(context, &arguments->conditions, ANY_TERMS), &state, position, softness, fluid);

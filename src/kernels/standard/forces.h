@@ -105,6 +105,7 @@ SHARED_INLINE void compute_forces_and_leap(const kernel_context *context, const 
   records_store(&buffers->spare_records[first], &own, fluid);
   quads_store(&buffers->rates[first], rates, fluid);
   kernel_sums_store(&buffers->kernel_sums[first], &terms.sums);
+  skin_shares_store(&buffers->skin_shares[first], &buffers->surroundings_notes[first], fluid);
 
   report_motion(context, sph, 0, first, fluid, &own);
   raise_maximum(&buffers->counters->acceleration_squared, fluid, lanes_dot(rates, rates));

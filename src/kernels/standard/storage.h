@@ -66,11 +66,24 @@ SHARED_INLINE void kernel_sums_store(kernel_sum_pair *to, const kernel_sum_lanes
   }
 }
 
-SHARED_INLINE void surroundings_store(surroundings_note *to, lanes softness, lane_mask is_near_body) {
-  const lane_bits steps = lanes_round(softness * UINT8_MAX);
+SHARED_INLINE void surroundings_store(surroundings_note *to, lanes submergence, lane_mask is_near_body) {
+  const lane_bits steps = lanes_round(submergence * UINT8_MAX);
   const uint32_t near_body = lanes_mask_bits(is_near_body);
   EACH_LANE(lane) {
     const surroundings_note note = {(uint8_t)LANE(steps, lane), (bool)(near_body >> lane & 1)};
     to[lane] = note;
   }
+}
+
+SHARED_INLINE lanes skin_shares_load(const float *from) {
+  lanes shares = lanes_splat(0);
+  EACH_LANE(lane) LANE(shares, lane) = from[lane];
+  return shares;
+}
+
+SHARED_INLINE void skin_shares_store(float *to, const surroundings_note *notes, lane_mask fluid) {
+  lanes submergence = lanes_splat(0);
+  EACH_LANE(lane) LANE(submergence, lane) = notes[lane].submergence;
+  const lanes shares = lanes_only(fluid, (UINT8_MAX - submergence) * (1.0F / UINT8_MAX));
+  EACH_LANE(lane) to[lane] = LANE(shares, lane);
 }

@@ -55,6 +55,7 @@ SHARED_INLINE void compute_stresses(const kernel_context *context, const stress_
   const kernel_sum_lanes last = kernel_sums_load(&buffers->kernel_sums[first]);
   surroundings around;
   surroundings_find(sph, &sums, &around);
+  surroundings_delay_submergence(skin_shares_load(&buffers->skin_shares[first]), &around);
   local_flow flow = ZEROED;
   flow_fit(sph, tag, &sums, &around, sums_are_held(&last), &flow);
 
@@ -82,7 +83,7 @@ SHARED_INLINE void compute_stresses(const kernel_context *context, const stress_
   if (lanes_any(is_near_wall)) wall_force(sph, tag, &sums, &around, &flow, pressure, terms.wall_force);
   EACH_AXIS(sph, axis) terms.wall_force[axis] = lanes_only(is_near_wall, terms.wall_force[axis]);
   step_terms_store(&buffers->step_terms[first], &terms, fluid);
-  surroundings_store(&buffers->surroundings_notes[first], density_softness(&around),
+  surroundings_store(&buffers->surroundings_notes[first], around.submergence,
                      fluid & lanes_less(lanes_splat(0), sums.walls.moving_weight));
 }
 

@@ -21,9 +21,7 @@ SHARED_INLINE lane_mask sums_are_held(const kernel_sum_lanes *last) {
 /* The share of the sound speed that the particle has. In a support that the surface cuts off, the kernel sum is a poor
  * measure of volume. A soft skin takes its pressure from the water under it instead, and does not strike a wall
  * particle by particle. */
-SHARED_INLINE lanes density_softness(const surroundings *around) {
-  return SKIN_SOFTNESS + (1 - SKIN_SOFTNESS) * around->submergence;
-}
+SHARED_INLINE lanes density_softness(lanes submergence) { return SKIN_SOFTNESS + (1 - SKIN_SOFTNESS) * submergence; }
 
 /* Bounds a density deviation, or a pressure if `scale` is c^2. A particle with as few neighbours as a drop that rests
  * on a floor has none, and only one that no air can reach holds more than a slight tension. */
@@ -71,7 +69,7 @@ SHARED_INLINE lanes density_advance(sph_context sph, const record_lanes *own, co
                                     const surroundings *around, const local_flow *flow, const kernel_sum_lanes *last,
                                     const density_step *step) {
   const lattice_constants *lattice = &sph.constants->lattice;
-  const lanes softness = density_softness(around);
+  const lanes softness = density_softness(around->submergence);
   const lane_bits tag = tag_of(own->pressure_term);
   const lanes relieved = own->density_deviation - step->excess_pressure * density_compliance(sph, tag);
   const lanes compressed =
@@ -94,7 +92,8 @@ SHARED_INLINE lanes density_bulk_pressure(sph_context sph, const support_sums *s
     divergence =
         lanes_fma(flow->correction.part[tensor_index(row, column)], sums->fluid.velocity[row][column], divergence);
   }
-  return -BULK_VISCOSITY * sph.constants->lattice.h * flow->sound_speed * density_softness(around) * divergence;
+  return -BULK_VISCOSITY * sph.constants->lattice.h * flow->sound_speed * density_softness(around->submergence) *
+         divergence;
 }
 
 SHARED_INLINE lanes density_pressure(sph_context sph, const record_lanes *own, const support_sums *sums,

@@ -8,7 +8,10 @@
 /* The share of the sound speed that water has next to the free surface. */
 #define SKIN_SOFTNESS 0.2F
 
-/* The tension that it holds, in rho0 c^2. With none a jet swells, and with much more spray draws into clumps. */
+/* The most that the submergence gains in a step. Water that stiffened at once would stop with a hammer blow. */
+#define SUBMERGENCE_RISE 0.016F
+
+/* The tension that the skin holds, in rho0 c^2. With none a jet swells, and with much more spray draws into clumps. */
 #define SKIN_TENSION 0.0001F
 
 /* Density diffusion, in c h. */

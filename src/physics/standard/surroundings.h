@@ -43,6 +43,11 @@ SHARED_INLINE void surroundings_find(sph_context sph, const support_sums *sums, 
   around->contact = surroundings_contact(sph, sums, around);
 }
 
+/* `skin_share` is 1 less the submergence of the last step. */
+SHARED_INLINE void surroundings_delay_submergence(lanes skin_share, surroundings *around) {
+  around->submergence = lanes_min(around->submergence, (1 + SUBMERGENCE_RISE) - skin_share);
+}
+
 /* To the nearest face, in spacings. The mean r^2 of the wall particles tells it in a corner or a slot too. */
 SHARED_INLINE lanes surroundings_wall_distance(sph_context sph, const support_sums *sums, const surroundings *around) {
   const lattice_constants *lattice = &sph.constants->lattice;

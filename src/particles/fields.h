@@ -53,8 +53,8 @@ typedef struct __attribute__((aligned(16))) {
 
 /* And to the next step, and the sums of energy and of loads. */
 typedef struct __attribute__((aligned(2))) {
-  uint8_t submergence; /* in 255ths */
-  bool is_near_body;
+  uint8_t submergence;  /* in 255ths */
+  uint8_t is_near_body; /* not a bool, as vectors also read it where nothing was written */
 } surroundings_note;
 
 enum { OWNED_ONLY, IN_HALO };

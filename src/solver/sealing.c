@@ -3,8 +3,11 @@
 /* A case with a free surface is looked at this seldom, in case its last pocket of air has closed. */
 enum { STEPS_BETWEEN_CHECKS = 256 };
 
-/* Walls that move against each other may be a piston, which does compress the fluid. */
-static bool walls_are_rigid(const simulation_case *setup) {
+/* Walls that move against each other may be a piston, which does compress the fluid. With no walls nothing bears the
+ * pressure, and what it gains helps to keep the particles even. */
+static bool has_rigid_vessel(const simulation *run) {
+  const simulation_case *setup = &run->setup;
+  if (run->census.wall == 0 || run->boundaries.inlets + run->boundaries.outlets > 0) return false;
   for (size_t s = 0; s < setup->geometry.shape_count && setup->body_count > 0; s++)
     if (setup->geometry.shapes[s].role != ROLE_FLUID && setup->shape_bodies[s] != 0) return false;
   return true;
@@ -13,9 +16,7 @@ static bool walls_are_rigid(const simulation_case *setup) {
 void sealing_sum(simulation *run, const step_conditions *conditions) {
   const run_progress *progress = &run->progress;
   const bool is_due = progress->is_sealed || (progress->repack_step + progress->step) % STEPS_BETWEEN_CHECKS == 0;
-  if (!is_due || run->setup.model.scheme != SCHEME_STANDARD || run->boundaries.inlets + run->boundaries.outlets > 0 ||
-      !walls_are_rigid(&run->setup))
-    return;
+  if (!is_due || run->setup.model.scheme != SCHEME_STANDARD || !has_rigid_vessel(run)) return;
   workspace_run(&run->local.space, CALL(sum_sealing, *conditions), 0, batch_count(subdomain_owned(&run->local)));
 }
 

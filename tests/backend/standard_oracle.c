@@ -380,13 +380,16 @@ static vec wall_force(const particle_work *work) {
   return plus(force, times(WALL_STIFFNESS * square(work->c * intrusion) / work->dp * fade, normal));
 }
 
-static double suction_of(const particle_work *work) {
-  return work->submergence * ramp(work->world, LIMIT_SUCTION, work->found->deviation, 0, -FULL_SUCTION);
+static double suction_of(const particle_work *work, double full) {
+  return work->submergence * ramp(work->world, LIMIT_SUCTION, work->found->deviation, 0, -full);
 }
 
 static void find_stress(const particle_work *work, standard_terms *terms) {
+  const double surplus =
+      at_least(work->world, LIMIT_VISCOUS_SUCTION, work->viscosity / (work->c * work->h) - NUMERICAL_VISCOSITY, 0);
+  const double suction = suction_of(work, FULL_SUCTION + VISCOUS_SUCTION * surplus);
   terms->viscosity =
-      ((NUMERICAL_VISCOSITY + SUCTION_VISCOSITY * suction_of(work)) * work->c * work->h + work->viscosity) / work->dp;
+      ((NUMERICAL_VISCOSITY + SUCTION_VISCOSITY * suction) * work->c * work->h + work->viscosity) / work->dp;
   const double whole = work->found->viscosity * work->dp;
   const double numerical = shaken(work->world, whole - work->viscosity, whole);
   const mat viscous =
@@ -401,7 +404,7 @@ static void find_stress(const particle_work *work, standard_terms *terms) {
 
 static double shifting_speed(const particle_work *work) {
   const double speed = SHIFTING_BY_STRAIN * square(work->h) / work->dp * work->strain_rate +
-                       SUCTION_SHIFTING * work->c * suction_of(work);
+                       SUCTION_SHIFTING * work->c * suction_of(work, FULL_SUCTION);
   if (work->submergence == 0) return 0;
   return work->submergence * at_most(work->world, LIMIT_SHIFTING_CAP, speed, SHIFTING_MOST * work->c);
 }

@@ -30,8 +30,10 @@ def late_pressure(job):
 
 
 @pytest.mark.slow
-def test_water_hangs_quietly_in_a_closed_tube(tmp_path):
-    pressure = late_pressure(harness.run(probed(tmp_path, BAROMETER, [0.3, 0.6]), tmp_path / "run", "--tend=3"))
+@pytest.mark.parametrize("viscosity", [1e-6, 0.01])
+def test_a_liquid_hangs_quietly_in_a_closed_tube(tmp_path, viscosity):
+    case = probed(tmp_path, BAROMETER, [0.3, 0.6], f"fluids = ( {{ kinematic_viscosity = {viscosity}; }} );")
+    pressure = late_pressure(harness.run(case, tmp_path / "run", "--tend=3"))
     assert pressure.mean() == pytest.approx(-9810 * 0.4, rel=0.02)
     assert pressure.std() < 0.1 * 9810 * 0.4
 

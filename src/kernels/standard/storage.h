@@ -70,7 +70,7 @@ SHARED_INLINE void surroundings_store(surroundings_note *to, lanes submergence, 
   const lane_bits steps = lanes_round(submergence * UINT8_MAX);
   const uint32_t near_body = lanes_mask_bits(is_near_body);
   EACH_LANE(lane) {
-    const surroundings_note note = {(uint8_t)LANE(steps, lane), (bool)(near_body >> lane & 1)};
+    const surroundings_note note = {(uint8_t)LANE(steps, lane), (uint8_t)(near_body >> lane & 1)};
     to[lane] = note;
   }
 }

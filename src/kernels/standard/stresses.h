@@ -76,7 +76,8 @@ SHARED_INLINE void compute_stresses(const kernel_context *context, const stress_
   const lanes viscosity =
       stress_molecular_viscosity(sph, tag, stress_shear_rate(sph, &flow)) + stress_eddy_viscosity(sph, &flow);
   stress_lanes stress;
-  stress_make(sph, &flow, pressure, suction, viscosity, &stress);
+  stress_make(sph, &flow, pressure, stress_numerical_viscosity(sph, &around, &flow, terms.density_deviation, viscosity),
+              viscosity, &stress);
   stress_store(&buffers->packed_stresses[first], &stress, fluid, owned);
 
   const lane_mask is_near_wall = fluid & lanes_less(lanes_splat(0), sums.walls.value);

@@ -53,6 +53,10 @@
 #define SUCTION_VISCOSITY 0.09F
 #define FULL_SUCTION 0.0007F
 
+/* For the viscosity, that deviation is greater by this times the fluid's own viscosity beyond the numerical one, in c
+ * h. */
+#define VISCOUS_SUCTION 2.0F
+
 /* The size of the offset that breaks the lattice's symmetry for shifting, in 1 / dp. */
 #define SHIFTING_SEED 0.0005F
 

@@ -43,12 +43,20 @@ SHARED_INLINE lanes stress_suction(const surroundings *around, lanes deviation) 
   return around->submergence * lanes_ramp(deviation, 0, -FULL_SUCTION);
 }
 
+/* A fluid that is more viscous than the scheme by itself needs help only under a far greater tension. */
+SHARED_INLINE lanes stress_numerical_viscosity(sph_context sph, const surroundings *around, const local_flow *flow,
+                                               lanes deviation, lanes physical_viscosity) {
+  const float h = sph.constants->lattice.h;
+  const lanes surplus =
+      lanes_max(lanes_divide(physical_viscosity, h * flow->sound_speed) - NUMERICAL_VISCOSITY, lanes_splat(0));
+  const lanes suction = stress_suction(around, lanes_divide(deviation, 1 + VISCOUS_SUCTION / FULL_SUCTION * surplus));
+  return (NUMERICAL_VISCOSITY + SUCTION_VISCOSITY * suction) * h * flow->sound_speed;
+}
+
 /* The viscosity and the skew part are rounded to the 16 bits that they are stored in. The numerical viscosity takes up
  * the first's rounding, so the physical one stays exact. */
-SHARED_INLINE void stress_make(sph_context sph, const local_flow *flow, lanes pressure, lanes suction,
+SHARED_INLINE void stress_make(sph_context sph, const local_flow *flow, lanes pressure, lanes numerical_viscosity,
                                lanes physical_viscosity, stress_lanes *stress) {
-  const lanes numerical_viscosity =
-      (NUMERICAL_VISCOSITY + SUCTION_VISCOSITY * suction) * sph.constants->lattice.h * flow->sound_speed;
   stress->viscosity = lanes_round_to_short(numerical_viscosity + physical_viscosity);
   const lanes on_strain = 0.5F * stress->viscosity - physical_viscosity;
   stress->symmetric = tensor_diagonal(lanes_splat(0));

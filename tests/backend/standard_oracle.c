@@ -372,6 +372,9 @@ static vec wall_force(const particle_work *work) {
   force = plus(force, times(damping, normal));
   const double pull = at_most(world, LIMIT_WALL_PULL, shaken(world, dot(force, normal), norm(force)), 0);
   force = minus(force, times((1 - work->submergence) * pull, normal));
+  const double enclosure =
+      ramp(world, LIMIT_POCKET, sums->wall_w / (world->full_sum - world->w_scale), POCKET_ONSET, FULL_POCKET);
+  force = minus(force, times(WALL_DAMPING * work->c * work->dp * enclosure, sums->wall_velocity));
   force = times(work->contact, plus(force, wall_friction(work, distance)));
 
   const double intrusion = at_least(world, LIMIT_PENALTY, WALL_CLEARANCE - distance / work->dp, 0);

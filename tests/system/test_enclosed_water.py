@@ -1,4 +1,4 @@
-"""Water that no air reaches: under suction in a closed tube, and in a vessel that it fills."""
+"""Water that no air reaches: under suction in a closed tube, in a vessel that it fills, and in a pocket."""
 
 import harness
 import numpy as np
@@ -59,6 +59,13 @@ def test_a_piston_still_compresses_a_full_vessel(tmp_path):
     top = "gravity = [0, 0]; fluids = ( { sound_speed = 20; } );"
     job = harness.run(probed(tmp_path, [BOX, WATER, piston + stroke], [0.3, 0.2], top), tmp_path / "run", "--tend=0.6")
     assert late_pressure(job).mean() == pytest.approx(1000 * 20**2 * 0.002 / 0.5, rel=0.2)
+
+
+def test_a_particle_in_a_pocket_comes_to_rest(tmp_path):
+    rock = 'role = "wall"; shape = "box"; min = [0, 0]; max = [0.6, 0.2];'
+    pocket = 'role = "fluid"; shape = "box"; min = [0.3, 0.1]; max = [0.32, 0.12]; velocity = [0.2, 0.1];'
+    job = harness.run(probed(tmp_path, [BOX, WATER.replace("0.4", "0.3"), rock, pocket], [0.3, 0.25]), tmp_path / "run")
+    assert np.abs(job.frame()["Velocity"]).max() < 0.01
 
 
 @pytest.mark.parametrize("backend", harness.BACKENDS)

@@ -63,6 +63,11 @@
 /* Damps motion normal to a wall near the free surface, in c |Nw|. */
 #define WALL_DAMPING 0.1F
 
+/* It damps all motion as the walls' share of a full support's neighbours goes from the first to the second. In the
+ * corner of a tank that share is under 0.7. */
+#define POCKET_ONSET 0.75F
+#define FULL_POCKET 0.9F
+
 /* A particle nearer than this many spacings to a wall's face is pushed out, with this stiffness in c^2 / dp. */
 #define WALL_CLEARANCE 0.25F
 #define WALL_STIFFNESS 1.0F

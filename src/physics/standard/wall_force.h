@@ -38,6 +38,14 @@ SHARED_INLINE lanes wall_damping(sph_context sph, const support_sums *sums, cons
          surroundings_leaving_speed(sph, sums, around);
 }
 
+/* In a pocket between walls Nw vanishes, and with it all else that damps. A particle there would rattle. */
+SHARED_INLINE void wall_add_pocket_damping(sph_context sph, const wall_sums_of_fluid *walls, const local_flow *flow,
+                                           lanes force[3]) {
+  const float of_neighbors = sph.constants->lattice.full_sum - sph.constants->lattice.value_scale;
+  const lanes enclosure = lanes_ramp(walls->value, POCKET_ONSET * of_neighbors, FULL_POCKET * of_neighbors);
+  axes_add_scaled(sph, force, -WALL_DAMPING * flow->sound_speed * enclosure, walls->velocity);
+}
+
 /* Stops a particle whose pressure does not. Far from the wall, `distance` means nothing. */
 SHARED_INLINE lanes wall_penalty(sph_context sph, const wall_sums_of_fluid *walls, const local_flow *flow,
                                  lanes distance) {
@@ -74,6 +82,7 @@ SHARED_INLINE void wall_force(sph_context sph, lane_bits tag, const support_sums
   /* Air can come between the wall and a particle near the surface, so there the wall does not pull. */
   axes_add_scaled(sph, sum, (around->submergence - 1) * lanes_min(axes_dot(sph, sum, normal), lanes_splat(0)), normal);
   wall_add_friction(sph, tag, walls, around, flow, distance, sum);
+  wall_add_pocket_damping(sph, walls, flow, sum);
   const lanes penalty = wall_penalty(sph, walls, flow, distance);
   EACH_AXIS(sph, axis) force[axis] = (around->contact * sum[axis] + penalty * normal[axis]) * lattice->inverse_spacing;
 }

@@ -215,8 +215,8 @@ void add_tests(TCase *tests) {
   tcase_add_test(tests, fluid_is_never_under_the_ground);
   tcase_add_test(tests, level_ground_has_three_layers_and_can_be_cropped_or_replaced);
   tcase_add_test(tests, a_lake_from_a_point_fills_only_what_is_joined_to_it);
-  tcase_add_loop_test(tests, a_large_lake_is_measured_first_and_filled_later, 0, COUNT_OF(LARGE_LAKES));
-  tcase_add_test(tests, a_large_lake_that_spills_is_refused_with_its_line);
+  tcase_add_loop_test(tests, a_large_lake_is_measured_first_and_filled_later, 0, SWEEP(COUNT_OF(LARGE_LAKES)));
+  add_slow_test(tests, a_large_lake_that_spills_is_refused_with_its_line);
   tcase_add_test(tests, walls_alone_hold_a_lake_and_a_period_joins_its_ends);
   tcase_add_loop_test(tests, mistakes_and_spills_are_refused_with_the_place, 0, COUNT_OF(REFUSALS));
   tcase_add_loop_test(tests, a_building_that_misses_the_terrain_gets_a_hint, 0, COUNT_OF(HOUSES));

@@ -274,6 +274,6 @@ void add_tests(TCase *tests) {
   tcase_add_test(tests, what_is_not_a_case_file_is_refused);
   tcase_add_test(tests, limits_hold_to_the_last_entry);
   tcase_add_loop_test(tests, junk_at_the_limits_is_refused_within_200_mb, 0, SWEEP(COUNT_OF(JUNK)));
-  tcase_add_test(tests, the_largest_case_can_be_resumed);
+  add_slow_test(tests, the_largest_case_can_be_resumed);
   tcase_add_test(tests, damaged_files_load_or_are_refused);
 }

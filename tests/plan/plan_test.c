@@ -294,5 +294,5 @@ void add_tests(TCase *tests) {
   tcase_add_test(tests, the_log_keeps_its_wordings_and_warns);
   tcase_add_loop_test(tests, a_misfit_prints_and_its_remedies_work, 1, 4);
   tcase_add_loop_test(tests, a_margin_past_the_memory_leaves_nothing, 0, 2);
-  tcase_add_test(tests, a_rank_past_the_index_limits_does_not_fit);
+  add_slow_test(tests, a_rank_past_the_index_limits_does_not_fit);
 }

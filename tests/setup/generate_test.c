@@ -277,9 +277,9 @@ START_TEST(every_sensor_point_is_made_once_where_it_was_counted) {
 END_TEST
 
 void add_tests(TCase *tests) {
-  tcase_add_loop_test(tests, particles_do_not_depend_on_ranks_linearization_or_origin, 0, 12);
+  tcase_add_loop_test(tests, particles_do_not_depend_on_ranks_linearization_or_origin, 0, SWEEP(12));
   tcase_add_loop_test(tests, fluid_starts_hydrostatic_under_its_own_surface, 0, COUNT_OF(LINEARIZATIONS));
   tcase_add_loop_test(tests, a_gauge_stands_on_the_lowest_wall, 2, 4);
   tcase_add_loop_test(tests, every_sensor_point_is_made_once_where_it_was_counted, 0, 24);
-  tcase_add_loop_test(tests, a_period_keeps_exactly_the_sites_inside_it, 0, 63);
+  tcase_add_loop_test(tests, a_period_keeps_exactly_the_sites_inside_it, 0, SWEEP(63));
 }

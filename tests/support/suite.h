@@ -9,11 +9,14 @@ void add_tests(TCase *tests);
 /* For add_tests(): ends the program so that ctest reports it as skipped. Check itself knows only pass and fail. */
 _Noreturn void skip_suite(const char *reason);
 
-/* The trials of a sweep. The plain build runs them all, so the sanitized one needs only enough to reach the code. */
+/* The trials of a sweep. The plain build runs them all, so the sanitized one needs only enough to reach the code. It
+ * leaves out a test that is slow only because its input is huge. */
 #ifdef __SANITIZE_ADDRESS__
 #define SWEEP(trials) (((trials) + 3) / 4)
+#define add_slow_test(tests, test) ((void)(test))
 #else
 #define SWEEP(trials) (trials)
+#define add_slow_test(tests, test) tcase_add_test(tests, test)
 #endif
 
 /* Seeded, so that a failure can be repeated. */

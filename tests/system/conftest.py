@@ -10,5 +10,6 @@ def pytest_configure(config):
 
 def pytest_collection_modifyitems(items):
     """A worker takes a file at a time, so a long one that started late would leave the others idle."""
-    first = [f"test_{name}" for name in ("slurm", "ranks", "balance", "option_pairs", "memory", "growth", "signals")]
+    long = "slurm", "ranks", "water", "random_cases", "balance", "option_pairs", "memory", "growth", "signals"
+    first = [f"test_{name}" for name in long]
     items.sort(key=lambda item: first.index(item.path.stem) if item.path.stem in first else len(first))

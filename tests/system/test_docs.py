@@ -144,6 +144,7 @@ def test_every_excuse_is_needed_and_most_commands_have_none():
     assert sum(len(commands_to_run(page)) for page in PAGES) > len(lines) / 2
 
 
+@pytest.mark.slow
 def test_the_flood_s_house_stands_and_its_script_gives_depths(tmp_path):
     house, script = FENCED.findall((ROOT / "docs/flood.md").read_text())
     harness.spume("new", "flood", tmp_path)

@@ -123,6 +123,7 @@ def test_a_body_that_slides_off_the_foot_of_a_wire_and_through_another(tmp_path)
     assert np.all(ahead == 0)
 
 
+@pytest.mark.slow
 @schemes
 def test_a_submerged_body_crosses_wires_with_the_same_bits_on_any_ranks(tmp_path, scheme):
     motion = "motion = { type = constant; velocity = [0.25, 0]; ramp = 0.3; };"
@@ -133,6 +134,7 @@ def test_a_submerged_body_crosses_wires_with_the_same_bits_on_any_ranks(tmp_path
     assert_same_result(runner("--split=z", ranks=3), alone)
 
 
+@pytest.mark.slow
 def test_gauges_tilt_with_their_tank(tmp_path):
     roll = "name = tank; motion = { type = sinusoidal; angle = 20; period = 12; pivot = [0.1, 0.2]; ramp = 2; };"
     shapes = [TANK.replace("0.8", "0.2") + roll, box("fluid", 0, 0, 0.2, 0.2)]

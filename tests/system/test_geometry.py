@@ -39,6 +39,7 @@ def test_each_flavour_of_stl_gives_the_particles_of_the_box(tmp_path):
         np.testing.assert_equal(particles_of(frame, k)["Pressure"], box["Pressure"])
 
 
+@pytest.mark.slow
 def test_a_mesh_holds_water_whichever_way_its_facets_face(tmp_path):
     facets = cube_facets(0.3)
     facets[::3] = facets[::3, ::-1]
@@ -86,7 +87,8 @@ def test_terrain_at_map_coordinates_gives_the_same_result(tmp_path):
     runs = []
     for corner in (0, 0), (500000, 4600000):
         write_grid(tmp_path / "ground.asc", heights, 0.125, corner)
-        runs.append(harness.run(case, tmp_path / f"{corner[0]}", "--dem", tmp_path / "ground.asc", "--maxiter=20"))
+        options = "--dem", tmp_path / "ground.asc", "--repack-maxiter=20", "--maxiter=20"
+        runs.append(harness.run(case, tmp_path / f"{corner[0]}", *options))
     home, far = (run.frame() for run in runs)
     np.testing.assert_allclose(far.pop("Points") - [500000, 4600000, 0], home.pop("Points"), atol=1e-6)
     np.testing.assert_equal(far, home)

@@ -179,7 +179,7 @@ LARGE_CASES = {
 def test_the_plan_has_the_host_memory_of_large_files(tmp_path, kind):
     make, ranks = LARGE_CASES[kind]
     case = make(tmp_path)
-    line = harness.command("run", case, "--dir", tmp_path / "run", "--maxiter=1", ranks=ranks)
+    line = harness.command("run", case, "--dir", tmp_path / "run", "--maxiter=1", "--repack-maxiter=0", ranks=ranks)
     harness.call("sh", "-c", '"$@"; exit', "sh", *line)  # a peak starts from the size of the parent
     summary = json.loads((tmp_path / "run/summary.json").read_text())
     planned = harness.plan(case, "--backend=cpu", ranks=ranks)["host_bytes_per_rank"]

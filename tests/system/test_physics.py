@@ -34,6 +34,7 @@ def settled(series, column, since):
     return np.mean(np.array(series[column])[np.array(series["time"]) >= since])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", EVERY_METHOD)
 def test_sensors_read_the_hydrostatics_of_a_pool_with_a_step(tmp_path, method):
     step = box("wall", (0.4, 0.0), (0.6, 0.2), 'name = "step";')

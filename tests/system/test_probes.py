@@ -116,6 +116,7 @@ def test_a_jet_has_its_stagnation_pressure(tmp_path):
     assert columns(run)[0, 150:].mean() == pytest.approx(1000 * 3**2 / 2, rel=0.15)
 
 
+@pytest.mark.slow
 def test_dynamic_walls_keep_a_gap_that_is_not_air(tmp_path):
     text = case_text([TANK, water(0, 0, 0.4, 0.3, "velocity = [0.3, 0];")], [(0, 0.15)])
     run = Runner(tmp_path, text, "--set=sph.scheme=classic", "--set=sph.walls=dynamic", "--tend=3")()

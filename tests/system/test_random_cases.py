@@ -6,7 +6,7 @@ from lib.random_cases import scenes
 
 pytestmark = pytest.mark.slow
 
-SEEDS = [1, 2, 5, 6, 9, 15, 20]  # the first of each kind, and the first in 3D
+SEEDS = [1, 2, 5, 6, 9, 20, 309]  # the first of each kind, and a quick one in 3D
 
 
 def random_cases(folder, *words, status):

@@ -53,6 +53,7 @@ def test_empty_ranks_change_nothing(tmp_path):
         assert_same_result(shared, alone)
 
 
+@pytest.mark.slow
 def test_a_run_outlives_all_its_particles(tmp_path):
     run = Runner(
         tmp_path,

@@ -32,6 +32,7 @@ def test_the_first_command_ends_with_frames_that_vtk_reads(tmp_path):
     assert arrays["Mass"].min() > 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", sorted(PROBLEMS.glob("*.cfg")), ids=lambda path: path.stem)
 def test_every_shipped_case_runs(tmp_path, case):
     summary = run(case, tmp_path, "--maxiter=2", "--repack-maxiter=0", "--debug=no-output").summary

@@ -78,6 +78,7 @@ def test_only_still_water_on_a_fitted_wall_is_repacked_unasked(tmp_path, name):
     assert "repacking" not in job.warning_kinds
 
 
+@pytest.mark.slow
 def test_water_around_a_half_immersed_disc_stays_still(tmp_path):
     """Twenty particles deep."""
     disc = 'role = "wall"; shape = "sphere"; center = [0.307, 0.293]; radius = 0.13;'

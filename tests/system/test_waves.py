@@ -35,6 +35,7 @@ def test_a_paddle_makes_the_height_that_was_asked_for(tmp_path, paddle):
     assert height == pytest.approx(0.1, rel=0.1)
 
 
+@pytest.mark.slow
 def test_a_piston_makes_a_solitary_wave_of_its_height(tmp_path):
     level = flume(tmp_path, "type = piston; wave = solitary; height = 0.15;", "--tend=2.6", "--deltap=0.03125").series(
         "gauges"
@@ -71,6 +72,7 @@ def test_a_preview_warns_of_a_wave_that_will_not_come_out(tmp_path, setting, war
     assert all(part in done.stderr for part in warnings)
 
 
+@pytest.mark.slow
 def test_the_tutorial_builds_the_seawall_and_plots_its_force(tmp_path):
     page = (harness.ROOT / "docs/tutorial.md").read_text()
     text, script = ("".join(re.findall(f"```{kind}\n(.*?)```", page, re.DOTALL)) for kind in ("cfg", "python"))

@@ -4,10 +4,11 @@ target_link_libraries(spume_backend PUBLIC spume_kernels Threads::Threads)
 target_compile_options(spume_backend PRIVATE -fopenmp-simd)
 
 # The same loops once per instruction set; the program picks one as it starts.
+file(GLOB loop_sources CONFIGURE_DEPENDS cpu/*loops.c)
 function(spume_cpu_loops name lanes)
-  add_library(spume_loops_${name} OBJECT cpu/loops.c)
+  add_library(spume_loops_${name} OBJECT ${loop_sources})
   target_link_libraries(spume_loops_${name} PRIVATE spume_kernels)
-  target_compile_definitions(spume_loops_${name} PRIVATE LANES=${lanes} CPU_LOOPS=cpu_loops_${name})
+  target_compile_definitions(spume_loops_${name} PRIVATE LANES=${lanes} CPU_VECTORS=${name})
   target_compile_options(spume_loops_${name} PRIVATE -fopenmp-simd ${SPUME_LOOP_SANITIZERS} ${ARGN})
   target_sources(spume_backend PRIVATE $<TARGET_OBJECTS:spume_loops_${name}>)
 endfunction()

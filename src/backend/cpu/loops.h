@@ -1,4 +1,4 @@
-/* loops.c is compiled once per instruction set, which gives CPU_LOOPS its name. */
+/* The files that end in loops.c are compiled once per instruction set, which CPU_VECTORS names. */
 #pragma once
 
 #include "kernels/table.h"

@@ -5,7 +5,7 @@ function(spume_folder name)
   target_link_libraries(spume_${name} PUBLIC ${ARGN})
 endfunction()
 
-spume_folder(base m)
+spume_folder(base m Threads::Threads)
 target_include_directories(spume_base PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 target_compile_definitions(spume_base PUBLIC SPUME_VERSION="${PROJECT_VERSION}")
 spume_folder(particles spume_base)

@@ -1,6 +1,6 @@
 file(GLOB shared_sources CONFIGURE_DEPENDS *.c)
-add_library(spume_backend STATIC ${shared_sources} cpu/cpu.c cpu/lists.c cpu/team.c)
-target_link_libraries(spume_backend PUBLIC spume_kernels Threads::Threads)
+add_library(spume_backend STATIC ${shared_sources} cpu/cpu.c cpu/lists.c)
+target_link_libraries(spume_backend PUBLIC spume_kernels)
 target_compile_options(spume_backend PRIVATE -fopenmp-simd)
 
 # The same loops once per instruction set; the program picks one as it starts.

@@ -195,3 +195,15 @@ spume_status workspace_read(workspace *space, void *to, const void *from, size_t
 spume_status workspace_read_counters(workspace *space) {
   return workspace_read(space, space->counters, space->context.buffers.counters, sizeof(device_counters));
 }
+
+void workspace_send_counters(workspace *space) {
+  backend *device = space->device;
+  device->order(device, QUEUE_EDGE, QUEUE_MAIN);
+  device->download(device, QUEUE_EDGE, space->counters, space->context.buffers.counters, sizeof(device_counters));
+}
+
+spume_status workspace_receive_counters(workspace *space) {
+  const spume_status status = space->device->wait(space->device, QUEUE_EDGE);
+  if (status != SPUME_OK) *space->counters = (device_counters){0};
+  return status;
+}

@@ -46,5 +46,9 @@ void workspace_run_on(workspace *space, queue_id queue, const kernel_call *call,
 /* Waits for the main queue, and leaves the counters in space->counters: zeros if the device has failed. */
 spume_status workspace_read_counters(workspace *space);
 
+/* The same in two parts. The second does not wait for work that was queued after the first. */
+void workspace_send_counters(workspace *space);
+spume_status workspace_receive_counters(workspace *space);
+
 /* Downloads on the main queue and waits. */
 spume_status workspace_read(workspace *space, void *to, const void *from, size_t bytes);

@@ -4,7 +4,10 @@
 #include <stdio.h>
 #include <string.h>
 
-static char message[STATUS_MESSAGE_SIZE];
+static char shared_message[STATUS_MESSAGE_SIZE];
+static _Thread_local char *message = shared_message;
+
+void status_divert(saved_status *into) { message = into ? into->message : shared_message; }
 
 spume_status status_fail(spume_status status, const char *format, ...) {
   char text[STATUS_MESSAGE_SIZE] = "";
@@ -12,7 +15,7 @@ spume_status status_fail(spume_status status, const char *format, ...) {
   va_start(arguments, format);
   vsnprintf(text, sizeof text, format, arguments);
   va_end(arguments);
-  memcpy(message, text, sizeof message);
+  memcpy(message, text, STATUS_MESSAGE_SIZE);
   return status;
 }
 
@@ -20,7 +23,7 @@ const char *status_message(void) { return message; }
 
 saved_status status_save(spume_status status) {
   saved_status saved = {.status = status};
-  memcpy(saved.message, message, sizeof message);
+  memcpy(saved.message, message, STATUS_MESSAGE_SIZE);
   return saved;
 }
 

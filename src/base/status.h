@@ -19,6 +19,9 @@ typedef struct {
 saved_status status_save(spume_status status);
 spume_status status_restore(const saved_status *saved); /* leaves the message alone after a success */
 
+/* Keeps the calling thread's messages in `into`, until it calls this with NULL. */
+void status_divert(saved_status *into);
+
 #define TRY(call)                                                                                                      \
   do {                                                                                                                 \
     const spume_status tried = (call);                                                                                 \

@@ -65,10 +65,11 @@ static spume_status explain_crowding(subdomain *local, uint32_t index) {
                      particle_describe(&local->space.context.grid, crowded).text, LIST_CAPACITY, RUN_CAPACITY);
 }
 
-/* Streamed lists are only measured here. */
+/* Streamed lists are only measured here. The standard scheme's walls have no pass, and so no lists. */
 static void queue_search(workspace *space) {
   const uint32_t pool_rows = space->extents.streams_lists ? 0 : (uint32_t)space->extents.list_rows;
-  workspace_run(space, CALL(build_lists, {.of_fluid = true, .of_walls = true, .pool_rows = pool_rows}), 0,
+  const bool of_walls = !(space->context.physics.terms & TERM_STANDARD);
+  workspace_run(space, CALL(build_lists, {.of_fluid = true, .of_walls = of_walls, .pool_rows = pool_rows}), 0,
                 space->context.owned);
 }
 

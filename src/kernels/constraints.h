@@ -37,7 +37,7 @@ SHARED_INLINE bool constrain_fluid(const kernel_context *context, sph_context sp
   const boundary_effect effect =
       open_boundaries_apply(context, sph, item, advection_time, arguments->repack_damping > 0);
   if (sph.terms & TERM_STANDARD && zones_are_near(context, ZONE_INLET, ZONE_OUTLET, &location))
-    boundary_mark_sums(context, index, effect, written);
+    boundary_mark_sums(context, index, effect);
   if (effect != BOUNDARY_LEFT_FREE) return true;
   float rate = 0;
   for (const flow_zone *zone = first_zone(context, ZONE_DAMPING); zone < first_zone(context, ZONE_DAMPING + 1); zone++)

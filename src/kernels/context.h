@@ -33,11 +33,15 @@ SHARED_INLINE bool has_constraining_zones(const kernel_context *context) {
   return context->zone_starts[ZONE_DAMPING + 1] > 0;
 }
 
-/* Of an owned particle, at the time of its position. A leapfrog's records are `last_dt` / 2 behind that. */
+/* Of an owned fluid particle, at the time of its position. A leapfrog's records are `last_dt` / 2 behind that. */
 SHARED_INLINE float context_velocity(const kernel_context *context, uint32_t index, const record *state, float last_dt,
                                      int axis) {
   if (!(context->physics.terms & TERM_STANDARD)) return state->velocity[axis];
-  return state->velocity[axis] + last_dt / 2 * context->buffers.rates[index].acceleration[axis];
+  return state->velocity[axis] + last_dt / 2 * history_acceleration(&context->buffers.history[index], false, axis);
+}
+
+SHARED_INLINE step_term_block *context_step_terms(const kernel_context *context) {
+  return (step_term_block *)context->buffers.spare_records;
 }
 
 /* The place in cell_starts of a cell that is not sparse. */

@@ -6,6 +6,7 @@ _Static_assert(sizeof(record) == 32, "two records to a cache line");
 _Static_assert(sizeof(flow_auxiliary) == sizeof(record) && sizeof(tensor_auxiliary) == sizeof(record) &&
                    sizeof(packed_stress) == sizeof(record) && sizeof(step_term_block) == sizeof(record),
                "the loops load them all alike");
+_Static_assert(sizeof(step_history) == sizeof(verlet_rates), "and these");
 
 const char *kernel_name(kernel_id kernel) {
 #define KERNEL_NAME(function, ...) #function,

@@ -27,17 +27,17 @@ typedef enum { ON_FLUID, ON_WALLS, ON_INTEGRATED, ON_ALL } pass_target;
  *     X(function, arguments, acts on, the fields that it reads of neighbours, the fields that it writes)
  *
  * domain/pass.h runs a pass and exchanges those fields, less any that the case does not use. WITH(terms, fields) is
- * the fields if the case has any of the terms. A pass that writes 0 leaves its result in a view, which stays local.
+ * the fields if the case has any of the terms. What a pass leaves in a view stays local, and is not listed.
  *
  * The first list is compiled once for each of STANDARD_TERM_SETS, and the second for each of TERM_SETS. Their functions
  * take the set as a last parameter. */
 #define STANDARD_PASSES(X)                                                                                             \
-  X(compute_stresses, stress_arguments, ON_FLUID, RECORDS_AND_WALL_RATES,                                              \
-    FIELD(PACKED_STRESSES) | FIELD(STEP_TERMS) | FIELD(SURROUNDINGS))                                                  \
+  X(compute_stresses, stress_arguments, ON_FLUID, RECORDS_AND_WALL_HISTORY,                                            \
+    FIELD(PACKED_STRESSES) | FIELD(SURROUNDINGS))                                                                      \
   X(compute_forces_and_leap, leapfrog_arguments, ON_FLUID, FIELD(RECORDS) | FIELD(PACKED_STRESSES),                    \
-    FIELD(SPARE_RECORDS) | FIELD(KERNEL_SUMS) | FIELD(SKIN_SHARES) | WITH(TERM_MOVING_WALLS, FIELD(RATES)))            \
+    FIELD(SPARE_RECORDS) | WITH(TERM_MOVING_WALLS, FIELD(HISTORY)))                                                    \
   X(sum_wall_loads, load_arguments, ON_FLUID, FIELD(RECORDS) | FIELD(PACKED_STRESSES), 0)                              \
-  X(compute_standard_diagnostics, diagnostic_arguments, ON_ALL, RECORDS_AND_WALL_RATES | FIELD(PACKED_STRESSES), 0)
+  X(compute_standard_diagnostics, diagnostic_arguments, ON_FLUID, RECORDS_AND_WALL_HISTORY | FIELD(PACKED_STRESSES), 0)
 
 #define SPECIALIZED_PASSES(X)                                                                                          \
   X(extrapolate_wall_pressure, step_conditions, ON_WALLS, FIELD(RECORDS),                                              \
@@ -52,7 +52,7 @@ typedef enum { ON_FLUID, ON_WALLS, ON_INTEGRATED, ON_ALL } pass_target;
   X(compute_diagnostics, diagnostic_arguments, ON_ALL, RECORDS_AND_AUXILIARIES, 0)
 
 #define WITH(needed, fields) (terms & (needed) ? (fields) : 0) /* `terms` is kernel_pass()'s parameter */
-#define RECORDS_AND_WALL_RATES (FIELD(RECORDS) | WITH(TERM_MOVING_WALLS, FIELD(RATES)))
+#define RECORDS_AND_WALL_HISTORY (FIELD(RECORDS) | WITH(TERM_MOVING_WALLS, FIELD(HISTORY)))
 #define RECORDS_AND_AUXILIARIES (FIELD(RECORDS) | FIELD(FLOW) | FIELD(STRESS) | FIELD(CORRECTION))
 
 /* Kernels that take one item at a time: X(function, arguments, how much work an item is). */
@@ -73,6 +73,7 @@ enum { LIGHT_ITEMS, HEAVY_ITEMS };
   X(sum_sealing, step_conditions, HEAVY_ITEMS)                                                                         \
   X(read_sensor_points, step_conditions, HEAVY_ITEMS)                                                                  \
   X(record_probe_history, probe_history_arguments, HEAVY_ITEMS)                                                        \
+  X(diagnose_walls, diagnostic_arguments, LIGHT_ITEMS)                                                                 \
   X(read_zone_sensors, zone_sensor_arguments, LIGHT_ITEMS)
 
 /* The same with no arguments: X(function). */

@@ -10,13 +10,12 @@ typedef struct {
   uint32_t first; /* what the first slot stands for */
 } staging_arguments;
 
-/* No checkpoint stores a record's pressure term as such. */
+/* It follows from the density, but for the standard scheme's walls and for its fluid that has taken a step. */
 SHARED_INLINE float import_pressure_term(const kernel_context *context, const incoming_particle *from) {
   const sph_context sph = sph_of(context, NULL, ANY_TERMS);
   const uint32_t tag = record_tag(&from->state);
   if (sph.terms & TERM_STANDARD && record_is_wall(&from->state)) return record_wall_word(tag, id_shape(from->id));
-  if (sph.terms & TERM_STANDARD && from->kernel_sums.fluid != 0)
-    return bits_float((float_bits(from->rates.pressure_term) & ~(uint32_t)TAG_MASK) | tag);
+  if (sph.terms & TERM_STANDARD && from->history.fluid.sums.fluid != 0) return from->state.pressure_term;
   record_lanes item = record_splat(&from->state);
   eos_apply(sph, &item);
   return lanes_first(item.pressure_term);
@@ -61,7 +60,7 @@ SHARED_INLINE void export_particles(const kernel_context *context, const staging
 
 /* Those that sort_locate() has listed as leaving the subdomain. */
 SHARED_INLINE void export_outgoing(const kernel_context *context, const staging_arguments *arguments, uint32_t slot) {
-  export_one(context, context->buffers.order[arguments->first + slot], &context->buffers.staging[slot].outgoing);
+  export_one(context, sort_order(context)[arguments->first + slot], &context->buffers.staging[slot].outgoing);
 }
 
 /* The send buffer holds one section for each field, in the table's order. */

@@ -8,15 +8,12 @@
  * keeps the names of the first release. */
 #pragma once
 
+#include "particles/history.h"
 #include "particles/record.h"
 
-/* What the Verlet integrator and the standard scheme keep of the last step. In the second, moving walls do so too. */
+/* What the Verlet integrator keeps of the last step. */
 typedef struct __attribute__((aligned(16))) {
-  float acceleration[3];
-  union {
-    float density_rate;  /* Verlet's */
-    float pressure_term; /* the standard scheme's copy of the record's, which does not follow from the density alone */
-  };
+  float acceleration[3], density_rate;
 } verlet_rates;
 
 typedef struct __attribute__((aligned(16))) {
@@ -30,21 +27,17 @@ typedef struct __attribute__((aligned(16))) {
   float part[6], padding[2]; /* of a symmetric matrix */
 } tensor_auxiliary;
 
-/* The standard scheme's sums of W at the last step, from whose change the density follows. In place of `fluid` there is
- * 0 for a new particle, or a mark: where an open boundary adds or removes neighbours, and where it sets the density. */
-enum { SUMS_UNSTEADY = -1, SUMS_HELD = -2 };
-typedef struct __attribute__((aligned(8))) {
-  float fluid, wall;
-} kernel_sum_pair;
-
 /* What a neighbour reads of a particle's stress: physics/standard/stress.h. */
 typedef struct __attribute__((aligned(16))) {
-  float symmetric[6];
-  uint16_t skew[3], viscosity; /* the upper halves of floats */
+  float xx, zz, zx;           /* of the symmetric part. Two dimensions need only the first half */
+  uint16_t skew_y, viscosity; /* the upper halves of floats */
+  float yy, yz, xy;
+  uint16_t skew_x, skew_z;
 } packed_stress;
 
-/* What the standard scheme's first pass hands to the particle's own second. */
-typedef struct __attribute__((aligned(16))) {
+/* What the standard scheme's first pass hands to the particle's own second. It is a view of the spare records, which
+ * that pass reads before it writes them. */
+typedef struct __attribute__((aligned(16), may_alias)) {
   float wall_force[3];
   uint16_t shifting, wall_gain;           /* the upper halves of floats */
   float density_deviation, pressure_term; /* as the next record will have them */
@@ -78,19 +71,17 @@ enum { OWNED_ONLY, IN_HALO };
  * and call swap_fields(), as is done with the records and the spare records. */
 #define CONSERVED_FIELDS(X)                                                                                            \
   X(RATES, rates, verlet_rates, TERM_VERLET, IN_HALO, NULL, "rates")                                                   \
-  X(KERNEL_SUMS, kernel_sums, kernel_sum_pair, TERM_STANDARD, OWNED_ONLY, NULL, "kernel_sums")                         \
-  X(SKIN_SHARES, skin_shares, float, TERM_STANDARD, OWNED_ONLY, NULL, "skin_shares") /* 1 - the last submergence */
+  X(HISTORY, history, step_history, TERM_STANDARD, IN_HALO, NULL, "history")
 
 /* What is computed afresh after a sort. The auxiliary fields are what the passes before the forces find for them. */
 #define DEPENDENT_FIELDS(X)                                                                                            \
   X(SPARE_RECORDS, spare_records, record, ALWAYS, IN_HALO, NULL, "half_records")                                       \
-  X(ORDER, order, uint32_t, ALWAYS, OWNED_ONLY, NULL, "order")                                                         \
+  X(ORDER, order, uint32_t, TERM_CLASSIC, OWNED_ONLY, NULL, "order")                                                   \
   X(LIST_LENGTHS, list_lengths, uint16_t, ALWAYS, OWNED_ONLY, NULL, "list_lengths")                                    \
   X(FLOW, auxiliary_flow, flow_auxiliary, FLOW_AUXILIARY_TERMS, IN_HALO, NULL, "notes_flow")                           \
   X(STRESS, stress, tensor_auxiliary, TERM_SPS, IN_HALO, NULL, "notes_stress")                                         \
   X(CORRECTION, correction, tensor_auxiliary, TERM_CORRECTION, IN_HALO, NULL, "notes_correction")                      \
   X(PACKED_STRESSES, packed_stresses, packed_stress, TERM_STANDARD, IN_HALO, NULL, "stresses")                         \
-  X(STEP_TERMS, step_terms, step_term_block, TERM_STANDARD, OWNED_ONLY, NULL, "step_terms")                            \
   X(SURROUNDINGS, surroundings_notes, surroundings_note, TERM_STANDARD, OWNED_ONLY, NULL, "surroundings")
 
 #define PARTICLE_FIELDS(X) BASIC_FIELDS(X) CONSERVED_FIELDS(X) DEPENDENT_FIELDS(X)

@@ -49,7 +49,7 @@ static term_set fluid_terms(const physics_model *model) {
 }
 
 static term_set standard_terms(const physics_model *model) {
-  term_set terms = TERM_STANDARD | TERM_VERLET;
+  term_set terms = TERM_STANDARD;
   if (model->dimensions == 2) terms |= TERM_2D;
   if (model->fluid_count > 1) terms |= TERM_MULTIPHASE;
   if (materials_moving(&model->materials)) terms |= TERM_MOVING_WALLS;
@@ -65,7 +65,7 @@ static term_set classic_terms(const physics_model *model) {
                                  [DIFFUSION_FERRARI] = TERM_FERRARI,
                                  [DIFFUSION_BREZZI] = TERM_BREZZI,
                                  [DIFFUSION_ANTUONO] = TERM_ANTUONO};
-  term_set terms = kernel_term(model) | fluid_terms(model) | walls[model->walls];
+  term_set terms = TERM_CLASSIC | kernel_term(model) | fluid_terms(model) | walls[model->walls];
   if (model->density_diffusion_coefficient > 0) terms |= diffusions[model->density_diffusion];
   if (materials_with_condition(&model->materials, WALL_NO_SLIP)) terms |= TERM_NO_SLIP;
   if (materials_with_condition(&model->materials, WALL_FREE_SLIP)) terms |= TERM_FREE_SLIP;
@@ -93,7 +93,7 @@ static int standard_loop_for(term_set terms) {
 
 static int classic_loop_for(term_set terms) {
   static const term_set sets[] = {TERM_SETS(TERMS_OF_SET, _)};
-  terms &= ~TERM_VERLET;
+  terms &= ~(TERM_VERLET | TERM_CLASSIC);
   /* The walls' two auxiliary terms are neutral as well, once the case has the field that they read. */
   const term_set neutral = NEUTRAL_TERMS | (terms & WALL_AUXILIARY_TERMS ? WALL_AUXILIARY_TERMS : 0);
   int loop = 0;

@@ -60,10 +60,17 @@ static double one_each(const physics_model *model, double distance) {
   return 1;
 }
 
+/* Shifting keeps the particles even, so the longest of a slice's 32 lists is little over the mean. A list is padded to
+ * whole groups of 8. A rank has room for a tenth more particles than it starts with, and the lists may use that. */
+static uint32_t standard_list_entries(double mean, double on_lattice) {
+  return (uint32_t)ceil(fmax(8 * ceil(on_lattice / 8), mean + 0.4 * sqrt(mean) + 3.5) / 1.1);
+}
+
 uint32_t model_list_entries(const physics_model *model) {
   const double radius = model_list_cutoff(model) / model->deltap;
   const double mean = (model->dimensions == 3 ? 4 * radius / 3 : 1) * M_PI * radius * radius;
   const double on_lattice = model_lattice_sum(model, radius * (1 + 1e-5), one_each);
+  if (model->scheme == SCHEME_STANDARD) return standard_list_entries(mean, on_lattice);
   /* A slice is as long as the longest of its 32 lists, which in a disordered liquid is about a tenth over the mean. */
   return (uint32_t)ceil(fmax(on_lattice, 1.1 * mean));
 }

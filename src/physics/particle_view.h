@@ -48,8 +48,8 @@ SHARED_INLINE void record_set_pressure_term(record_lanes *item, lanes term) {
       lanes_from_bits((lanes_bits(term + 1e-15F) & ~(uint32_t)TAG_MASK) | tag_of(item->pressure_term));
 }
 
-SHARED_INLINE lane_mask record_is_surface(const record_lanes *item) {
-  return lanes_odd(lanes_bits(item->pressure_term) >> SURFACE_BIT);
+SHARED_INLINE lane_mask tag_is_surface(lanes pressure_term) {
+  return lanes_odd(lanes_bits(pressure_term) >> SURFACE_BIT);
 }
 
 SHARED_INLINE void record_mark_surface(record_lanes *item, lane_mask is_surface) {
@@ -58,8 +58,8 @@ SHARED_INLINE void record_mark_surface(record_lanes *item, lane_mask is_surface)
 }
 
 /* A whole number. */
-SHARED_INLINE lanes record_wall_shape(const record_lanes *item) {
-  return lanes_from_signed(lanes_bits(item->pressure_term) >> WALL_SHAPE_SHIFT & ((1U << ID_SHAPE_BITS) - 1));
+SHARED_INLINE lanes tag_wall_shape(lanes pressure_term) {
+  return lanes_from_signed(lanes_bits(pressure_term) >> WALL_SHAPE_SHIFT & ((1U << ID_SHAPE_BITS) - 1));
 }
 
 /* The pressure term of a wall, which as a number is next to nothing. */

@@ -38,12 +38,20 @@ enum {
   TERM_CORRECTION = 1 << 18,
   TERM_XSPH = 1 << 19,
   TERM_SHIFTING = 1 << 20,
-  TERM_VERLET = 1 << 21, /* acts after the loop over the neighbours, and so is in no set */
 
-  /* The standard scheme has none of the above but TERM_PERIODIC, TERM_MULTIPHASE and, for its rates, TERM_VERLET. */
+  /* These act outside the loops over the neighbours, and so are in no set. */
+  TERM_VERLET = 1 << 21,
+  TERM_CLASSIC = 1 << 25,
+
+  /* The standard scheme has none of the above but TERM_PERIODIC and TERM_MULTIPHASE. */
   TERM_STANDARD = 1 << 22,
   TERM_2D = 1 << 23,
   TERM_MOVING_WALLS = 1 << 24,
+
+  /* No terms, but ways for a GPU to walk the lists: backend/cuda/kernels.cu. They change no result. */
+  VARIANT_UNSWAPPED = 1 << 26,
+  VARIANT_TWO_DEEP = 1 << 27,
+  VARIANT_FOUR_DEEP = 1 << 28,
 
   /* Those that need the flow's auxiliary field: of the walls, of the fluid, and of either. */
   WALL_AUXILIARY_TERMS = TERM_NO_SLIP | TERM_WALL_INERTIA,

@@ -1,5 +1,7 @@
 #include "physics/time_step.h"
 
+#include "physics/standard/parameters.h"
+
 #include <math.h>
 
 static const double COLLAPSED_SHARE = 0.01, RUNAWAY_DEVIATION = 0.9, LEAD_SHARE = 0.95;
@@ -10,6 +12,12 @@ static const double LIGHT_BODY_CFL = 0.48, VISCOUS_LIGHTNESS = 1.5;
 /* A little of the skin is kept back for the rounding of distances. */
 static double usable_skin(const physics_model *model) {
   return 0.999 * (model_list_cutoff(model) - model_support(model));
+}
+
+/* The furthest that a particle may go in a step. The standard scheme checks its lists after the step, so it only must
+ * not leap the layer in which walls push. */
+static double longest_travel(const physics_model *model) {
+  return fmax(usable_skin(model), model->scheme == SCHEME_STANDARD ? WALL_CLEARANCE * model->deltap : 0);
 }
 
 /* The standard scheme takes the fluid beside a body into the body's own equation, so it needs no shorter step. */
@@ -40,7 +48,7 @@ double time_step_choose(const physics_model *model, const flow_extremes *flow) {
   if (flow->acceleration > 0) dt = fmin(dt, for_forces * sqrt(h / flow->acceleration));
   for (int fluid = 0; fluid < model->fluid_count; fluid++)
     if (model_viscosity_bound(model, fluid) > 0) dt = fmin(dt, viscous * h * h / model_viscosity_bound(model, fluid));
-  if (flow->speed > 0) dt = fmin(dt, 0.999 * usable_skin(model) / flow->speed);
+  if (flow->speed > 0) dt = fmin(dt, 0.999 * longest_travel(model) / flow->speed);
   return dt;
 }
 
@@ -60,5 +68,5 @@ flow_health time_step_diagnose(const physics_model *model, const flow_extremes *
   if (flow->density_deviation > RUNAWAY_DEVIATION) return FLOW_DENSITY_RAN_AWAY;
   const double dt = time_step_choose(model, flow);
   if (dt < COLLAPSED_SHARE * time_step_choose(model, &(flow_extremes){0})) return FLOW_STEP_COLLAPSED;
-  return flow->speed * dt <= usable_skin(model) ? FLOW_STABLE : FLOW_OUTRAN_LISTS;
+  return flow->speed * dt <= longest_travel(model) ? FLOW_STABLE : FLOW_OUTRAN_LISTS;
 }

@@ -1,182 +1,126 @@
+/* Threads make particles in rounds. Between two rounds the calling thread hands them on, as only it may use the device
+ * and the user's callbacks. */
 #include "setup/generate.h"
 
 #include "base/heap.h"
 #include "base/interrupt.h"
-#include "base/vector.h"
-#include "geometry/lattice/fit.h"
-#include "geometry/lattice/walk.h"
-#include "setup/initial_state.h"
+#include "base/team.h"
+#include "setup/generator.h"
 #include "setup/placement.h"
-#include "setup/water_level.h"
 
+#include <math.h>
+#include <pthread.h>
 #include <stdlib.h>
 
-enum { CACHED_DEPTHS = 1 << 13 };
+enum { ROUND_PARTICLES = 1 << 13 }; /* that a thread makes in a round, to within as many again or one line */
 
 typedef struct {
-  int64_t layer; /* 1 for the sites at the top of a stratum; 0 if the entry is unused */
-  double pressure_above;
-  int fluid;
-  float density_deviation;
-} cached_depth;
+  generator *maker;
+  made_particles made;
+  uint32_t line, strip_end; /* what is left of its strip: lines side by side, which share a generator's caches */
+  saved_status outcome;
+} worker;
 
 typedef struct {
   const simulation_case *setup;
   const cell_grid *grid;
   const subdomain_map *map;
-  scene_sites scene;
-  site_fitter *fitter;
-  water_levels levels;
-  point_row rows[3];
-  cached_depth *depths;
-  particle *batch;
-  size_t batched;
+  uint32_t lines_at_once;
+  uint32_t next_strip;
+  pthread_mutex_t lock;
+  worker *workers;
   particle_sink *sink;
   void *context;
-  spume_status status;
-} generator;
+} generation;
 
-static float density_deviation_at(generator *maker, const fluid_stratum *stratum, int64_t height) {
-  const int64_t layer = stratum->top - height;
-  cached_depth *cached = &maker->depths[(layer + (int64_t)stratum->fluid * CACHED_DEPTHS / MAX_FLUIDS) % CACHED_DEPTHS];
-  if (cached->layer != layer || cached->fluid != stratum->fluid || cached->pressure_above != stratum->pressure) {
-    const double pressure = initial_pressure_at_rest(maker->setup, stratum, (double)height);
-    *cached = (cached_depth){layer, stratum->pressure, stratum->fluid,
-                             (float)model_density_deviation_at(&maker->setup->model.fluids[stratum->fluid], pressure)};
+static bool take_strip(generation *job, worker *self) {
+  const grid_line *lines = job->map->lines;
+  pthread_mutex_lock(&job->lock);
+  uint32_t end = self->line = job->next_strip;
+  while (end < job->map->owned_lines && lines[end].slow == lines[self->line].slow &&
+         lines[end].middle == lines[self->line].middle + (int32_t)(end - self->line))
+    end++;
+  self->strip_end = job->next_strip = end;
+  pthread_mutex_unlock(&job->lock);
+  return self->line < end;
+}
+
+static void make_round(const void *context, uint32_t number) {
+  generation *job = *(generation *const *)context;
+  worker *self = &job->workers[number];
+  status_divert(&self->outcome);
+  /* Lines count too, so that an interrupt is seen among empty ones. */
+  for (size_t turns = 0; self->outcome.status == SPUME_OK && self->made.count + turns < ROUND_PARTICLES; turns += 16) {
+    if (self->line == self->strip_end && !take_strip(job, self)) break;
+    const uint32_t count = MIN(self->strip_end - self->line, job->lines_at_once);
+    self->outcome.status = generator_fill_lines(self->maker, &job->map->lines[self->line], count, &self->made);
+    self->line += count;
   }
-  return cached->density_deviation;
+  status_divert(NULL);
 }
 
-static void join_body(const generator *maker, particle *item) {
-  const body_spec *body = case_body_of(maker->setup, id_shape(item->id));
-  if (!body) return;
-  const rigid_state start = body_start(body).rigid;
-  double arm[3], rotation[3];
-  particle_metres(maker->grid, item, arm);
-  vector_between(body->reference, arm, arm);
-  vector_cross(start.spin, arm, rotation);
-  for (int a = 0; a < 3; a++) item->state.velocity[a] = (float)(start.velocity[a] + rotation[a]);
+static spume_status hand_on(const generation *job, worker *from) {
+  TRY(status_restore(&from->outcome));
+  for (size_t first = 0; first < from->made.count; first += STAGING_PARTICLES)
+    job->sink(job->context, from->made.items + first, MIN(from->made.count - first, (size_t)STAGING_PARTICLES));
+  from->made.count = 0;
+  return interrupt_check();
 }
 
-static void flush(generator *maker) {
-  for (size_t k = 0; k < maker->batched && maker->setup->body_count; k++) join_body(maker, &maker->batch[k]);
-  if (maker->batched) maker->sink(maker->context, maker->batch, maker->batched);
-  maker->batched = 0;
-  if (maker->status == SPUME_OK) maker->status = interrupt_check();
-}
-
-static void place(const generator *maker, int axis, int64_t site, particle *item) {
-  item->reference[axis] = point_row_units(&maker->rows[axis], site);
-  item->state.position[axis] = (uint32_t)item->reference[axis];
-}
-
-/* The reference position stays on the site, whose line the plan has counted it on. Moves `at` to where the particle's
- * formulas are taken. */
-static void fit(const generator *maker, const shape_spec *shape, const int64_t site[3], particle *item, double at[3]) {
-  const physics_model *model = &maker->setup->model;
-  const fitted_site fitted = fitter_place(maker->fitter, site);
-  placement_shift(maker->grid, fitted.shift, model->deltap, item);
-  item->state.density_deviation += shape->role == ROLE_FLUID
-                                       ? initial_density_change(model, shape->fluid, fitted.shift[2])
-                                       : (float)(fitted.volume - 1);
-  for (int a = 0; a < 3 && model->scheme == SCHEME_STANDARD; a++) at[a] += fitted.shift[a];
-}
-
-static void fill_span(generator *maker, int64_t i, int64_t j, const column_patch *patch, const site_span *span) {
-  const shape_spec *shape = &maker->setup->geometry.shapes[span->shape];
-  const bool is_fluid = shape->role == ROLE_FLUID;
-  const fluid_stratum stratum =
-      is_fluid ? initial_stratum(maker->setup, patch, span, water_surface_of(&maker->levels, i, j, span))
-               : (fluid_stratum){0};
-  const bool has_formulas = shape_starts_by_formula(shape);
-  const uint64_t index = placement_index(&maker->scene.shapes[span->shape].bounds, (int64_t[]){i, j, span->first});
-  particle item = {.state.pressure_term = bits_float(case_tag_of(maker->setup, span->shape)),
-                   .id = id_make(span->shape, index)};
-  for (int a = 0; a < 3; a++) item.state.velocity[a] = (float)shape->velocity[a];
-  place(maker, 0, i, &item);
-  place(maker, 1, j, &item);
-  for (int64_t k = span->first; k < span->end; k++, item.id++) {
-    particle *made = &maker->batch[maker->batched++];
-    *made = item;
-    place(maker, 2, k, made);
-    if (is_fluid) made->state.density_deviation = density_deviation_at(maker, &stratum, k);
-    double at[3] = {(double)i, (double)j, (double)k};
-    if (maker->fitter) fit(maker, shape, (int64_t[]){i, j, k}, made, at);
-    if (has_formulas && maker->status == SPUME_OK)
-      maker->status = initial_apply_formulas(maker->setup, shape, &stratum, at, &made->state);
-    if (maker->batched == STAGING_PARTICLES) flush(maker);
+static spume_status make_sites(generation *job, thread_team *team, int threads) {
+  for (bool has_more = true; has_more;) {
+    team_run(team, make_round, &job, (uint32_t)threads);
+    has_more = job->next_strip < job->map->owned_lines;
+    for (worker *each = job->workers; each < job->workers + threads; each++) {
+      TRY(hand_on(job, each));
+      has_more |= each->line < each->strip_end;
+    }
   }
-}
-
-static void fill_patch(void *context, const column_patch *patch) {
-  const generator *maker = context;
-  for (int64_t i = patch->first[0]; i < patch->end[0] && maker->status == SPUME_OK; i++)
-    for (int64_t j = patch->first[1]; j < patch->end[1]; j++)
-      for (size_t s = 0; s < patch->span_count; s++) fill_span(context, i, j, patch, &patch->spans[s]);
-}
-
-/* Fills `count` lines that lie side by side along the middle axis. */
-static void fill_lines(generator *maker, const cell_grid *grid, const grid_line *first, uint32_t count) {
-  const int64_t low[3] = {0, first->middle, first->slow};
-  const int64_t high[3] = {grid->cells[FAST], low[MIDDLE] + count, low[SLOW] + 1};
-  site_box region;
-  for (int order = FAST; order <= SLOW; order++) {
-    const int a = grid->axis[order];
-    region.first[a] = point_row_first_from(&maker->rows[a], grid_cell_start(grid, order, low[order]));
-    region.end[a] = point_row_first_from(&maker->rows[a], grid_cell_start(grid, order, high[order]));
-  }
-  scene_sites_visit(&maker->scene, &region, fill_patch, maker);
+  return SPUME_OK;
 }
 
 static bool lies_on_own_line(void *context, const cloud_point *point) {
-  const generator *maker = context;
+  const generation *job = context;
   int64_t position[3];
   int32_t cell[3];
-  placement_of_point(&maker->setup->geometry, maker->grid, point->at, position, cell);
-  return maker->status == SPUME_OK && subdomain_map_owned_cell(maker->map, maker->grid, cell) != NO_CELL;
+  placement_of_point(&job->setup->geometry, job->grid, point->at, position, cell);
+  return job->workers->outcome.status == SPUME_OK && subdomain_map_owned_cell(job->map, job->grid, cell) != NO_CELL;
 }
 
-static void fill_point(void *context, uint32_t number, const cloud_point *point) {
-  generator *maker = context;
-  const shape_spec *shape = &maker->setup->geometry.shapes[number];
-  particle *made = &maker->batch[maker->batched++];
-  *made = (particle){.state.pressure_term = bits_float(case_tag_of(maker->setup, number)),
-                     .id = id_make(number, point->index)};
-  int32_t cell[3];
-  placement_of_point(&maker->setup->geometry, maker->grid, point->at, made->reference, cell);
-  for (int a = 0; a < 3; a++) made->state.position[a] = (uint32_t)made->reference[a];
-  maker->status = initial_apply_file(maker->setup, shape, point, &made->state);
-  if (maker->batched == STAGING_PARTICLES) flush(maker);
+static void make_point(void *context, uint32_t shape, const cloud_point *point) {
+  const generation *job = context;
+  worker *self = job->workers;
+  spume_status status = generator_fill_point(self->maker, shape, point, &self->made);
+  if (status == SPUME_OK && self->made.count == ROUND_PARTICLES) status = hand_on(job, self);
+  if (status != SPUME_OK) self->outcome = status_save(status);
 }
 
 spume_status generate_particles(const simulation_case *setup, const cell_grid *grid, const subdomain_map *map,
-                                particle_sink *sink, void *context) {
-  generator maker = {.setup = setup,
-                     .grid = grid,
-                     .map = map,
-                     .scene = case_scene_make(setup),
-                     .depths = heap_allocate(CACHED_DEPTHS, sizeof(cached_depth)),
-                     .batch = heap_allocate(STAGING_PARTICLES, sizeof(particle)),
-                     .sink = sink,
-                     .context = context};
-  for (int a = 0; a < 3; a++) maker.rows[a] = point_row_of_sites(&setup->geometry, grid, a);
-  maker.fitter = fitter_make(&maker.scene);
-  maker.levels = water_levels_make(setup, &maker.scene);
-  for (uint32_t line = 0; line < map->owned_lines && maker.status == SPUME_OK;) {
-    const grid_line *first = &map->lines[line];
-    uint32_t count = 1;
-    while (line + count < map->owned_lines && first[count].slow == first->slow &&
-           first[count].middle == first->middle + (int32_t)count)
-      count++;
-    fill_lines(&maker, grid, first, count);
-    line += count;
+                                int threads, particle_sink *sink, void *context) {
+  const double line_sites = pow(model_list_cutoff(&setup->model) / setup->model.deltap, setup->model.dimensions) *
+                            grid->cells[FAST] / FAST_CELLS_PER_CUTOFF;
+  generation job = {.setup = setup,
+                    .grid = grid,
+                    .map = map,
+                    .lines_at_once = (uint32_t)ceil(ROUND_PARTICLES / line_sites),
+                    .lock = PTHREAD_MUTEX_INITIALIZER,
+                    .workers = heap_allocate((size_t)threads, sizeof(worker)),
+                    .sink = sink,
+                    .context = context};
+  scene_sites scene = case_scene_make(setup);
+  for (int k = 0; k < threads; k++) job.workers[k].maker = generator_make(setup, grid, &scene);
+  thread_team *team = team_start(threads);
+  spume_status status = make_sites(&job, team, threads);
+  team_stop(team);
+  if (status == SPUME_OK) {
+    scene_points_visit(&scene, &(point_visitor){lies_on_own_line, make_point, &job});
+    status = hand_on(&job, job.workers);
   }
-  scene_points_visit(&maker.scene, &(point_visitor){lies_on_own_line, fill_point, &maker});
-  flush(&maker);
-  water_levels_release(&maker.levels);
-  fitter_release(maker.fitter);
-  scene_sites_release(&maker.scene);
-  free(maker.depths);
-  free(maker.batch);
-  return maker.status;
+  for (int k = 0; k < threads; k++) {
+    generator_release(job.workers[k].maker);
+    free(job.workers[k].made.items);
+  }
+  free(job.workers);
+  scene_sites_release(&scene);
+  return status;
 }

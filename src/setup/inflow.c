@@ -70,7 +70,7 @@ particle inflow_particle(const simulation_case *setup, const cell_grid *grid, co
   const uint64_t serial = number * (uint64_t)site_box_sites(&inlet->inlet.rear) + site->index;
   particle item = {.state = {.pressure_term = bits_float(case_tag_of(setup, inlet->inlet.shape)),
                              .density_deviation = site->density_deviation},
-                   .kernel_sums.fluid = SUMS_HELD,
+                   .history.fluid.sums.fluid = SUMS_HELD,
                    .id = id_of_added((uint32_t)inlet->inlet.shape, serial)};
   memcpy(item.reference, site->position, sizeof item.reference);
   item.reference[inlet->axis] +=

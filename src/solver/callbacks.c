@@ -187,11 +187,11 @@ static void filter_batch(void *context, const particle *batch, size_t count) {
 }
 
 spume_status callbacks_generate(const case_callbacks *callbacks, const simulation_case *setup, const cell_grid *grid,
-                                const subdomain_map *map, particle_sink *sink, void *context) {
-  if (!callbacks->set_state) return generate_particles(setup, grid, map, sink, context);
+                                const subdomain_map *map, int threads, particle_sink *sink, void *context) {
+  if (!callbacks->set_state) return generate_particles(setup, grid, map, threads, sink, context);
   state_filter filter = {callbacks, setup, grid, sink, context, heap_allocate(STAGING_PARTICLES, sizeof(particle)),
                          SPUME_OK};
-  const spume_status status = generate_particles(setup, grid, map, filter_batch, &filter);
+  const spume_status status = generate_particles(setup, grid, map, threads, filter_batch, &filter);
   free(filter.batch);
   return status == SPUME_OK ? filter.status : status;
 }

@@ -18,7 +18,7 @@ typedef struct {
 
 /* Local: generate_particles(), through any callback for the initial state. */
 spume_status callbacks_generate(const case_callbacks *callbacks, const simulation_case *setup, const cell_grid *grid,
-                                const subdomain_map *map, particle_sink *sink, void *context);
+                                const subdomain_map *map, int threads, particle_sink *sink, void *context);
 
 /* Collective. These put the answers in the case's bodies: for time 0, and for the middle and the end of a step. */
 spume_status callbacks_start_motions(const case_callbacks *callbacks, simulation_case *setup, bool is_resumed);

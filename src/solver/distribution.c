@@ -163,8 +163,9 @@ spume_status distribution_generate(particle_distribution *distribution, const ca
   subdomain *local = distribution->local;
   TRY(take_buffers(distribution));
   importer found = {.local = local, .model = &distribution->setup->model};
-  const spume_status status = callbacks_generate(callbacks, distribution->setup, &distribution->census->grid,
-                                                 &local->map, import_batch, &found);
+  const spume_status status =
+      callbacks_generate(callbacks, distribution->setup, &distribution->census->grid, &local->map,
+                         distribution->binding->ranks[comm_rank()].threads, import_batch, &found);
   uint64_t maxima[] = {float_bits(sqrtf(found.speed_squared)), found.is_off_reference};
   TRY(comm_allreduce(status, maxima, COUNT_OF(maxima), 0));
   comm_sum(found.counts, MAX_FLUIDS);

@@ -22,7 +22,8 @@ enum { DIAGNOSTIC_ARRAYS = FRAME_VORTICITY | FRAME_SURFACE | FRAME_NEIGHBORS | F
 static void complete_standard_row(const simulation *run, const particle *item, size_t k, frame_chunk *chunk) {
   const physics_model *model = &run->setup.model;
   for (int axis = 0; axis < 3; axis++)
-    chunk->velocity[k][axis] += (float)run->progress.last_dt / 2 * item->rates.acceleration[axis];
+    chunk->velocity[k][axis] +=
+        (float)run->progress.last_dt / 2 * history_acceleration(&item->history, record_is_wall(&item->state), axis);
   if (!record_is_wall(&item->state)) return;
   chunk->pressure[k] = 0;
   chunk->density[k] = (float)model->fluids[model_wall_fluid(model)].density;
@@ -66,6 +67,7 @@ static spume_status add_diagnostics(simulation *run, uint32_t first, size_t coun
     pass_run_locally(&run->local,
                      is_standard ? CALL(compute_standard_diagnostics, arguments) : CALL(compute_diagnostics, arguments),
                      first, first + (uint32_t)count);
+    if (is_standard) workspace_run(space, CALL(diagnose_walls, arguments), first, first + (uint32_t)count);
     TRY(subdomain_name_rank(&run->local, workspace_read(space, space->staging, space->context.buffers.staging, bytes)));
   }
   for (size_t k = 0; k < count; k++) {

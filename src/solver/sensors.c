@@ -11,13 +11,14 @@
 sensor_system sensors_make(const simulation_case *setup, const body_system *bodies, const uint64_t *passed,
                            probe_history *history, subdomain *local) {
   sensor_system sensors = {setup, local, bodies, passed, history, sensor_sum_starts(setup), sensor_gauge_sites(setup),
-                           {0},   0};
+                           {0},   0,     NULL};
   sensors.mounted.sensors = mounted_sensors(setup, false, &sensors.mounted.count);
   for (size_t p = 0; p < setup->probe_count; p++) sensors.mounted_probes += setup->probes[p].is_mounted;
   return sensors;
 }
 
 void sensors_release(sensor_system *sensors) {
+  free(sensors->first_shape_sums);
   free(sensors->gauge_sites);
   free(sensors->mounted.sensors);
 }
@@ -47,6 +48,17 @@ static bool has_named_wall(const scene_geometry *geometry) {
   return false;
 }
 
+/* Only the first sample counts and places the fixed walls. */
+static void keep_fixed_places(sensor_system *sensors, exact_sum *shape_sums) {
+  const size_t shapes = sensors->setup->geometry.shape_count;
+  if (!sensors->first_shape_sums)
+    sensors->first_shape_sums = memcpy(heap_allocate(shapes * SHAPE_SUMS, sizeof *shape_sums), shape_sums,
+                                       shapes * SHAPE_SUMS * sizeof *shape_sums);
+  for (size_t s = 0; s < shapes; s++)
+    if (!case_body_of(sensors->setup, s))
+      memcpy(&shape_sums[s * SHAPE_SUMS], &sensors->first_shape_sums[s * SHAPE_SUMS], SUM_FORCE * sizeof *shape_sums);
+}
+
 static spume_status measure(sensor_system *sensors, const step_conditions *conditions, exact_sum *sums,
                             series_sample *sample) {
   const simulation_case *setup = sensors->setup;
@@ -61,7 +73,8 @@ static spume_status measure(sensor_system *sensors, const step_conditions *condi
     pass_run(local, CALL(sum_wall_loads, {*conditions, .of_bodies = false}), NULL);
   else if (has_loads)
     pass_run(local, CALL(compute_wall_loads, {*conditions, .bodies_only = false}), NULL);
-  workspace_run(space, CALL(sum_totals, {*conditions, last_dt, has_loads}), 0, batch_count(subdomain_owned(local)));
+  workspace_run(space, CALL(sum_totals, {*conditions, last_dt, has_loads, !sensors->first_shape_sums}), 0,
+                batch_count(subdomain_owned(local)));
   const uint32_t points = (uint32_t)space->extents.sensor_points +
                           mounted_sensors_place(&sensors->mounted, setup, sensors->bodies->poses, local);
   workspace_run(space, CALL(read_sensor_points, *conditions), 0, points);
@@ -72,6 +85,7 @@ static spume_status measure(sensor_system *sensors, const step_conditions *condi
   const spume_status status = workspace_read(space, sums, space->context.buffers.exact_sums, count * sizeof *sums);
   TRY(subdomain_reduce_status(local, status));
   comm_sum((uint64_t *)sums, 2 * count);
+  keep_fixed_places(sensors, sums + FLUID_SUMS);
   return SPUME_OK;
 }
 

@@ -14,7 +14,8 @@ typedef struct {
   sum_starts starts;
   gauge_site *gauge_sites;
   mounted_set mounted;
-  size_t mounted_probes; /* the first of those */
+  size_t mounted_probes;       /* the first of those */
+  exact_sum *first_shape_sums; /* NULL before the first sample */
 } sensor_system;
 
 /* Local. */

@@ -12,9 +12,7 @@
 #include <math.h>
 
 /* The standard scheme's first pass. It reads who was on the free surface a step ago, so at the start it runs twice. */
-static void find_stresses(simulation *run, const step_conditions *conditions) {
-  subdomain *local = &run->local;
-  const run_progress *progress = &run->progress;
+static void find_stresses(subdomain *local, const run_progress *progress, const step_conditions *conditions) {
   const float relaxation = progress->repack_step < progress->repack_steps ? REPACKING_RELAXATION : VOLUME_RELAXATION;
   const density_step step = {(float)progress->last_dt, relaxation, (float)progress->excess_pressure};
   const kernel_call *stresses = CALL(compute_stresses, {*conditions, step});
@@ -31,7 +29,7 @@ static void prepare_forces(simulation *run, const step_conditions *conditions) {
   const term_set terms = local->space.context.physics.terms;
   bodies_hold(&run->bodies);
   if (terms & TERM_STANDARD) {
-    find_stresses(run, conditions);
+    find_stresses(local, &run->progress, conditions);
     return;
   }
   if (terms & WALL_PASS_TERMS && run->census.wall > 0)
@@ -55,12 +53,29 @@ static void integrate(simulation *run, substep kind, const step_conditions *cond
 
 static double root_of(uint64_t float_square) { return sqrt((double)bits_float((uint32_t)float_square)); }
 
+/* Queues the next step's first pass before the wait for this step, so that a GPU has work during the round trip. The
+ * pass changes no state, so if the step's results call for a rebuild or change its arguments it simply runs again. */
+static bool run_ahead(simulation *run, double dt) {
+  const physics_model *model = &run->setup.model;
+  workspace *space = &run->local.space;
+  if (model->scheme != SCHEME_STANDARD || space->device->is_host || space->extents.streams_lists || comm_size() > 1)
+    return false;
+  run_progress next = run->progress;
+  next.flow.displacement += next.flow.speed * dt;
+  next.last_dt = dt;
+  if (next.is_sealed || !time_step_keeps_lists(model, &next.flow, dt)) return false;
+  const step_conditions then = simulation_conditions(run, next.time + dt, dt);
+  workspace_send_counters(space);
+  find_stresses(&run->local, &next, &then);
+  return true;
+}
+
 /* Waits for the force pass, and finds over all ranks what the next step depends on. */
-static spume_status reduce_step(simulation *run, stop_request *request) {
+static spume_status reduce_step(simulation *run, bool has_run_ahead, stop_request *request) {
   enum { SPEED, ACCELERATION, DISPLACEMENT, DENSITY_DEVIATION, REQUEST, MAX_WORK, MAXIMA };
   enum { WORK = MAXIMA, STREAMING_RANKS, ON_SURFACE, SEALED_DEVIATION, COMPLIANCE, VALUES };
   subdomain *local = &run->local;
-  const spume_status status = workspace_read_counters(&local->space);
+  const spume_status status = (has_run_ahead ? workspace_receive_counters : workspace_read_counters)(&local->space);
   const device_counters *counters = local->space.counters;
   uint64_t values[VALUES] = {[SPEED] = counters->speed_squared,
                              [ACCELERATION] = counters->acceleration_squared,
@@ -107,14 +122,18 @@ static spume_status rebuild(simulation *run) {
   return status == SPUME_DOES_NOT_FIT ? balance_for_room(&run->balancer) : status;
 }
 
-spume_status step_prepare(simulation *run) {
+static bool rebuild_is_due(const simulation *run) {
   const run_progress *progress = &run->progress;
   /* Fluid that starts past an outlet must go before the first step. A rebalance would remove it too, and the result
    * would then depend on when that came. */
   const bool clears_outlets = progress->last_dt == 0 && run->boundaries.outlets > 0;
   const bool has_moved_far =
       progress->flow.displacement > 0 && !time_step_keeps_lists(&run->setup.model, &progress->flow, progress->last_dt);
-  if (clears_outlets || has_moved_far) TRY(rebuild(run));
+  return clears_outlets || has_moved_far;
+}
+
+spume_status step_prepare(simulation *run) {
+  if (rebuild_is_due(run)) TRY(rebuild(run));
   const step_conditions now = simulation_conditions_now(run);
   prepare_forces(run, &now);
   run->is_prepared = true;
@@ -133,7 +152,7 @@ spume_status step_repack(simulation *run, double dt, float damping, stop_request
     prepare_forces(run, &middle);
     integrate(run, SUBSTEP_CORRECTOR, &middle, damping);
   }
-  TRY(reduce_step(run, request));
+  TRY(reduce_step(run, false, request));
   progress->last_dt = dt;
   progress->repack_step++;
   TRY(stability_check(run));
@@ -189,10 +208,18 @@ spume_status step_advance(simulation *run, stop_request *request) {
     integrate(run, SUBSTEP_CORRECTOR, &middle, 0);
   }
 
-  TRY(reduce_step(run, request));
+  const bool has_run_ahead = run_ahead(run, dt);
+  TRY(reduce_step(run, has_run_ahead, request));
   advance_clock(run, dt);
-  TRY(stability_check(run));
+  const spume_status health = stability_check(run);
+  /* The last frame reads the first pass's terms, which the step has overwritten. */
+  if (health != SPUME_OK && model->scheme == SCHEME_STANDARD) prepare_forces(run, &start);
+  TRY(health);
 
+  if (has_run_ahead && !run->progress.is_sealed && !rebuild_is_due(run)) {
+    bodies_hold(&run->bodies);
+    return SPUME_OK;
+  }
   run->is_prepared = false;
   TRY(balance_if_due(&run->balancer));
   return step_prepare(run);

@@ -97,18 +97,18 @@ static particle to_stored(cloud *test, const plain_particle *item, uint64_t inde
   particle stored = {.state = {.pressure_term = bits_float(add_material(&test->spec.model.materials, item)),
                                .density_deviation = item->density ? (float)(item->density / rest - 1) : 0},
                      .id = id_make(shape_of(item), index),
-                     .kernel_sums = {(float)item->fluid_sum, (float)item->wall_sum},
-                     .skin_shares = (float)item->skin_share};
+                     .history.fluid = {.sums = {(float)item->fluid_sum, (float)item->wall_sum},
+                                       .skin_share = (uint8_t)lrint(item->skin_share * UINT8_MAX)}};
   if (item->fluid_sum != 0) {
     const float term = (float)(item->pressure * rest / pow(item->density, 2));
-    stored.rates.pressure_term =
-        bits_float((float_bits(term) & ~(1U << SURFACE_BIT)) | (uint32_t)item->is_surface << SURFACE_BIT);
+    stored.state.pressure_term = bits_float((float_bits(term) & ~((2U << SURFACE_BIT) - 1)) |
+                                            (uint32_t)item->is_surface << SURFACE_BIT | record_tag(&stored.state));
   }
   for (int axis = 0; axis < 3; axis++) {
     stored.reference[axis] = grid_units(&test->grid, axis, item->position.x[axis]) & ~INT64_C(1);
     stored.state.position[axis] = (uint32_t)stored.reference[axis];
     stored.state.velocity[axis] = (float)item->velocity.x[axis];
-    stored.rates.acceleration[axis] = (float)item->acceleration.x[axis];
+    if (item->is_wall) stored.history.wall_acceleration[axis] = (float)item->acceleration.x[axis];
   }
   return stored;
 }
@@ -130,11 +130,13 @@ static plain_particle to_plain(const cloud *test, const particle *stored) {
   item.id = stored->id;
   item.is_of_second_shape = id_shape(stored->id) >= SECOND_FIXED_SHAPE;
   if (model->scheme == SCHEME_CLASSIC) return item;
-  item.fluid_sum = stored->kernel_sums.fluid;
-  item.wall_sum = stored->kernel_sums.wall;
-  item.skin_share = stored->skin_shares;
+  for (int axis = 0; axis < 3; axis++)
+    item.acceleration.x[axis] = history_acceleration(&stored->history, item.is_wall, axis);
+  if (item.is_wall) return item;
+  item.fluid_sum = stored->history.fluid.sums.fluid;
+  item.wall_sum = stored->history.fluid.sums.wall;
+  item.skin_share = stored->history.fluid.skin_share / 255.0;
   item.is_surface = float_bits(state->pressure_term) >> SURFACE_BIT & 1;
-  item.acceleration = vec_of(1, stored->rates.acceleration);
   return item;
 }
 
@@ -273,6 +275,8 @@ mat mat_of(double factor, const float parts[6]) {
 void cloud_read_diagnostics(cloud *test, const kernel_call *pass, plain_particle *items) {
   workspace *space = &test->local.space;
   pass_run(&test->local, pass, NULL);
+  if (test->spec.model.scheme == SCHEME_STANDARD)
+    workspace_run(space, CALL(diagnose_walls, pass->arguments.compute_standard_diagnostics), 0, space->context.owned);
   ck_assert(workspace_read(space, space->staging, space->context.buffers.staging,
                            test->spec.count * sizeof(staging_slot)) == SPUME_OK);
   for (size_t k = 0; k < test->spec.count; k++) {
@@ -354,5 +358,4 @@ void add_tests(TCase *tests) {
   add_standard_tests(tests);
   add_known_flow_tests(tests);
   add_index_tests(tests);
-  if (cloud_is_on_cpu()) add_team_tests(tests);
 }

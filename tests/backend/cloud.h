@@ -83,4 +83,3 @@ void add_equation_tests(TCase *tests);
 void add_standard_tests(TCase *tests);
 void add_known_flow_tests(TCase *tests);
 void add_index_tests(TCase *tests);
-void add_team_tests(TCase *tests);

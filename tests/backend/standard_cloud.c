@@ -134,28 +134,29 @@ static standard_terms *read_terms(cloud *test, const plain_particle *frame) {
   const device_buffers *buffers = &test->local.space.context.buffers;
   const size_t count = test->spec.count;
   packed_stress *stresses = read_copy(test, buffers->packed_stresses, count * sizeof *stresses);
-  step_term_block *blocks = read_copy(test, buffers->step_terms, count * sizeof *blocks);
+  step_term_block *blocks = read_copy(test, buffers->spare_records, count * sizeof *blocks);
   surroundings_note *notes = read_copy(test, buffers->surroundings_notes, count * sizeof *notes);
   standard_terms *terms = heap_allocate(count, sizeof *terms);
   for (size_t k = 0; k < count; k++) {
     if (frame[k].is_wall) continue;
     const step_term_block *block = &blocks[k];
-    const uint16_t *skew = stresses[k].skew;
-    terms[k] = (standard_terms){.fluid_sum = block->sums.fluid,
-                                .wall_sum = block->sums.wall,
-                                .deviation = block->density_deviation,
-                                .pressure = block->pressure_term * square(1.0 + block->density_deviation),
-                                .is_surface = float_bits(block->pressure_term) >> SURFACE_BIT & 1,
-                                .is_near_body = notes[k].is_near_body,
-                                .submergence = notes[k].submergence / 255.0,
-                                .viscosity = from_short(stresses[k].viscosity),
-                                .shifting = from_short(block->shifting),
-                                .wall_gain = from_short(block->wall_gain),
-                                .stress = mat_of(1, stresses[k].symmetric),
-                                .skew = {{from_short(skew[0]), from_short(skew[1]), from_short(skew[2])}},
-                                .wall_force = vec_of(1, block->wall_force),
-                                .vorticity = frame[k].vorticity,
-                                .normal = frame[k].normal};
+    const packed_stress *stress = &stresses[k];
+    terms[k] = (standard_terms){
+        .fluid_sum = block->sums.fluid,
+        .wall_sum = block->sums.wall,
+        .deviation = block->density_deviation,
+        .pressure = block->pressure_term * square(1.0 + block->density_deviation),
+        .is_surface = float_bits(block->pressure_term) >> SURFACE_BIT & 1,
+        .is_near_body = notes[k].is_near_body,
+        .submergence = notes[k].submergence / 255.0,
+        .viscosity = from_short(stress->viscosity),
+        .shifting = from_short(block->shifting),
+        .wall_gain = from_short(block->wall_gain),
+        .stress = mat_of(1, (float[]){stress->xx, stress->yy, stress->zz, stress->yz, stress->zx, stress->xy}),
+        .skew = {{from_short(stress->skew_x), from_short(stress->skew_y), from_short(stress->skew_z)}},
+        .wall_force = vec_of(1, block->wall_force),
+        .vorticity = frame[k].vorticity,
+        .normal = frame[k].normal};
   }
   free(stresses);
   free(blocks);

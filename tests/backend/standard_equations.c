@@ -124,7 +124,7 @@ static void check_motion(trial *run, size_t k) {
   standard_oracle_motion(&run->world, run->support, step->start, step->terms, DRAWS, draws);
   const double of_gravity = ROUNDING * distance_between(run->world.plain.model->gravity, NULL, 3);
   const vec displacement = oracle_offset(&run->world.plain, end->position, start->position);
-  EXPECT(run, end->acceleration, draws, acceleration, of_gravity);
+  EXPECT(run, step->frame[k].acceleration, draws, acceleration, of_gravity);
   EXPECT(run, end->velocity, draws, velocity, ROUNDING * norm(start->velocity));
   EXPECT(run, displacement, draws, displacement, 2 * POSITION_STEP * run->world.plain.radius);
   for (size_t draw = 0; draw < DRAWS; draw++) add_to_totals(run, start, &draws[draw], &run->totals[draw]);
@@ -140,7 +140,7 @@ static void check_handed_on(const trial *run, size_t k) {
   ck_assert_double_eq_tol(end->skin_share, 1 - terms->submergence, 2e-7);
   ck_assert(end->is_surface == terms->is_surface && frame->is_surface == terms->is_surface);
   ck_assert_double_le(fabs(end->pressure - rest * terms->pressure), 1e-12 * fabs(end->pressure));
-  ck_assert(norm(minus(frame->acceleration, end->acceleration)) == 0);
+  ck_assert_double_le(norm(minus(frame->acceleration, end->acceleration)), 0x1p-14 * norm(frame->acceleration));
   const double rate = last_dt > 0 ? (end->density - start->density) / last_dt : 0;
   expect_within(run, "the density rate", fabs(frame->density_rate - rate), fabs(rate), ROUNDING * fabs(rate) + 1e-7);
 }
@@ -172,7 +172,7 @@ static void check_totals(const trial *run) {
 static void check_momentum(const trial *run) {
   const double *gravity = run->world.plain.model->gravity;
   double total[FREEDOMS] = {0}, scale = 0;
-  for (const plain_particle *item = run->step.end; item < run->step.end + run->test.spec.count; item++) {
+  for (const plain_particle *item = run->step.frame; item < run->step.frame + run->test.spec.count; item++) {
     if (item->is_wall) continue;
     const vec force = times(mass_of(run, item), minus(item->acceleration, (vec){{gravity[0], gravity[1], gravity[2]}}));
     add_load(force, item->position, total);
@@ -188,7 +188,7 @@ static void check_extremes(const trial *run) {
   for (size_t k = 0; k < run->test.spec.count; k++) {
     if (run->step.end[k].is_wall) continue;
     speed = fmax(speed, norm(run->step.end[k].velocity));
-    acceleration = fmax(acceleration, norm(run->step.end[k].acceleration));
+    acceleration = fmax(acceleration, norm(run->step.frame[k].acceleration));
     deviation = fmax(deviation, fabs(run->step.terms[k].deviation));
   }
   const device_counters *found = &run->step.counters;

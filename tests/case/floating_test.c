@@ -63,7 +63,7 @@ END_TEST
 
 START_TEST(the_defaults_allow_for_a_drop_and_a_throw) {
   simulation_case setup = fixture_load(WITH_SHAPE(HULL "translate = [0, 0, 3]; velocity = [0, 0, 4];"), NULL);
-  expect_near(setup.model.fluids[0].sound_speed, 10 * sqrt(4 * 4 + 2 * 9.81 * 3.6));
+  expect_near(setup.model.fluids[0].sound_speed, 10 * sqrt(4 * 4 + 9.81 * 3.6));
   ck_assert_double_gt(setup.domain_max[2], 3.6 + 4 * 4 / (2 * 9.81) + setup.bodies[0].floating.radius);
   case_release(&setup);
 }

@@ -29,7 +29,7 @@ START_TEST(defaults) {
   ck_assert(setup.frames_every == 0.04 && setup.series_every == 0.002);
   expect_vector(model->gravity, 0, 0, -9.81);
   expect_vector(setup.geometry.origin, 0, 0, 0);
-  ck_assert_double_eq_tol(model->fluids[0].sound_speed, 10 * sqrt(2 * 9.81 * 1.5), 1e-12);
+  ck_assert_double_eq_tol(model->fluids[0].sound_speed, 10 * sqrt(9.81 * 1.5), 1e-12);
   const double room = 0.3 + MARGIN; /* the wall layers and the margin */
   expect_vector(setup.domain_min, -room, -room, -1 - room);
   expect_vector(setup.domain_max, 2 + room, 1 + room, 1 + MARGIN + 2 * 1.5);
@@ -39,7 +39,7 @@ END_TEST
 
 START_TEST(defaults_follow_gravity_and_speed_but_not_the_end_time) {
   simulation_case setup = fixture_load(WITH_SHAPE(JET "velocity = [0, 3, 4];") "gravity = [10, 0, 0];", NULL);
-  ck_assert_double_eq_tol(setup.model.fluids[0].sound_speed, 10 * sqrt(25 + 20), 1e-12);
+  ck_assert_double_eq_tol(setup.model.fluids[0].sound_speed, 10 * sqrt(25 + 10), 1e-12);
   expect_vector(setup.domain_min, -MARGIN - 2 - 1.25, -MARGIN, -MARGIN);
   case_release(&setup);
   setup = fixture_load(WITH_SHAPE(JET "velocity = [0, 3, 4];") "gravity = [0, 0, 0];", WORDS("tend", "100"));
@@ -105,7 +105,7 @@ START_TEST(a_periodic_axis_has_no_margin_and_no_fall) {
       fixture_load(WITH_SHAPE(TANK) "gravity = [3, 0, -4]; domain = { periodic = [\"X\"]; };", NULL);
   ck_assert(setup.model.periodic[0] && !setup.model.periodic[1] && !setup.model.periodic[2]);
   ck_assert(setup.domain_min[0] == 0 && setup.domain_max[0] == 2);
-  ck_assert_double_eq_tol(setup.model.fluids[0].sound_speed, 10 * sqrt(2 * 4 * 1.5), 1e-12);
+  ck_assert_double_eq_tol(setup.model.fluids[0].sound_speed, 10 * sqrt(4 * 1.5), 1e-12);
   expect_vector(setup.domain_max, 2, 1.3 + MARGIN, 1 + MARGIN + 2 * 1.5);
   expect_vector(setup.model.gravity, 3, 0, -4);
   fixture_expect_same(setup, fixture_load(setup.resolved_text, NULL));

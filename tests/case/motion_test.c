@@ -118,7 +118,7 @@ END_TEST
 START_TEST(the_defaults_allow_for_the_motion_and_not_for_tend) {
   simulation_case whole = fixture_load(RISING, NULL), part = fixture_load(RISING, WORDS("tend", "1"));
   ck_assert_double_gt(whole.domain_max[2], 0.8 + 8 * 1.5);
-  ck_assert_double_eq_tol(model_sound_speed(&whole.model), 10 * sqrt(1.5 * 1.5 + 9.81), 1e-9);
+  ck_assert_double_eq_tol(model_sound_speed(&whole.model), 10 * sqrt(1.5 * 1.5 + 9.81 * 0.5), 1e-9);
   ck_assert_int_eq(case_check_resume(&whole, part.resolved_text, "old.h5"), SPUME_OK);
   case_release(&part);
   part = fixture_load(RISING, WORDS("set", "geometry.plate.motion.velocity=0,1"));

@@ -65,7 +65,7 @@ START_TEST(a_discharge_goes_through_the_sites_that_are_left) {
   ck_assert_uint_eq(setup.zones[0].inlet.layer_sites, 30);
   ck_assert_int_eq(setup.zones[0].inlet.rear.first[0], 2);
   ck_assert_double_eq_tol(setup.geometry.shapes[0].velocity[0], -2, 1e-9);
-  ck_assert_double_eq_tol(setup.model.fluids[0].sound_speed, 10 * sqrt(5 * 5 + 2 * 9.81 * 2), 1e-9);
+  ck_assert_double_eq_tol(setup.model.fluids[0].sound_speed, 10 * sqrt(5 * 5 + 9.81 * 2), 1e-9);
   case_release(&setup);
 }
 END_TEST

@@ -41,8 +41,8 @@ START_TEST(fluids_in_use_are_numbered_and_a_light_one_is_stiffer) {
   simulation_case setup = fixture_load(AIR_AND_WATER, NULL);
   const fluid_properties *fluids = setup.model.fluids;
   ck_assert(setup.model.fluid_count == 2 && setup.geometry.shapes[0].fluid == 0 && setup.geometry.shapes[1].fluid == 1);
-  ck_assert_double_eq_tol(fluids[0].sound_speed, 10 * sqrt(2 * 9.81), 1e-12);
-  ck_assert_double_eq_tol(fluids[1].sound_speed, fluids[0].sound_speed * sqrt(40), 1e-12);
+  ck_assert_double_eq_tol(fluids[0].sound_speed, 10 * sqrt(9.81), 1e-12);
+  ck_assert_double_eq_tol(fluids[1].sound_speed, fluids[0].sound_speed * sqrt(80), 1e-12);
   ck_assert_uint_eq(case_frame_fields(&setup), FRAME_DEFAULTS | FRAME_FLUID);
   expect_reload(setup);
 }

@@ -33,6 +33,9 @@ START_TEST(the_classic_scheme_keeps_the_defaults_of_the_first_release) {
   ck_assert(model->density_diffusion_coefficient == 0.1 && model->artificial_viscosity == 0.02);
   ck_assert(model->fluids[0].gamma == 7 && model->fluids[0].kinematic_viscosity == 0);
   ck_assert_int_eq(setup.geometry.shapes[1].slip, SLIP_PARTIAL);
+  simulation_case standard = fixture_load(POOL, NULL);
+  ck_assert_double_eq_tol(model->fluids[0].sound_speed, M_SQRT2 * standard.model.fluids[0].sound_speed, 1e-12);
+  case_release(&standard);
   fixture_expect_same(setup, fixture_load(setup.resolved_text, NULL));
 }
 END_TEST

@@ -70,7 +70,7 @@ START_TEST(fluid_is_never_under_the_ground) {
   }
   free(before), free(after);
   simulation_case setup = fixture_load(CASE_2D(GROUND("") "," DEEP_BOX), NULL);
-  ck_assert_double_eq_tol(setup.model.fluids[0].sound_speed, 10 * sqrt(2 * 9.81 * 8), 1e-9);
+  ck_assert_double_eq_tol(setup.model.fluids[0].sound_speed, 10 * sqrt(9.81 * 8), 1e-9);
   surface_hit hit;
   const shape_sites ground = shape_sites_make(&setup.geometry, &setup.geometry.shapes[0]);
   ck_assert(shape_surface_along(&ground, (double[]){11, 0, 1}, 2, 3, &hit));

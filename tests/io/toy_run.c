@@ -50,12 +50,11 @@ static particle particle_at(uint64_t step, uint64_t row) {
   uint64_t seed = hash_add(step, row);
   particle item = {.id = random_bits(&seed)};
   for (int axis = 0; axis < 3; axis++) item.reference[axis] = (int64_t)random_bits(&seed);
-  uint32_t words[14];
+  uint32_t words[16];
   for (size_t k = 0; k < COUNT_OF(words); k++) words[k] = (uint32_t)random_bits(&seed);
   memcpy(&item.state, words, sizeof item.state);
   memcpy(&item.rates, words + 8, sizeof item.rates);
-  memcpy(&item.kernel_sums, words + 12, sizeof item.kernel_sums);
-  memcpy(&item.skin_shares, words + 11, sizeof item.skin_shares);
+  memcpy(&item.history, words + 12, sizeof item.history);
   if (!material_set_has(setup.model.materials.used, record_tag(&item.state))) /* then it is of the first fluid */
     memcpy(&item.state.pressure_term, &(uint32_t){words[3] & ~(uint32_t)TAG_MASK}, sizeof(float));
   return item;
@@ -125,10 +124,12 @@ spume_status toy_run(uint64_t last_step) {
 
 static bool is_as_stored(const particle *item, uint64_t step, uint64_t row) {
   particle expected = particle_at(step, row);
-  memcpy(&expected.state.pressure_term, &(uint32_t){float_bits(expected.state.pressure_term) & TAG_MASK},
-         sizeof(float));
-  if (setup.model.integrator != INTEGRATOR_VERLET) expected.rates = (verlet_rates){0};
-  if (setup.model.scheme != SCHEME_STANDARD) expected.kernel_sums = (kernel_sum_pair){0}, expected.skin_shares = 0;
+  const bool is_standard = setup.model.scheme == SCHEME_STANDARD;
+  if (!is_standard) {
+    memcpy(&expected.state.pressure_term, &(uint32_t){record_tag(&expected.state)}, sizeof(float));
+    memset(&expected.history, 0, sizeof expected.history);
+  }
+  if (is_standard || setup.model.integrator != INTEGRATOR_VERLET) expected.rates = (verlet_rates){0};
   const size_t size = offsetof(particle, reference) + sizeof expected.reference; /* without any padding at the end */
   return memcmp((const char *)item, (const char *)&expected, size) == 0;
 }

@@ -81,8 +81,8 @@ START_TEST(random_plans_keep_their_promises) {
   uint64_t owned = 0;
   for (int rank = 0; rank < plan.ranks; rank++) {
     check_memory(&plan.per_rank[rank]);
-    ck_assert(field_set_has(plan.per_rank[rank].extents.fields, FIELD_RATES) == (method > 0));
-    ck_assert(field_set_has(plan.per_rank[rank].extents.fields, FIELD_KERNEL_SUMS) == (method > 1));
+    ck_assert(field_set_has(plan.per_rank[rank].extents.fields, FIELD_RATES) == (method == 1));
+    ck_assert(field_set_has(plan.per_rank[rank].extents.fields, FIELD_HISTORY) == (method > 1));
     ck_assert(plan.per_rank[rank].extents.streams_lists == plan.streams_lists);
     if (!plan.cut_for_memory && plan.streams_lists == roomy.streams_lists)
       ck_assert_uint_eq(plan.per_rank[rank].bytes_planned, roomy.per_rank[rank].bytes_planned);

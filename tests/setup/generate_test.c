@@ -61,7 +61,7 @@ static harvest generate_all(const simulation_case *stated, const int *linearizat
   for (int rank = 0; rank < ranks; rank++) {
     subdomain_map map = subdomain_map_make(&decomposition, rank);
     all.map = &map;
-    ck_assert_int_eq(generate_particles(setup, &census.grid, &map, collect, &all), SPUME_OK);
+    ck_assert_int_eq(generate_particles(setup, &census.grid, &map, 3, collect, &all), SPUME_OK);
     subdomain_map_release(&map);
   }
   ck_assert_uint_eq(all.count, census.fluid + census.wall);

@@ -1,7 +1,7 @@
 """The timed cases. Each yields its runs by name. docs/performance.md says what they are for."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from lib.runs import Run, RunError, mpirun, problem, run
@@ -33,6 +33,12 @@ def benchmark(bench: Bench) -> Timings:
     yield bench.checked("benchmark")
 
 
+def flows(bench: Bench) -> Timings:
+    """Stock problems on their defaults, for long enough to be under way."""
+    for case, end in (("spheric2", 1), ("wave_tank", 10), ("floating_box", 10), ("flood", 10)):
+        yield f"{case} to {end} s", bench.time(case, "--tend", end)
+
+
 def parallel(bench: Bench) -> Timings:
     if bench.backend == "cpu":
         yield bench.checked("2 threads", threads=2)
@@ -45,16 +51,18 @@ def variants(bench: Bench) -> Timings:
 
 
 def schemes(bench: Bench) -> Timings:
-    """The same span of the same flow. The standard scheme takes it in fewer steps."""
-    for scheme in ("standard", "classic"):
-        result = bench.time("spheric2", f"--set=sph.scheme={scheme}", "--tend=0.05")
-        yield f"spheric2 to 0.05 s, {scheme} ({result.summary['steps']} steps)", result
+    """The same span of the same flow, which on a GPU has over 10 million particles."""
+    spacing, end = (0.02, 0.05) if bench.backend == "cpu" else (0.004, 0.2)
+    for scheme, lists in (("standard", "stored"), ("standard", "streamed"), ("classic", "stored")):
+        options = f"--set=sph.scheme={scheme}", "--neighbor-lists", lists, "--deltap", spacing, "--tend", end
+        yield f"spheric2 to {end} s, {scheme}, {lists}", bench.time("spheric2", *options)
 
 
 def violent(bench: Bench) -> Timings:
     options = "--backend", bench.backend, "--set=sph.scheme=classic", "--tend=0.45", "--nosave"
     start = run(problem("spheric2"), bench.folder / "start", *options)
-    yield "spheric2, 0.45 to 0.65 s", bench.time("spheric2", "--resume", start.folder, "--tend=0.65")
+    impact = bench.time("spheric2", "--resume", start.folder, "--tend=0.65")
+    yield "spheric2, classic, 0.45 to 0.65 s", replace(impact, start_time=start.summary["time"])
 
 
 def sweep(bench: Bench) -> Timings:
@@ -68,7 +76,7 @@ def published(bench: Bench) -> Timings:
     """SPHERIC test 2 as the peers' GPU timings have it. A CPU gets only the first steps."""
     physics = ["sph.walls=dynamic", "sph.h_over_dp=2", "sph.density_diffusion=colagrossi", "time.integrator=verlet"]
     settings = [f"--set={setting}" for setting in (*physics, "fluids.water.kinematic_viscosity=0")]
-    length = "--maxiter=10" if bench.backend == "cpu" else "--tend=1"
+    length = "--maxiter=10" if bench.backend == "cpu" else "--tend=4"
     yield "published GPU setting", bench.time("spheric2", "--deltap=0.006", *settings, length)
 
 
@@ -80,5 +88,5 @@ def still(bench: Bench) -> Timings:
 
 
 SUITES: dict[str, Callable[[Bench], Timings]] = {
-    suite.__name__: suite for suite in (benchmark, parallel, variants, schemes, violent, sweep, published, still)
+    suite.__name__: suite for suite in (benchmark, flows, parallel, variants, schemes, violent, sweep, published, still)
 }

@@ -1,4 +1,4 @@
-"""What frames, shapes, large files, refusals and a busy core cost, as tables for docs/performance.md."""
+"""What optional features, frames, shapes, large files, refusals and a busy core cost, as tables for docs/performance.md."""
 
 import math
 import os
@@ -196,6 +196,35 @@ def threads(folder: Path) -> Table:
         yield row
 
 
+def features(folder: Path) -> Table:
+    """A step of the standard scheme in a tank of 50,000 fluid particles, with one thing added."""
+    body = 'shape = "box"; min = [0.3, 0.3, 0.3]; max = [0.7, 0.7, 0.5];'
+    paddle = 'role = "wall"; shape = "box"; min = [0, 0, 0]; max = [0.06, 1, 0.6];'
+    beach = 'name = "beach"; min = [0.7, 0, 0]; max = [1, 1, 0.6]; direction = "x+";'
+    inlet = 'name = "in"; role = "inlet"; shape = "box"; min = [0, 0, 0]; max = [0.08, 1, 0.4]; direction = "x+";'
+    outlet = 'name = "out"; min = [0.92, 0, 0]; max = [1, 1, 0.6]; direction = "x+"; level = 0.4;'
+    oil = 'role = "fluid"; fluid = "oil"; shape = "box"; min = [0, 0, 0.2]; max = [1, 1, 0.4];'
+    additions: dict[str, tuple[str, ...]] = {
+        "nothing": ("",),
+        "turbulence": ('sph = { turbulence = "sps"; };',),
+        "a non-Newtonian fluid": ("fluids = ( { density = 1000; consistency = 1; flow_index = 0.8; } );",),
+        "a second fluid": ('fluids = ( { density = 1000; }, { name = "oil"; density = 900; } );', oil),
+        "a damping zone": (f"damping_zones = ( {{ {beach} }} );",),
+        "a piston": ("", f'{paddle} name = "paddle"; motion = {{ type = "piston"; height = 0.02; period = 1.3; }};'),
+        "a floating box": ("", f'{body} name = "box"; role = "floating"; density = 500;'),
+        "an inlet and an outlet": (f"outlets = ( {{ {outlet} }} );", f"{inlet} discharge = 0.02;"),
+        "a row of energies and forces at every step": ("output = { series_every = 0; };",),
+    }
+    yield ["added", "ms/step", "ratio"]
+    plain = 0.0
+    for name, (top, *shapes) in additions.items():
+        case = write_case(folder, f"deltap = 0.02; {top}", f'name = "tank"; {TANK}', WATER, *shapes)
+        runs = [run(case, folder / "run", *ONE_CORE, "--debug=no-output", "--maxiter=80") for _ in range(2)]
+        seconds = min(it.pace * it.summary["time"] / it.summary["steps"] for it in runs)
+        plain = plain or seconds
+        yield [name, f"{1e3 * seconds:.1f}", f"{seconds / plain:.2f}"]
+
+
 COST_SUITES: dict[str, Callable[[Path], Table]] = {
-    suite.__name__: suite for suite in (frames, shapes, host, refusals, threads)
+    suite.__name__: suite for suite in (features, frames, shapes, host, refusals, threads)
 }

@@ -22,6 +22,7 @@ class RunError(Exception):
 class Run:
     folder: Path
     summary: dict[str, Any]
+    start_time: float = 0  # of a resumed run
 
     def series(self, name: str) -> dict[str, list[float]]:
         with (self.folder / f"{name}.csv").open(newline="") as file:
@@ -35,6 +36,12 @@ class Run:
     @property
     def step_seconds(self) -> float:
         return self.particles / float(self.summary["mipps"]) / 1e6
+
+    @property
+    def pace(self) -> float:
+        """Seconds per simulated second, with the sensors and without the set-up."""
+        seconds = self.summary["seconds"]
+        return float((seconds["stepping"] + seconds["output"]) / (self.summary["time"] - self.start_time))
 
     @property
     def fluid_nanoseconds(self) -> float:

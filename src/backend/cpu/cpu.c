@@ -2,8 +2,8 @@
 
 #include "backend/cpu/lists.h"
 #include "backend/cpu/loops.h"
-#include "backend/cpu/team.h"
 #include "base/heap.h"
+#include "base/team.h"
 
 #include <stdio.h>
 #include <stdlib.h>

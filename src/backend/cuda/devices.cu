@@ -2,6 +2,7 @@
 #include "backend/cuda/queues.cuh"
 
 #include <cstdio>
+#include <cstdlib>
 
 #define TRY_CUDA(function, ...)                                                                                        \
   do {                                                                                                                 \
@@ -74,6 +75,7 @@ static spume_status load_kernel(cuda_kernel kernel, gpu_description *gpu) {
 }
 
 spume_status cuda_open(int ordinal, backend **opened, gpu_description *gpu) {
+  TRY(kernels_choose_variant(getenv("SPUME_CUDA_VARIANT")));
   TRY(describe(ordinal, gpu));
   TRY_CUDA(cudaSetDevice, ordinal);
   for (const cuda_kernel kernel : kernels_all()) TRY(load_kernel(kernel, gpu));

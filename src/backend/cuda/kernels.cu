@@ -54,6 +54,42 @@ KERNEL(cuda_short_lists, 6, (lists_build<false, FEW_WORDS>(&context, &arguments.
 KERNEL(cuda_long_lists, 4, (lists_build<false, MANY_WORDS>(&context, &arguments.build_lists, item, end)))
 KERNEL(cuda_general_lists, 4, (lists_build<true, MANY_WORDS>(&context, &arguments.build_lists, item, end)))
 
+/* Other ways to run the standard scheme's two passes for one fluid, which `tools/gpu-check tuning` times:
+ * X(name, variant, how many fewer blocks leave it enough registers). */
+#define GPU_VARIANTS(X)                                                                                                \
+  X(unswapped, VARIANT_UNSWAPPED, 0) X(two_deep, VARIANT_TWO_DEEP, 1) X(four_deep, VARIANT_FOUR_DEEP, 2)
+#define VARIANT_KERNEL(name, terms, fewer, function)                                                                   \
+  KERNEL(cuda_##function##_##name, (STANDARD_BLOCKS<KERNEL_##function, terms> - (fewer)),                              \
+         if (item < end) function(&context, &arguments.function, item, terms))
+#define VARIANT_KERNELS(name, variant, fewer)                                                                          \
+  VARIANT_KERNEL(name, TERM_STANDARD | (variant), fewer, compute_stresses)                                             \
+  VARIANT_KERNEL(name, TERM_STANDARD | (variant), fewer, compute_forces_and_leap)                                      \
+  VARIANT_KERNEL(name##_2d, TERM_STANDARD | TERM_2D | (variant), 1 + (fewer), compute_stresses)                        \
+  VARIANT_KERNEL(name##_2d, TERM_STANDARD | TERM_2D | (variant), 1 + (fewer), compute_forces_and_leap)
+GPU_VARIANTS(VARIANT_KERNELS)
+
+struct gpu_variant {
+  const char *name;
+  cuda_kernel stresses[2], forces[2]; /* in 3D and in 2D */
+};
+#define VARIANT_ROW(name, ...)                                                                                         \
+  {#name,                                                                                                              \
+   {cuda_compute_stresses_##name, cuda_compute_stresses_##name##_2d},                                                  \
+   {cuda_compute_forces_and_leap_##name, cuda_compute_forces_and_leap_##name##_2d}},
+static const gpu_variant VARIANTS[] = {GPU_VARIANTS(VARIANT_ROW)};
+static const gpu_variant *chosen_variant;
+
+spume_status kernels_choose_variant(const char *name) {
+  chosen_variant = nullptr;
+  if (!name || !*name) return SPUME_OK;
+  for (const gpu_variant &variant : VARIANTS)
+    if (strcmp(variant.name, name) == 0) chosen_variant = &variant;
+#define VARIANT_NAME(name, ...) " " #name
+  return chosen_variant ? SPUME_OK
+                        : status_fail(SPUME_BAD_INPUT, "SPUME_CUDA_VARIANT is \"%.40s\". Unset it, or give one of:%s",
+                                      name, GPU_VARIANTS(VARIANT_NAME));
+}
+
 /* By kernel_id: one entry point, or one for each of its scheme's term sets. */
 #define SET_ENTRY(set, terms, function) cuda_##function##_##set,
 #define SET_ENTRIES(function, ...) {TERM_SETS(SET_ENTRY, function)},
@@ -69,6 +105,10 @@ cuda_kernel kernels_find(const kernel_context *context, kernel_id kernel) {
     if (search_is_general(context)) return cuda_general_lists;
     return context->list_entries > FEW_WORDS_ENTRIES ? cuda_long_lists : cuda_short_lists;
   }
+  if (chosen_variant && !(context->physics.terms & TERM_MULTIPHASE)) {
+    if (kernel == KERNEL_compute_stresses) return chosen_variant->stresses[context->physics.is_2d];
+    if (kernel == KERNEL_compute_forces_and_leap) return chosen_variant->forces[context->physics.is_2d];
+  }
   const cuda_kernel specialized = ENTRY_POINTS[kernel][context->physics.loop];
   return specialized ? specialized : ENTRY_POINTS[kernel][0];
 }
@@ -78,5 +118,9 @@ std::vector<cuda_kernel> kernels_all() {
   for (const auto &row : ENTRY_POINTS)
     for (const cuda_kernel kernel : row)
       if (kernel) all.push_back(kernel);
+  if (chosen_variant) {
+    all.insert(all.end(), chosen_variant->stresses, chosen_variant->stresses + 2);
+    all.insert(all.end(), chosen_variant->forces, chosen_variant->forces + 2);
+  }
   return all;
 }

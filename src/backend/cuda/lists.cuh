@@ -2,7 +2,7 @@
  * slice's length; they then take rows from the pool and turn the bits into entries. */
 #pragma once
 
-#include "kernels/neighbors/search.h"
+#include "backend/cuda/thread_search.cuh"
 #include "kernels/neighbors/walk.h"
 
 /* The answers for 32 candidates make a word. A thread keeps this many words that have a hit, for lists of up to
@@ -95,7 +95,7 @@ SHARED_INLINE uint32_t lists_claim_rows(const kernel_context *context, uint32_t 
 template <bool is_general, int words>
 SHARED_INLINE void lists_write(const kernel_context *context, const search_origin *origin, uint32_t index,
                                search_count found, kept_words<words> &kept, list_row *row) {
-  const uint32_t padding = search_own_entry(context, origin, index);
+  const uint32_t padding = search_own_entry(context, &origin->location, index);
   uint32_t from = 0, word = 0, hits = 0, last_entry = 0;
   for (uint32_t done = 0; done < found.entries; done += GROUP_ENTRIES) {
     if (found.words - from > words && word + GROUP_ENTRIES > words) {

@@ -185,11 +185,12 @@ flow_scales flow_scales_of(const simulation_case *setup) {
   return scales;
 }
 
-/* Ten times the greatest speed that the densest fluid can reach from its start and by falling; 0 if nothing would move
- * it. */
-static double default_sound_speed(const simulation_case *setup) {
+/* The speed that the densest fluid has from its start and from `head` g H. With FREE_FALL that is the most it can
+ * reach. 0 if nothing would move it. */
+static const double FREE_FALL = 2;
+static double flow_speed(const simulation_case *setup, double head) {
   const flow_scales scales = flow_scales_of(setup);
-  return 10 * sqrt(scales.speed * scales.speed + 2 * scales.gravity * scales.fall);
+  return sqrt(scales.speed * scales.speed + head * scales.gravity * scales.fall);
 }
 
 /* ---- Resolving and checks ---- */
@@ -278,7 +279,8 @@ static void fill_model(physics_model *model, fluid_entry *const *fluids) {
 
 static spume_status resolve_sound_speeds(parsed_case *parsed, fluid_entry *entry) {
   fluid_properties *densest = &entry->properties;
-  if (isnan(densest->sound_speed)) densest->sound_speed = default_sound_speed(&parsed->setup);
+  const double head = SCHEME_DEFAULTS[parsed->setup.model.scheme].sound_speed_head;
+  if (isnan(densest->sound_speed)) densest->sound_speed = 10 * flow_speed(&parsed->setup, head);
   if (densest->sound_speed == 0)
     return REFUSE_KEY(NULL,
                       "with no initial velocity, and no gravity other than along a periodic axis, sound_speed has "
@@ -287,7 +289,7 @@ static spume_status resolve_sound_speeds(parsed_case *parsed, fluid_entry *entry
     fluid_properties *law = &parsed->fluids[index].properties;
     /* The weight of the densest fluid then compresses a light one by at most a tenth. */
     if (isnan(law->sound_speed))
-      law->sound_speed = densest->sound_speed * fmax(1, sqrt(0.05 * densest->density / law->density));
+      law->sound_speed = densest->sound_speed * fmax(1, sqrt(0.1 / head * densest->density / law->density));
   }
   return SPUME_OK;
 }
@@ -305,7 +307,7 @@ spume_status resolve_fluids(parsed_case *parsed) {
 
 spume_status check_sound_speeds(const parsed_case *parsed) {
   const physics_model *model = &parsed->setup.model;
-  const double speed = default_sound_speed(&parsed->setup) / 10;
+  const double speed = flow_speed(&parsed->setup, FREE_FALL);
   for (int fluid = 0; fluid < model->fluid_count; fluid++)
     if (speed > MAX_MACH * model->fluids[fluid].sound_speed)
       return setting_fail(parsed->model_fluids[fluid]->head.setting, "sound_speed",

@@ -5,8 +5,8 @@
 #include <libconfig.h>
 
 const scheme_defaults SCHEME_DEFAULTS[] = {
-    [SCHEME_CLASSIC] = {.h_over_dp = 1.3, .cfl = 0.3, .gamma = 7, .kinematic_viscosity = 0},
-    [SCHEME_STANDARD] = {.h_over_dp = 1.4, .cfl = 0.6, .gamma = 1, .kinematic_viscosity = 1e-6}};
+    [SCHEME_CLASSIC] = {.h_over_dp = 1.3, .cfl = 0.3, .gamma = 7, .kinematic_viscosity = 0, .sound_speed_head = 2},
+    [SCHEME_STANDARD] = {.h_over_dp = 1.4, .cfl = 0.6, .gamma = 1, .kinematic_viscosity = 1e-6, .sound_speed_head = 1}};
 
 static const char CLASSIC_WARNING[] =
     "only the classic scheme has this setting, so the case runs with that scheme. It has known faults: waves die "

@@ -6,6 +6,7 @@
 typedef struct {
   double h_over_dp, cfl, gamma;
   double kinematic_viscosity; /* of a Newtonian fluid that states no viscosity, m^2/s */
+  double sound_speed_head;    /* the default sound speed is 10 sqrt(v0^2 + this g H) */
 } scheme_defaults;
 
 extern const scheme_defaults SCHEME_DEFAULTS[]; /* by scheme_kind */

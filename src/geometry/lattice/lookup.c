@@ -27,7 +27,7 @@ const run_list *lookup_column(site_lookup *lookup, int64_t i, int64_t j) {
     column->spans.count = 0;
     const site_box *all = &lookup->scene->bounds;
     const site_box region = {{i, j, all->first[2]}, {i + 1, j + 1, all->end[2]}};
-    scene_sites_visit(lookup->scene, &region, keep_spans, &column->spans);
+    scene_sites_visit_with(&lookup->stack, lookup->scene, &region, keep_spans, &column->spans);
   }
   return &column->spans;
 }
@@ -35,5 +35,6 @@ const run_list *lookup_column(site_lookup *lookup, int64_t i, int64_t j) {
 void lookup_release(site_lookup *lookup) {
   for (int k = 0; lookup->columns && k < LOOKUP_TILE * LOOKUP_TILE; k++) free(lookup->columns[k].spans.items);
   free(lookup->columns);
-  lookup->columns = NULL;
+  stack_release(&lookup->stack);
+  *lookup = (site_lookup){.scene = lookup->scene};
 }

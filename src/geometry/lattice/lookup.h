@@ -1,7 +1,7 @@
 /* What a scene has at any one site, for callers that look around each site in turn. */
 #pragma once
 
-#include "geometry/lattice/scene.h"
+#include "geometry/lattice/stack.h"
 
 enum { LOOKUP_TILE = 32 };
 
@@ -9,6 +9,7 @@ enum { LOOKUP_TILE = 32 };
 typedef struct {
   const scene_sites *scene;
   struct looked_up_column *columns;
+  column_stack stack;
 } site_lookup;
 
 /* The spans of a column. Valid until a column a whole tile away is asked for. */

@@ -158,11 +158,19 @@ static void walk_region(column_walk *walk, const site_box *region) {
   walk->stack.scene = walk->scene;
   walk_block(walk, region, all);
   free(all.numbers);
-  stack_release(&walk->stack);
+}
+
+void scene_sites_visit_with(column_stack *stack, const scene_sites *scene, const site_box *region, patch_visitor *visit,
+                            void *context) {
+  column_walk walk = {.scene = scene, .stride = 1, .visit = visit, .context = context, .stack = *stack};
+  walk_region(&walk, region);
+  *stack = walk.stack;
 }
 
 void scene_sites_visit(const scene_sites *scene, const site_box *region, patch_visitor *visit, void *context) {
-  walk_region(&(column_walk){.scene = scene, .stride = 1, .visit = visit, .context = context}, region);
+  column_stack stack = {0};
+  scene_sites_visit_with(&stack, scene, region, visit, context);
+  stack_release(&stack);
 }
 
 /* Ranks take strips of columns in turn, which evens out shapes that lie to one side. */
@@ -206,6 +214,7 @@ scene_estimate scene_sites_estimate(const scene_sites *scene) {
     sampling sample = {
         .walk = {.scene = scene, .stride = stride_for(scene, samples), .visit = add_sites, .context = &sample}};
     walk_region(&sample.walk, &scene->bounds);
+    stack_release(&sample.walk.stack);
     if (samples == MAX_SAMPLES || sample.walk.stride == 1 || SAMPLES_GROWTH * sample.walk.tests > MAX_SAMPLING_TESTS)
       return (scene_estimate){sample.sites, fmax(sample.sites - SURE_DEVIATIONS * sqrt(sample.variance), 0),
                               sample.walk.work};

@@ -19,6 +19,10 @@ typedef void patch_visitor(void *context, const column_patch *patch);
 /* Visits every site in `region` once, in no stated order. Spans are cut to the region; their surfaces are not. */
 void scene_sites_visit(const scene_sites *scene, const site_box *region, patch_visitor *visit, void *context);
 
+/* The same for many small regions near each other. `stack` starts from zero, and keeps what they have in common. */
+void scene_sites_visit_with(column_stack *stack, const scene_sites *scene, const site_box *region, patch_visitor *visit,
+                            void *context);
+
 /* Visits one rank's share of the scene's columns, at all heights. An interrupt ends it early. */
 void scene_sites_visit_share(const scene_sites *scene, int rank, int ranks, patch_visitor *visit, void *context);
 

@@ -84,8 +84,13 @@ static const stored_item BASIC_ITEMS[BASIC_COLUMNS] = {
     {"/particles/tag", NULL, STORED_U8, .bytes = 1},
 };
 
+/* The standard scheme's does not follow from the density. */
+static const stored_item PRESSURE_ITEM = {"/particles/pressure_term", NULL, STORED_F32,
+                                          MEMBER(particle, state.pressure_term)};
+
 #define FIELD_ITEM(NAME, member, ...)                                                                                  \
-  [FIELD_##NAME] = {"/particles/" #member, NULL, STORED_F32, MEMBER(particle, member)},
+  [FIELD_##NAME] = {"/particles/" #member, NULL, FIELD_##NAME == FIELD_HISTORY ? STORED_U32 : STORED_F32,              \
+                    MEMBER(particle, member)},
 static const stored_item FIELD_ITEMS[FIELD_COUNT] = {CONSERVED_FIELDS(FIELD_ITEM)};
 
 particle_columns particle_columns_make(field_set fields) {
@@ -93,6 +98,7 @@ particle_columns particle_columns_make(field_set fields) {
   memcpy(columns.items, BASIC_ITEMS, sizeof BASIC_ITEMS);
   for (int field = 0; field < FIELD_COUNT; field++)
     if (FIELD_ITEMS[field].path && field_set_has(fields, field)) columns.items[columns.count++] = FIELD_ITEMS[field];
+  if (field_set_has(fields, FIELD_HISTORY)) columns.items[columns.count++] = PRESSURE_ITEM;
   return columns;
 }
 
@@ -127,6 +133,13 @@ void column_gather(const stored_item *column, const material_table *materials, c
 
 bool column_scatter(const stored_item *column, const material_table *materials, const void *rows, size_t count,
                     particle *batch) {
+  if (column->path == PRESSURE_ITEM.path) {
+    for (size_t k = 0; k < count; k++) {
+      const uint32_t above_tag = float_bits(((const float *)rows)[k]) & ~(uint32_t)TAG_MASK;
+      batch[k].state.pressure_term = bits_float(above_tag | record_tag(&batch[k].state));
+    }
+    return true;
+  }
   if (!is_tag(column)) {
     copy_rows((char *)batch + column->offset, sizeof *batch, rows, column->bytes, column->bytes, count);
     return true;

@@ -74,8 +74,9 @@ SHARED_INLINE void body_move_particle(const kernel_context *context, uint32_t in
   if (context->physics.terms & TERM_STANDARD) {
     double acceleration[3];
     body_acceleration_at(body, turned, false, acceleration);
-    const verlet_rates rates = {{(float)acceleration[0], (float)acceleration[1], (float)acceleration[2]}, {0}};
-    context->buffers.rates[index] = rates;
+    UNROLLED
+    for (int axis = 0; axis < 3; axis++)
+      context->buffers.history[index].wall_acceleration[axis] = (float)acceleration[axis];
     UNROLLED
     for (int axis = 0; axis < 3; axis++) velocity[axis] -= dt / 2.0 * acceleration[axis];
   }

@@ -71,8 +71,10 @@ SHARED_INLINE float substep_look_ahead(substep kind, float dt) { return kind == 
 
 /* Stores the rates for the next step, and returns those of the last. */
 SHARED_INLINE particle_rates verlet_exchange_rates(verlet_rates *kept, const particle_rates *rates) {
-  lanes values[4] = {rates->acceleration[0], rates->acceleration[1], rates->acceleration[2], rates->density_rate};
-  quads_exchange(kept, values);
+  const lanes now[4] = {rates->acceleration[0], rates->acceleration[1], rates->acceleration[2], rates->density_rate};
+  lanes values[4];
+  quads_load(kept, values);
+  quads_store(kept, now, lanes_all(true));
   particle_rates old = ZEROED;
   UNROLLED
   for (int axis = 0; axis < 3; axis++) old.acceleration[axis] = values[axis];

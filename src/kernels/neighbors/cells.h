@@ -8,6 +8,13 @@
 /* Set on the cell of a particle that the sort is about to drop. */
 #define CELL_OUTGOING (1U << 31)
 
+/* The sort's list of particles. The standard scheme has no field for it, as its stresses are free at that time. */
+typedef uint32_t __attribute__((may_alias)) sort_place;
+
+SHARED_INLINE sort_place *sort_order(const kernel_context *context) {
+  return context->buffers.order ? context->buffers.order : (sort_place *)context->buffers.packed_stresses;
+}
+
 /* With a periodic fastest axis, each line gives a second run: the cells across the seam. */
 enum { MAX_RUNS = 2 * LINE_RUNS };
 

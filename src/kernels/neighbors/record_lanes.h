@@ -30,25 +30,19 @@ SHARED_INLINE void blocks_store(void *to, const block_lanes *block, lane_mask ch
   if (chosen) *(float_block *)to = whole;
 }
 
+typedef struct __attribute__((aligned(16), may_alias)) {
+  float at[4];
+} float_quad;
+
 SHARED_INLINE void quads_gather(const void *const from[LANES], lanes values[4]) {
-  const verlet_rates whole = *(const verlet_rates *)from[0];
+  const float_quad whole = *(const float_quad *)from[0];
   UNROLLED
-  for (int axis = 0; axis < 3; axis++) values[axis] = whole.acceleration[axis];
-  values[3] = whole.density_rate;
+  for (int k = 0; k < 4; k++) values[k] = whole.at[k];
 }
 
-SHARED_INLINE void quads_store(verlet_rates *to, const lanes values[4], lane_mask chosen) {
-  const verlet_rates whole = {{values[0], values[1], values[2]}, {values[3]}};
-  if (chosen) *to = whole;
-}
-
-/* Stores four floats for each lane, and returns in `values` those that were there. */
-SHARED_INLINE void quads_exchange(verlet_rates *kept, lanes values[4]) {
-  const verlet_rates was = *kept, now = {{values[0], values[1], values[2]}, {values[3]}};
-  *kept = now;
-  UNROLLED
-  for (int axis = 0; axis < 3; axis++) values[axis] = was.acceleration[axis];
-  values[3] = was.density_rate;
+SHARED_INLINE void quads_store(void *to, const lanes values[4], lane_mask chosen) {
+  const float_quad whole = {{values[0], values[1], values[2], values[3]}};
+  if (chosen) *(float_quad *)to = whole;
 }
 
 #else
@@ -84,7 +78,7 @@ SHARED_INLINE void quads_transpose(lanes rows[4]) {
 }
 
 /* The first or the second four floats of the lanes `row`, `row` + 4, ... */
-SHARED_INLINE lanes quads_load(const void *const from[LANES], int row, int half) {
+SHARED_INLINE lanes quads_of_row(const void *const from[LANES], int row, int half) {
 #define HALF(quad) (((const float_quad *)from[4 * (quad) + row])[half])
 #if LANES == 4
   return HALF(0);
@@ -96,12 +90,23 @@ SHARED_INLINE lanes quads_load(const void *const from[LANES], int row, int half)
 #endif
 }
 
+/* The same of whole blocks. AMD's processors blend twice as fast as they insert, and not on the pipes that shuffle. */
+SHARED_INLINE lanes halves_of_row(const void *const from[LANES], int row, int half) {
+#if LANES == 8
+  const lanes both = _mm256_broadcast_ps((const __m128 *)&HALF(1 - half));
+  return half ? _mm256_blend_ps(both, _mm256_loadu_ps(from[4 + row]), 0xf0)
+              : _mm256_blend_ps(both, _mm256_loadu_ps(from[row]), 0x0f);
+#else
+  return quads_of_row(from, row, half);
+#endif
+}
+
 SHARED_INLINE block_lanes blocks_gather(const void *const from[LANES]) {
   lanes halves[2][4];
   UNROLLED
   for (int half = 0; half < 2; half++) {
     UNROLLED
-    for (int row = 0; row < 4; row++) halves[half][row] = quads_load(from, row, half);
+    for (int row = 0; row < 4; row++) halves[half][row] = halves_of_row(from, row, half);
     quads_transpose(halves[half]);
   }
   const lanes *low = halves[0], *high = halves[1];
@@ -129,27 +134,15 @@ SHARED_INLINE void blocks_store(void *to, const block_lanes *block, lane_mask ch
 
 SHARED_INLINE void quads_gather(const void *const from[LANES], lanes values[4]) {
   UNROLLED
-  for (int row = 0; row < 4; row++) values[row] = quads_load(from, row, 0);
+  for (int row = 0; row < 4; row++) values[row] = quads_of_row(from, row, 0);
   quads_transpose(values);
 }
 
-SHARED_INLINE void quads_store(verlet_rates *to, const lanes values[4], lane_mask chosen) {
+SHARED_INLINE void quads_store(void *to, const lanes values[4], lane_mask chosen) {
   quad_block block = {{values[0], values[1], values[2], values[3]}};
   quads_transpose(block.rows);
   const uint32_t set = lanes_mask_bits(chosen);
-  EACH_LANE(lane) if (set >> lane & 1) * (float_quad *)&to[lane] = QUAD_OF_LANE(block, lane);
-}
-
-SHARED_INLINE void quads_exchange(verlet_rates *kept, lanes values[4]) {
-  quad_block was, now = {{values[0], values[1], values[2], values[3]}};
-  quads_transpose(now.rows);
-  EACH_LANE(lane) {
-    QUAD_OF_LANE(was, lane) = *(float_quad *)&kept[lane];
-    *(float_quad *)&kept[lane] = QUAD_OF_LANE(now, lane);
-  }
-  quads_transpose(was.rows);
-  UNROLLED
-  for (int k = 0; k < 4; k++) values[k] = was.rows[k];
+  EACH_LANE(lane) if (set >> lane & 1)((float_quad *)to)[lane] = QUAD_OF_LANE(block, lane);
 }
 
 #endif
@@ -159,6 +152,18 @@ SHARED_INLINE block_lanes blocks_load(const void *from) {
   const void *each[LANES];
   EACH_LANE(lane) each[lane] = (const float_block *)from + lane;
   return blocks_gather(each);
+}
+
+SHARED_INLINE void quads_load(const void *from, lanes values[4]) {
+  const void *each[LANES];
+  EACH_LANE(lane) each[lane] = (const float_quad *)from + lane;
+  quads_gather(each, values);
+}
+
+SHARED_INLINE void blocks_copy(void *to, const void *from, lane_mask chosen) {
+  const uint32_t set = lanes_mask_bits(chosen);
+  if (set == 0) return;
+  EACH_LANE(lane) if (set >> lane & 1)((float_block *)to)[lane] = ((const float_block *)from)[lane];
 }
 
 SHARED_INLINE record_lanes record_from_block(block_lanes block) {

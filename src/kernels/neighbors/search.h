@@ -1,5 +1,5 @@
-/* Finding a particle's neighbours among the reference positions. Each backend writes the hits into lists in its own
- * way. Unless a search `is_general`, it assumes a plain grid: one with no periodic axis and no sparse cell. */
+/* Finding a particle's neighbours among the reference positions: what the two backends' searches share.
+ * Unless a search `is_general`, it assumes a plain grid: one with no periodic axis and no sparse cell. */
 #pragma once
 
 #include "base/simd/lanes.h"
@@ -10,117 +10,31 @@ static inline bool search_is_general(const kernel_context *context) {
 }
 
 typedef struct {
-  bool of_fluid, of_walls; /* a streamed pass builds only the lists that it reads */
+  bool of_fluid, of_walls; /* only lists that will be read are built */
   uint32_t pool_rows;      /* with none, the lists are only measured */
 } list_arguments;
 
-typedef struct {
-  cell_location location;
-  uint32_t reference[3];
-  float stretch[3];
-  float inside[3]; /* from the cell's low corner, in common units */
-  float width[3], per_cell;
-} search_origin;
-
-/* The candidates of one run. Adding `to_entry` to one of them gives its list entry. */
-typedef struct {
-  uint32_t first, end, to_entry;
-} search_range;
-
-SHARED_INLINE search_origin search_begin(const kernel_context *context, uint32_t index, bool is_general) {
-  search_origin origin;
-  origin.location = cell_decode(context, context->buffers.cells[index]);
-  origin.location.is_sparse &= is_general;
-  UNROLLED
-  for (int order = FAST; order <= SLOW; order++) {
-    const uint32_t width = (uint32_t)context->grid.width[order];
-    origin.reference[order] = references_by(context, order)[index];
-    origin.stretch[order] = context->physics.stretch[context->grid.axis[order]];
-    origin.inside[order] =
-        (float)(origin.reference[order] - (uint32_t)origin.location.at[order] * width) * origin.stretch[order];
-    origin.width[order] = (float)width * origin.stretch[order];
-  }
-  origin.per_cell = 1 / origin.width[FAST];
-  return origin;
-}
-
-/* False for a wall with no fluid in the cells around it, and for a list that a streamed pass will not read. */
-SHARED_INLINE bool search_is_wanted(const kernel_context *context, const list_arguments *arguments,
-                                    const search_origin *origin) {
-  const bool is_wall = origin->reference[SLOW] & 1;
-  if (!(is_wall ? arguments->of_walls : arguments->of_fluid)) return false;
-  if (!is_wall || cell_run_count(context, &origin->location) > LINE_RUNS) return true;
+/* False if there is surely no fluid in the cells around. */
+SHARED_INLINE bool search_may_be_wet(const kernel_context *context, const cell_location *location) {
+  if (cell_run_count(context, location) > LINE_RUNS) return true;
   wet_span around = {0, 0};
   UNROLLED
   for (int run = 0; run < LINE_RUNS; run++) {
-    const uint32_t line = origin->location.line->around[run];
+    const uint32_t line = location->line->around[run];
     if (line == NO_LINE) continue;
     if (line >= context->owned_lines) return true; /* the halo's spans are not known */
     around.from_first = MAX(around.from_first, context->buffers.wet_spans[line].from_first);
     around.through_last = MAX(around.through_last, context->buffers.wet_spans[line].through_last);
   }
-  const int32_t at = origin->location.at[FAST];
+  const int32_t at = location->at[FAST];
   return around.through_last > 0 &&
          at + FAST_CELLS_PER_CUTOFF >= context->grid.cells[FAST] - (int32_t)around.from_first &&
          at - FAST_CELLS_PER_CUTOFF < (int32_t)around.through_last;
 }
 
-/* The cells, counted from the particle's own, on the chord that the list cutoff makes of a line. This halves the
- * candidates.
- */
-typedef struct {
-  int32_t first, end;
-} search_chord;
-
-/* The distance to the line `side` = -1, 0 or 1 lines away. */
-SHARED_INLINE float search_gap(const search_origin *origin, int order, float side) {
-  const float gap = 0.5F * (side * side + side) * origin->width[order] - side * origin->inside[order];
-  return MAX(gap, 0);
-}
-
-SHARED_INLINE search_chord search_chord_of(const search_origin *origin, float middle_side, float slow_side) {
-  const float middle = search_gap(origin, MIDDLE, middle_side), slow = search_gap(origin, SLOW, slow_side);
-  const float half_squared = 1.0001F * CUTOFF_UNITS * CUTOFF_UNITS - middle * middle - slow * slow;
-  const float half = sqrtf(fabsf(half_squared));
-  /* The offset keeps the number positive, so that truncation rounds down. */
-  const int32_t first = (int32_t)((origin->inside[FAST] - half) * origin->per_cell + 8) - 8;
-  const int32_t end = (int32_t)((origin->inside[FAST] + half) * origin->per_cell) + 1;
-  const int32_t is_cut = -(int32_t)(half_squared >= 0);
-  const search_chord chord = {MAX(MIN(first, 0), -FAST_CELLS_PER_CUTOFF) & is_cut,
-                              MIN(end, FAST_CELLS_PER_CUTOFF + 1) & is_cut};
-  return chord;
-}
-
-SHARED_INLINE search_range search_range_of(const kernel_context *context, const search_origin *origin, uint32_t index,
-                                           uint32_t run, search_chord chord) {
-  const uint32_t start = cell_run_start(context, &origin->location, run);
-  search_range range = {cell_run_bound(context, &origin->location, run, chord.first),
-                        cell_run_bound(context, &origin->location, run, chord.end), entry_make(run, 0) - start};
-  if (__builtin_expect(range.end - start > RUN_CAPACITY, 0)) {
-    atomic_raise(&context->buffers.counters->crowded, index + 1);
-    range.end = range.first;
-  }
-  return range;
-}
-
-/* Sets the sign bit for each of the LANES candidates with these reference positions that is within the cutoff. Two
- * walls are never neighbours: on a plain grid, one multiplication moves a wall 2^31 units away from another. */
-SHARED_INLINE lane_bits search_hits(const search_origin *origin, bool is_general, const lane_bits references[3]) {
-  const uint32_t wall_sign = origin->reference[SLOW] << 31;
-  lanes clearance = lanes_splat(-(float)CUTOFF_UNITS * CUTOFF_UNITS);
-  UNROLLED
-  for (int order = FAST; order <= SLOW; order++) {
-    const lane_bits along = order == SLOW && !is_general ? references[order] * (wall_sign + 1) : references[order];
-    lanes offset = lanes_from_signed(along - origin->reference[order]);
-    if (is_general) offset *= origin->stretch[order];
-    clearance = lanes_fma(offset, offset, clearance);
-  }
-  return is_general ? lanes_bits(clearance) & ~(references[SLOW] * wall_sign) : lanes_bits(clearance);
-}
-
 /* The entry that pads a list. */
-SHARED_INLINE uint32_t search_own_entry(const kernel_context *context, const search_origin *origin, uint32_t index) {
-  return index - cell_run_base(context, &origin->location, OWN_RUN);
+SHARED_INLINE uint32_t search_own_entry(const kernel_context *context, const cell_location *location, uint32_t index) {
+  return index - cell_run_base(context, location, OWN_RUN);
 }
 
 /* Takes the rows of a slice from the pool. Past its end they are only counted, so that the pool can grow to fit. */

@@ -20,13 +20,41 @@ SHARED_INLINE bool sort_step(const cell_grid *grid, const cell_location *locatio
   return grid->periodic[order] || (along >= grid->low[order] && along < grid->high[order]);
 }
 
+/* True of most particles, and quicker to find than their steps. */
+SHARED_INLINE bool sort_keeps_cell(const kernel_context *context, const cell_location *location, uint32_t index) {
+  const cell_grid *grid = &context->grid;
+  bool is_inside = true;
+  UNROLLED
+  for (int order = FAST; order <= SLOW; order++) {
+    const int64_t corner = (int64_t)location->at[order] * grid->width[order];
+    const uint32_t inside = reference_load(context, index, order) - (uint32_t)corner;
+    is_inside &= (inside < (uint32_t)grid->width[order]) & (corner + inside >= grid->low[order]) &
+                 (corner + inside < grid->high[order]);
+  }
+  return is_inside;
+}
+
+SHARED_INLINE void sort_count(const kernel_context *context, uint32_t cell) {
+  if (!context->is_sparse) atomic_add(&context->buffers.cell_starts[cell], 1);
+}
+
 /* Item: an owned particle. Counts it in its new cell, or lists it as leaving the rank or the domain. */
 SHARED_INLINE void sort_locate(const kernel_context *context, const reference_arguments *arguments, uint32_t index) {
   const device_buffers *buffers = &context->buffers;
+  const material_set moving = context->physics.moving;
+  if (reference_is_wall(context, index) &&
+      !(moving && material_set_has(moving, record_tag(&buffers->records[index])))) {
+    sort_count(context, buffers->cells[index]);
+    return;
+  }
   const cell_location location = cell_decode(context, buffers->cells[index]);
   set_references(context, arguments, index);
-  int32_t step[3];
   bool stays = !has_left_by_outlet(context, index, &location);
+  if (stays && sort_keeps_cell(context, &location, index)) {
+    sort_count(context, buffers->cells[index]);
+    return;
+  }
+  int32_t step[3];
   UNROLLED
   for (int order = FAST; order <= SLOW; order++)
     stays &= sort_step(&context->grid, &location, order, reference_load(context, index, order), &step[order]);
@@ -34,7 +62,7 @@ SHARED_INLINE void sort_locate(const kernel_context *context, const reference_ar
   const uint32_t line = stays ? location.line->around[OWN_RUN + step[MIDDLE] + 3 * step[SLOW]] : NO_LINE;
   if (line >= context->owned_lines) {
     buffers->cells[index] |= CELL_OUTGOING;
-    buffers->order[atomic_add(&buffers->counters->outgoing, 1)] = index;
+    sort_order(context)[atomic_add(&buffers->counters->outgoing, 1)] = index;
     return;
   }
   const int32_t row = context->grid.cells[FAST];
@@ -43,7 +71,7 @@ SHARED_INLINE void sort_locate(const kernel_context *context, const reference_ar
   while (fast >= row) fast -= row;
   const uint32_t cell = line * (uint32_t)row + (uint32_t)fast;
   buffers->cells[index] = cell;
-  if (!context->is_sparse) atomic_add(&buffers->cell_starts[cell], 1);
+  sort_count(context, cell);
 }
 
 /* Item: a particle before the sort. One that is leaving counts as past all cells. */
@@ -68,7 +96,7 @@ SHARED_INLINE void sort_count_cell(const kernel_context *context, uint32_t index
 SHARED_INLINE void sort_scatter(const kernel_context *context, uint32_t index) {
   const uint32_t cell = context->buffers.cells[index];
   if (!(cell & CELL_OUTGOING))
-    context->buffers.order[atomic_add(&context->buffers.cell_starts[cell_slot(context, cell)], ~0U) - 1] = index;
+    sort_order(context)[atomic_add(&context->buffers.cell_starts[cell_slot(context, cell)], ~0U) - 1] = index;
 }
 
 /* A view of the spare records. A particle's small fields wait there, so that the sort needs no second copy of their
@@ -78,10 +106,12 @@ typedef struct __attribute__((aligned(16), may_alias)) {
   uint32_t source, cell, references[3], unused;
 } sort_ticket;
 
+enum { RANKED_AT_ONCE = 9 };
+
 /* Item: a place in `order`. Finds the particle's rank among the ids of its cell. */
 SHARED_INLINE void sort_rank(const kernel_context *context, uint32_t slot) {
   const device_buffers *buffers = &context->buffers;
-  const uint32_t index = buffers->order[slot], cell = buffers->cells[index];
+  const uint32_t index = sort_order(context)[slot], cell = buffers->cells[index];
   const uint32_t *starts = &buffers->cell_starts[cell_slot(context, cell)], first = starts[0], end = starts[1];
   const uint64_t id = buffers->ids[index];
   uint32_t sorted = first;
@@ -89,7 +119,12 @@ SHARED_INLINE void sort_rank(const kernel_context *context, uint32_t slot) {
     sorted = slot; /* the run is about to stop: spare it a quadratic wait */
     atomic_raise(&buffers->counters->crowded, slot + 1);
   } else {
-    for (uint32_t other = first; other < end; other++) sorted += buffers->ids[buffers->order[other]] < id;
+    /* Most cells take one round, so a CPU predicts the loop's end. */
+    for (uint32_t round = first; round < end; round += RANKED_AT_ONCE) {
+      UNROLLED
+      for (uint32_t k = 0; k < RANKED_AT_ONCE; k++)
+        sorted += buffers->ids[sort_order(context)[round + k < end ? round + k : slot]] < id;
+    }
   }
   const sort_ticket ticket = {
       id,
@@ -107,7 +142,7 @@ SHARED_INLINE void sort_permute(const kernel_context *context, uint32_t index) {
   buffers->spare_records[index] = buffers->records[ticket.source];
   buffers->ids[index] = ticket.id;
   buffers->cells[index] = ticket.cell;
-  buffers->order[index] = ticket.source;
+  sort_order(context)[index] = ticket.source;
   UNROLLED
   for (int order = FAST; order <= SLOW; order++) references_by(context, order)[index] = ticket.references[order];
 }
@@ -135,7 +170,7 @@ SHARED_INLINE void sort_gather_field(const kernel_context *context, const field_
   const device_buffers *buffers = &context->buffers;
 #define GATHER_FIELD(NAME, member, type, ...)                                                                          \
   if (arguments->field == FIELD_##NAME)                                                                                \
-    ((type *)buffers->spare_records)[index] = buffers->member[buffers->order[index]];
+    ((type *)buffers->spare_records)[index] = buffers->member[sort_order(context)[index]];
   CONSERVED_FIELDS(GATHER_FIELD)
 }
 

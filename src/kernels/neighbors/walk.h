@@ -14,8 +14,11 @@
 #include "kernels/neighbors/walk_vector.h"
 #endif
 
-/* Lists are decoded a batch at a time. A short body runs faster in WALK_EACH, which a GPU unrolls, inside
- * WALK_BATCHES. */
+/* Lists are decoded a batch at a time, and WALK_EACH goes through one. A GPU unrolls that.
+ *
+ * A long body is one chain of dependent operations, of which a CPU cannot keep several in flight. So it is cut into
+ * stages: loops of WALK_STAGE, one after another inside WALK_IN_STAGES, that hand on an array of STAGE_ENTRIES.
+ * WALK_PICKED is a stage for the entries whose bits are set. */
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is declared
 #define WALK_BATCHES(walk, count)                                                                                      \
   for (uint32_t walked = 0, count = 0; walked < (walk).length && (count = walk_fetch(&(walk), walked), true);          \
@@ -30,9 +33,16 @@ SHARED_INLINE record_lanes walk_record(const neighbor_walk *walk, const kernel_c
   return record_from_block(walk_block(walk, context->buffers.records, k));
 }
 
-SHARED_INLINE void walk_quad(const neighbor_walk *walk, const verlet_rates *field, uint32_t k, lanes values[4]) {
+/* As walk_block(), for a caller that uses only the first four floats. The compiler drops the loads of the others. */
+SHARED_INLINE block_lanes walk_half_block(const neighbor_walk *walk, const void *field, uint32_t k) {
   const void *each[LANES];
-  EACH_LANE(lane) each[lane] = field + walk_index(walk, k, lane);
+  EACH_LANE(lane) each[lane] = (const float_block *)field + walk_index(walk, k, lane);
+  return blocks_gather(each);
+}
+
+SHARED_INLINE void walk_quad(const neighbor_walk *walk, const void *field, uint32_t k, lanes values[4]) {
+  const void *each[LANES];
+  EACH_LANE(lane) each[lane] = (const float_quad *)field + walk_index(walk, k, lane);
   quads_gather(each, values);
 }
 

@@ -1,6 +1,7 @@
 /* Kernel-weighted sums over the particles around a sensor's point. */
 #pragma once
 
+#include "kernels/neighbors/candidates.h"
 #include "kernels/neighbors/record_lanes.h"
 
 #include "kernels/bodies/rigid.h"
@@ -24,19 +25,6 @@ SHARED_INLINE float sensor_wall_volume(sph_context sph, const record *wall) {
   return sensor_is_standard(sph) ? 1 + wall->density_deviation : 1;
 }
 
-/* Tests a candidate without the lanes, which all hold the same number here. Most candidates fail. */
-SHARED_INLINE bool sensor_may_reach(sph_context sph, const sensor_point *point, const record *state) {
-  float q_squared = 0;
-  UNROLLED
-  for (int axis = 0; axis < 3; axis++) {
-    const float q = (float)(int32_t)(point->position[axis] - state->position[axis]) * sph.constants->stretch[axis] *
-                    sph.constants->minus_inverse_support;
-    q_squared += q * q;
-  }
-  return q_squared < 1.001F;
-}
-
-/* `pressure`, unless it is NULL, takes the place of the record's. */
 SHARED_INLINE void sensor_add_fluid(sph_context sph, const pair_geometry *pair, const record *state, float weight,
                                     point_sums *sums) {
   const float densest_gas = 0.1F;
@@ -75,27 +63,24 @@ SHARED_INLINE point_sums sensor_interpolate(const kernel_context *context, sph_c
   const record_lanes a = record_splat(&at);
   const cell_location location = cell_decode(context, point->cell);
   point_sums sums = ZEROED;
-  for (uint32_t run = 0; run < cell_run_count(context, &location); run++) {
-    const uint32_t end = cell_run_end(context, &location, run);
-    for (uint32_t index = cell_run_start(context, &location, run); index < end; index++) {
-      const record state = context->buffers.records[index];
-      if (!sensor_may_reach(sph, point, &state)) continue;
-      const record_lanes b = record_splat(&state);
-      pair_geometry pair;
-      pair_measure(sph, &a, &b, &pair);
-      const float weight = lanes_first(pair_kernel_value(sph, &pair)) * sph.constants->kernel_scale;
-      if (!record_is_wall(&state)) {
-        if (weight > 0) sensor_add_fluid(sph, &pair, &state, weight, &sums);
-        continue;
-      }
-      const float share = weight * sensor_wall_volume(sph, &state);
-      sums.wall += share;
-      UNROLLED
-      for (int axis = 0; axis < 3; axis++) sums.wall_offset[axis] += share * lanes_first(pair.r[axis]);
-      if (point->kind != POINT_OF_PROBE || !material_set_has(sph.constants->moving, record_tag(&state))) continue;
-      const uint32_t body = context->buffers.shape_bodies[id_shape(context->buffers.ids[index])];
-      sums.wall_inertia += share * sensor_body_inertia(context, point, &context->buffers.bodies[body], &pair);
+  EACH_CANDIDATE(context, &location, index) {
+    const record state = context->buffers.records[index];
+    if (!candidate_may_reach(sph, point->position, &state)) continue;
+    const record_lanes b = record_splat(&state);
+    pair_geometry pair;
+    pair_measure(sph, &a, &b, &pair);
+    const float weight = lanes_first(pair_kernel_value(sph, &pair)) * sph.constants->kernel_scale;
+    if (!record_is_wall(&state)) {
+      if (weight > 0) sensor_add_fluid(sph, &pair, &state, weight, &sums);
+      continue;
     }
+    const float share = weight * sensor_wall_volume(sph, &state);
+    sums.wall += share;
+    UNROLLED
+    for (int axis = 0; axis < 3; axis++) sums.wall_offset[axis] += share * lanes_first(pair.r[axis]);
+    if (point->kind != POINT_OF_PROBE || !material_set_has(sph.constants->moving, record_tag(&state))) continue;
+    const uint32_t body = context->buffers.shape_bodies[id_shape(context->buffers.ids[index])];
+    sums.wall_inertia += share * sensor_body_inertia(context, point, &context->buffers.bodies[body], &pair);
   }
   return sums;
 }

@@ -1,33 +1,12 @@
-/* The pass behind a frame's optional arrays and its pressure on the walls, which the steps do not need. */
+/* A frame's optional arrays and its pressure on the walls, which the steps do not need. */
 #pragma once
 
 #include "kernels/diagnostics.h"
+#include "kernels/neighbors/candidates.h"
+#include "kernels/neighbors/search.h"
 #include "kernels/standard/forces.h"
 #include "kernels/standard/stresses.h"
 #include "physics/wall_pressure.h"
-
-/* Over the densest fluid's rho0: the fluid's, continued to the wall. It is negative only away from the free surface. */
-SHARED_INLINE lanes diagnostics_wall_pressure(const kernel_context *context, sph_context sph, uint32_t first,
-                                              const record_lanes *own) {
-  lanes inertial[3] = ZEROED, weight = lanes_splat(0), pressure = lanes_splat(0);
-  EACH_LANE(lane) EACH_AXIS(sph, axis) {
-    LANE(inertial[axis], lane) = -context->buffers.rates[first + lane].acceleration[axis] * (float)context->grid.unit;
-  }
-  lane_mask is_aerated = lanes_all(false);
-  neighbor_walk walk;
-  walk_begin(&walk, context, first, wall_lanes(context, first));
-  WALK_ALL(walk, k) {
-    const record_lanes b = walk_record(&walk, context, k);
-    pair_geometry pair;
-    pair_measure(sph, own, &b, &pair);
-    const lanes value = lanes_unless(tag_is_wall(b.pressure_term), pair_kernel_value(sph, &pair));
-    weight += value;
-    pressure = lanes_fma(value, pressure_extrapolate(sph, &pair, inertial), pressure);
-    is_aerated |= record_is_surface(&b) & lanes_less(lanes_splat(0), value);
-  }
-  pressure = lanes_divide(pressure, lanes_max(weight, lanes_splat(1e-30F)));
-  return lanes_unless(is_aerated & lanes_less(pressure, lanes_splat(0)), pressure);
-}
 
 SHARED_INLINE void diagnostics_of_flow(const kernel_context *context, sph_context sph, uint32_t first,
                                        const record_lanes *own, diagnostic_lanes *found) {
@@ -57,12 +36,11 @@ SHARED_INLINE void compute_standard_diagnostics(const kernel_context *context, c
   const sph_context sph = sph_of(context, &arguments->conditions, loop_terms);
   const record_lanes own = records_load(&context->buffers.records[first]);
   diagnostic_lanes found = ZEROED;
-  found.wall_pressure = diagnostics_wall_pressure(context, sph_of(context, sph.conditions, ANY_TERMS), first, &own);
   if (arguments->has_optional_arrays) {
     const lane_mask fluid = fluid_lanes(context, first);
     diagnostics_of_flow(context, sph, first, &own, &found);
     found.neighbors = count_neighbors(context, sph_of(context, sph.conditions, ANY_TERMS), first, &own);
-    const step_term_lanes terms = step_terms_load(&context->buffers.step_terms[first], fluid);
+    const step_term_lanes terms = step_terms_load(&context_step_terms(context)[first], fluid);
     particle_forces forces = ZEROED;
     forces_find(context, sph, first, fluid, &own, &terms, false, &forces);
     EACH_AXIS(sph, axis)
@@ -71,4 +49,38 @@ SHARED_INLINE void compute_standard_diagnostics(const kernel_context *context, c
     found.density_rate = lanes_only(fluid, (terms.density_deviation - own.density_deviation) * per_second);
   }
   diagnostics_store(context, arguments, first, &found);
+}
+
+/* Item: an owned particle, after the pass above. A wall has no list, so it searches the cells. Its pressure is the
+ * fluid's, continued to it, and is negative only away from the free surface. */
+SHARED_INLINE void diagnose_walls(const kernel_context *context, const diagnostic_arguments *arguments,
+                                  uint32_t index) {
+  if (!reference_is_wall(context, index)) return;
+  const cell_location location = cell_decode(context, context->buffers.cells[index]);
+  if (!search_may_be_wet(context, &location)) return;
+  const sph_context sph = sph_of(context, &arguments->conditions, ANY_TERMS);
+  const record wall = context->buffers.records[index];
+  const record_lanes a = record_splat(&wall);
+  lanes inertial[3];
+  UNROLLED
+  for (int axis = 0; axis < 3; axis++)
+    inertial[axis] = lanes_splat(-context->buffers.history[index].wall_acceleration[axis] * (float)context->grid.unit);
+  float weight = 0, pressure = 0, neighbors = 0;
+  bool is_aerated = false;
+  EACH_CANDIDATE(context, &location, near) {
+    const record state = context->buffers.records[near];
+    if (record_is_wall(&state) || !candidate_may_reach(sph, wall.position, &state)) continue;
+    const record_lanes b = record_splat(&state);
+    pair_geometry pair;
+    pair_measure(sph, &a, &b, &pair);
+    const float value = lanes_first(pair_kernel_value(sph, &pair));
+    if (value == 0) continue;
+    neighbors++;
+    weight += value;
+    pressure += value * lanes_first(pressure_extrapolate(sph, &pair, inertial));
+    is_aerated |= float_bits(state.pressure_term) >> SURFACE_BIT & 1;
+  }
+  particle_diagnostics *found = &context->buffers.staging[index - arguments->first_staged].diagnostics;
+  found->neighbors = neighbors;
+  found->wall_pressure = is_aerated && pressure < 0 ? 0 : pressure / MAX(weight, 1e-30F);
 }

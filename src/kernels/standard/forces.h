@@ -19,9 +19,9 @@ typedef struct {
   lanes first_shape, last_shape; /* of the walls in the support, if they were asked for */
 } particle_forces;
 
-SHARED_INLINE void forces_note_shape(const record_lanes *b, lanes weight, particle_forces *forces) {
+SHARED_INLINE void forces_note_shape(const neighbor_pair *pair, lanes weight, particle_forces *forces) {
   const lane_mask counts = lanes_less(lanes_splat(0), weight);
-  const lanes shape = record_wall_shape(b);
+  const lanes shape = tag_wall_shape(pair->pressure_term);
   forces->first_shape = lanes_select(counts, lanes_min(forces->first_shape, shape), forces->first_shape);
   forces->last_shape = lanes_max(forces->last_shape, lanes_only(counts, shape));
 }
@@ -38,16 +38,24 @@ SHARED_INLINE void forces_find(const kernel_context *context, sph_context sph, u
   forces->first_shape = lanes_splat(1 << ID_SHAPE_BITS);
   neighbor_walk walk;
   walk_begin(&walk, context, first, chosen);
-  WALK_ALL(walk, k) {
-    const record_lanes b = walk_record(&walk, context, k);
-    neighbor_pair pair;
-    neighbor_measure(sph, own, &b, &pair);
-    stress_from_block(walk_block(&walk, stresses, k), &stress);
-    stress_add_pair(sph, own, own_stress.viscosity, &b, &stress, &pair, &sums);
-    if (!lanes_any(pair.is_wall & is_near_wall)) continue;
-    const lanes weight = neighbor_wall_volume(&b, &pair) * pair.weight;
-    wall_moments_add(sph, weight, pair.r, &forces->walls);
-    if (finds_shapes) forces_note_shape(&b, weight, forces);
+  walk_tune(&walk, sph.terms);
+  WALK_IN_STAGES(walk, count) {
+    neighbor_pair pairs[STAGE_ENTRIES];
+    const uint32_t walls = locate_neighbors(context, sph, &walk, count, is_near_wall, own, pairs);
+    WALK_STAGE(k, count) {
+      neighbor_measure(sph, finds_shapes, &pairs[k]);
+      stress_add_normal(sph, own, &pairs[k], &sums);
+    }
+    WALK_STAGE(k, count) {
+      stress_from_block(sph.terms & TERM_2D ? walk_half_block(&walk, stresses, k) : walk_block(&walk, stresses, k),
+                        &stress);
+      stress_add_pair(sph, own, own_stress.viscosity, &stress, &pairs[k], &sums);
+    }
+    WALK_PICKED(k, walls) {
+      const lanes weight = neighbor_wall_volume(&pairs[k]) * neighbor_weight(sph, &pairs[k]);
+      wall_moments_add(sph, weight, pairs[k].r, &forces->walls);
+      if (finds_shapes) forces_note_shape(&pairs[k], weight, forces);
+    }
   }
   stress_add_applied(sph, &own_stress, sums.normal, sums.force);
   EACH_AXIS(sph, axis) {
@@ -84,16 +92,16 @@ SHARED_INLINE void compute_forces_and_leap(const kernel_context *context, const 
   const sph_context sph = sph_of(context, &arguments->conditions, loop_terms);
   const device_buffers *buffers = &context->buffers;
   const lane_mask fluid = fluid_lanes(context, first), owned = owned_lanes(context, first);
-  record_lanes own = records_load(&buffers->records[first]);
-  records_store(&buffers->spare_records[first], &own, owned & lanes_not(fluid));
+  blocks_copy(&buffers->spare_records[first], &buffers->records[first], owned & lanes_not(fluid));
   if (!lanes_any(fluid)) return;
-  const step_term_lanes terms = step_terms_load(&buffers->step_terms[first], fluid);
+  const step_term_lanes terms = step_terms_load(&context_step_terms(context)[first], fluid);
+  record_lanes own = records_load(&buffers->records[first]);
   particle_forces forces = ZEROED;
   forces_find(context, sph, first, fluid, &own, &terms, false, &forces);
   shifting_add_seed(context, sph, first, forces.sparseness);
 
   const float dt = sph.conditions->dt, kick = (arguments->last_dt + dt) / 2;
-  lanes rates[4] = ZEROED;
+  lanes rates[3] = ZEROED;
   EACH_AXIS(sph, axis) {
     rates[axis] = forces.total[axis] + sph.conditions->gravity[axis];
     own.velocity[axis] = lanes_fma(rates[axis], lanes_splat(kick), own.velocity[axis]);
@@ -101,11 +109,9 @@ SHARED_INLINE void compute_forces_and_leap(const kernel_context *context, const 
     own.position[axis] += lanes_round(transport * (dt * sph.constants->units_per_metre[axis]));
   }
   own.density_deviation = terms.density_deviation;
-  own.pressure_term = rates[3] = terms.pressure_term;
+  own.pressure_term = terms.pressure_term;
   records_store(&buffers->spare_records[first], &own, fluid);
-  quads_store(&buffers->rates[first], rates, fluid);
-  kernel_sums_store(&buffers->kernel_sums[first], &terms.sums);
-  skin_shares_store(&buffers->skin_shares[first], &buffers->surroundings_notes[first], fluid);
+  history_store(&buffers->history[first], &terms.sums, rates, &buffers->surroundings_notes[first], fluid);
 
   report_motion(context, sph, 0, first, fluid, &own);
   raise_maximum(&buffers->counters->acceleration_squared, fluid, lanes_dot(rates, rates));

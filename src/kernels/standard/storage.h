@@ -5,22 +5,32 @@
 #include "physics/standard/density.h"
 #include "physics/standard/stress.h"
 
+/* The first stage of a pass. Returns a bit for each entry that is a wall for one of the `chosen` lanes. */
+SHARED_INLINE uint32_t locate_neighbors(const kernel_context *context, sph_context sph, const neighbor_walk *walk,
+                                        uint32_t count, lane_mask chosen, const record_lanes *own,
+                                        neighbor_pair pairs[STAGE_ENTRIES]) {
+  uint32_t walls = 0;
+  WALK_STAGE(k, count) {
+    const record_lanes b = walk_record(walk, context, k);
+    neighbor_locate(sph, own, &b, &pairs[k]);
+    walls |= (uint32_t)lanes_any(neighbor_is_wall(&pairs[k]) & chosen) << k;
+  }
+  return walls;
+}
+
 SHARED_INLINE void stress_from_block(block_lanes block, stress_lanes *stress) {
-  UNROLLED
-  for (int k = 0; k < TENSOR_PARTS; k++) stress->symmetric.part[k] = block.at[k];
-  stress->skew[0] = lanes_low_short(block.at[6]);
-  stress->skew[1] = lanes_high_short(block.at[6]);
-  stress->skew[2] = lanes_low_short(block.at[7]);
-  stress->viscosity = lanes_high_short(block.at[7]);
+  const lanes *at = block.at;
+  const stress_lanes found = {{{at[0], at[4], at[1], at[5], at[2], at[6]}},
+                              {lanes_low_short(at[7]), lanes_low_short(at[3]), lanes_high_short(at[7])},
+                              lanes_high_short(at[3])};
+  *stress = found;
 }
 
 /* Walls get zeros, so that the force pass need not tell them apart to read them. */
 SHARED_INLINE void stress_store(packed_stress *to, const stress_lanes *stress, lane_mask fluid, lane_mask owned) {
-  block_lanes block;
-  UNROLLED
-  for (int k = 0; k < TENSOR_PARTS; k++) block.at[k] = stress->symmetric.part[k];
-  block.at[6] = lanes_pack_shorts(stress->skew[0], stress->skew[1]);
-  block.at[7] = lanes_pack_shorts(stress->skew[2], stress->viscosity);
+  const lanes *part = stress->symmetric.part, *skew = stress->skew;
+  block_lanes block = {{part[0], part[2], part[4], lanes_pack_shorts(skew[1], stress->viscosity), part[1], part[3],
+                        part[5], lanes_pack_shorts(skew[0], skew[2])}};
   UNROLLED
   for (int k = 0; k < 8; k++) block.at[k] = lanes_only(fluid, block.at[k]);
   blocks_store(to, &block, owned);
@@ -50,20 +60,36 @@ SHARED_INLINE step_term_lanes step_terms_load(const step_term_block *from, lane_
   return terms;
 }
 
-SHARED_INLINE kernel_sum_lanes kernel_sums_load(const kernel_sum_pair *from) {
-  kernel_sum_lanes sums = ZEROED;
-  EACH_LANE(lane) {
-    LANE(sums.fluid, lane) = from[lane].fluid;
-    LANE(sums.wall, lane) = from[lane].wall;
-  }
-  return sums;
+/* What the first pass needs of a fluid particle's step_history. */
+typedef struct {
+  kernel_sum_lanes sums;
+  lanes skin_share;
+} history_lanes;
+
+SHARED_INLINE history_lanes history_load(const step_history *from) {
+  lanes words[4];
+  quads_load(from, words);
+  const history_lanes history = {{words[0], words[1]},
+                                 lanes_from_signed(lanes_bits(words[3]) >> 24) * (1.0F / UINT8_MAX)};
+  return history;
 }
 
-SHARED_INLINE void kernel_sums_store(kernel_sum_pair *to, const kernel_sum_lanes *sums) {
-  EACH_LANE(lane) {
-    const kernel_sum_pair one = {LANE(sums->fluid, lane), LANE(sums->wall, lane)};
-    to[lane] = one;
-  }
+SHARED_INLINE void history_store(step_history *to, const kernel_sum_lanes *sums, const lanes acceleration[3],
+                                 const surroundings_note *notes, lane_mask fluid) {
+  const lanes greatest = lanes_max(lanes_max(lanes_abs(acceleration[0]), lanes_abs(acceleration[1])),
+                                   lanes_max(lanes_abs(acceleration[2]), lanes_splat(0x1p-100F)));
+  const lane_bits exponent = (lanes_bits(greatest) >> 23) - 14;
+  const lanes per_unit = lanes_from_bits((254 - exponent) << 23);
+  lane_bits parts[3];
+  UNROLLED
+  for (int axis = 0; axis < 3; axis++)
+    parts[axis] = lanes_round(lanes_min(acceleration[axis] * per_unit, lanes_splat(INT16_MAX))) & UINT16_MAX;
+  uint32_t submergence[LANES];
+  EACH_LANE(lane) submergence[lane] = notes[lane].submergence;
+  const lane_bits skin_share = UINT8_MAX - lanes_load_bits(submergence);
+  const lanes words[4] = {sums->fluid, sums->wall, lanes_from_bits(parts[0] | parts[1] << 16),
+                          lanes_from_bits(parts[2] | exponent << 16 | skin_share << 24)};
+  quads_store(to, words, fluid);
 }
 
 SHARED_INLINE void surroundings_store(surroundings_note *to, lanes submergence, lane_mask is_near_body) {
@@ -73,17 +99,4 @@ SHARED_INLINE void surroundings_store(surroundings_note *to, lanes submergence, 
     const surroundings_note note = {(uint8_t)LANE(steps, lane), (uint8_t)(near_body >> lane & 1)};
     to[lane] = note;
   }
-}
-
-SHARED_INLINE lanes skin_shares_load(const float *from) {
-  lanes shares = lanes_splat(0);
-  EACH_LANE(lane) LANE(shares, lane) = from[lane];
-  return shares;
-}
-
-SHARED_INLINE void skin_shares_store(float *to, const surroundings_note *notes, lane_mask fluid) {
-  lanes submergence = lanes_splat(0);
-  EACH_LANE(lane) LANE(submergence, lane) = notes[lane].submergence;
-  const lanes shares = lanes_only(fluid, (UINT8_MAX - submergence) * (1.0F / UINT8_MAX));
-  EACH_LANE(lane) to[lane] = LANE(shares, lane);
 }

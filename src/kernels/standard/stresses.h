@@ -11,15 +11,15 @@ typedef struct {
 } stress_arguments;
 
 SHARED_INLINE void support_add_walls(const kernel_context *context, sph_context sph, const neighbor_walk *walk,
-                                     uint32_t k, const record_lanes *b, const neighbor_pair *pair,
-                                     wall_sums_of_fluid *sums) {
-  if (!lanes_any(material_is_in(sph.constants->moving, pair->tag))) {
-    support_add_wall(sph, b, NULL, pair, sums);
+                                     uint32_t k, const neighbor_pair *pair, wall_sums_of_fluid *sums) {
+  if (!sph.constants->moving || !lanes_any(material_is_in(sph.constants->moving, tag_of(pair->pressure_term)))) {
+    support_add_wall(sph, NULL, pair, sums);
     return;
   }
   lanes acceleration[4];
-  walk_quad(walk, context->buffers.rates, k, acceleration);
-  support_add_wall(sph, b, acceleration, pair, sums);
+  walk_quad(walk, context->buffers.history, k, acceleration);
+  EACH_AXIS(sph, axis) acceleration[axis] = lanes_only(neighbor_is_wall(pair), acceleration[axis]);
+  support_add_wall(sph, acceleration, pair, sums);
 }
 
 /* `sums` starts zeroed. */
@@ -27,12 +27,18 @@ SHARED_INLINE void support_sum(const kernel_context *context, sph_context sph, u
                                const record_lanes *own, support_sums *sums) {
   neighbor_walk walk;
   walk_begin(&walk, context, first, chosen);
-  WALK_ALL(walk, k) {
-    const record_lanes b = walk_record(&walk, context, k);
-    neighbor_pair pair;
-    neighbor_measure(sph, own, &b, &pair);
-    support_add_fluid(sph, own, &b, &pair, &sums->fluid);
-    if (lanes_any(pair.is_wall & chosen)) support_add_walls(context, sph, &walk, k, &b, &pair, &sums->walls);
+  walk_tune(&walk, sph.terms);
+  WALK_IN_STAGES(walk, count) {
+    neighbor_pair pairs[STAGE_ENTRIES];
+    const uint32_t walls = locate_neighbors(context, sph, &walk, count, chosen, own, pairs);
+    WALK_STAGE(k, count) {
+      neighbor_measure(sph, true, &pairs[k]);
+      support_add_kernel(sph, own, &pairs[k], &sums->fluid);
+    }
+    WALK_STAGE(k, count) support_add_moments(sph, &pairs[k], &sums->fluid);
+    WALK_STAGE(k, count) support_add_velocity(sph, &pairs[k], &sums->fluid);
+    WALK_STAGE(k, count) support_add_differences(sph, own, &pairs[k], &sums->fluid);
+    WALK_PICKED(k, walls) support_add_walls(context, sph, &walk, k, &pairs[k], &sums->walls);
   }
   support_finish(sph, sums);
 }
@@ -52,10 +58,11 @@ SHARED_INLINE void compute_stresses(const kernel_context *context, const stress_
   support_sum(context, sph, first, fluid, &own, &sums);
 
   const lane_bits tag = tag_of(own.pressure_term);
-  const kernel_sum_lanes last = kernel_sums_load(&buffers->kernel_sums[first]);
+  const history_lanes history = history_load(&buffers->history[first]);
+  const kernel_sum_lanes last = history.sums;
   surroundings around;
   surroundings_find(sph, &sums, &around);
-  surroundings_delay_submergence(skin_shares_load(&buffers->skin_shares[first]), &around);
+  surroundings_delay_submergence(history.skin_share, &around);
   local_flow flow = ZEROED;
   flow_fit(sph, tag, &sums, &around, sums_are_held(&last), &flow);
 
@@ -83,7 +90,7 @@ SHARED_INLINE void compute_stresses(const kernel_context *context, const stress_
   const lane_mask is_near_wall = fluid & lanes_less(lanes_splat(0), sums.walls.value);
   if (lanes_any(is_near_wall)) wall_force(sph, tag, &sums, &around, &flow, pressure, terms.wall_force);
   EACH_AXIS(sph, axis) terms.wall_force[axis] = lanes_only(is_near_wall, terms.wall_force[axis]);
-  step_terms_store(&buffers->step_terms[first], &terms, fluid);
+  step_terms_store(&context_step_terms(context)[first], &terms, fluid);
   surroundings_store(&buffers->surroundings_notes[first], around.submergence,
                      fluid & lanes_less(lanes_splat(0), sums.walls.moving_weight));
 }
@@ -92,7 +99,7 @@ SHARED_INLINE void compute_stresses(const kernel_context *context, const stress_
  * step would give it. */
 SHARED_INLINE void mark_free_surface(const kernel_context *context, uint32_t index) {
   if (reference_is_wall(context, index)) return;
-  const uint32_t bit = 1U << SURFACE_BIT, found = float_bits(context->buffers.step_terms[index].pressure_term);
+  const uint32_t bit = 1U << SURFACE_BIT, found = float_bits(context_step_terms(context)[index].pressure_term);
   float *term = &context->buffers.records[index].pressure_term;
   *term = bits_float((float_bits(*term) & ~bit) | (found & bit));
 }

@@ -109,9 +109,11 @@ SHARED_INLINE lanes loads_split(const kernel_context *context, sph_context sph, 
   walk_begin(&walk, context, first, chosen);
   WALK_ALL(walk, k) {
     const record_lanes b = walk_record(&walk, context, k);
-    neighbor_pair pair;
-    neighbor_measure(sph, own, &b, &pair);
-    const lanes weight = neighbor_wall_volume(&b, &pair) * pair.weight, shape = record_wall_shape(&b);
+    neighbor_pair pair = ZEROED;
+    neighbor_locate(sph, own, &b, &pair);
+    neighbor_measure(sph, true, &pair);
+    const lanes weight = neighbor_wall_volume(&pair) * neighbor_weight(sph, &pair);
+    const lanes shape = tag_wall_shape(b.pressure_term);
     const lane_mask is_later = lanes_less(share->shape, shape);
     const lanes own_weight = lanes_unless(is_later | lanes_less(shape, share->shape), weight);
     all_weight += weight;
@@ -147,7 +149,7 @@ SHARED_INLINE void sum_wall_loads(const kernel_context *context, const load_argu
   lane_mask chosen = fluid_lanes(context, first);
   if (arguments->of_bodies) chosen &= loads_near_bodies(context, first);
   if (!lanes_any(chosen)) return;
-  const step_term_lanes terms = step_terms_load(&context->buffers.step_terms[first], chosen);
+  const step_term_lanes terms = step_terms_load(&context_step_terms(context)[first], chosen);
   chosen &= lanes_less(lanes_splat(0), terms.sums.wall);
   if (!lanes_any(chosen)) return;
   const record_lanes own = records_load(&context->buffers.records[first]);

@@ -1,6 +1,7 @@
 /* The fluid in and beside inlets and outlets. docs/open-boundaries.md has the method. */
 #pragma once
 
+#include "kernels/neighbors/candidates.h"
 #include "kernels/neighbors/record_lanes.h"
 #include "kernels/zones/lookup.h"
 #include "physics/wall_pressure.h"
@@ -22,24 +23,21 @@ SHARED_INLINE extrapolated_flow boundary_extrapolate(const kernel_context *conte
                                                      const flow_zone *zone, boundary_particle item, float side) {
   const record_lanes a = record_splat(item.read);
   extrapolated_flow sums = {0, 0, 0};
-  for (uint32_t run = 0; run < cell_run_count(context, item.location); run++) {
-    const uint32_t end = cell_run_end(context, item.location, run);
-    for (uint32_t near = cell_run_start(context, item.location, run); near < end; near++) {
-      const record neighbor = context->buffers.records[near];
-      float offset[3];
-      UNROLLED
-      for (int axis = 0; axis < 3; axis++)
-        offset[axis] = (float)(int32_t)(neighbor.position[axis] - item.read->position[axis]);
-      const float ahead = -side * zone_along_flow(zone, offset) * sph.constants->minus_inverse_support;
-      if (ahead <= 0 || record_is_wall(&neighbor)) continue;
-      const record_lanes b = record_splat(&neighbor);
-      pair_geometry pair;
-      pair_measure(sph, &a, &b, &pair);
-      const float weight = ahead * lanes_first(pair_kernel_value(sph, &pair));
-      sums.weight += weight;
-      sums.pressure += weight * lanes_first(pressure_extrapolate(sph, &pair, NULL));
-      sums.speed += weight * zone_along_flow(zone, neighbor.velocity);
-    }
+  EACH_CANDIDATE(context, item.location, near) {
+    const record neighbor = context->buffers.records[near];
+    float offset[3];
+    UNROLLED
+    for (int axis = 0; axis < 3; axis++)
+      offset[axis] = (float)(int32_t)(neighbor.position[axis] - item.read->position[axis]);
+    const float ahead = -side * zone_along_flow(zone, offset) * sph.constants->minus_inverse_support;
+    if (ahead <= 0 || record_is_wall(&neighbor) || !candidate_may_reach(sph, item.read->position, &neighbor)) continue;
+    const record_lanes b = record_splat(&neighbor);
+    pair_geometry pair;
+    pair_measure(sph, &a, &b, &pair);
+    const float weight = ahead * lanes_first(pair_kernel_value(sph, &pair));
+    sums.weight += weight;
+    sums.pressure += weight * lanes_first(pressure_extrapolate(sph, &pair, NULL));
+    sums.speed += weight * zone_along_flow(zone, neighbor.velocity);
   }
   const float total = MAX(sums.weight, 1e-30F);
   const extrapolated_flow means = {sums.weight, sums.pressure / total, sums.speed / total};
@@ -148,12 +146,8 @@ SHARED_INLINE boundary_effect open_boundaries_apply(const kernel_context *contex
 
 /* For the standard scheme, in and near an open boundary. Neighbours appear and vanish there, so the change of the
  * particle's kernel sums says nothing of its density. */
-SHARED_INLINE void boundary_mark_sums(const kernel_context *context, uint32_t index, boundary_effect effect,
-                                      const record *written) {
-  verlet_rates *rates = &context->buffers.rates[index];
-  context->buffers.kernel_sums[index].fluid = effect == BOUNDARY_HELD ? SUMS_HELD : SUMS_UNSTEADY;
-  rates->pressure_term = written->pressure_term;
-  UNROLLED
-  for (int axis = 0; axis < 3; axis++)
-    if (effect == BOUNDARY_HELD) rates->acceleration[axis] = 0;
+SHARED_INLINE void boundary_mark_sums(const kernel_context *context, uint32_t index, boundary_effect effect) {
+  step_history *history = &context->buffers.history[index];
+  history->fluid.sums.fluid = effect == BOUNDARY_HELD ? SUMS_HELD : SUMS_UNSTEADY;
+  if (effect == BOUNDARY_HELD) history->fluid.exponent = 0; /* no acceleration */
 }

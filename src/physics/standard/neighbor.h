@@ -54,39 +54,50 @@ SHARED_INLINE lanes axes_remove_normal(sph_context sph, lanes vector[3], const l
   return along;
 }
 
+/* The passes fill it in stages: neighbor_locate(), neighbor_measure(), and then their own weights. */
 typedef struct {
-  lanes r[3], u[3];
-  lanes weight, value; /* F, and W without value_scale. Both are 0 for `a` itself, which pads the lists */
-  lane_mask is_wall;
-  lane_bits tag;
+  lanes r[3], r_squared, pressure_term; /* the last is b's, for its tag */
+  lanes u[3], density_deviation;
+  lanes one_minus_q;
+  lanes weight, phase; /* F, but 0 for a wall; and neighbor_phase_weight() */
 } neighbor_pair;
 
-SHARED_INLINE void neighbor_measure(sph_context sph, const record_lanes *a, const record_lanes *b,
-                                    neighbor_pair *pair) {
-  const lattice_constants *lattice = &sph.constants->lattice;
-  pair->r[1] = pair->u[1] = lanes_splat(0);
+SHARED_INLINE void neighbor_locate(sph_context sph, const record_lanes *a, const record_lanes *b, neighbor_pair *pair) {
+  lanes r[3] = ZEROED;
   EACH_AXIS(sph, axis) {
-    pair->r[axis] = lanes_from_signed(a->position[axis] - b->position[axis]) * lattice->to_spacings[axis];
+    r[axis] = lanes_from_signed(a->position[axis] - b->position[axis]) * sph.constants->lattice.to_spacings[axis];
+    pair->r[axis] = r[axis];
     pair->u[axis] = a->velocity[axis] - b->velocity[axis];
   }
-  const lanes r_squared = axes_dot(sph, pair->r, pair->r), zero = lanes_splat(0);
-  const lanes inside = lanes_fma(lanes_sqrt(r_squared), lanes_splat(lattice->minus_inverse_support), lanes_splat(1));
-  const lanes one_minus_q = lanes_only(lanes_less(zero, r_squared), lanes_max(inside, zero));
-  pair->weight = kernel_gradient(0, one_minus_q) * lattice->gradient_scale;
-  pair->value = kernel_value(0, one_minus_q);
-  pair->is_wall = tag_is_wall(b->pressure_term);
-  pair->tag = tag_of(b->pressure_term);
+  pair->r_squared = axes_dot(sph, r, r);
+  pair->pressure_term = b->pressure_term;
+  pair->density_deviation = b->density_deviation;
+}
+
+SHARED_INLINE lane_mask neighbor_is_wall(const neighbor_pair *pair) { return tag_is_wall(pair->pressure_term); }
+
+/* F, of fluid or wall. */
+SHARED_INLINE lanes neighbor_weight(sph_context sph, const neighbor_pair *pair) {
+  return kernel_gradient(0, pair->one_minus_q) * sph.constants->lattice.gradient_scale;
+}
+
+/* `a` itself pads the lists. Only a sum with a factor r or u is sure to get nothing from it, unless `hides_self`. */
+SHARED_INLINE void neighbor_measure(sph_context sph, bool hides_self, neighbor_pair *pair) {
+  const lanes zero = lanes_splat(0), scale = lanes_splat(sph.constants->lattice.minus_inverse_support);
+  const lanes at_centre = hides_self ? lanes_only(lanes_less(zero, pair->r_squared), lanes_splat(1)) : lanes_splat(1);
+  pair->one_minus_q = lanes_max(lanes_fma(lanes_sqrt(pair->r_squared), scale, at_centre), zero);
+  pair->weight = lanes_unless(neighbor_is_wall(pair), neighbor_weight(sph, pair));
 }
 
 /* 2 rho0_b / (rho0_a + rho0_b) for a fluid neighbour, so that two fluids share a density-weighted stress. */
 SHARED_INLINE lanes neighbor_phase_weight(sph_context sph, lane_bits own_tag, const neighbor_pair *pair) {
-  const lanes density = material_property(sph, sph.constants->relative_density, pair->tag);
+  const lanes density = material_property(sph, sph.constants->relative_density, tag_of(pair->pressure_term));
   return lanes_divide(2 * density, material_property(sph, sph.constants->relative_density, own_tag) + density);
 }
 
 /* A wall particle's volume, and 0 for fluid. */
-SHARED_INLINE lanes neighbor_wall_volume(const record_lanes *b, const neighbor_pair *pair) {
-  return lanes_only(pair->is_wall, b->density_deviation + 1);
+SHARED_INLINE lanes neighbor_wall_volume(const neighbor_pair *pair) {
+  return lanes_only(neighbor_is_wall(pair), pair->density_deviation + 1);
 }
 
 /* The shape of the walls in a particle's support. */

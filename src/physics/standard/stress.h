@@ -92,23 +92,28 @@ typedef struct {
   wall_moments walls;
 } force_sums;
 
-SHARED_INLINE void stress_add_pair(sph_context sph, const record_lanes *a, lanes own_viscosity, const record_lanes *b,
-                                   const stress_lanes *stress_b, const neighbor_pair *pair, force_sums *sums) {
-  lanes weight = lanes_unless(pair->is_wall, pair->weight), weighted[3] = ZEROED;
+/* Puts the phase weight into the pair's F. */
+SHARED_INLINE void stress_add_normal(sph_context sph, const record_lanes *a, neighbor_pair *pair, force_sums *sums) {
   if (sph.terms & TERM_MULTIPHASE) {
-    axes_add_scaled(sph, sums->plain_normal, weight, pair->r);
-    weight *= neighbor_phase_weight(sph, tag_of(a->pressure_term), pair);
-    const lanes magnitudes = lanes_abs(a->pressure_term) + lanes_abs(b->pressure_term);
-    const lanes repulsion = weight * magnitudes * sph.constants->interface_repulsion;
-    axes_add_scaled(sph, sums->force, lanes_unless(lanes_same(tag_of(a->pressure_term), pair->tag), repulsion),
-                    pair->r);
+    axes_add_scaled(sph, sums->plain_normal, pair->weight, pair->r);
+    pair->weight *= neighbor_phase_weight(sph, tag_of(a->pressure_term), pair);
   }
-  EACH_AXIS(sph, axis) {
-    weighted[axis] = weight * pair->r[axis];
-    sums->normal[axis] += weighted[axis];
+  axes_add_scaled(sph, sums->normal, pair->weight, pair->r);
+}
+
+/* Each sum gains one term a pair, as a CPU waits for every addition to it. */
+SHARED_INLINE void stress_add_pair(sph_context sph, const record_lanes *a, lanes own_viscosity,
+                                   const stress_lanes *stress_b, const neighbor_pair *pair, force_sums *sums) {
+  const lanes drag = -own_viscosity - stress_b->viscosity;
+  lanes force[3] = ZEROED;
+  EACH_AXIS(sph, axis) force[axis] = drag * pair->u[axis];
+  stress_add_applied(sph, stress_b, pair->r, force);
+  if (sph.terms & TERM_MULTIPHASE) {
+    const lanes magnitudes = lanes_abs(a->pressure_term) + lanes_abs(pair->pressure_term);
+    const lane_mask is_same = lanes_same(tag_of(a->pressure_term), tag_of(pair->pressure_term));
+    axes_add_scaled(sph, force, lanes_unless(is_same, magnitudes * sph.constants->interface_repulsion), pair->r);
   }
-  stress_add_applied(sph, stress_b, weighted, sums->force);
-  axes_add_scaled(sph, sums->force, -weight * (own_viscosity + stress_b->viscosity), pair->u);
+  axes_add_scaled(sph, sums->force, pair->weight, force);
 }
 
 /* Shifting moves a submerged particle at this many m/s times N + Nw, towards where the particles are sparse. */

@@ -34,13 +34,12 @@ typedef struct {
 
 /* What diffuses, in the densest fluid's c: the difference of density less its hydrostatic part. With one fluid,
  * support_finish() subtracts that part from the sums instead. */
-SHARED_INLINE lanes support_psi(sph_context sph, const record_lanes *a, const record_lanes *b,
-                                const neighbor_pair *pair) {
-  const lanes difference = b->density_deviation - a->density_deviation;
+SHARED_INLINE lanes support_psi(sph_context sph, const record_lanes *a, const neighbor_pair *pair) {
+  const lanes difference = pair->density_deviation - a->density_deviation;
   if (!(sph.terms & TERM_MULTIPHASE)) return difference;
   particle_view view_a, view_b;
   view_make(sph, a->pressure_term, a->density_deviation, &view_a);
-  view_make(sph, b->pressure_term, b->density_deviation, &view_b);
+  view_make(sph, pair->pressure_term, pair->density_deviation, &view_b);
   lanes rise = lanes_splat(0);
   EACH_AXIS(sph, axis) rise = lanes_fma(pair->r[axis], lanes_splat(sph.conditions->spacing_head[axis]), rise);
   const lanes within = lanes_fma(difference, view_a.sound_speed,
@@ -48,48 +47,59 @@ SHARED_INLINE lanes support_psi(sph_context sph, const record_lanes *a, const re
   return lanes_select(lanes_same(view_a.tag, view_b.tag), within, diffusion_interface_psi(sph, &view_a, &view_b, rise));
 }
 
-SHARED_INLINE void support_add_fluid(sph_context sph, const record_lanes *a, const record_lanes *b,
-                                     const neighbor_pair *pair, fluid_sums *sums) {
-  const lanes plain = lanes_unless(pair->is_wall, pair->weight), psi = support_psi(sph, a, b, pair);
-  lanes weight = plain, value = lanes_unless(pair->is_wall, pair->value), plain_r[3] = ZEROED, weighted[3] = ZEROED;
-  EACH_AXIS(sph, axis) weighted[axis] = plain_r[axis] = plain * pair->r[axis];
+/* The sums over the fluid are in three parts, each of which fits in a CPU's registers. The first completes the pair. */
+SHARED_INLINE void support_add_kernel(sph_context sph, const record_lanes *a, neighbor_pair *pair, fluid_sums *sums) {
+  lanes value = lanes_unless(neighbor_is_wall(pair), kernel_value(0, pair->one_minus_q));
   if (sph.terms & TERM_MULTIPHASE) {
-    const lanes phase = neighbor_phase_weight(sph, tag_of(a->pressure_term), pair);
+    pair->phase = neighbor_phase_weight(sph, tag_of(a->pressure_term), pair);
     sums->plain_value += value;
-    axes_add_outer(sph, &sums->plain_moment, plain_r, pair->r);
-    EACH_AXIS(sph, axis) {
-      sums->plain_normal[axis] += plain_r[axis];
-      weighted[axis] *= phase;
-    }
-    weight *= phase;
-    value *= phase;
+    value *= pair->phase;
   }
   sums->value += value;
-  axes_add_outer(sph, &sums->moment, weighted, pair->r);
+  sums->surface += lanes_only(tag_is_surface(pair->pressure_term), pair->weight);
+}
+
+SHARED_INLINE void support_add_moments(sph_context sph, const neighbor_pair *pair, fluid_sums *sums) {
+  lanes plain[3] = ZEROED, weighted[3] = ZEROED;
   EACH_AXIS(sph, axis) {
+    plain[axis] = pair->weight * pair->r[axis];
+    weighted[axis] = sph.terms & TERM_MULTIPHASE ? plain[axis] * pair->phase : plain[axis];
     sums->normal[axis] += weighted[axis];
-    axes_add_scaled(sph, sums->velocity[axis], pair->u[axis], weighted);
+    if (sph.terms & TERM_MULTIPHASE) sums->plain_normal[axis] += plain[axis];
   }
+  axes_add_outer(sph, &sums->moment, weighted, pair->r);
+  if (sph.terms & TERM_MULTIPHASE) axes_add_outer(sph, &sums->plain_moment, plain, pair->r);
+}
+
+SHARED_INLINE void support_add_velocity(sph_context sph, const neighbor_pair *pair, fluid_sums *sums) {
+  const lanes weight = sph.terms & TERM_MULTIPHASE ? pair->weight * pair->phase : pair->weight;
+  EACH_AXIS(sph, axis) axes_add_scaled(sph, sums->velocity[axis], weight * pair->u[axis], pair->r);
+}
+
+SHARED_INLINE void support_add_differences(sph_context sph, const record_lanes *a, const neighbor_pair *pair,
+                                           fluid_sums *sums) {
+  const lanes weight = sph.terms & TERM_MULTIPHASE ? pair->weight * pair->phase : pair->weight;
   sums->speed_squared = lanes_fma(weight, axes_dot(sph, pair->u, pair->u), sums->speed_squared);
-  sums->diffusion = lanes_fma(plain, psi, sums->diffusion);
-  axes_add_scaled(sph, sums->rise, psi, plain_r);
-  sums->surface += lanes_only(record_is_surface(b), plain);
+  const lanes flux = pair->weight * support_psi(sph, a, pair);
+  sums->diffusion += flux;
+  axes_add_scaled(sph, sums->rise, flux, pair->r);
 }
 
 /* `acceleration` is the wall particle's, or NULL if no wall moves. */
-SHARED_INLINE void support_add_wall(sph_context sph, const record_lanes *b, const lanes *acceleration,
-                                    const neighbor_pair *pair, wall_sums_of_fluid *sums) {
-  const lanes volume = neighbor_wall_volume(b, pair), weight = volume * pair->weight;
-  sums->value = lanes_fma(volume, pair->value, sums->value);
+SHARED_INLINE void support_add_wall(sph_context sph, const lanes *acceleration, const neighbor_pair *pair,
+                                    wall_sums_of_fluid *sums) {
+  const lanes volume = neighbor_wall_volume(pair), weight = volume * neighbor_weight(sph, pair);
+  const lane_bits tag = tag_of(pair->pressure_term);
+  sums->value = lanes_fma(volume, kernel_value(0, pair->one_minus_q), sums->value);
   sums->weight += weight;
   wall_moments_add(sph, weight, pair->r, &sums->shape);
   axes_add_scaled(sph, sums->velocity, weight, pair->u);
-  const lanes no_slip = lanes_only(material_is_in(sph.constants->no_slip, pair->tag), weight);
+  const lanes no_slip = lanes_only(material_is_in(sph.constants->no_slip, tag), weight);
   sums->no_slip_weight += no_slip;
   axes_add_scaled(sph, sums->no_slip_velocity, no_slip, pair->u);
   if (!acceleration) return;
   axes_add_scaled(sph, sums->acceleration, weight, acceleration);
-  sums->moving_weight += lanes_only(material_is_in(sph.constants->moving, pair->tag), weight);
+  sums->moving_weight += lanes_only(material_is_in(sph.constants->moving, tag), weight);
 }
 
 /* Adds the particle itself and the kernel's constant, and takes the hydrostatic part out of psi. */

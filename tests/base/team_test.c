@@ -1,7 +1,7 @@
-/* The CPU backend's threads. */
-#include "backend/cpu/team.h"
-#include "backend/cloud.h"
+#include "base/team.h"
+#include "support/suite.h"
 
+#include <stdbool.h>
 #include <unistd.h>
 
 enum { MAX_PIECES = 40 };
@@ -33,4 +33,4 @@ START_TEST(each_piece_is_done_once_before_the_team_returns) {
   team_stop(team);
 }
 
-void add_team_tests(TCase *tests) { tcase_add_loop_test(tests, each_piece_is_done_once_before_the_team_returns, 0, 3); }
+void add_tests(TCase *tests) { tcase_add_loop_test(tests, each_piece_is_done_once_before_the_team_returns, 0, 3); }

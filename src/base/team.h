@@ -1,4 +1,4 @@
-/* The threads that share a kernel's particles.
+/* Threads that share a job, such as a kernel's particles.
  *
  * OpenMP's team waits for every thread at the end of a loop, so one that has lost its core to another program holds up
  * all the others. Here the caller waits only for pieces that have been taken, and does the rest itself. */

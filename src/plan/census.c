@@ -317,7 +317,7 @@ static spume_status conclude(const simulation_case *setup, spume_status status, 
 }
 
 spume_status census_start(const simulation_case *setup, const spume_options *options, case_census *census) {
-  *census = (case_census){0};
+  *census = (case_census){.walls_have_no_pass = setup->model.scheme == SCHEME_STANDARD};
   scene_sites scene = case_scene_make(setup);
   return conclude(setup, lay_grid(setup, options, &scene, census), &scene, census);
 }

@@ -9,7 +9,8 @@ typedef struct {
   /* Of the particles, by sampling: about how many, and how many for sure. Both are 0 where the shapes' bounds show that
    * the case is small. */
   double estimate, sure_estimate;
-  bool is_slow_to_count; /* it would take over ten seconds or so on one core */
+  bool is_slow_to_count;   /* it would take over ten seconds or so on one core */
+  bool walls_have_no_pass; /* as in the standard scheme, so that a wet one is no more work than a dry one */
   uint64_t fluid, wall;
   uint64_t *line_fluid, *line_wall; /* particles, per line of the grid */
   uint64_t *line_work;              /* counted in a running job; NULL if it is to be estimated */

@@ -75,7 +75,8 @@ static uint64_t host_bytes(const run_plan *plan, memory_use use) {
 static uint64_t spans_in(double time, double span) { return (uint64_t)fmin(ceil(time / span * (1 - 1e-10)), 1e18); }
 
 static uint64_t checkpoint_bytes_per_particle(field_set fields) {
-  uint64_t bytes = BASIC_CHECKPOINT_BYTES;
+  uint64_t bytes =
+      BASIC_CHECKPOINT_BYTES + (field_set_has(fields, FIELD_HISTORY) ? sizeof(float) : 0); /* its pressure */
 #define ADD_FIELD(NAME, member, type, ...) bytes += field_set_has(fields, FIELD_##NAME) ? sizeof(type) : 0;
   CONSERVED_FIELDS(ADD_FIELD)
   return bytes;

@@ -74,7 +74,7 @@ uint64_t *split_line_work(const case_census *census) {
   if (census->line_work) return memcpy(work, census->line_work, lines * sizeof *work);
   for (int64_t line = 0; line < lines; line++) {
     const uint64_t walls = census->line_wall[line];
-    const bool is_wet = walls && line_is_wet(census, line % width, line / width);
+    const bool is_wet = walls && !census->walls_have_no_pass && line_is_wet(census, line % width, line / width);
     work[line] = census->line_fluid[line] * WORK_FLUID + walls * (is_wet ? WORK_WET_WALL : WORK_DRY_WALL);
   }
   return work;

@@ -176,3 +176,10 @@ def test_a_run_allocates_what_was_planned_and_starts_just_when_the_plan_fits(tmp
     for ranks in sorted({fewest - 1, fewest, chance.randint(1, MAX_RANKS)} & set(range(1, MAX_RANKS + 1))):
         fits = check_run_keeps_to_plan(case, tmp_path / str(ranks), options, backend, ranks, free)
         assert ranks not in (fewest - 1, fewest) or fits == (ranks == fewest)
+
+
+def test_the_standard_scheme_keeps_within_its_bytes_a_particle():
+    """With a moving wall, which takes no more."""
+    options = harness.plan(harness.PROBLEMS / "floating_sphere.cfg")["neighbor_list_options"]
+    assert options == harness.plan(harness.PROBLEMS / "spheric2.cfg")["neighbor_list_options"]
+    assert options["stored"]["bytes_per_particle"] <= 350 and options["streamed"]["bytes_per_particle"] <= 150

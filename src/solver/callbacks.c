@@ -191,7 +191,8 @@ spume_status callbacks_generate(const case_callbacks *callbacks, const simulatio
   if (!callbacks->set_state) return generate_particles(setup, grid, map, threads, sink, context);
   state_filter filter = {callbacks, setup, grid, sink, context, heap_allocate(STAGING_PARTICLES, sizeof(particle)),
                          SPUME_OK};
-  const spume_status status = generate_particles(setup, grid, map, threads, filter_batch, &filter);
+  /* One thread keeps the order of the calls, in case the callback draws random numbers. */
+  const spume_status status = generate_particles(setup, grid, map, 1, filter_batch, &filter);
   free(filter.batch);
   return status == SPUME_OK ? filter.status : status;
 }

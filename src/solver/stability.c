@@ -54,7 +54,8 @@ spume_status stability_check(simulation *run) {
       [FLOW_NOT_FINITE] = "a value is NaN or infinite",
       [FLOW_DENSITY_RAN_AWAY] = "a density has run away",
       [FLOW_STEP_COLLAPSED] = "the time step has collapsed",
-      [FLOW_OUTRAN_LISTS] = "a particle would cross the skin of the neighbour lists (sph.neighbor_skin) in one step"};
+      [FLOW_OUTRAN_LISTS] =
+          "a particle would cross the skin of the neighbour lists (sph.neighbor_skin), or more, in one step"};
   const physics_model *model = &run->setup.model;
   const run_progress *progress = &run->progress;
   const flow_health health = time_step_diagnose(model, &progress->flow);

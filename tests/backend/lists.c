@@ -212,9 +212,28 @@ START_TEST(no_pair_is_missed_between_rebuilds) {
 }
 END_TEST
 
+/* As a wall that is fitted to a slope does. */
+START_TEST(a_fixed_wall_that_starts_off_its_reference_position_gets_its_pairs) {
+  const cloud_spec spec = cloud_usual(5);
+  cloud test;
+  open_and_check(&test, &spec);
+  workspace *space = &test.local.space;
+  record *records = copy_to_host(space, space->context.buffers.records, spec.count, sizeof *records);
+  for (size_t k = 0; k < spec.count; k++)
+    if (record_is_wall(&records[k])) records[k].position[k % 3] += CUTOFF_UNITS / 8;
+  workspace_upload(space, space->context.buffers.records, records, spec.count * sizeof *records);
+  free(records);
+  ck_assert(rebuild_lists(&test.local, 0) == SPUME_OK);
+  const double reach = model_list_cutoff(&spec.model);
+  check_lists(&test, reach * (1 - 1e-5), reach * (1 + 1e-5));
+  cloud_close(&test);
+}
+END_TEST
+
 void add_list_tests(TCase *tests) {
   tcase_add_loop_test(tests, lists_equal_brute_force_on_random_clouds, 0, 24);
   tcase_add_loop_test(tests, lists_are_right_in_2d_and_along_a_long_period, 0, 2);
+  tcase_add_test(tests, a_fixed_wall_that_starts_off_its_reference_position_gets_its_pairs);
   tcase_add_test(tests, a_small_pool_grows);
   tcase_add_test(tests, a_pool_that_cannot_grow_stops_the_run);
   tcase_add_test(tests, a_crowded_cell_is_listed_whole_or_stops_the_run);

@@ -1,4 +1,4 @@
-"""What optional features, frames, shapes, large files, refusals and a busy core cost, as tables for docs/performance.md."""
+"""What features, frames, shapes, large files, refusals and a busy core cost, as tables for docs/performance.md."""
 
 import math
 import os

@@ -34,6 +34,17 @@ SHARED_INLINE bool sort_keeps_cell(const kernel_context *context, const cell_loc
   return is_inside;
 }
 
+/* A wall at rest on its reference position. One that is fitted to a slope starts away from it. */
+SHARED_INLINE bool sort_is_settled_wall(const kernel_context *context, uint32_t index) {
+  if (!reference_is_wall(context, index)) return false;
+  const record *wall = &context->buffers.records[index];
+  uint32_t offsets = material_set_has(context->physics.moving, record_tag(wall));
+  UNROLLED
+  for (int order = FAST; order <= SLOW; order++)
+    offsets |= (wall->position[context->grid.axis[order]] ^ references_by(context, order)[index]) >> (order == SLOW);
+  return offsets == 0;
+}
+
 SHARED_INLINE void sort_count(const kernel_context *context, uint32_t cell) {
   if (!context->is_sparse) atomic_add(&context->buffers.cell_starts[cell], 1);
 }
@@ -41,9 +52,7 @@ SHARED_INLINE void sort_count(const kernel_context *context, uint32_t cell) {
 /* Item: an owned particle. Counts it in its new cell, or lists it as leaving the rank or the domain. */
 SHARED_INLINE void sort_locate(const kernel_context *context, const reference_arguments *arguments, uint32_t index) {
   const device_buffers *buffers = &context->buffers;
-  const material_set moving = context->physics.moving;
-  if (reference_is_wall(context, index) &&
-      !(moving && material_set_has(moving, record_tag(&buffers->records[index])))) {
+  if (sort_is_settled_wall(context, index)) {
     sort_count(context, buffers->cells[index]);
     return;
   }

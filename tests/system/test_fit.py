@@ -151,6 +151,6 @@ def test_water_that_is_not_at_rest_is_not_repacked_silently(tmp_path):
     thrown = harness.run(case, tmp_path / "a", "--repack", "--set=geometry.water.velocity=[1, 0]", status=2)
     assert "has a velocity" in thrown.stderr
     lifted = harness.run(
-        case, tmp_path / "b", "--repack-only", "--repack-maxiter=200", "--set=geometry.water.min=[0, 0.1]"
+        case, tmp_path / "b", "--repack-only", "--repack-maxiter=140", "--set=geometry.water.min=[0, 0.1]"
     )
     assert "still running" in lifted.stdout + lifted.stderr

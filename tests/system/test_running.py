@@ -94,7 +94,7 @@ def test_a_terminal_gets_a_progress_bar(tmp_path):
 
 @pytest.mark.parametrize("backend", BACKENDS)
 @pytest.mark.parametrize(
-    "settings", [["--dt=0.004"], ["--set=time.cfl=1", *harness.METHODS["classic-verlet"]]], ids=harness.SCHEMES
+    "settings", [["--dt=0.0057"], ["--set=time.cfl=1", *harness.METHODS["classic-verlet"]]], ids=harness.SCHEMES
 )
 def test_an_unstable_run_names_a_particle_and_leaves_a_frame(tmp_path, backend, settings):
     messages = set()

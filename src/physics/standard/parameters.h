@@ -29,7 +29,7 @@
 #define BULK_VISCOSITY 1.0F
 
 /* The numerical viscosity, in c h. It acts only on what a linear velocity field leaves unexplained. */
-#define NUMERICAL_VISCOSITY 0.004F
+#define NUMERICAL_VISCOSITY 0.0056F
 
 /* Near a free surface, a residual speed of this share of c halves the gradient correction, and the continuation of the
  * pressure along a wall. */

@@ -214,7 +214,8 @@ END_TEST
 
 /* As a wall that is fitted to a slope does. */
 START_TEST(a_fixed_wall_that_starts_off_its_reference_position_gets_its_pairs) {
-  const cloud_spec spec = cloud_usual(5);
+  cloud_spec spec = cloud_usual(5);
+  for (int axis = 0; axis < 3; axis++) spec.model.periodic[axis] = true; /* so that no wall leaves the domain */
   cloud test;
   open_and_check(&test, &spec);
   workspace *space = &test.local.space;

@@ -174,9 +174,8 @@ static spume_status open_partial(shared_file *file) {
 
 static void start_layout(shared_file *file) {
   const hid_t access = H5Pcreate(H5P_FILE_ACCESS), creation = make_creation(H5P_FILE_CREATE);
-  const hid_t driver = checked(file, H5FDregister(&DRIVER));
-  checked(file, H5Pset_driver(access, driver, &file));
-  H5FDunregister(driver); /* it lasts as long as the list or the file does */
+  file->driver = checked(file, H5FDregister(&DRIVER));
+  checked(file, H5Pset_driver(access, file->driver, &file));
   checked(file, keep_metadata_cached(access));
   /* The format of HDF5 1.8 is the first to keep a checksum of all metadata. */
   checked(file, H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18));
@@ -311,6 +310,7 @@ void shared_file_write_rows(shared_file *file, hid_t dataset, uint64_t first, si
 
 spume_status shared_file_finish(shared_file *file) {
   checked(file, H5Fclose(file->handle));
+  H5FDunregister(file->driver); /* no sooner: HDF5 calls the driver after dropping the file's reference to it */
   if (file->status == SPUME_OK && comm_rank() == 0 && ftruncate(file->descriptor, (off_t)file->laid_out_bytes) != 0)
     keep_error(file, errno);
   /* Each node holds its own part in its cache, and a network file system may only fail now. */

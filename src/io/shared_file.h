@@ -29,7 +29,7 @@ typedef struct {
   uint64_t max_bytes;
   int descriptor;
   bool needs_locks;
-  hid_t handle;
+  hid_t handle, driver;
   uint64_t laid_out_bytes; /* the size that HDF5 has given the file so far */
   compressed_chunk *chunk; /* while set, it catches the data that HDF5 writes */
   int compression;         /* the deflate level of the datasets added from now on; 0 for none. It is set only once */

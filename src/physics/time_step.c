@@ -15,10 +15,9 @@ static double usable_skin(const physics_model *model) {
 }
 
 /* The furthest that a particle may go in a step. The standard scheme checks its lists after the step, so it only must
- * not leap the layer in which walls push, or the tenth of a support in which an inlet holds water back. */
+ * not leap the layer in which walls push. */
 static double longest_travel(const physics_model *model) {
-  const double layer = fmin(WALL_CLEARANCE * model->deltap, 0.09 * model_support(model));
-  return fmax(usable_skin(model), model->scheme == SCHEME_STANDARD ? layer : 0);
+  return fmax(usable_skin(model), model->scheme == SCHEME_STANDARD ? WALL_CLEARANCE * model->deltap : 0);
 }
 
 /* The standard scheme takes the fluid beside a body into the body's own equation, so it needs no shorter step. */

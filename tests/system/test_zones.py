@@ -253,4 +253,4 @@ def test_an_inlet_keeps_out_water_from_across_a_periodic_face(tmp_path):
     );
     """
     last = harness.run(harness.write_case(tmp_path, text), tmp_path / "run", "--nosave").frame()
-    assert 0.2 < last["Points"][-1, 2] < 0.4 - 0.03 * 0.02  # the clearance, less the longest travel of a step
+    assert 0.2 < last["Points"][-1, 2] < 0.397

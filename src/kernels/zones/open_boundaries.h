@@ -94,13 +94,15 @@ SHARED_INLINE bool inlet_prevent_entry(sph_context sph, const flow_zone *inlet, 
   if (q_squared >= 1 || zone_along_flow(inlet, gap) > 0) return false;
   if (written->density_deviation < 0) boundary_set_pressure(sph, 0, 0, written);
   const float clearance = 0.1F; /* of the kernel's radius */
-  if (q_squared >= clearance * clearance) return false;
-  float moved = 0, speed = 0;
+  /* The particle stops at the clearance, however long its step. Like the motion, that is times the gap's length. */
+  const float allowed = MAX(1 - clearance / sqrtf(q_squared), 0) * gap_squared;
+  float moved = allowed, speed = 0;
   UNROLLED
   for (int axis = 0; axis < 3; axis++) {
     moved += gap[axis] * (float)(int32_t)(written->position[axis] - item.read->position[axis]);
     speed += gap[axis] * written->velocity[axis];
   }
+  if (allowed > 0 && moved >= 0) return false;
   UNROLLED
   for (int axis = 0; axis < 3; axis++) {
     written->position[axis] -= (uint32_t)(int32_t)(gap[axis] * (MIN(moved, 0) / gap_squared));

@@ -17,6 +17,11 @@ def case(tmp_path):
     return harness.write_case(tmp_path, TINY, "tiny")
 
 
+def assert_ends_at(run, end):
+    """With the first step that reaches that time."""
+    assert end <= run.summary["time"] < end + run.summary["max_dt"]
+
+
 def cut_short(run, kept):
     """As a kill after that many checkpoints would leave it."""
     for path in (run.folder / "summary.json", *checkpoints(run.folder)[kept:]):
@@ -55,7 +60,7 @@ def test_the_end_outlasts_resumes_through_the_runs_own_case(case, tmp_path):
     run = harness.run(case, tmp_path / "run", "--tend=0.6", "--max-walltime=0.1s", status=75)
     harness.resume(run.folder, run.folder / "case.cfg", "--tend=0.7", "--max-walltime=0.1s", status=75)
     harness.resume(run.folder, run.folder / "case.cfg", "--max-walltime=0.1s", status=75)
-    assert harness.resume(run.folder, case).summary["time"] == pytest.approx(0.7, abs=0.002)
+    assert_ends_at(harness.resume(run.folder, case), 0.7)
 
 
 def test_a_run_that_was_killed_before_any_checkpoint_starts_again_as_it_was_told(case, tmp_path):
@@ -81,7 +86,7 @@ def test_resume_auto_starts_from_a_packing_and_then_goes_on(case, tmp_path, orde
 def test_a_finished_trial_goes_on_to_the_end_of_its_case(case, tmp_path):
     run = harness.run(case, tmp_path / "run", "--tend=0.1")
     assert harness.resume(run.folder).summary["time"] == pytest.approx(0.1, abs=0.001)
-    assert harness.resume(run.folder, case).summary["time"] == pytest.approx(0.5, abs=0.002)
+    assert_ends_at(harness.resume(run.folder, case), 0.5)
 
 
 @pytest.mark.parametrize("end", [0.3, 0.9])

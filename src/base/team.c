@@ -5,6 +5,7 @@
 
 #include <pthread.h>
 #include <sched.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdlib.h>
 
@@ -12,11 +13,21 @@
  * serial work between two kernels, and the caller through a worker's last piece. */
 static const double WORKER_POLL_SECONDS = 1e-3, CALLER_POLL_SECONDS = 2e-4;
 
+typedef struct {
+  uint32_t first, end;
+} piece_range;
+
+/* A thread starts on a share of adjacent pieces, the same from job to job, so that their data stay in its cache. */
+typedef struct {
+  _Atomic piece_range share;
+  thread_team *team;
+  pthread_t thread;
+} team_member;
+
 struct thread_team {
   /* These hold still while a piece is unfinished. */
   team_job *job;
   const void *context;
-  uint32_t pieces;
 
   _Atomic int64_t untaken; /* under 0 if threads have raced for the last piece */
   _Atomic uint32_t unfinished;
@@ -25,7 +36,7 @@ struct thread_team {
   pthread_mutex_t lock;
   pthread_cond_t has_work, is_done;
   int worker_count;
-  pthread_t workers[];
+  team_member members[]; /* the caller, then the workers */
 };
 
 static void signal_under_lock(thread_team *team, pthread_cond_t *condition) {
@@ -34,9 +45,24 @@ static void signal_under_lock(thread_team *team, pthread_cond_t *condition) {
   pthread_cond_signal(condition);
 }
 
-static void take_pieces(thread_team *team) {
-  for (int64_t left; (left = team->untaken--) > 0;) {
-    team->job(team->context, team->pieces - (uint32_t)left);
+/* A share's owner works from its front, and any other thread from its back. */
+static bool take_from(team_member *member, bool is_owner, uint32_t *piece) {
+  for (piece_range left = member->share; left.first < left.end;) {
+    piece_range rest = left;
+    *piece = is_owner ? rest.first++ : --rest.end;
+    if (atomic_compare_exchange_weak(&member->share, &left, rest)) return true;
+  }
+  return false;
+}
+
+/* Counting `untaken` down reserves a piece, so the search for it ends. */
+static void take_pieces(team_member *self) {
+  thread_team *team = self->team;
+  for (team_member *from = self; team->untaken-- > 0;) {
+    uint32_t piece = 0;
+    while (!take_from(from, from == self, &piece))
+      from = from < team->members + team->worker_count ? from + 1 : team->members;
+    team->job(team->context, piece);
     if (--team->unfinished == 0 && team->caller_sleeps) signal_under_lock(team, &team->is_done);
   }
 }
@@ -53,8 +79,8 @@ static void wait_for_work(thread_team *team) {
 }
 
 static void *work(void *context) {
-  thread_team *team = context;
-  for (wait_for_work(team); !team->is_stopping; wait_for_work(team)) take_pieces(team);
+  team_member *self = context;
+  for (wait_for_work(self->team); !self->team->is_stopping; wait_for_work(self->team)) take_pieces(self);
   return NULL;
 }
 
@@ -72,24 +98,27 @@ static void wait_until_done(thread_team *team) {
 void team_run(thread_team *team, team_job *job, const void *context, uint32_t pieces) {
   team->job = job;
   team->context = context;
-  team->pieces = pieces;
+  const uint64_t threads = (uint64_t)team->worker_count + 1;
+  for (uint64_t k = 0; k < threads; k++)
+    team->members[k].share = (piece_range){(uint32_t)(pieces * k / threads), (uint32_t)(pieces * (k + 1) / threads)};
   team->unfinished = pieces;
   team->untaken = pieces;
   /* A small case leaves most of a large team asleep. */
   for (int awake = team->worker_count - team->sleepers; awake < team->worker_count && (uint32_t)awake + 1 < pieces;
        awake++)
     signal_under_lock(team, &team->has_work);
-  take_pieces(team);
+  take_pieces(team->members);
   wait_until_done(team);
 }
 
 thread_team *team_start(int threads) {
-  thread_team *team = heap_allocate(1, sizeof *team + (size_t)threads * sizeof *team->workers);
+  thread_team *team = heap_allocate(1, sizeof *team + (size_t)threads * sizeof *team->members);
   pthread_mutex_init(&team->lock, NULL);
   pthread_cond_init(&team->has_work, NULL);
   pthread_cond_init(&team->is_done, NULL);
-  while (team->worker_count < threads - 1 && pthread_create(&team->workers[team->worker_count], NULL, work, team) == 0)
-    team->worker_count++;
+  for (int k = 0; k < threads; k++) team->members[k].team = team;
+  for (team_member *worker = team->members + 1; worker < team->members + threads; worker++, team->worker_count++)
+    if (pthread_create(&worker->thread, NULL, work, worker) != 0) break;
   return team;
 }
 
@@ -98,7 +127,7 @@ void team_stop(thread_team *team) {
   team->is_stopping = true;
   pthread_mutex_unlock(&team->lock);
   pthread_cond_broadcast(&team->has_work);
-  for (int k = 0; k < team->worker_count; k++) pthread_join(team->workers[k], NULL);
+  for (int k = 1; k <= team->worker_count; k++) pthread_join(team->members[k].thread, NULL);
   pthread_cond_destroy(&team->is_done);
   pthread_cond_destroy(&team->has_work);
   pthread_mutex_destroy(&team->lock);

@@ -13,5 +13,5 @@ typedef void team_job(const void *context, uint32_t piece);
 thread_team *team_start(int threads);
 void team_stop(thread_team *team);
 
-/* Calls `job` once for each piece from 0 on, and returns when all are done. */
+/* Calls `job` once for each piece from 0 on, in any order, and returns when all are done. */
 void team_run(thread_team *team, team_job *job, const void *context, uint32_t pieces);

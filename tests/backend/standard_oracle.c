@@ -350,9 +350,12 @@ static vec wall_friction(const particle_work *work, double distance) {
   const vec slip = tangential(times(work->per_wall_weight, plus(sums->no_slip_velocity, turning)), work->normal);
   const double y = at_least(work->world, LIMIT_FRICTION_DISTANCE, distance, WALL_CLEARANCE * work->dp);
   const double molecular = molecular_viscosity(work, norm(slip) / y);
-  const double by_wall_law = 0.02464 * pow(cube(norm(slip)) * molecular / y, 0.25);
-  const double drag = at_least(work->world, LIMIT_WALL_LAW, by_wall_law, (molecular + work->eddy_viscosity) / y);
-  return times(-2 * work->wall_area * drag, slip);
+  const double reynolds = fmax(2 * y * norm(slip) / molecular, WALL_LAW_LEAST_REYNOLDS);
+  const double by_wall_law = norm(slip) / square(WALL_LAW_SLOPE * log(reynolds) + WALL_LAW_OFFSET);
+  const double viscous = (molecular + work->eddy_viscosity) / y;
+  const double drag = at_least(work->world, LIMIT_WALL_LAW, by_wall_law, viscous);
+  const vec share = times(work->contact * work->smoothness, tangential(apply(sums->walls.moment, slip), work->normal));
+  return times(-2 * work->wall_area, minus(times(drag, slip), times(drag - viscous, share)));
 }
 
 static vec wall_force(const particle_work *work) {

@@ -72,6 +72,12 @@
 #define WALL_CLEARANCE 0.25F
 #define WALL_STIFFNESS 1.0F
 
+/* A layer's mean speed over the friction velocity is slope ln(Re) + offset, in a fit to the logarithmic law. At the
+ * least Re the laminar stress is already the greater. */
+#define WALL_LAW_SLOPE 2.21F
+#define WALL_LAW_OFFSET (-2.2F)
+#define WALL_LAW_LEAST_REYNOLDS 100.0F
+
 /* The least share of the pressure gradient along a wall that is taken to come from fluid. In a corner it is 0.28. */
 #define LEAST_FLUID_SHARE 0.2F
 

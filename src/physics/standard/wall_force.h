@@ -4,11 +4,13 @@
 
 #include "physics/standard/stress.h"
 
-/* The wall's shear stress over rho0 and the speed: laminar, or by the power law of Werner and Wengle (1993) for a
- * smooth wall, u+ = 8.3 (y+)^(1/7). The viscosities are over the distance from the wall. */
-SHARED_INLINE lanes wall_drag(lanes molecular, lanes eddy, lanes speed) {
-  const float power_law = 0.02464F; /* 8.3^(-7/4) */
-  return lanes_max(molecular + eddy, power_law * lanes_sqrt(speed * lanes_sqrt(speed * molecular)));
+/* The shear stress over rho0 and the speed, by the logarithmic law of a smooth wall. The viscosity is over the distance
+ * from the wall, which is half the thickness of the particle's layer. */
+SHARED_INLINE lanes wall_turbulent_drag(lanes viscosity, lanes speed) {
+  const lanes reynolds = lanes_divide(2 * speed, lanes_max(viscosity, lanes_splat(1e-30F)));
+  const lanes logarithm = lanes_log2(lanes_max(reynolds, lanes_splat(WALL_LAW_LEAST_REYNOLDS)));
+  const lanes u_plus = lanes_fma(logarithm, lanes_splat(WALL_LAW_SLOPE / LOG2_OF_E), lanes_splat(WALL_LAW_OFFSET));
+  return lanes_select(viscosity > 0, lanes_divide(speed, u_plus * u_plus), lanes_splat(0));
 }
 
 /* The wall particles lie behind the face, so the part of u that only comes from the wall's turning is taken out. */
@@ -27,8 +29,14 @@ SHARED_INLINE void wall_add_friction(sph_context sph, lane_bits tag, const wall_
   const lanes speed = lanes_sqrt(axes_dot(sph, slip, slip));
   const lanes per_distance = lanes_divide(lanes_splat(1), lanes_max(distance, lanes_splat(WALL_CLEARANCE)));
   const lanes viscosity = stress_molecular_viscosity(sph, tag, speed * per_distance * lattice->inverse_spacing);
-  const lanes drag = wall_drag(viscosity * per_distance, stress_eddy_viscosity(sph, flow) * per_distance, speed);
+  const lanes viscous = viscosity * per_distance + stress_eddy_viscosity(sph, flow) * per_distance;
+  const lanes drag = lanes_max(viscous, wall_turbulent_drag(viscosity * per_distance, speed));
   axes_add_scaled(sph, force, -2 * around->wall_area * drag, slip);
+  /* No stress in the fluid balances the excess, so wall_continue_along() would take it for pressure and add a share. */
+  lanes share[3];
+  axes_apply(sph, &walls->shape.moment, slip, share);
+  axes_remove_normal(sph, share, around->wall_normal);
+  axes_add_scaled(sph, force, 2 * around->wall_area * (drag - viscous) * around->contact * flow->smoothness, share);
 }
 
 /* Damps motion to or from the wall near the free surface, so that a drop does not bounce and a seiche cannot grow. */

@@ -90,9 +90,14 @@ SHARED_INLINE lanes quads_of_row(const void *const from[LANES], int row, int hal
 #endif
 }
 
-/* The same of whole blocks. AMD's processors blend twice as fast as they insert, and not on the pipes that shuffle. */
+/* The same of whole blocks. */
 SHARED_INLINE lanes halves_of_row(const void *const from[LANES], int row, int half) {
-#if LANES == 8
+#if LANES == 16 /* both halves share these loads, so there are 16 and not 32 */
+#define BLOCK(lane) _mm256_loadu_ps(from[lane])
+#define PAIR(lane) _mm512_insertf32x8(_mm512_castps256_ps512(BLOCK(lane)), BLOCK((lane) + 4), 1)
+  const lanes low = PAIR(row), high = PAIR(8 + row);
+  return half ? _mm512_shuffle_f32x4(low, high, 0xdd) : _mm512_shuffle_f32x4(low, high, 0x88);
+#elif LANES == 8 /* AMD's processors blend twice as fast as they insert, and not on the pipes that shuffle */
   const lanes both = _mm256_broadcast_ps((const __m128 *)&HALF(1 - half));
   return half ? _mm256_blend_ps(both, _mm256_loadu_ps(from[4 + row]), 0xf0)
               : _mm256_blend_ps(both, _mm256_loadu_ps(from[row]), 0x0f);

@@ -92,11 +92,14 @@ def test_suction_holds_a_thick_slab_on_a_ceiling_only_until_air_gets_in(tmp_path
 
 @pytest.mark.slow
 @pytest.mark.parametrize("options", [[], [CLASSIC, "--artvisc=0.1"]], ids=SCHEMES)
-def test_water_poured_into_a_dry_tank_leaves_no_gap(tmp_path, options):
-    case = case_2d(tmp_path, f"{tank(0.6, 1)}, {box('fluid', (0.1, 0.1), (0.5, 0.4))}", 20)  # until it is calm
+@pytest.mark.parametrize("end", [4, 20])
+def test_water_poured_into_a_dry_tank_leaves_no_gap(tmp_path, request, end, options):
+    case = case_2d(tmp_path, f"{tank(0.6, 1)}, {box('fluid', (0.1, 0.1), (0.5, 0.4))}", end)
     result = run(case, tmp_path / "run", "--nosave", *options)
     height = np.sort(fluid_of(result.frame())["Points"][:, 2])
     assert np.mean(height[:25]) == pytest.approx(DP / 2, abs=DP / 4)
+    if end == 4 and not options:
+        request.applymarker(pytest.mark.xfail(reason="A known miss: it still sloshes, and its centre is 0.29 dp high."))
     assert np.mean(height) == pytest.approx(0.1, abs=DP / 4)
 
 

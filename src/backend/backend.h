@@ -8,8 +8,11 @@
 
 #include <stddef.h>
 
-/* The edge queue has priority, so that halos travel while the interior runs. */
-typedef enum { QUEUE_MAIN, QUEUE_EDGE, QUEUE_COUNT } queue_id;
+/* The edge queue has priority, so that halos travel while the interior runs. What arrives has a queue of its own, so
+ * that uploads need not wait for downloads. */
+typedef enum { QUEUE_MAIN, QUEUE_EDGE, QUEUE_UPLOAD, QUEUE_COUNT } queue_id;
+
+typedef enum { EVENT_PENDING, EVENT_PASSED, EVENT_DEVICE_FAILED } event_state;
 
 typedef struct backend backend;
 struct backend {
@@ -23,8 +26,10 @@ struct backend {
   void (*release_staging)(backend *self, void *block);
   uint64_t (*free_memory)(backend *self);
 
-  /* Staging memory must stay untouched until the wait. Other host memory may be reused as soon as upload returns. */
+  /* `from` may be reused as soon as upload returns. With upload_staging it must stay untouched until the copy has run.
+   */
   void (*upload)(backend *self, queue_id queue, void *to, const void *from, size_t bytes);
+  void (*upload_staging)(backend *self, queue_id queue, void *to, const void *from, size_t bytes);
   void (*download)(backend *self, queue_id queue, void *to, const void *from, size_t bytes);
   void (*fill)(backend *self, void *to, int byte, size_t bytes);
 
@@ -36,6 +41,11 @@ struct backend {
   /* What `later` is given from now on runs after what `earlier` has been given so far. */
   void (*order)(backend *self, queue_id later, queue_id earlier);
   spume_status (*wait)(backend *self, queue_id queue);
+
+  /* An event, of any small number, passes once the queue has done what it has been given so far. One that was never
+   * recorded has passed. Neither call blocks. */
+  void (*record)(backend *self, queue_id queue, uint32_t event);
+  event_state (*query)(backend *self, uint32_t event);
 
   /* Frees the backend, and returns its failure if it had one. */
   spume_status (*close)(backend *self);

@@ -40,7 +40,6 @@ static bool take_buffers(workspace *space, const memory_extents *extents) {
   }
   space->extents = *extents;
   space->context.is_sparse = extents->is_sparse;
-  space->context.sparse_cells = (uint32_t)extents->sparse_cells;
   space->context.list_entries = space->limits.list_entries;
 
   space->bytes_allocated = space->layout.bytes;
@@ -140,11 +139,17 @@ static spume_status resize(workspace *space, const memory_extents *choices, size
   return status;
 }
 
-spume_status workspace_reserve(workspace *space, const memory_extents *needs) {
+bool workspace_holds(const workspace *space, const memory_extents *needs) {
   const memory_extents *has = &space->extents;
-  if (needs->particles <= has->particles && needs->sent <= has->sent &&
-      (has->streams_lists || needs->list_rows <= has->list_rows))
-    return SPUME_OK;
+  return needs->particles <= has->particles && needs->exchanged <= has->exchanged &&
+         needs->halo_walls <= has->halo_walls && (has->streams_lists || needs->list_rows <= has->list_rows) &&
+         needs->lines <= has->lines && needs->sparse_cells <= has->sparse_cells &&
+         needs->cells - needs->sparse_cells <= has->cells - has->sparse_cells && needs->sent_cells <= has->sent_cells &&
+         needs->peers <= has->peers && needs->sensor_points <= has->sensor_points;
+}
+
+spume_status workspace_reserve(workspace *space, const memory_extents *needs) {
+  if (workspace_holds(space, needs)) return SPUME_OK;
   memory_extents choices[MAX_GROWTH_CHOICES];
   const size_t count = growth_choices(needs, &space->limits, choices);
   if (count == 0) return explain_full(space, needs);
@@ -185,9 +190,23 @@ void workspace_clear_counters(workspace *space) {
   workspace_clear(space, space->context.buffers.counters, sizeof(device_counters));
 }
 
+void workspace_scan(workspace *space, uint32_t *words, uint32_t count) {
+  uint64_t *scratch = space->context.buffers.scan_scratch;
+  space->device->scan(space->device, words, count, scratch, layout_scan_words(&space->extents) * sizeof *scratch);
+}
+
+void workspace_order(workspace *space, queue_id later, queue_id earlier) {
+  if (later != earlier) space->device->order(space->device, later, earlier);
+}
+
+spume_status workspace_wait(workspace *space, queue_id queue) {
+  space->waits++;
+  return space->device->wait(space->device, queue);
+}
+
 spume_status workspace_read(workspace *space, void *to, const void *from, size_t bytes) {
   space->device->download(space->device, QUEUE_MAIN, to, from, bytes);
-  const spume_status status = space->device->wait(space->device, QUEUE_MAIN);
+  const spume_status status = workspace_wait(space, QUEUE_MAIN);
   if (status != SPUME_OK) memset(to, 0, bytes);
   return status;
 }
@@ -203,7 +222,7 @@ void workspace_send_counters(workspace *space) {
 }
 
 spume_status workspace_receive_counters(workspace *space) {
-  const spume_status status = space->device->wait(space->device, QUEUE_EDGE);
+  const spume_status status = workspace_wait(space, QUEUE_EDGE);
   if (status != SPUME_OK) *space->counters = (device_counters){0};
   return status;
 }

@@ -14,6 +14,7 @@ typedef struct {
   uint64_t bytes_allocated, bytes_peak;
   uint64_t free_before; /* the last workspace_allocate() */
   unsigned resizes;
+  uint64_t waits; /* for the device, but not those of `times_kernels` */
 
   /* Staging, on the host. */
   staging_slot *staging;
@@ -33,6 +34,8 @@ spume_status workspace_allocate(workspace *space, const memory_extents *planned,
  * lists. It goes by way of the host, so that the device never holds two arenas. If it fails, the old size stays. */
 spume_status workspace_reserve(workspace *space, const memory_extents *needs);
 
+bool workspace_holds(const workspace *space, const memory_extents *needs);
+
 void workspace_free(workspace *space);
 
 /* These queue work on the main queue. */
@@ -42,6 +45,13 @@ void workspace_clear(workspace *space, void *to, size_t bytes);
 void workspace_clear_counters(workspace *space);
 
 void workspace_run_on(workspace *space, queue_id queue, const kernel_call *call, uint32_t first, uint32_t end);
+
+/* Replaces `count` words by their running totals. */
+void workspace_scan(workspace *space, uint32_t *words, uint32_t count);
+
+/* What `later` is given from now on runs after what `earlier` has been given so far. */
+void workspace_order(workspace *space, queue_id later, queue_id earlier);
+spume_status workspace_wait(workspace *space, queue_id queue);
 
 /* Waits for the main queue, and leaves the counters in space->counters: zeros if the device has failed. */
 spume_status workspace_read_counters(workspace *space);

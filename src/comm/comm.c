@@ -18,6 +18,7 @@ static struct {
   MPI_Op reduction;
   int rank, size, node_rank;
   int *node_of;
+  uint64_t reductions;
 } job = {.size = 1};
 
 /* A reduction is one element of a type of its own, which MPI cannot split. Its first word counts the maxima that
@@ -149,6 +150,7 @@ bool comm_is_first_process(void) {
 
 spume_status comm_allreduce(spume_status status, uint64_t *values, size_t maxima, size_t sums) {
   if (job.size == 1) return status;
+  job.reductions++;
   const size_t count = maxima + sums;
   /* The second word is greatest for the lowest rank that failed, and 0 if none did. */
   uint64_t *words = heap_allocate(2 + count, sizeof *words);
@@ -178,11 +180,15 @@ spume_status comm_reduce_and_compare(spume_status status, uint64_t value, bool *
   return status;
 }
 
+uint64_t comm_reductions(void) { return job.reductions; }
+
 void comm_sum(uint64_t *values, size_t count) {
+  job.reductions += job.size > 1;
   if (job.size > 1) MPI_Allreduce(MPI_IN_PLACE, values, (int)count, MPI_UINT64_T, MPI_SUM, job.world);
 }
 
 void comm_max(uint64_t *values, size_t count) {
+  job.reductions += job.size > 1;
   if (job.size > 1) MPI_Allreduce(MPI_IN_PLACE, values, (int)count, MPI_UINT64_T, MPI_MAX, job.world);
 }
 

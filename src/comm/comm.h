@@ -39,6 +39,8 @@ spume_status comm_allreduce(spume_status status, uint64_t *values, size_t maxima
 /* comm_reduce_status(), which also tells whether all ranks have the same `value`. */
 spume_status comm_reduce_and_compare(spume_status status, uint64_t value, bool *is_alike);
 
+uint64_t comm_reductions(void); /* so far, by the functions above and the next two; not collective */
+
 void comm_sum(uint64_t *values, size_t count); /* modulo 2^64, so it serves signed values too */
 void comm_max(uint64_t *values, size_t count);
 uint64_t comm_sum_before(uint64_t value); /* over the lower ranks */
@@ -55,13 +57,11 @@ typedef struct {
 } comm_transfers;
 void comm_send(comm_transfers *transfers, int peer, const void *data, size_t count, size_t element_size);
 void comm_receive(comm_transfers *transfers, int peer, void *data, size_t count, size_t element_size);
-/* One message that gathers several arrays, or is scattered to them. */
-typedef struct {
-  void *data;
-  size_t count, element_size;
-} comm_section;
-void comm_send_sections(comm_transfers *transfers, int peer, const comm_section *sections, int count);
-void comm_receive_sections(comm_transfers *transfers, int peer, const comm_section *sections, int count);
+/* Pieces of under 2 GiB, which never match the other messages. A piece may be shorter than its receive. */
+void comm_send_piece(comm_transfers *transfers, int peer, const void *data, size_t bytes);
+void comm_receive_piece(comm_transfers *transfers, int peer, void *data, size_t bytes);
+/* Of the receive that was posted as `number`, from 0. Once it is true, do not ask again. */
+bool comm_piece_has_arrived(comm_transfers *transfers, int number, size_t *bytes);
 /* For ranks that do not know who will send. The receive blocks, and returns how many elements came. */
 void comm_send_unannounced(comm_transfers *transfers, int peer, const void *data, size_t count, size_t element_size);
 size_t comm_receive_unannounced(void *data, size_t capacity, size_t element_size);

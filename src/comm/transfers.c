@@ -26,7 +26,7 @@ static MPI_Datatype element_type(size_t size) {
   return type;
 }
 
-enum { TAG_EXPECTED, TAG_UNANNOUNCED };
+enum { TAG_EXPECTED, TAG_UNANNOUNCED, TAG_PIECE };
 
 static void send_tagged(comm_transfers *transfers, int peer, int tag, const void *data, size_t count, size_t size) {
   MPI_Datatype type = element_type(size);
@@ -58,35 +58,22 @@ void comm_receive(comm_transfers *transfers, int peer, void *data, size_t count,
   MPI_Type_free(&type);
 }
 
-/* Relative to the first section, by whose address a CUDA-aware MPI tells where they all lie. */
-static MPI_Datatype sections_type(const comm_section *sections, int count) {
-  int *lengths = heap_allocate(count, sizeof *lengths);
-  MPI_Aint *offsets = heap_allocate(count, sizeof *offsets);
-  MPI_Datatype *types = heap_allocate(count, sizeof(MPI_Datatype)), type;
-  for (int k = 0; k < count; k++) {
-    lengths[k] = (int)sections[k].count;
-    offsets[k] = (MPI_Aint)((uintptr_t)sections[k].data - (uintptr_t)sections[0].data);
-    types[k] = element_type(sections[k].element_size);
-  }
-  MPI_Type_create_struct(count, lengths, offsets, types, &type);
-  MPI_Type_commit(&type);
-  for (int k = 0; k < count; k++) MPI_Type_free(&types[k]);
-  free(types);
-  free(offsets);
-  free(lengths);
-  return type;
+void comm_send_piece(comm_transfers *transfers, int peer, const void *data, size_t bytes) {
+  MPI_Isend(data, (int)bytes, MPI_BYTE, peer, TAG_PIECE, comm_world(), next_request(transfers));
 }
 
-void comm_send_sections(comm_transfers *transfers, int peer, const comm_section *sections, int count) {
-  MPI_Datatype type = sections_type(sections, count);
-  MPI_Isend(sections[0].data, 1, type, peer, TAG_EXPECTED, comm_world(), next_request(transfers));
-  MPI_Type_free(&type);
+void comm_receive_piece(comm_transfers *transfers, int peer, void *data, size_t bytes) {
+  MPI_Irecv(data, (int)bytes, MPI_BYTE, peer, TAG_PIECE, comm_world(), next_request(transfers));
 }
 
-void comm_receive_sections(comm_transfers *transfers, int peer, const comm_section *sections, int count) {
-  MPI_Datatype type = sections_type(sections, count);
-  MPI_Irecv(sections[0].data, 1, type, peer, TAG_EXPECTED, comm_world(), next_request(transfers));
-  MPI_Type_free(&type);
+bool comm_piece_has_arrived(comm_transfers *transfers, int number, size_t *bytes) {
+  MPI_Status status;
+  int has_arrived, count;
+  MPI_Test((MPI_Request *)transfers->requests + number, &has_arrived, &status);
+  if (!has_arrived) return false;
+  MPI_Get_count(&status, MPI_BYTE, &count);
+  *bytes = (size_t)count;
+  return true;
 }
 
 bool comm_progress(comm_transfers *transfers) {

@@ -1,21 +1,21 @@
-/* Particles that change rank or leave the run. They go by way of the host, to the rank that owns their reference
- * position. */
+/* Particles that cross to a peer's lines. They go from device to device. */
 #pragma once
 
 #include "domain/subdomain.h"
 
-/* That rank, or -1 outside the domain. */
-int migration_owner(const cell_grid *grid, const partition *decomposition, const particle *item);
+/* Of the particles that sort_locate() has marked. They stay until the sort drops them. */
+typedef struct {
+  uint32_t migrants, departing;
+} outgoing_counts;
 
-/* The number among the zones of the outlet that the particle has gone out by, or -1. */
-int migration_outlet(const subdomain *local, const particle *item);
+/* Collective among peers, after sort_locate(). Sends the migrants, and appends the incoming ones.
+ *
+ * It needs no room of its own and so cannot fail for want of any: a migrant was in its new owner's halo, whose place it
+ * takes. A failure of the device shows later. */
+outgoing_counts migration_exchange(subdomain *local);
 
-/* Collective, after sort_locate(). Sends the particles that it has marked to the peers, counts those that have left the
- * run, and appends the incoming ones. The marked ones stay, `*outgoing_count` in all, until the sort drops them.
- * After a failure no rank's particles have changed. */
-spume_status migration_exchange(subdomain *local, uint32_t *outgoing_count);
+/* For the kernels that pack and unpack migrants. */
+migrant_arguments migration_format(const subdomain *local);
 
-/* Collective, for particles that may belong to any rank. Counts and drops those that have left the run. Afterwards each
- * rank's array has the `owned` particles that `decomposition` gives it. Only ranks that have something for each other
- * talk. */
-void migration_redistribute(subdomain *local, const partition *decomposition, uint64_t owned, particle_array *array);
+/* Exchanges the migrants that are being packed on the edge queue, and appends those that come on the same queue. */
+void migration_transfer(subdomain *local, const exchange_burst *bursts, int count);

@@ -1,7 +1,10 @@
 #include "domain/rebuild.h"
 
+#include "domain/departures.h"
 #include "domain/halo.h"
 #include "domain/migration.h"
+#include "domain/new_halo.h"
+#include "domain/pass.h"
 
 #define FITS_IN_RECORD(NAME, member, type, ...)                                                                        \
   _Static_assert(sizeof(type) <= sizeof(record), "the sort takes " #member " through the spare records");
@@ -10,11 +13,6 @@ CONSERVED_FIELDS(FITS_IN_RECORD)
 /* The slots of the owned cells, and one more. */
 static uint32_t owned_slots(const kernel_context *context) {
   return context_dense_slot(context, context->owned_lines * (uint32_t)context->grid.cells[FAST]) + 1;
-}
-
-static void scan(workspace *space, uint32_t *words, uint32_t count) {
-  uint64_t *scratch = space->context.buffers.scan_scratch;
-  space->device->scan(space->device, words, count, scratch, layout_scan_words(&space->extents) * sizeof *scratch);
 }
 
 static void clear_cell_counts(workspace *space) {
@@ -29,18 +27,24 @@ static void count_sparse_cells(workspace *space, uint32_t outgoing) {
     workspace_clear(space, context->buffers.page_masks, pages * sizeof(uint32_t));
     workspace_run(space, CALL_PLAIN(sort_mark_cell), 0, context->owned);
     workspace_run(space, CALL_PLAIN(sort_count_page), 0, pages);
-    scan(space, context->buffers.page_slots, pages);
+    workspace_scan(space, context->buffers.page_slots, pages);
   }
   clear_cell_counts(space);
   workspace_run(space, CALL_PLAIN(sort_count_cell), 0, context->owned);
 }
 
-/* Drops the `outgoing` particles that sort_locate() has marked. */
+void rebuild_wet_spans(subdomain *local) {
+  workspace *space = &local->space;
+  workspace_clear(space, space->context.buffers.wet_spans, space->context.owned_lines * sizeof(wet_span));
+  workspace_run(space, CALL_PLAIN(find_wet_spans), 0, space->context.owned);
+}
+
+/* Drops the `outgoing` particles that are marked. */
 static void sort_particles(subdomain *local, uint32_t outgoing) {
   workspace *space = &local->space;
   kernel_context *context = &space->context;
   if (context->is_sparse) count_sparse_cells(space, outgoing);
-  scan(space, context->buffers.cell_starts, owned_slots(context));
+  workspace_scan(space, context->buffers.cell_starts, owned_slots(context));
   workspace_run(space, CALL_PLAIN(sort_scatter), 0, context->owned);
   context->owned -= outgoing;
   workspace_run(space, CALL_PLAIN(sort_rank), 0, context->owned);
@@ -51,8 +55,7 @@ static void sort_particles(subdomain *local, uint32_t outgoing) {
     workspace_run(space, CALL(sort_gather_field, {field}), 0, context->owned);
     workspace_run(space, CALL(sort_restore_field, {field}), 0, context->owned);
   }
-  workspace_clear(space, context->buffers.wet_spans, context->owned_lines * sizeof(wet_span));
-  workspace_run(space, CALL_PLAIN(find_wet_spans), 0, context->owned);
+  rebuild_wet_spans(local);
 }
 
 static spume_status explain_crowding(subdomain *local, uint32_t index) {
@@ -66,22 +69,24 @@ static spume_status explain_crowding(subdomain *local, uint32_t index) {
 }
 
 /* Streamed lists are only measured here. The standard scheme's walls have no pass, and so no lists. */
-static void queue_search(workspace *space) {
+static kernel_call search_call(const workspace *space) {
   const uint32_t pool_rows = space->extents.streams_lists ? 0 : (uint32_t)space->extents.list_rows;
   const bool of_walls = !(space->context.physics.terms & TERM_STANDARD);
-  workspace_run(space, CALL(build_lists, {.of_fluid = true, .of_walls = of_walls, .pool_rows = pool_rows}), 0,
-                space->context.owned);
+  return *CALL(build_lists, {.of_fluid = true, .of_walls = of_walls, .pool_rows = pool_rows});
 }
 
-spume_status rebuild_read_list_lengths(subdomain *local, uint16_t *lengths) {
-  workspace *space = &local->space;
-  if (space->extents.streams_lists) queue_search(space); /* the last pass left out the lists that it did not read */
-  return workspace_read(space, lengths, space->context.buffers.list_lengths, space->context.owned * sizeof *lengths);
+static void queue_search(workspace *space, queue_id queue, uint32_t first, uint32_t end) {
+  const kernel_call search = search_call(space);
+  workspace_run_on(space, queue, &search, first, end);
 }
 
-static spume_status search(subdomain *local) {
+void rebuild_list_lengths(subdomain *local) {
+  /* The last pass left out the lists that it did not read. */
+  if (local->space.extents.streams_lists) queue_search(&local->space, QUEUE_MAIN, 0, subdomain_owned(local));
+}
+
+static spume_status read_search(subdomain *local) {
   workspace *space = &local->space;
-  queue_search(space);
   TRY(workspace_read_counters(space));
   const device_counters found = *space->counters;
   if (found.crowded) return explain_crowding(local, found.crowded - 1);
@@ -91,27 +96,57 @@ static spume_status search(subdomain *local) {
   return SPUME_OK;
 }
 
-static spume_status search_and_grow(subdomain *local) {
+/* Once all lists are queued. If the pool was too small, it grows and they are made again. */
+static spume_status confirm_lists(subdomain *local) {
   workspace *space = &local->space;
-  TRY(search(local));
+  TRY(read_search(local));
   if (space->extents.streams_lists || space->counters->list_rows <= space->extents.list_rows) return SPUME_OK;
   memory_extents needs = subdomain_needs(local);
   needs.list_rows = space->counters->list_rows;
   TRY(workspace_reserve(space, &needs));
-  return search(local);
+  queue_search(space, QUEUE_MAIN, 0, subdomain_owned(local));
+  return read_search(local);
 }
 
-static spume_status sort_and_fill_halo(subdomain *local, uint32_t outgoing) {
-  sort_particles(local, outgoing);
-  TRY(subdomain_reduce_status(local, halo_arrange(local)));
-  halo_update(local, FIELD(RECORDS));
+/* The interior's lists are built while the halo travels. */
+static spume_status search_with_peers(subdomain *local, const reference_arguments *references) {
+  workspace *space = &local->space;
+  new_halo_count(local);
+  const uint32_t edge = local->halo.edge_first;
+  const unsigned resizes = space->resizes;
+  uint32_t done = space->device->is_host ? 0 : edge; /* a GPU has work even while the peers swap their counts */
+  queue_search(space, QUEUE_MAIN, 0, done);
+  const spume_status status = new_halo_send(local, references);
+  if (space->resizes != resizes) done = 0;
+  const kernel_call search = search_call(space);
+  if (status == SPUME_OK) done = pass_overlap(local, &search, done);
+  halo_wait(local);
+  const bool has_halo = new_halo_complete(local);
+  if (has_halo) {
+    queue_search(space, QUEUE_MAIN, done, edge);
+    queue_search(space, QUEUE_EDGE, edge, subdomain_owned(local));
+  }
+  halo_finish(local);
+  TRY(status);
+  if (!has_halo) return workspace_wait(space, QUEUE_MAIN); /* the rank that failed says why */
+  TRY(confirm_lists(local));
+  new_halo_clear_walls(local);
   return SPUME_OK;
 }
 
-spume_status rebuild_after_import(subdomain *local) {
-  TRY(sort_and_fill_halo(local, 0));
-  halo_update(local, FIELD(REFERENCE_FAST) | FIELD(REFERENCE_MIDDLE) | FIELD(REFERENCE_SLOW));
-  return subdomain_reduce_status(local, search_and_grow(local));
+static spume_status sort_and_search(subdomain *local, uint32_t outgoing, const reference_arguments *references) {
+  sort_particles(local, outgoing);
+  if (local->map.peer_count == 0) {
+    queue_search(&local->space, QUEUE_MAIN, 0, subdomain_owned(local));
+    return confirm_lists(local);
+  }
+  const spume_status status = search_with_peers(local, references);
+  local->halo.keeps_walls = local->walls_are_settled;
+  return status;
+}
+
+spume_status rebuild_after_import(subdomain *local, uint32_t outgoing) {
+  return subdomain_reduce_status(local, sort_and_search(local, outgoing, NULL));
 }
 
 spume_status rebuild_lists(subdomain *local, double lead) {
@@ -119,12 +154,11 @@ spume_status rebuild_lists(subdomain *local, double lead) {
   const reference_arguments references = {(float)lead};
   if (!space->context.is_sparse) clear_cell_counts(space);
   workspace_clear_counters(space);
+  workspace_clear(space, space->context.buffers.migrants, space->context.peers * sizeof(migrant_counts));
   workspace_run(space, CALL(sort_locate, references), 0, subdomain_owned(local));
-  uint32_t outgoing;
-  TRY(migration_exchange(local, &outgoing));
-  TRY(sort_and_fill_halo(local, outgoing));
-  /* The halo's reference positions follow from its records, and so need no message. */
-  workspace_run(space, CALL(set_references, references), subdomain_owned(local),
-                subdomain_owned(local) + local->halo.received);
-  return subdomain_reduce_status(local, search_and_grow(local));
+  local->walls_are_settled = true;
+  const outgoing_counts outgoing = migration_exchange(local);
+  departures departed = departures_read(local, outgoing.departing);
+  return departures_reduce(local, &departed,
+                           sort_and_search(local, outgoing.migrants + outgoing.departing, &references));
 }

@@ -4,13 +4,14 @@
 
 #include "domain/subdomain.h"
 
-/* Collective. Sets each reference position `lead` seconds ahead of its particle, and sends the particle to the rank
- * that owns it. */
+/* Collective, with no exchange under way. Sets each reference position `lead` seconds ahead of its particle, and sends
+ * the particle to the rank that owns it. It ends in its only reduction. */
 spume_status rebuild_lists(subdomain *local, double lead);
 
-/* Collective, for a subdomain that has just been filled. The reference positions stay, and so do the lists' contents.
- */
-spume_status rebuild_after_import(subdomain *local);
+/* Collective, for a subdomain that has just been filled, less `outgoing` particles that are marked. The reference
+ * positions stay, and so do the lists' contents. */
+spume_status rebuild_after_import(subdomain *local, uint32_t outgoing);
 
-/* The length of each owned particle's list. Not collective. */
-spume_status rebuild_read_list_lengths(subdomain *local, uint16_t *lengths);
+/* These queue what brings one buffer up to date. Not collective. */
+void rebuild_list_lengths(subdomain *local);
+void rebuild_wet_spans(subdomain *local);

@@ -5,33 +5,71 @@
 
 #include <stdlib.h>
 
-spume_status subdomain_open(subdomain *local, const partition *decomposition, int rank, const memory_extents *planned,
-                            const memory_extents *needs) {
+static void upload_peers(subdomain *local) {
+  const subdomain_map *map = &local->map;
   workspace *space = &local->space;
+  free(local->halo.bursts);
+  halo_burst *bursts = local->halo.bursts = heap_allocate(map->peer_count + 1, sizeof *bursts);
+  local->peer_ranks = heap_resize(local->peer_ranks, map->peer_count, sizeof *local->peer_ranks);
+  for (int p = 0; p < map->peer_count; p++) {
+    const subdomain_map_peer *peer = &map->peers[p];
+    local->peer_ranks[p] = peer->rank;
+    bursts[p].first_line[RECEIVED] = peer->first_halo_line;
+    bursts[p + 1].first_line[SENT] = bursts[p].first_line[SENT] + peer->send_line_count;
+    workspace_upload(space, space->context.buffers.sent_lines + bursts[p].first_line[SENT], peer->send_lines,
+                     peer->send_line_count * sizeof *peer->send_lines);
+  }
+  bursts[map->peer_count].first_line[RECEIVED] = map->line_count;
+  if (map->peer_count)
+    workspace_upload(space, space->context.buffers.bursts, bursts, (map->peer_count + 1) * sizeof *bursts);
+}
+
+void subdomain_adopt(subdomain *local, const partition *decomposition, int rank, const memory_extents *needs) {
+  workspace *space = &local->space;
+  kernel_context *context = &space->context;
   subdomain_map_release(&local->map);
   local->decomposition = decomposition;
   local->map = subdomain_map_make(decomposition, rank);
-  local->halo.bursts = heap_resize(local->halo.bursts, local->map.peer_count, sizeof *local->halo.bursts);
-  local->walls = local->halo.received = local->halo.sent = space->context.owned = 0;
-  space->context.owned_lines = local->map.owned_lines;
-  TRY(workspace_allocate(space, planned, needs));
-  const device_buffers *buffers = &space->context.buffers;
-  workspace_upload(space, buffers->lines, local->map.lines, local->map.line_count * sizeof(grid_line));
-  workspace_upload(space, buffers->zones, local->zones, space->context.zone_starts[ZONE_KINDS] * sizeof(flow_zone));
-  workspace_clear(space, buffers->cell_starts, layout_cell_slots(&space->extents) * sizeof *buffers->cell_starts);
+  local->halo.received = local->halo.sent = local->halo.edge_first = 0;
+  local->halo.keeps_walls = false;
+  local->sensor_points = (uint32_t)needs->sensor_points;
+  context->interior_lines = local->map.interior_lines;
+  context->owned_lines = local->map.owned_lines;
+  context->peers = (uint32_t)local->map.peer_count;
+  context->sparse_cells = (uint32_t)needs->sparse_cells;
+  upload_peers(local);
+  workspace_upload(space, context->buffers.lines, local->map.lines, local->map.line_count * sizeof(grid_line));
+  workspace_clear(space, context->buffers.cell_starts, layout_cell_slots(&space->extents) * sizeof(uint32_t));
   workspace_clear_counters(space);
+}
+
+spume_status subdomain_open(subdomain *local, const partition *decomposition, int rank, const memory_extents *planned,
+                            const memory_extents *needs) {
+  workspace *space = &local->space;
+  local->walls = space->context.owned = 0;
+  TRY(workspace_allocate(space, planned, needs));
+  subdomain_adopt(local, decomposition, rank, needs);
+  workspace_upload(space, space->context.buffers.zones, local->zones,
+                   space->context.zone_starts[ZONE_KINDS] * sizeof(flow_zone));
   return SPUME_OK;
 }
 
 void subdomain_close(subdomain *local) {
-  backend *device = local->space.device;
-  comm_wait(&local->halo.transfers);
-  for (queue_id queue = 0; queue < QUEUE_COUNT; queue++) device->wait(device, queue);
-  device->release_staging(device, local->halo.staging);
+  if (local->halo.is_in_flight) {
+    exchange_wait(&local->exchange, &local->space);
+    exchange_end(&local->exchange, &local->space);
+  }
+  for (queue_id queue = 0; queue < QUEUE_COUNT; queue++) workspace_wait(&local->space, queue);
+  exchange_release(&local->exchange, &local->space);
   workspace_free(&local->space);
   subdomain_map_release(&local->map);
-  comm_transfers_release(&local->halo.transfers);
   free(local->halo.bursts);
+  free(local->peer_ranks);
+}
+
+spume_status subdomain_reserve(subdomain *local, const memory_extents *needs) {
+  TRY(workspace_reserve(&local->space, needs));
+  return exchange_reserve(&local->exchange, &local->space, needs->exchanged * fields_message_bytes(needs->fields));
 }
 
 #define COPY_FIELD(NAME, member, ...) .member = item->member,
@@ -58,9 +96,10 @@ void subdomain_import(subdomain *local, const particle *particles, size_t count)
       space->staging[k].incoming = incoming_particle_of(local, &particles[first + k]);
       local->walls += record_is_wall(&particles[first + k].state);
     }
-    workspace_upload(space, space->context.buffers.staging, space->staging, batch * sizeof *space->staging);
+    device->upload_staging(device, QUEUE_MAIN, space->context.buffers.staging, space->staging,
+                           batch * sizeof *space->staging);
     workspace_run(space, CALL(import_particles, {space->context.owned}), 0, batch);
-    device->wait(device, QUEUE_MAIN); /* before the staging is written again */
+    workspace_wait(space, QUEUE_MAIN); /* before the staging is written again */
     space->context.owned += batch;
   }
 }
@@ -97,7 +136,8 @@ spume_status subdomain_reduce_status(subdomain *local, spume_status status) {
 memory_extents subdomain_needs(const subdomain *local) {
   memory_extents needs = local->space.extents;
   needs.particles = (uint64_t)subdomain_owned(local) + local->halo.received;
-  needs.sent = local->halo.sent;
+  needs.exchanged = MAX(local->halo.sent, local->halo.received);
+  needs.halo_walls = local->halo.received - local->halo.bursts->first[RECEIVED][HALO_FIXED_WALL];
   needs.list_rows = 0;
   return needs;
 }

@@ -1,36 +1,36 @@
 /* A rank's share of the simulation: its lines of cells, its particles in storage order, and their lists. */
 #pragma once
 
-#include "backend/workspace.h"
-#include "comm/comm.h"
+#include "domain/exchange.h"
 #include "grid/subdomain_map.h"
+#include "kernels/messages/contents.h"
 #include "particles/particle_source.h"
 
-/* One peer's share of a halo exchange, in particles. */
+/* What an exchange of the halo holds, for each kind of particle. */
 typedef struct {
-  uint32_t send_first, send_count;       /* in the send buffer */
-  uint32_t receive_first, receive_count; /* in the halo */
-} halo_burst;
+  halo_words words;
+  uint32_t leading_words[HALO_KINDS];
+  bool sets_references;
+  reference_arguments references;
+} halo_message;
 
-/* Kept by domain/halo.c. */
+/* Kept by domain/halo.c and domain/new_halo.c. */
 typedef struct {
-  uint32_t received, sent, strip_count; /* the first two count particles */
-  uint32_t edge_first;                  /* the start of the slice that holds the first edge particle */
-  halo_burst *bursts;                   /* per peer */
-  /* The fields whose halo is up to date, or on its way. Only a sort and halo_outdate() take fields out of
-   * it. Otherwise a field that neighbours read may change only in a pass that declares it, and thus sends it.
-   */
-  field_set current;
-  field_set in_flight;
-  comm_transfers transfers;
-  bool is_direct; /* MPI reads and writes the device's memory itself */
-  char *staging;  /* otherwise: the fields sent, then those received */
-  size_t staging_bytes;
-  uint64_t exchanges, messages, bytes_sent;
-  double seconds;
+  uint32_t received, sent; /* particles */
+  uint32_t edge_first;     /* the start of the slice that holds the first edge particle */
+  halo_burst *bursts;      /* as on the device */
+  bool is_sound;           /* neither this rank nor a peer had failed when they were counted */
+  bool keeps_walls;        /* the fixed walls have come, and will keep their cells */
+  /* What the owners have changed and not sent. What neighbours read may change only in a pass that declares it, or
+   * after halo_outdate_field(). */
+  halo_words stale;
+  bool is_in_flight;
+  halo_message in_flight;
+  void *destinations[FIELD_COUNT];
+  uint64_t exchanges, bursts_sent, bytes_sent;
 } halo_state;
 
-/* Particles that are out of the run, counted over all ranks. Kept by domain/migration.c. */
+/* Particles that are out of the run, counted over all ranks. Kept by domain/departures.c. */
 typedef struct {
   uint64_t *by_zone; /* borrowed; only an outlet's entry is changed */
   uint64_t lost;     /* outside the domain */
@@ -42,13 +42,18 @@ typedef struct {
   workspace space;
   const partition *decomposition;
   subdomain_map map;
+  int *peer_ranks;
   const flow_zone *zones;      /* borrowed; the context has their counts */
   uint32_t walls;              /* among the owned particles */
+  bool walls_are_settled;      /* a rebuild has put every fixed wall on its reference position */
+  uint32_t sensor_points;      /* the fixed ones, which mounted ones follow */
   uint32_t streamed_particles; /* whose lists the pool is sure to hold */
   uint64_t work;               /* of a step, in list entries */
+  exchange_state exchange;
   halo_state halo;
   departure_counts departures;
   uint64_t step; /* for messages */
+  uint64_t migrants_sent;
   double seconds_reducing;
 } subdomain;
 
@@ -62,6 +67,13 @@ static inline uint32_t subdomain_owned(const subdomain *local) { return local->s
 spume_status subdomain_open(subdomain *local, const partition *decomposition, int rank, const memory_extents *planned,
                             const memory_extents *needs);
 void subdomain_close(subdomain *local);
+
+/* Takes on `rank`'s lines of a new decomposition in the present buffers, which must hold `needs`. The particles' cells
+ * are left in the old numbers. Not collective. */
+void subdomain_adopt(subdomain *local, const partition *decomposition, int rank, const memory_extents *needs);
+
+/* workspace_reserve(), and the host's staging for as many exchanged particles. */
+spume_status subdomain_reserve(subdomain *local, const memory_extents *needs);
 
 /* Adds particles whose reference positions are on owned lines, for which there must be room. Not collective. */
 void subdomain_import(subdomain *local, const particle *particles, size_t count);

@@ -7,7 +7,7 @@
 /* Cuts a sequence of lines into parts. It is fed the lines in order; a line goes to the part that holds its centre. */
 typedef struct {
   int parts, placed;
-  const int *shares_before; /* per part and one more; NULL for equal shares */
+  const uint64_t *shares_before; /* running weights: per part, and one more */
   int64_t *starts;
   int64_t row_length; /* a cut at a multiple of this is straight */
   int64_t gap_start;  /* just past the last line with work */
@@ -16,8 +16,8 @@ typedef struct {
 
 static void cutter_place(line_cutter *cutter, int64_t start) {
   cutter->starts[cutter->placed++] = start;
-  const uint64_t before = cutter->shares_before ? cutter->shares_before[cutter->placed] : cutter->placed;
-  const uint64_t all = cutter->shares_before ? cutter->shares_before[cutter->parts] : cutter->parts;
+  const uint64_t before = cutter->shares_before[cutter->placed] - cutter->shares_before[0];
+  const uint64_t all = cutter->shares_before[cutter->parts] - cutter->shares_before[0];
   cutter->target = cutter->total / all * before + cutter->total % all * before / all;
 }
 
@@ -52,10 +52,13 @@ static uint64_t work_between(const uint64_t *line_work, int64_t first, int64_t e
   return work;
 }
 
-static void cut_into_bands(partition *decomposition, const uint64_t *line_work) {
+static void cut_into_bands(partition *decomposition, const uint64_t *line_work, const uint64_t *weights_before) {
+  uint64_t *shares_before = heap_allocate(decomposition->bands + 1, sizeof *shares_before);
+  for (int band = 0; band <= decomposition->bands; band++)
+    shares_before[band] = weights_before[decomposition->band_first_rank[band]];
   const int64_t lines = line_count(decomposition);
   line_cutter cutter = {.parts = decomposition->bands,
-                        .shares_before = decomposition->band_first_rank,
+                        .shares_before = shares_before,
                         .starts = decomposition->band_start,
                         .row_length = decomposition->middle_lines,
                         .total = work_between(line_work, 0, lines)};
@@ -64,12 +67,14 @@ static void cut_into_bands(partition *decomposition, const uint64_t *line_work) 
     cutter_feed(&cutter, line, line_work[line]);
   cutter_finish(&cutter, lines);
   decomposition->band_start[decomposition->bands] = lines;
+  free(shares_before);
 }
 
-static void cut_band(partition *decomposition, int band, const uint64_t *line_work) {
+static void cut_band(partition *decomposition, int band, const uint64_t *line_work, const uint64_t *weights_before) {
   const int64_t first = decomposition->band_start[band], end = decomposition->band_start[band + 1],
                 width = decomposition->middle_lines;
   line_cutter cutter = {.parts = decomposition->band_first_rank[band + 1] - decomposition->band_first_rank[band],
+                        .shares_before = weights_before + decomposition->band_first_rank[band],
                         .starts = decomposition->rank_start + decomposition->band_first_rank[band],
                         .row_length = decomposition->slow_lines};
   /* The walk goes across the order of memory, so it leaves out the planes without work. */
@@ -91,6 +96,11 @@ static void cut_band(partition *decomposition, int band, const uint64_t *line_wo
 }
 
 partition partition_make(const cell_grid *grid, const uint64_t *line_work, int ranks, int bands) {
+  return partition_make_uneven(grid, line_work, ranks, bands, NULL);
+}
+
+partition partition_make_uneven(const cell_grid *grid, const uint64_t *line_work, int ranks, int bands,
+                                const uint32_t *weights) {
   partition decomposition = {.middle_lines = grid->cells[MIDDLE],
                              .slow_lines = grid->cells[SLOW],
                              .middle_wraps = grid->periodic[MIDDLE],
@@ -101,8 +111,12 @@ partition partition_make(const cell_grid *grid, const uint64_t *line_work, int r
                              .band_first_rank = heap_allocate(bands + 1, sizeof *decomposition.band_first_rank),
                              .rank_start = heap_allocate(ranks, sizeof *decomposition.rank_start)};
   for (int band = 0; band <= bands; band++) decomposition.band_first_rank[band] = (int)((int64_t)band * ranks / bands);
-  cut_into_bands(&decomposition, line_work);
-  for (int band = 0; band < bands; band++) cut_band(&decomposition, band, line_work);
+  uint64_t *weights_before = heap_allocate((size_t)ranks + 1, sizeof *weights_before);
+  for (int rank = 0; rank < ranks; rank++)
+    weights_before[rank + 1] = weights_before[rank] + (weights ? weights[rank] : 1);
+  cut_into_bands(&decomposition, line_work, weights_before);
+  for (int band = 0; band < bands; band++) cut_band(&decomposition, band, line_work, weights_before);
+  free(weights_before);
   return decomposition;
 }
 

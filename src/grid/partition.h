@@ -19,6 +19,10 @@ typedef struct {
 /* Cuts so that every rank gets as nearly as possible the same sum of `line_work`. Needs 1 <= bands <= ranks.
  * Lines without work go to the nearest rank that has some, so a rank without work has no lines and no peers. */
 partition partition_make(const cell_grid *grid, const uint64_t *line_work, int ranks, int bands);
+/* The same, but in proportion to `weights`, which is NULL or has one from 1 to MAX_RANK_WEIGHT for each rank. */
+enum { MAX_RANK_WEIGHT = 1024 };
+partition partition_make_uneven(const cell_grid *grid, const uint64_t *line_work, int ranks, int bands,
+                                const uint32_t *weights);
 void partition_release(partition *decomposition);
 
 int partition_owner(const partition *decomposition, int32_t middle, int32_t slow);

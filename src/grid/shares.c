@@ -10,11 +10,13 @@ static bool list_holds(const int *list, int count, int value) {
   return false;
 }
 
-static void count_transfer(rank_share *shares, int sender, int receiver, uint64_t particles) {
+static void count_transfer(rank_share *shares, int sender, int receiver, uint64_t fluid, uint64_t walls) {
   rank_share *from = &shares[sender], *to = &shares[receiver];
-  from->sent += particles;
+  from->sent += fluid + walls;
+  from->sent_walls += walls;
   from->sent_lines++;
-  to->halo += particles;
+  to->halo += fluid + walls;
+  to->halo_walls += walls;
   to->halo_lines++;
   if (list_holds(from->peers, from->peer_count, receiver)) return;
   from->peers = heap_resize(from->peers, from->peer_count + 1, sizeof *from->peers);
@@ -22,7 +24,7 @@ static void count_transfer(rank_share *shares, int sender, int receiver, uint64_
 }
 
 /* `planes` are the owners below, in and above the line's plane. */
-static void count_transfers(rank_share *shares, int *const planes[3], int32_t middle, uint64_t particles) {
+static void count_transfers(rank_share *shares, int *const planes[3], int32_t middle, uint64_t fluid, uint64_t walls) {
   const int owner = planes[1][middle];
   int receivers[LINE_RUNS], count = 0;
   for (int plane = 0; plane < 3; plane++)
@@ -30,7 +32,7 @@ static void count_transfers(rank_share *shares, int *const planes[3], int32_t mi
       const int other = planes[plane][across];
       if (other == owner || list_holds(receivers, count, other)) continue;
       receivers[count++] = other;
-      count_transfer(shares, owner, other, particles);
+      count_transfer(shares, owner, other, fluid, walls);
     }
 }
 
@@ -63,13 +65,14 @@ rank_share *shares_count(const partition *decomposition, const line_contents *co
     for (int plane = 0; plane < 3; plane++) planes[plane] = owners + (slow + plane) % 3 * stride + 1;
     read_plane(decomposition, slow + 1, planes[2]);
     for (int32_t middle = 0; middle < decomposition->middle_lines; middle++, line++) {
-      const uint64_t particles = contents->fluid[line] + contents->wall[line];
+      const uint64_t fluid = contents->fluid[line], walls = contents->wall[line];
       rank_share *owner = &shares[planes[1][middle]];
-      owner->owned += particles;
+      owner->owned += fluid + walls;
+      owner->fluid += fluid;
       owner->owned_lines++;
       owner->work += contents->work[line];
       owner->sensor_points += contents->sensor_points[line];
-      if (!line_is_interior(planes, middle)) count_transfers(shares, planes, middle, particles);
+      if (!line_is_interior(planes, middle)) count_transfers(shares, planes, middle, fluid, walls);
     }
   }
   free(owners);

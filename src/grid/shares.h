@@ -9,7 +9,8 @@ typedef struct {
 } line_contents;
 
 typedef struct {
-  uint64_t owned, halo, sent; /* particles; one that goes to two peers is sent twice */
+  uint64_t owned, halo, sent;             /* particles; one that goes to two peers is sent twice */
+  uint64_t fluid, halo_walls, sent_walls; /* among those three */
   uint64_t owned_lines, halo_lines, sent_lines;
   uint64_t work, sensor_points; /* on the owned lines */
   int peer_count;

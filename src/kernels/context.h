@@ -11,7 +11,7 @@ typedef struct {
   device_buffers buffers;
   physics_constants physics;
   cell_grid grid;
-  uint32_t owned, owned_lines;
+  uint32_t owned, interior_lines, owned_lines, peers;
   uint32_t list_entries; /* as planned */
   bool is_sparse;        /* as in memory_extents */
   uint32_t sparse_cells, sparse_slots;

@@ -10,6 +10,8 @@
 #include "kernels/classic/wall_loads.h"
 #include "kernels/classic/wall_pressure.h"
 #include "kernels/constraints.h"
+#include "kernels/messages/halo.h"
+#include "kernels/messages/migrants.h"
 #include "kernels/neighbors/search.h"
 #include "kernels/neighbors/sort.h"
 #include "kernels/sensors/gauges.h"
@@ -60,8 +62,17 @@ enum { LIGHT_ITEMS, HEAVY_ITEMS };
 #define ITEM_KERNELS(X)                                                                                                \
   X(import_particles, staging_arguments, LIGHT_ITEMS)                                                                  \
   X(export_particles, staging_arguments, LIGHT_ITEMS)                                                                  \
-  X(export_outgoing, staging_arguments, LIGHT_ITEMS)                                                                   \
-  X(pack_halo, pack_arguments, LIGHT_ITEMS)                                                                            \
+  X(export_departing, staging_arguments, LIGHT_ITEMS)                                                                  \
+  X(count_sent_cell, sent_cell_arguments, LIGHT_ITEMS)                                                                 \
+  X(find_burst_starts, sent_cell_arguments, LIGHT_ITEMS)                                                               \
+  X(list_sent_cell, sent_cell_arguments, LIGHT_ITEMS)                                                                  \
+  X(pack_halo, halo_arguments, LIGHT_ITEMS)                                                                            \
+  X(unpack_halo, halo_arguments, LIGHT_ITEMS)                                                                          \
+  X(find_halo_cell_start, halo_cell_arguments, LIGHT_ITEMS)                                                            \
+  X(pack_migrant, migrant_arguments, LIGHT_ITEMS)                                                                      \
+  X(pack_handover, migrant_arguments, LIGHT_ITEMS)                                                                     \
+  X(unpack_migrant, migrant_arguments, LIGHT_ITEMS)                                                                    \
+  X(count_line, line_count_arguments, HEAVY_ITEMS)                                                                     \
   X(set_references, reference_arguments, LIGHT_ITEMS)                                                                  \
   X(sort_locate, reference_arguments, LIGHT_ITEMS)                                                                     \
   X(sort_gather_field, field_arguments, LIGHT_ITEMS)                                                                   \
@@ -78,6 +89,9 @@ enum { LIGHT_ITEMS, HEAVY_ITEMS };
 
 /* The same with no arguments: X(function). */
 #define PLAIN_KERNELS(X)                                                                                               \
+  X(copy_record_to_spare)                                                                                              \
+  X(note_global_cell)                                                                                                  \
+  X(renumber_cell)                                                                                                     \
   X(sort_mark_cell)                                                                                                    \
   X(sort_count_page)                                                                                                   \
   X(sort_count_cell) X(sort_scatter) X(sort_rank) X(sort_permute) X(find_wet_spans) X(mark_free_surface)

@@ -1,4 +1,4 @@
-/* Particles on their way to and from the host and other ranks. */
+/* Particles on their way to and from the host. */
 #pragma once
 
 #include "kernels/neighbors/cells.h"
@@ -58,31 +58,7 @@ SHARED_INLINE void export_particles(const kernel_context *context, const staging
   export_one(context, arguments->first + slot, &context->buffers.staging[slot].outgoing);
 }
 
-/* Those that sort_locate() has listed as leaving the subdomain. */
-SHARED_INLINE void export_outgoing(const kernel_context *context, const staging_arguments *arguments, uint32_t slot) {
+/* Those that sort_locate() has listed as out of the run. */
+SHARED_INLINE void export_departing(const kernel_context *context, const staging_arguments *arguments, uint32_t slot) {
   export_one(context, sort_order(context)[arguments->first + slot], &context->buffers.staging[slot].outgoing);
-}
-
-/* The send buffer holds one section for each field, in the table's order. */
-typedef struct {
-  field_set fields;
-  uint32_t section_length; /* in particles */
-  uint32_t strip_count;
-} pack_arguments;
-
-/* Item: a particle's place in each section. */
-SHARED_INLINE void pack_halo(const kernel_context *context, const pack_arguments *arguments, uint32_t item) {
-  const send_strip *strip = context->buffers.strips;
-  for (uint32_t span = arguments->strip_count; span > 1; span -= span / 2)
-    if (strip[span / 2].destination <= item) strip += span / 2;
-  const uint32_t index = strip->source + (item - strip->destination);
-  char *section = context->buffers.send_buffer;
-  // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type
-#define PACK_FIELD(NAME, member, type, needed_by, sharing, ...)                                                        \
-  if ((sharing) == IN_HALO && arguments->fields & FIELD(NAME)) {                                                       \
-    ((type *)section)[item] = context->buffers.member[index];                                                          \
-    section += arguments->section_length * sizeof(type);                                                               \
-  }
-  // NOLINTEND(bugprone-macro-parentheses)
-  PARTICLE_FIELDS(PACK_FIELD)
 }

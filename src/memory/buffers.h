@@ -15,7 +15,7 @@ typedef struct {
 /* What kernels report. Maxima are the bits of non-negative floats, which order as integers with NaN on top. */
 typedef struct {
   uint32_t speed_squared, acceleration_squared, displacement_squared, density_deviation;
-  uint32_t outgoing;
+  uint32_t departing;  /* out of the run */
   uint32_t list_rows;  /* that the lists need, whether or not the pool has them */
   uint32_t crowded;    /* 1 + the index of a particle whose neighbours cannot be encoded, or 0 */
   uint32_t slice_rows; /* that the longest slice needs */
@@ -29,10 +29,32 @@ typedef struct {
   uint32_t from_first, through_last;
 } wet_span;
 
-/* Consecutive particles that go to one peer. */
+/* A pass changes the particles of a kind alike, so a halo travels by kind. */
+enum { HALO_FLUID, HALO_MOVING_WALL, HALO_FIXED_WALL, HALO_KINDS };
+enum { SENT, RECEIVED };
+
+/* Where a peer's share of the halo starts. A further row, after the last peer's, holds the ends. */
 typedef struct {
-  uint32_t source, destination; /* among the particles, and in the send buffer */
-} send_strip;
+  uint32_t first_line[2];        /* by SENT and RECEIVED: in sent_lines, and among the stored lines */
+  uint32_t first[2][HALO_KINDS]; /* in send_list and in receive_list, which go by kind and then by peer */
+} halo_burst;
+
+/* An edge particle, and where a peer keeps it. Both figures count from the start of that peer's burst. */
+typedef struct {
+  uint32_t index, place, cell;
+} sent_particle;
+
+/* A fixed wall of the halo, kept so that it need not be sent again. */
+typedef struct {
+  record state;
+  uint64_t id;
+  uint32_t cell;
+} halo_wall;
+
+/* The particles that have crossed to one peer's lines. */
+typedef struct {
+  uint32_t count, walls, packed;
+} migrant_counts;
 
 /* What a point of a gauge's wire is in. The first two are over a half in liquid and in a solid. */
 typedef struct {
@@ -146,8 +168,14 @@ typedef struct {
   uint64_t *scan_scratch;
   grid_line *lines;
   wet_span *wet_spans;
-  send_strip *strips;
-  char *send_buffer;
+  halo_burst *bursts;
+  migrant_counts *migrants; /* by peer */
+  uint32_t *sent_lines;     /* the numbers of the edge lines that go to each peer in turn */
+  uint32_t *sent_starts;    /* by kind, then by cell of those lines: its first in send_list */
+  sent_particle *send_list;
+  uint32_t *receive_list; /* indices of the halo's particles */
+  halo_wall *halo_walls;
+  uint32_t *send_buffer, *receive_buffer;
   staging_slot *staging; /* STAGING_PARTICLES on their way to or from the host */
   sensor_point *sensor_points;
   exact_sum *exact_sums;

@@ -17,7 +17,8 @@ size_t growth_choices(const memory_extents *needs, const memory_limits *limits,
       memory_extents choice = *needs;
       choice.streams_lists = streams;
       choice.particles = MIN(with_room(needs->particles, ROOM_PERCENT[k]), limits->allocable[streams]);
-      choice.sent = with_room(needs->sent, ROOM_PERCENT[k]);
+      choice.exchanged = with_room(needs->exchanged, ROOM_PERCENT[k]);
+      choice.halo_walls = with_room(needs->halo_walls, ROOM_PERCENT[k]);
       choice.list_rows = streams ? layout_streamed_rows(choice.particles, limits->list_entries)
                                  : MAX(layout_list_rows(choice.particles, limits->list_entries),
                                        needs->list_rows + needs->list_rows * ROOM_PERCENT[k] / 100);

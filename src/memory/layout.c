@@ -31,12 +31,23 @@ field_set fields_for_terms(term_set terms) {
 
 field_set fields_in_use(const physics_model *model) { return fields_for_terms(constants_terms(model)); }
 
-size_t fields_halo_bytes(field_set in_use) {
-  const field_set optional = in_use & HALO_FIELDS & ~FIELDS_OF(BASIC_FIELDS) & ~FIELD(SPARE_RECORDS);
-  size_t bytes = sizeof(record);
+static size_t bytes_of_fields(field_set fields) {
+  size_t bytes = 0;
   for (field_id field = 0; field < FIELD_COUNT; field++)
-    if (field_set_has(optional, field)) bytes += field_bytes(field);
+    if (field_set_has(fields, field)) bytes += field_bytes(field);
   return bytes;
+}
+
+field_set fields_that_migrate(field_set in_use) {
+  return in_use & (FIELDS_OF(BASIC_FIELDS) | FIELDS_OF(CONSERVED_FIELDS)) & ~FIELD(CELLS);
+}
+
+size_t migrant_bytes(field_set in_use) { return bytes_of_fields(fields_that_migrate(in_use)) + 2 * sizeof(uint32_t); }
+
+/* A pass reads the record and any optional fields. A new halo takes no more than a migrant. */
+size_t fields_message_bytes(field_set in_use) {
+  const field_set optional = in_use & HALO_FIELDS & ~FIELDS_OF(BASIC_FIELDS) & ~FIELD(SPARE_RECORDS);
+  return MAX(sizeof(record) + bytes_of_fields(optional), migrant_bytes(in_use));
 }
 
 static void add_buffer(memory_layout *layout, buffer_layout buffer) {
@@ -62,8 +73,13 @@ static buffer_layout buffer_of_field(field_id field, uint64_t particles) {
     .member = offsetof(device_buffers, pointer), .is_state = (state)                                                   \
   }
 
+static uint64_t sent_start_count(const memory_extents *extents) {
+  return extents->sent_cells ? HALO_KINDS * extents->sent_cells + 1 : 0;
+}
+
 memory_layout layout_make(const memory_extents *extents) {
   const uint64_t particles = extents->particles;
+  const uint64_t message_words = extents->exchanged * fields_message_bytes(extents->fields) / sizeof(uint32_t);
   const buffer_layout others[] = {
       BUFFER("slice_rows", slice_rows, COST_PARTICLE, particles / SLICE_PARTICLES, false),
       BUFFER("list_pool", list_pool, COST_PARTICLE, extents->list_rows, false),
@@ -73,9 +89,15 @@ memory_layout layout_make(const memory_extents *extents) {
       BUFFER("scan_scratch", scan_scratch, COST_CELL, layout_scan_words(extents), false),
       BUFFER("lines", lines, COST_CELL, extents->lines, true),
       BUFFER("wet_spans", wet_spans, COST_CELL, extents->lines, true),
-      BUFFER("strips", strips, COST_FIXED, extents->sent_lines, true),
-      BUFFER("send_records", send_buffer, COST_FIXED,
-             layout_section_length(extents->sent) * fields_halo_bytes(extents->fields), false),
+      BUFFER("bursts", bursts, COST_FIXED, extents->peers ? extents->peers + 1 : 0, true),
+      BUFFER("migrants", migrants, COST_FIXED, extents->peers, false),
+      BUFFER("strips", sent_lines, COST_FIXED, extents->sent_cells / MAX(extents->line_cells, 1), true),
+      BUFFER("sent_starts", sent_starts, COST_FIXED, sent_start_count(extents), true),
+      BUFFER("send_list", send_list, COST_FIXED, extents->exchanged, true),
+      BUFFER("receive_list", receive_list, COST_FIXED, extents->exchanged, true),
+      BUFFER("halo_walls", halo_walls, COST_FIXED, extents->halo_walls, true),
+      BUFFER("send_records", send_buffer, COST_FIXED, message_words, false),
+      BUFFER("receive_records", receive_buffer, COST_FIXED, message_words, false),
       BUFFER("transit", staging, COST_FIXED, STAGING_PARTICLES, false),
       BUFFER("sensor_points", sensor_points, COST_FIXED, extents->sensor_points + extents->mounted_points, true),
       BUFFER("sensor_sums", exact_sums, COST_FIXED, extents->exact_sums, false),
@@ -122,8 +144,6 @@ memory_costs layout_costs(const memory_extents *extents, uint32_t list_entries) 
   };
 }
 
-uint64_t layout_section_length(uint64_t particles) { return round_up(particles, 16); }
-
 uint64_t layout_list_rows(uint64_t particles, uint32_t list_entries) {
   return particles / SLICE_PARTICLES * list_groups(list_entries);
 }
@@ -143,5 +163,5 @@ uint64_t layout_cell_pages(const memory_extents *extents) {
 
 /* CUB keeps a word or two per tile of over a thousand cells, and cannot be asked without a GPU. */
 uint64_t layout_scan_words(const memory_extents *extents) {
-  return (layout_cell_slots(extents) + layout_cell_pages(extents)) / 256 + 1024;
+  return (layout_cell_slots(extents) + layout_cell_pages(extents) + sent_start_count(extents)) / 256 + 1024;
 }

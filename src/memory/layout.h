@@ -10,7 +10,7 @@ enum {
   PARTICLE_GRANULE = 32,
   ARENA_GRANULE = 2 << 20, /* cudaMalloc hands out large blocks in these */
   BUFFER_ALIGNMENT = 256,
-  MAX_BUFFERS = FIELD_COUNT + 24
+  MAX_BUFFERS = FIELD_COUNT + 28
 };
 
 /* Indices into a rank's particles and cells are 32-bit. */
@@ -19,12 +19,14 @@ enum {
 
 /* The counts that size a rank's buffers. */
 typedef struct {
-  uint64_t particles;      /* owned and halo; a multiple of PARTICLE_GRANULE */
-  uint64_t list_rows;      /* of the pool */
-  uint64_t cells, lines;   /* owned and halo */
-  uint64_t sparse_cells;   /* the first of them, which take a slot only if they hold a particle */
-  uint64_t sent;           /* particles in one halo exchange, over all peers */
-  uint64_t sent_lines;     /* likewise */
+  uint64_t particles;    /* owned and halo; a multiple of PARTICLE_GRANULE */
+  uint64_t list_rows;    /* of the pool */
+  uint64_t cells, lines; /* owned and halo */
+  uint64_t sparse_cells; /* the first of them, which take a slot only if they hold a particle */
+  uint64_t exchanged;    /* particles in one halo exchange, over all peers: the more of those sent and received */
+  uint64_t halo_walls;   /* the fixed walls among those received */
+  uint64_t sent_cells;   /* over all peers */
+  uint64_t line_cells, peers;
   uint64_t sensor_points;  /* those on this rank */
   uint64_t exact_sums;     /* of the fluid, shapes, probes, bodies and zones */
   uint64_t probes;         /* on all ranks */
@@ -58,8 +60,12 @@ field_set fields_for_terms(term_set terms);
 
 size_t field_bytes(field_id field); /* of one particle */
 
-/* The most that one particle takes in a halo message: its record, and the optional fields that neighbours read. */
-size_t fields_halo_bytes(field_set in_use);
+/* A particle that changes owner: these of its fields, and two words for its cell. */
+field_set fields_that_migrate(field_set in_use);
+size_t migrant_bytes(field_set in_use);
+
+/* The most that one particle takes in any message. */
+size_t fields_message_bytes(field_set in_use);
 
 memory_layout layout_make(const memory_extents *extents);
 
@@ -72,9 +78,6 @@ typedef struct {
 
 /* Ignores extents->particles and extents->list_rows. */
 memory_costs layout_costs(const memory_extents *extents, uint32_t list_entries);
-
-/* A halo message has a section for each field, with room for this many particles, which keeps the next one aligned. */
-uint64_t layout_section_length(uint64_t particles);
 
 uint64_t layout_list_rows(uint64_t particles, uint32_t list_entries);
 uint64_t layout_streamed_rows(uint64_t particles, uint32_t list_entries); /* takes its place with streams_lists */

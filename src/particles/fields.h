@@ -4,7 +4,7 @@
  *     X(NAME, member, type, needed by, sharing, its array in frames, its name in the memory plan)
  *
  * "Needed by" is ALWAYS, or the terms of physics/term_sets.h without which the field takes no memory. A field that
- * neighbours read is IN_HALO: a pass that writes it sends it to the peers. The last column is public, so it
+ * neighbours read is IN_HALO: the peers get what a pass changes of it. The last column is public, so it
  * keeps the names of the first release. */
 #pragma once
 
@@ -70,7 +70,7 @@ enum { OWNED_ONLY, IN_HALO };
  * A pass cannot update in place what neighbours are reading. Give such a field a twin in DEPENDENT_FIELDS, write that,
  * and call swap_fields(), as is done with the records and the spare records. */
 #define CONSERVED_FIELDS(X)                                                                                            \
-  X(RATES, rates, verlet_rates, TERM_VERLET, IN_HALO, NULL, "rates")                                                   \
+  X(RATES, rates, verlet_rates, TERM_VERLET, OWNED_ONLY, NULL, "rates")                                                \
   X(HISTORY, history, step_history, TERM_STANDARD, IN_HALO, NULL, "history")
 
 /* What is computed afresh after a sort. The auxiliary fields are what the passes before the forces find for them. */

@@ -42,7 +42,7 @@ static uint64_t bytes_of_rank(const run_plan *plan, const rank_plan *rank) {
   const uint64_t history = 3 * rank->extents.probes * PROBE_BINS * sizeof(int64_t); /* kept, read and checkpointed */
   const uint64_t output = output_buffer_bytes(rank->extents.particles, rank->extents.fields) + history;
   const uint64_t transient = transient_bytes(plan, rank);
-  const uint64_t staging = (rank->extents.sent + plan_with_room(rank->halo)) * fields_halo_bytes(rank->extents.fields);
+  const uint64_t staging = 5 * rank->extents.exchanged / 2 * fields_message_bytes(rank->extents.fields);
   if (!plan->is_on_host && plan->options->backend != BACKEND_CPU) return map + staging + output + transient;
   if (plan->ranks > 1) return map + rank->bytes_planned + MAX(output, transient);
   return map + output + MAX(rank->bytes_planned, state_bytes(rank) + transient);

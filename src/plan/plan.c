@@ -8,7 +8,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { ROOM_DIVISOR = 10, MIN_ROOM = 1024 };
+enum { ROOM_DIVISOR = 10, MIN_ROOM = 1024, SENSOR_POINT_ROOM = 4096 };
 enum { DEFAULT_MARGIN_BYTES = 128 << 20, DEFAULT_MARGIN_DIVISOR = 200 };
 
 static uint64_t whole_granules(uint64_t particles) { return particles / PARTICLE_GRANULE * PARTICLE_GRANULE; }
@@ -37,40 +37,71 @@ bool plan_takes_sparse_cells(const cell_grid *grid, double particles) {
   return (double)grid_line_count(grid) * grid->cells[FAST] > 1e6 + 4 * particles;
 }
 
-rank_plan plan_rank(const run_plan *plan, const rank_share *share, uint64_t free_bytes) {
+static memory_extents needs_of(const run_plan *plan, const rank_share *share) {
   const simulation_case *setup = plan->setup;
-  const spume_options *options = plan->options;
-  const uint32_t list_entries = plan->list_entries, line_cells = (uint32_t)plan->census->grid.cells[FAST];
-  const uint64_t inflow_room = (uint64_t)fmin(ceil(plan->inflow_share * (double)share->owned), 0x1p40);
-  const uint64_t particles = plan_with_room(share->owned + share->halo + inflow_room);
-  const uint64_t lines = share->owned_lines + share->halo_lines;
+  const uint64_t lines = share->owned_lines + share->halo_lines, line_cells = (uint64_t)plan->census->grid.cells[FAST];
   /* Lines that travel between ranks keep all their cells. */
   const uint64_t sparse_lines = plan->has_sparse_cells ? left_after(share->owned_lines, share->sent_lines) : 0;
-  rank_plan rank = {
-      .owned = share->owned,
-      .halo = share->halo,
-      .inflow_room = inflow_room,
-      .work = share->work,
-      .free_bytes = free_bytes,
-      .safety_margin_bytes = plan_safety_margin(options, free_bytes),
-      .extents = {.particles = particles,
-                  .list_rows = (plan->streams_lists ? layout_streamed_rows : layout_list_rows)(particles, list_entries),
-                  .cells = lines * line_cells,
-                  .lines = lines,
-                  .sparse_cells = sparse_lines * line_cells,
-                  .is_sparse = plan->has_sparse_cells,
-                  .sent = share->peer_count ? plan_with_room(share->sent) : 0,
-                  .sent_lines = share->sent_lines,
-                  .sensor_points = share->sensor_points,
-                  .exact_sums = sensor_sum_starts(setup).end,
-                  .probes = setup->probe_count,
-                  .mounted_points = mounted_point_capacity(setup),
-                  .bodies = setup->body_count,
-                  .body_shapes = setup->body_count ? setup->geometry.shape_count : 0,
-                  .zones = setup->zone_count,
-                  .fields = fields_in_use(&setup->model),
-                  .streams_lists = plan->streams_lists},
-      .bursts = share->peer_count};
+  return (memory_extents){.particles = share->owned + share->halo,
+                          .cells = lines * line_cells,
+                          .lines = lines,
+                          .line_cells = line_cells,
+                          .sparse_cells = sparse_lines * line_cells,
+                          .is_sparse = plan->has_sparse_cells,
+                          .exchanged = MAX(share->sent, share->halo),
+                          .halo_walls = share->halo_walls,
+                          .sent_cells = share->sent_lines * line_cells,
+                          .peers = (uint64_t)share->peer_count,
+                          .sensor_points = share->sensor_points,
+                          .exact_sums = sensor_sum_starts(setup).end,
+                          .probes = setup->probe_count,
+                          .mounted_points = mounted_point_capacity(setup),
+                          .bodies = setup->body_count,
+                          .body_shapes = setup->body_count ? setup->geometry.shape_count : 0,
+                          .zones = setup->zone_count,
+                          .fields = fields_in_use(&setup->model),
+                          .streams_lists = plan->streams_lists};
+}
+
+/* Lines cost little beside particles, unless the cells are sparse. With room for more, the cuts can move a long way
+ * before the buffers must grow. */
+static void add_room_for_cuts(const run_plan *plan, memory_extents *extents) {
+  const uint64_t spare_lines = plan->has_sparse_cells ? extents->lines / ROOM_DIVISOR : extents->lines;
+  const uint64_t lines = MIN(spare_lines, (uint64_t)grid_line_count(&plan->census->grid) - extents->lines);
+  const uint64_t sent_cells = (extents->sent_cells / extents->line_cells / 2 + LINE_RUNS) * extents->line_cells;
+  const uint64_t cells = lines * extents->line_cells + (plan->has_sparse_cells ? 2 * sent_cells : 0);
+  if (extents->cells + cells > MAX_RANK_CELLS) return;
+  extents->lines += lines;
+  extents->cells += cells;
+  if (plan->has_sparse_cells) extents->sparse_cells += lines * extents->line_cells;
+  extents->sent_cells += sent_cells;
+  extents->peers += LINE_RUNS;
+  if (plan->setup->gauge_count + plan->setup->probe_count > 0) extents->sensor_points += SENSOR_POINT_ROOM;
+}
+
+rank_plan plan_rank(const run_plan *plan, const rank_share *share, uint64_t free_bytes) {
+  const spume_options *options = plan->options;
+  const uint32_t list_entries = plan->list_entries;
+  const uint64_t inflow_room = (uint64_t)fmin(ceil(plan->inflow_share * (double)share->owned), 0x1p40);
+  const uint64_t particles = plan_with_room(share->owned + share->halo + inflow_room);
+  rank_plan rank = {.owned = share->owned,
+                    .halo = share->halo,
+                    .fluid = share->fluid,
+                    .travelling = MAX(share->sent - share->sent_walls, share->halo - share->halo_walls),
+                    .inflow_room = inflow_room,
+                    .work = share->work,
+                    .free_bytes = free_bytes,
+                    .safety_margin_bytes = plan_safety_margin(options, free_bytes),
+                    .needs = needs_of(plan, share),
+                    .bursts = share->peer_count};
+  rank.extents = rank.needs;
+  rank.extents.particles = particles;
+  rank.extents.list_rows = (plan->streams_lists ? layout_streamed_rows : layout_list_rows)(particles, list_entries);
+  if (share->peer_count) {
+    rank.extents.exchanged = plan_with_room(rank.needs.exchanged);
+    rank.extents.halo_walls = plan_with_room(rank.needs.halo_walls);
+    if (!options->never_balances) add_room_for_cuts(plan, &rank.extents);
+  }
   rank.costs = layout_costs(&rank.extents, list_entries);
   rank.estimated_allocable = plan_allocable(free_bytes, rank.safety_margin_bytes, &rank.costs);
   rank.allocable = options->max_device_particles
@@ -130,7 +161,7 @@ static line_totals sum_lines(const case_census *census) {
 
 /* The search for a decomposition, and a kind of lists, that fit in every rank's memory. */
 typedef struct {
-  const uint64_t *free_bytes;
+  const rank_set *ranks;
   const uint64_t *line_work;
   line_totals totals;
   run_plan blank; /* what the attempts share */
@@ -145,8 +176,8 @@ static int peers_on_node(const rank_share *share, int rank) {
 
 /* The search for the fewest ranks can try far more ranks than there are lines, so idle ones share `idle`. */
 static const rank_plan *idle_rank(const fit_search *search, int rank, rank_plan *idle) {
-  if (!idle->extents.particles || idle->free_bytes != search->free_bytes[rank])
-    *idle = plan_rank(&search->blank, &(rank_share){0}, search->free_bytes[rank]);
+  if (!idle->extents.particles || idle->free_bytes != search->ranks->free_bytes[rank])
+    *idle = plan_rank(&search->blank, &(rank_share){0}, search->ranks->free_bytes[rank]);
   return idle;
 }
 
@@ -156,16 +187,16 @@ static run_plan plan_decomposition(const fit_search *search, int candidate, int 
   plan.blend = (double)blend / FULL_BLEND;
   plan.split.chosen = candidate;
   plan.decomposition =
-      split_cut(plan.census, search->line_work, plan.ranks, plan.split.candidates[candidate].bands, blend);
+      split_cut(plan.census, search->line_work, search->ranks, plan.split.candidates[candidate].bands, blend);
   plan.per_rank = heap_allocate(plan.ranks, sizeof *plan.per_rank);
   plan.fits = true;
   rank_share *shares = split_shares(plan.census, search->line_work, &plan.decomposition);
-  split_assess(&plan.split, candidate, shares, plan.ranks);
+  split_assess(&plan.split, candidate, shares, search->ranks);
   rank_plan idle = {0};
   for (int rank = 0; rank < plan.ranks; rank++) {
     rank_plan *planned = &plan.per_rank[rank];
     *planned = !shares[rank].owned_lines ? *idle_rank(search, rank, &idle)
-                                         : plan_rank(&plan, &shares[rank], search->free_bytes[rank]);
+                                         : plan_rank(&plan, &shares[rank], search->ranks->free_bytes[rank]);
     if (plan.ranks == comm_size()) planned->node_bursts = peers_on_node(&shares[rank], rank);
     plan.fits &= planned->fits;
   }
@@ -188,7 +219,7 @@ static bool try_decomposition(fit_search *search, int candidate, int blend) {
 static bool empty_lines_overfill(const fit_search *search, int candidate) {
   if (search->totals.occupied_lines >= grid_line_count(&search->blank.census->grid) / 100) return false;
   uint64_t max_free = 0;
-  for (int rank = 0; rank < search->blank.ranks; rank++) max_free = MAX(max_free, search->free_bytes[rank]);
+  for (int rank = 0; rank < search->blank.ranks; rank++) max_free = MAX(max_free, search->ranks->free_bytes[rank]);
   const rank_share bare = {.owned_lines = search->blank.split.candidates[candidate].lines};
   return !plan_rank(&search->blank, &bare, max_free).fits;
 }
@@ -233,12 +264,12 @@ static double inflow_share(const simulation_case *setup, const case_census *cens
          fmax((double)(now.fluid + now.wall), 1);
 }
 
-spume_status plan_make(const simulation_case *setup, const spume_options *options, const case_census *census, int ranks,
-                       const uint64_t *free_bytes, run_plan *plan) {
+spume_status plan_make(const simulation_case *setup, const spume_options *options, const case_census *census,
+                       const rank_set *ranks, run_plan *plan) {
   *plan = (run_plan){0};
   TRY(split_check(setup, options, &census->grid));
   uint64_t *line_work = split_line_work(census);
-  fit_search search = {.free_bytes = free_bytes, .line_work = line_work, .totals = sum_lines(census)};
+  fit_search search = {.ranks = ranks, .line_work = line_work, .totals = sum_lines(census)};
   search.blank =
       (run_plan){.setup = setup,
                  .options = options,
@@ -246,7 +277,7 @@ spume_status plan_make(const simulation_case *setup, const spume_options *option
                  .list_entries = model_list_entries(&setup->model),
                  .has_sparse_cells = plan_takes_sparse_cells(&census->grid, (double)(census->fluid + census->wall)),
                  .inflow_share = inflow_share(setup, census, search.totals),
-                 .ranks = ranks,
+                 .ranks = ranks->count,
                  .split = split_choose(census, line_work, ranks, options->split_axes),
                  .streams_lists = options->neighbor_lists == LISTS_STREAMED};
   if (!try_splits(&search) && options->neighbor_lists == LISTS_AUTO) {
@@ -264,7 +295,7 @@ spume_status plan_make_even(const simulation_case *setup, const spume_options *o
                             int ranks, uint64_t free_bytes, run_plan *plan) {
   uint64_t *each = heap_allocate(ranks, sizeof *each);
   for (int rank = 0; rank < ranks; rank++) each[rank] = free_bytes;
-  const spume_status status = plan_make(setup, options, census, ranks, each, plan);
+  const spume_status status = plan_make(setup, options, census, &(rank_set){.count = ranks, .free_bytes = each}, plan);
   free(each);
   return status;
 }
@@ -273,7 +304,8 @@ spume_status plan_make_like(const simulation_case *setup, const spume_options *o
                             const run_plan *model, run_plan *plan) {
   uint64_t *each = heap_allocate(model->ranks, sizeof *each);
   for (int rank = 0; rank < model->ranks; rank++) each[rank] = model->per_rank[rank].free_bytes;
-  const spume_status status = plan_make(setup, options, census, model->ranks, each, plan);
+  const spume_status status =
+      plan_make(setup, options, census, &(rank_set){.count = model->ranks, .free_bytes = each}, plan);
   free(each);
   return status;
 }

@@ -8,12 +8,14 @@
 
 typedef struct {
   uint64_t owned, halo;
+  uint64_t fluid, travelling; /* the owned fluid; and that in a halo exchange, the more of sent and received */
   uint64_t inflow_room;
   uint64_t work; /* estimated, in the units of WORK_FLUID */
   uint64_t free_bytes, safety_margin_bytes;
   memory_costs costs;
   uint64_t estimated_allocable; /* by the formula */
   uint64_t allocable;           /* the same, or --max-device-particles rounded down */
+  memory_extents needs;         /* the share alone */
   memory_extents extents;       /* the share and its room to grow */
   uint64_t bytes_planned;       /* layout_make(&extents).bytes */
   int bursts;                   /* one to each peer */
@@ -51,14 +53,15 @@ uint64_t plan_safety_margin(const spume_options *options, uint64_t free_bytes);
 /* The formula: 0 when nothing is left, and at most MAX_RANK_PARTICLES. */
 uint64_t plan_allocable(uint64_t free_bytes, uint64_t safety_margin_bytes, const memory_costs *costs);
 
-/* `free_bytes` has one figure per rank. Not collective: each rank computes the whole plan. It fails only on a --split
+/* `ranks` must have `free_bytes`. Not collective: each rank computes the whole plan. It fails only on a --split
  * that cannot be had; a plan that does not fit is still a plan, the one that came nearest.
  *
  * It takes the first of these that fits: the quickest split cut by work; the same with the weights blended towards
- * particle counts; the other splits, quickest first; then, with --neighbor-lists auto, all that with streamed lists.
- * Of the census it reads only the grid and the counts per line, so those may be of a run in progress. */
-spume_status plan_make(const simulation_case *setup, const spume_options *options, const case_census *census, int ranks,
-                       const uint64_t *free_bytes, run_plan *plan);
+ * particle counts and memory; the other splits, quickest first; then, with --neighbor-lists auto, all that with
+ * streamed lists. Of the census it reads only the grid and the counts per line, so those may be of a run in progress.
+ */
+spume_status plan_make(const simulation_case *setup, const spume_options *options, const case_census *census,
+                       const rank_set *ranks, run_plan *plan);
 void plan_release(run_plan *plan);
 
 /* As plan_make(), with the same free memory on every rank. */

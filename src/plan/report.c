@@ -126,7 +126,7 @@ static split_candidate unforced_split(const run_plan *plan, cell_grid *grid) {
   if (grid_line_count(grid) > MAX_COMPARED_LINES || census_make_alone(plan->setup, &unforced, &other) != SPUME_OK)
     return best;
   uint64_t *line_work = split_line_work(&other);
-  const split_choice theirs = split_choose(&other, line_work, plan->ranks, 0);
+  const split_choice theirs = split_choose(&other, line_work, &(rank_set){.count = plan->ranks}, 0);
   if (theirs.candidates[theirs.chosen].lost_seconds <= best.lost_seconds) {
     best = theirs.candidates[theirs.chosen];
     *grid = other.grid;
@@ -216,7 +216,7 @@ static json_t *rank_to_json(const rank_plan *rank) {
     uint64_t value;
   } figures[] = {{"owned", rank->owned},
                  {"halo", rank->halo},
-                 {"cells", rank->extents.cells},
+                 {"cells", rank->needs.cells},
                  {"free_bytes", rank->free_bytes},
                  {"cell_bytes", rank->costs.cell_bytes},
                  {"fixed_bytes", rank->costs.fixed_bytes},
@@ -311,7 +311,7 @@ typedef struct {
 
 static rank_row row_of(const rank_plan *rank) {
   return (rank_row){
-      {rank->owned, rank->halo, rank->extents.cells, rank->allocable, (uint64_t)rank->bursts, rank->bytes_planned}};
+      {rank->owned, rank->halo, rank->needs.cells, rank->allocable, (uint64_t)rank->bursts, rank->bytes_planned}};
 }
 
 static void print_row(const char *label, rank_row row) {

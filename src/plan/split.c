@@ -80,15 +80,38 @@ uint64_t *split_line_work(const case_census *census) {
   return work;
 }
 
-partition split_cut(const case_census *census, const uint64_t *line_work, int ranks, int bands, int blend) {
-  if (!blend) return partition_make(&census->grid, line_work, ranks, bands);
+static double speed_of(const rank_set *ranks, int rank) { return ranks->speeds ? ranks->speeds[rank] : 1; }
+
+static double memory_of(const rank_set *ranks, int rank) {
+  return ranks->free_bytes ? fmax((double)ranks->free_bytes[rank], 1) : 1;
+}
+
+static uint32_t *rank_weights(const rank_set *ranks, int blend) {
+  double fastest = 0, largest = 0;
+  for (int rank = 0; rank < ranks->count; rank++) {
+    fastest = fmax(fastest, speed_of(ranks, rank));
+    largest = fmax(largest, memory_of(ranks, rank));
+  }
+  uint32_t *weights = heap_allocate(ranks->count, sizeof *weights);
+  for (int rank = 0; rank < ranks->count; rank++) {
+    const double share =
+        (FULL_BLEND - blend) * speed_of(ranks, rank) / fastest + blend * memory_of(ranks, rank) / largest;
+    weights[rank] = (uint32_t)fmax(round(MAX_RANK_WEIGHT * share / FULL_BLEND), 1);
+  }
+  return weights;
+}
+
+partition split_cut(const case_census *census, const uint64_t *line_work, const rank_set *ranks, int bands, int blend) {
   const int64_t lines = grid_line_count(&census->grid);
-  uint64_t *weights = heap_allocate(lines, sizeof *weights);
-  for (int64_t line = 0; line < lines; line++)
-    weights[line] = (uint64_t)(FULL_BLEND - blend) * line_work[line] +
+  uint64_t *blended = blend ? heap_allocate(lines, sizeof *blended) : NULL;
+  for (int64_t line = 0; line < lines && blend; line++)
+    blended[line] = (uint64_t)(FULL_BLEND - blend) * line_work[line] +
                     (uint64_t)blend * WORK_FLUID * (census->line_fluid[line] + census->line_wall[line]);
-  const partition decomposition = partition_make(&census->grid, weights, ranks, bands);
+  uint32_t *weights = rank_weights(ranks, blend);
+  const partition decomposition =
+      partition_make_uneven(&census->grid, blend ? blended : line_work, ranks->count, bands, weights);
   free(weights);
+  free(blended);
   return decomposition;
 }
 
@@ -141,20 +164,25 @@ static void list_candidates(split_choice *choice, const cell_grid *grid, const u
 
 static double work_seconds(double work) { return work * FLUID_PARTICLE_SECONDS / WORK_FLUID; }
 
-void split_assess(split_choice *choice, int number, const rank_share *shares, int ranks) {
+void split_assess(split_choice *choice, int number, const rank_share *shares, const rank_set *ranks) {
   uint64_t total_work = 0;
-  for (int rank = 0; rank < ranks; rank++) total_work += shares[rank].work;
-  const double mean_work = (double)MAX(total_work, 1) / ranks;
+  double total_speed = 0;
+  for (int rank = 0; rank < ranks->count; rank++) {
+    total_work += shares[rank].work;
+    total_speed += speed_of(ranks, rank);
+  }
+  const double mean_work = (double)MAX(total_work, 1) / ranks->count, mean_speed = total_speed / ranks->count;
   choice->work_seconds = work_seconds(mean_work);
   split_candidate *candidate = &choice->candidates[number];
   *candidate = (split_candidate){.bands = candidate->bands};
-  for (const rank_share *rank = shares; rank < shares + ranks; rank++) {
-    const double bytes = (double)MAX(rank->sent, rank->halo) * sizeof(record);
+  for (const rank_share *rank = shares; rank < shares + ranks->count; rank++) {
+    const double work = (double)rank->work * (mean_speed / speed_of(ranks, (int)(rank - shares)));
+    const double bytes = (double)MAX(rank->sent - rank->sent_walls, rank->halo - rank->halo_walls) * sizeof(record);
     const double transfer = rank->peer_count * BURST_SECONDS + bytes / BYTES_PER_SECOND;
-    candidate->lost_seconds = fmax(candidate->lost_seconds, transfer + work_seconds((double)rank->work - mean_work));
+    candidate->lost_seconds = fmax(candidate->lost_seconds, transfer + work_seconds(work - mean_work));
     candidate->bursts = MAX(candidate->bursts, rank->peer_count);
     candidate->lines = MAX(candidate->lines, rank->owned_lines + rank->halo_lines);
-    candidate->imbalance = fmax(candidate->imbalance, (double)rank->work / mean_work);
+    candidate->imbalance = fmax(candidate->imbalance, work / mean_work);
     if (rank->owned) candidate->halo_share = fmax(candidate->halo_share, (double)rank->halo / (double)rank->owned);
   }
 }
@@ -169,17 +197,20 @@ int split_quickest(const split_choice *choice, unsigned excluded) {
   return quickest;
 }
 
-split_choice split_choose(const case_census *census, const uint64_t *line_work, int ranks, unsigned axes) {
+split_choice split_choose(const case_census *census, const uint64_t *line_work, const rank_set *ranks, unsigned axes) {
   const cell_grid *grid = &census->grid;
   split_choice choice = {0};
-  list_candidates(&choice, grid, line_work, ranks);
+  if (ranks->bands)
+    add_candidate(&choice, ranks->bands);
+  else
+    list_candidates(&choice, grid, line_work, ranks->count);
   for (int k = 0; k < choice.count; k++) {
     const int bands = choice.candidates[k].bands;
-    partition decomposition = partition_make(grid, line_work, ranks, bands);
+    partition decomposition = split_cut(census, line_work, ranks, bands, 0);
     rank_share *shares = split_shares(census, line_work, &decomposition);
     split_assess(&choice, k, shares, ranks);
-    if (axes && axes != cut_axes(grid, ranks, bands)) choice.excluded |= 1U << k;
-    shares_release(shares, ranks);
+    if (axes && axes != cut_axes(grid, ranks->count, bands)) choice.excluded |= 1U << k;
+    shares_release(shares, ranks->count);
     partition_release(&decomposition);
   }
   if (split_quickest(&choice, choice.excluded) < 0) choice.excluded = 0; /* too few ranks or lines to cut all `axes` */

@@ -15,7 +15,7 @@ typedef struct {
   int bursts;
   uint64_t lines;      /* owned and halo */
   double halo_share;   /* halo over owned particles */
-  double imbalance;    /* work over the mean */
+  double imbalance;    /* work over its due, which is the mean for ranks of one speed */
   double lost_seconds; /* in transfers, and in work over the mean */
 } split_candidate;
 
@@ -27,6 +27,14 @@ typedef struct {
   double work_seconds;                              /* of the mean rank */
 } split_choice;
 
+/* The ranks that a case is divided among. Either array may be NULL, for ranks that are alike. */
+typedef struct {
+  int count;
+  const uint64_t *free_bytes;
+  const uint32_t *speeds; /* relative */
+  int bands;              /* the only number to try, or 0 */
+} rank_set;
+
 /* Refuses a --split that the census's linearization cannot give. */
 spume_status split_check(const simulation_case *setup, const spume_options *options, const cell_grid *grid);
 
@@ -34,17 +42,17 @@ spume_status split_check(const simulation_case *setup, const spume_options *opti
 uint64_t *split_line_work(const case_census *census);
 
 /* `axes` are those of --split, and have passed split_check(). */
-split_choice split_choose(const case_census *census, const uint64_t *line_work, int ranks, unsigned axes);
+split_choice split_choose(const case_census *census, const uint64_t *line_work, const rank_set *ranks, unsigned axes);
 
 /* The quickest candidate whose bit is not in `excluded`, or -1. */
 int split_quickest(const split_choice *choice, unsigned excluded);
 
 /* Sets the figures of candidate `number`, and the mean work, from the shares of its decomposition. */
-void split_assess(split_choice *choice, int number, const rank_share *shares, int ranks);
+void split_assess(split_choice *choice, int number, const rank_share *shares, const rank_set *ranks);
 
-/* Cuts by weights that go from the work, at a `blend` of 0, to plain particle counts at FULL_BLEND. */
+/* At a `blend` of 0, shares the work by the ranks' speeds. At FULL_BLEND, shares the particles by their memory. */
 enum { FULL_BLEND = 16 };
-partition split_cut(const case_census *census, const uint64_t *line_work, int ranks, int bands, int blend);
+partition split_cut(const case_census *census, const uint64_t *line_work, const rank_set *ranks, int bands, int blend);
 
 rank_share *split_shares(const case_census *census, const uint64_t *line_work, const partition *decomposition);
 

@@ -161,7 +161,6 @@ static void measure(body_system *bodies, const step_conditions *conditions, exac
   workspace_clear(space, on_device, count * sizeof *sums);
   if (bodies->has_floating) {
     sum_fluid_loads(bodies, conditions);
-    halo_update(local, FIELD(IDS)); /* which tell whose a wall particle is */
     workspace_run(space, CALL(sum_contacts, {bodies->contact, conditions->dt, bodies->first_sum}), 0,
                   subdomain_owned(local));
   }

@@ -49,15 +49,14 @@ uint32_t mounted_sensors_place(const mounted_set *set, const simulation_case *se
   sensor_point *points = heap_allocate(room, sizeof *points);
   for (const mounted_sensor *sensor = set->sensors; sensor < set->sensors + set->count; sensor++)
     count += place_sensor(setup, local, sensor, &poses[sensor->body], points + count);
-  workspace_upload(space, space->context.buffers.sensor_points + space->extents.sensor_points, points,
-                   count * sizeof *points);
+  workspace_upload(space, space->context.buffers.sensor_points + local->sensor_points, points, count * sizeof *points);
   free(points);
   return (uint32_t)count;
 }
 
 void mounted_sensors_read(const mounted_set *set, const simulation_case *setup, const rigid_state *poses,
                           const step_conditions *conditions, subdomain *local) {
-  const uint32_t first = (uint32_t)local->space.extents.sensor_points;
+  const uint32_t first = local->sensor_points;
   const uint32_t count = mounted_sensors_place(set, setup, poses, local);
   if (count) workspace_run(&local->space, CALL(read_sensor_points, *conditions), first, first + count);
 }

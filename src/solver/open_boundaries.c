@@ -1,7 +1,6 @@
 #include "solver/open_boundaries.h"
 
 #include "base/heap.h"
-#include "domain/migration.h"
 #include "setup/zones.h"
 
 #include <stdlib.h>
@@ -51,8 +50,22 @@ static uint64_t layers_due(const boundary_system *boundaries, size_t inlet) {
   return (uint64_t)(boundaries->travels[inlet] / boundaries->setup->model.deltap);
 }
 
+typedef struct {
+  particle_array owned;
+  uint64_t on_edge, in_halo; /* a peer's may cross to this rank at once, and this rank's to a peer */
+} added_particles;
+
+static void add_if_near(const subdomain *local, const particle *item, added_particles *added) {
+  int32_t cell[3];
+  if (!grid_locate(&local->space.context.grid, item->reference, cell)) return;
+  const uint32_t line = subdomain_map_find(&local->map, cell[MIDDLE], cell[SLOW]);
+  if (line == NO_LINE) return;
+  if (line < local->map.owned_lines) added->owned.items[added->owned.count++] = *item;
+  if (line >= local->map.interior_lines) ++*(line < local->map.owned_lines ? &added->on_edge : &added->in_halo);
+}
+
 /* Appends this rank's particles of the layers that are due, and returns whether there are any such layers. */
-static bool collect_due(const boundary_system *boundaries, size_t inlet, double time, particle_array *added) {
+static bool collect_due(const boundary_system *boundaries, size_t inlet, double time, added_particles *added) {
   const simulation_case *setup = boundaries->setup;
   const subdomain *local = boundaries->local;
   const zone_spec *spec = &setup->zones[inlet];
@@ -61,30 +74,32 @@ static bool collect_due(const boundary_system *boundaries, size_t inlet, double 
   const uint64_t first = boundaries->passed[inlet] / layer->count, end = layers_due(boundaries, inlet);
   if (first >= end) return false;
   const double speed = zone_inlet_speed(spec, time);
-  added->items = heap_resize(added->items, added->count + (end - first) * layer->count, sizeof(particle));
+  added->owned.items =
+      heap_resize(added->owned.items, added->owned.count + (end - first) * layer->count, sizeof(particle));
   for (uint64_t number = first; number < end; number++)
     for (const inflow_site *site = layer->sites; site < layer->sites + layer->count; site++) {
       const particle item = inflow_particle(setup, grid, spec, site, number, boundaries->travels[inlet], speed);
-      if (migration_owner(grid, local->decomposition, &item) == comm_rank()) added->items[added->count++] = item;
+      add_if_near(local, &item, added);
     }
   return true;
 }
 
 spume_status boundaries_emit(boundary_system *boundaries, double time) {
   subdomain *local = boundaries->local;
-  particle_array added = {0};
+  added_particles added = {0};
   bool is_due = false;
   for (size_t z = 0; z < boundaries->inlets; z++) is_due |= collect_due(boundaries, z, time, &added);
   if (!is_due) return SPUME_OK;
   memory_extents needs = subdomain_needs(local);
-  needs.particles += added.count;
-  const spume_status status = subdomain_reduce_status(local, workspace_reserve(&local->space, &needs));
+  needs.particles += added.owned.count + added.in_halo;
+  needs.exchanged += MAX(added.on_edge, added.in_halo);
+  const spume_status status = subdomain_reduce_status(local, subdomain_reserve(local, &needs));
   if (status == SPUME_OK) {
-    subdomain_import(local, added.items, added.count);
+    subdomain_import(local, added.owned.items, added.owned.count);
     for (size_t z = 0; z < boundaries->inlets; z++)
       boundaries->passed[z] = layers_due(boundaries, z) * boundaries->layers[z].count;
   }
-  free(added.items);
+  free(added.owned.items);
   return status;
 }
 

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "domain/halo.h"
 #include "domain/pass.h"
 
 spume_status save_series_row(simulation *run) {
@@ -100,6 +101,7 @@ static spume_status read_chunk(void *context, uint64_t first, size_t count, fram
 }
 
 spume_status save_frame(simulation *run) {
+  halo_flush(&run->local);
   const frame_source source = {
       .count = subdomain_owned(&run->local), .read = read_chunk, .context = run, .wall_count = run->local.walls};
   return output_write_frame(run->output, run->progress.time, &source);

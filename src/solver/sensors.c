@@ -23,19 +23,13 @@ void sensors_release(sensor_system *sensors) {
   free(sensors->mounted.sensors);
 }
 
-/* The ids tell a probe which body a wall particle belongs to. */
-static void complete_halo(sensor_system *sensors) {
-  halo_finish(sensors->local);
-  if (sensors->setup->probe_count && sensors->setup->body_count) halo_update(sensors->local, FIELD(IDS));
-}
-
 void sensors_record_probes(sensor_system *sensors, const step_conditions *conditions) {
   const simulation_case *setup = sensors->setup;
   workspace *space = &sensors->local->space;
   const kernel_call *call = CALL(record_probe_history, probe_history_advance(sensors->history, conditions));
-  complete_halo(sensors);
+  halo_finish(sensors->local);
   /* This rank's probes come before its gauges' points. */
-  const uint32_t fixed = (uint32_t)space->extents.sensor_points;
+  const uint32_t fixed = sensors->local->sensor_points;
   workspace_run(space, call, 0, MIN(fixed, (uint32_t)(setup->probe_count - sensors->mounted_probes)));
   const mounted_set probes = {sensors->mounted_probes, sensors->mounted.sensors};
   workspace_run(space, call, fixed,
@@ -67,7 +61,7 @@ static spume_status measure(sensor_system *sensors, const step_conditions *condi
   const size_t count = space->extents.exact_sums;
   const float last_dt = (float)sensors->bodies->progress->last_dt;
   const bool has_loads = has_named_wall(&setup->geometry);
-  complete_halo(sensors);
+  halo_finish(sensors->local);
   workspace_clear(space, space->context.buffers.exact_sums, count * sizeof *sums);
   if (has_loads && setup->model.scheme == SCHEME_STANDARD)
     pass_run(local, CALL(sum_wall_loads, {*conditions, .of_bodies = false}), NULL);
@@ -75,8 +69,8 @@ static spume_status measure(sensor_system *sensors, const step_conditions *condi
     pass_run(local, CALL(compute_wall_loads, {*conditions, .bodies_only = false}), NULL);
   workspace_run(space, CALL(sum_totals, {*conditions, last_dt, has_loads, !sensors->first_shape_sums}), 0,
                 batch_count(subdomain_owned(local)));
-  const uint32_t points = (uint32_t)space->extents.sensor_points +
-                          mounted_sensors_place(&sensors->mounted, setup, sensors->bodies->poses, local);
+  const uint32_t points =
+      local->sensor_points + mounted_sensors_place(&sensors->mounted, setup, sensors->bodies->poses, local);
   workspace_run(space, CALL(read_sensor_points, *conditions), 0, points);
   if (space->context.zone_starts[ZONE_VOLUME] < setup->zone_count)
     workspace_run(space, CALL(read_zone_sensors, {sensors->starts.zones, last_dt}), 0, subdomain_owned(local));

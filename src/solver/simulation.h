@@ -9,6 +9,7 @@
 #include "solver/open_boundaries.h"
 #include "solver/sensors.h"
 #include "solver/stopping.h"
+#include "solver/traffic.h"
 
 typedef struct {
   const spume_options *options;
@@ -38,6 +39,7 @@ typedef struct {
   json_t *first_plan; /* on rank 0 */
   uint64_t first_step, rebuilds, streaming_ranks;
   double particle_steps;
+  traffic_log traffic;
   struct {
     double setup, stepping, output;
   } seconds;

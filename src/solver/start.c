@@ -39,7 +39,7 @@ static void make_parts(simulation *run) {
                             .acceleration_scale = setup->model.deltap / pow(model_sound_speed(&setup->model), 2)},
                 .separates_buffers = run->options->debug & DEBUG_NANS,
                 .times_kernels = run->options->debug & DEBUG_TIMING},
-      .halo.is_direct = device->is_host || run->options->gpudirect,
+      .exchange.is_direct = device->is_host || run->options->gpudirect,
       .step = run->progress.step,
       .departures = {.by_zone = run->forcing.passed,
                      .lost = run->progress.lost,
@@ -52,7 +52,7 @@ static void make_parts(simulation *run) {
                                               .local = &run->local,
                                               .history = &run->history};
   run->history = probe_history_make(setup, &run->progress, run->forcing.probe_bins, &run->local.space);
-  run->balancer = (load_balancer){.distribution = &run->distribution};
+  run->balancer = (load_balancer){.distribution = &run->distribution, .relative_speed = 1};
   run->boundaries = boundaries_make(setup, run->zones, &run->forcing, &run->local);
   run->bodies = bodies_make(setup, &run->progress, run->forcing.bodies, &run->local);
 }
@@ -147,10 +147,10 @@ static spume_status bind_and_plan(simulation *run, checkpoint_reader *reader, pa
   if (reader) {
     const particle_source stored = checkpoint_particles(reader);
     TRY(comm_reduce_status(particle_array_read(&stored, resumed)));
-    distribution_count(&run->distribution, resumed, NULL);
+    distribution_count(&run->distribution, resumed);
   }
   const run_plan *plan = &run->distribution.plan;
-  TRY(distribution_plan(&run->distribution, &run->distribution.plan));
+  TRY(distribution_plan(&run->distribution, 0, &run->distribution.plan));
   run->streaming_ranks = plan->streams_lists ? (uint64_t)comm_size() : 0;
   plan_log(plan);
   const rank_search search = rank_search_make(plan);
@@ -247,7 +247,6 @@ static spume_status repack(simulation *run) {
 
   progress->last_dt = 0;
   report_repacking(run, &flow, damping, dt);
-  halo_finish(&run->local); /* a rebuild may follow */
   return step_prepare(run);
 }
 

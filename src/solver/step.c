@@ -1,4 +1,4 @@
-/* step_advance(), at the end of this file, is a whole step in order. kernels/table.h declares its passes. */
+/* take_step(), at the end of this file, is a whole step in order. kernels/table.h declares its passes. */
 #include "solver/step.h"
 
 #include "base/log.h"
@@ -11,15 +11,19 @@
 
 #include <math.h>
 
+static stress_arguments stress_arguments_at(const run_progress *progress, const step_conditions *conditions) {
+  const float relaxation = progress->repack_step < progress->repack_steps ? REPACKING_RELAXATION : VOLUME_RELAXATION;
+  return (stress_arguments){*conditions, {(float)progress->last_dt, relaxation, (float)progress->excess_pressure}};
+}
+
 /* The standard scheme's first pass. It reads who was on the free surface a step ago, so at the start it runs twice. */
 static void find_stresses(subdomain *local, const run_progress *progress, const step_conditions *conditions) {
-  const float relaxation = progress->repack_step < progress->repack_steps ? REPACKING_RELAXATION : VOLUME_RELAXATION;
-  const density_step step = {(float)progress->last_dt, relaxation, (float)progress->excess_pressure};
-  const kernel_call *stresses = CALL(compute_stresses, {*conditions, step});
-  pass_run(local, stresses, NULL);
-  if (progress->last_dt > 0) return;
-  halo_outdate(local, FIELD(RECORDS));
-  workspace_run(&local->space, CALL_PLAIN(mark_free_surface), 0, subdomain_owned(local));
+  const kernel_call *stresses = CALL(compute_stresses, stress_arguments_at(progress, conditions));
+  if (progress->last_dt == 0) {
+    pass_run_without_sending(local, stresses, NULL);
+    halo_outdate_field(local, FIELD_RECORDS);
+    workspace_run(&local->space, CALL_PLAIN(mark_free_surface), 0, subdomain_owned(local));
+  }
   pass_run(local, stresses, NULL);
 }
 
@@ -37,6 +41,13 @@ static void prepare_forces(simulation *run, const step_conditions *conditions) {
   if (terms & GRADIENT_PASS_TERMS) pass_run(local, CALL(compute_gradients, *conditions), NULL);
 }
 
+/* A guess, before the step, that is the same on all ranks. */
+static bool expects_lists_to_last(const simulation *run, double dt) {
+  flow_extremes flow = run->progress.flow;
+  flow.displacement += flow.speed * dt;
+  return time_step_keeps_lists(&run->setup.model, &flow, dt);
+}
+
 /* The forces, the time integration, and what bodies, open boundaries and damping impose on the result. */
 static void integrate(simulation *run, substep kind, const step_conditions *conditions, float repack_damping) {
   const bool has_constraints =
@@ -46,27 +57,30 @@ static void integrate(simulation *run, substep kind, const step_conditions *cond
   const kernel_call *forces = run->setup.model.scheme == SCHEME_STANDARD
                                   ? CALL(compute_forces_and_leap, {*conditions, last_dt})
                                   : CALL(compute_forces_and_integrate, {*conditions, kind, last_dt});
-  pass_run(&run->local, forces, has_constraints ? constraints : NULL);
+  /* The standard scheme's records travel during the next pass, once it is known that no rebuild replaces them. The
+   * classic scheme's next pass, over the walls, is too short for that. */
+  const bool sends = run->setup.model.scheme == SCHEME_CLASSIC &&
+                     (kind == SUBSTEP_PREDICTOR || expects_lists_to_last(run, conditions->dt));
+  (sends ? pass_run : pass_run_without_sending)(&run->local, forces, has_constraints ? constraints : NULL);
   swap_fields(&run->local, FIELD_RECORDS, FIELD_SPARE_RECORDS);
   sealing_sum(run, conditions);
 }
 
 static double root_of(uint64_t float_square) { return sqrt((double)bits_float((uint32_t)float_square)); }
 
-/* Queues the next step's first pass before the wait for this step, so that a GPU has work during the round trip. The
- * pass changes no state, so if the step's results call for a rebuild or change its arguments it simply runs again. */
+/* Queues the interior of the next step's first pass before the wait for this step, so that a GPU has work during the
+ * round trip. The pass changes no state, so if the step's results call for a rebuild or change its arguments it simply
+ * runs again. */
 static bool run_ahead(simulation *run, double dt) {
-  const physics_model *model = &run->setup.model;
   workspace *space = &run->local.space;
-  if (model->scheme != SCHEME_STANDARD || space->device->is_host || space->extents.streams_lists || comm_size() > 1)
+  if (run->setup.model.scheme != SCHEME_STANDARD || space->device->is_host || space->extents.streams_lists)
     return false;
+  if (run->progress.is_sealed || !expects_lists_to_last(run, dt)) return false;
   run_progress next = run->progress;
-  next.flow.displacement += next.flow.speed * dt;
   next.last_dt = dt;
-  if (next.is_sealed || !time_step_keeps_lists(model, &next.flow, dt)) return false;
   const step_conditions then = simulation_conditions(run, next.time + dt, dt);
   workspace_send_counters(space);
-  find_stresses(&run->local, &next, &then);
+  pass_begin(&run->local, CALL(compute_stresses, stress_arguments_at(&next, &then)));
   return true;
 }
 
@@ -75,6 +89,7 @@ static spume_status reduce_step(simulation *run, bool has_run_ahead, stop_reques
   enum { SPEED, ACCELERATION, DISPLACEMENT, DENSITY_DEVIATION, REQUEST, MAX_WORK, MAXIMA };
   enum { WORK = MAXIMA, STREAMING_RANKS, ON_SURFACE, SEALED_DEVIATION, COMPLIANCE, VALUES };
   subdomain *local = &run->local;
+  halo_flush(local);
   const spume_status status = (has_run_ahead ? workspace_receive_counters : workspace_read_counters)(&local->space);
   const device_counters *counters = local->space.counters;
   uint64_t values[VALUES] = {[SPEED] = counters->speed_squared,
@@ -82,7 +97,7 @@ static spume_status reduce_step(simulation *run, bool has_run_ahead, stop_reques
                              [DISPLACEMENT] = counters->displacement_squared,
                              [DENSITY_DEVIATION] = counters->density_deviation,
                              [REQUEST] = stopping_ask(&run->watch),
-                             [MAX_WORK] = local->work,
+                             [MAX_WORK] = balance_weigh(&run->balancer, local->work),
                              [WORK] = local->work,
                              [STREAMING_RANKS] = local->space.extents.streams_lists,
                              [ON_SURFACE] = counters->sealing.on_surface,
@@ -109,6 +124,7 @@ static spume_status reduce_step(simulation *run, bool has_run_ahead, stop_reques
  * a run that stops here does it all again from its checkpoint. */
 static spume_status rebuild(simulation *run) {
   run_progress *progress = &run->progress;
+  halo_finish(&run->local);
   spume_status status = boundaries_emit(&run->boundaries, progress->time);
   if (status == SPUME_DOES_NOT_FIT) {
     TRY(balance_for_room(&run->balancer));
@@ -122,6 +138,18 @@ static spume_status rebuild(simulation *run) {
   return status == SPUME_DOES_NOT_FIT ? balance_for_room(&run->balancer) : status;
 }
 
+static spume_status rebalance(simulation *run) { return balance_now(&run->balancer); }
+
+/* An attempt to rebalance that moves nothing adds its cost to those that do. */
+static spume_status count_traffic(simulation *run, step_part part, spume_status (*work)(simulation *)) {
+  const traffic begun = traffic_begin(&run->traffic, &run->local);
+  const uint64_t rebalances = run->balancer.rebalances;
+  const spume_status status = work(run);
+  traffic_end(&run->traffic, &run->local, &begun, part,
+              part == PART_REBALANCE ? run->balancer.rebalances - rebalances : 1);
+  return status;
+}
+
 static bool rebuild_is_due(const simulation *run) {
   const run_progress *progress = &run->progress;
   /* Fluid that starts past an outlet must go before the first step. A rebalance would remove it too, and the result
@@ -133,7 +161,7 @@ static bool rebuild_is_due(const simulation *run) {
 }
 
 spume_status step_prepare(simulation *run) {
-  if (rebuild_is_due(run)) TRY(rebuild(run));
+  if (rebuild_is_due(run)) TRY(count_traffic(run, PART_REBUILD, rebuild));
   const step_conditions now = simulation_conditions_now(run);
   prepare_forces(run, &now);
   run->is_prepared = true;
@@ -170,10 +198,19 @@ static void advance_clock(simulation *run, double dt) {
   run->particle_steps += (double)simulation_particles(run);
 }
 
-/* The host waits for the device in reduce_step(), and with peers, for the edge and the messages of each pass. With
- * floating bodies or an absorbing wavemaker, bodies_advance() waits and reduces too. A rebuild does so several times.
- */
-spume_status step_advance(simulation *run, stop_request *request) {
+/* For the last frame, which reads the halo, and the first pass's terms that the step has overwritten. */
+static void prepare_last_frame(simulation *run, const step_conditions *conditions) {
+  if (run->setup.model.scheme == SCHEME_STANDARD) {
+    prepare_forces(run, conditions);
+    return;
+  }
+  halo_outdate_field(&run->local, FIELD_RECORDS);
+  halo_update(&run->local, FIELD(RECORDS));
+}
+
+/* The host waits for the device once, in reduce_step(). With floating bodies or an absorbing wavemaker,
+ * bodies_advance() waits and reduces too. */
+static spume_status take_step(simulation *run, stop_request *request) {
   const physics_model *model = &run->setup.model;
   subdomain *local = &run->local;
   const double time = run->progress.time, dt = time_step_choose(model, &run->progress.flow);
@@ -212,15 +249,24 @@ spume_status step_advance(simulation *run, stop_request *request) {
   TRY(reduce_step(run, has_run_ahead, request));
   advance_clock(run, dt);
   const spume_status health = stability_check(run);
-  /* The last frame reads the first pass's terms, which the step has overwritten. */
-  if (health != SPUME_OK && model->scheme == SCHEME_STANDARD) prepare_forces(run, &start);
+  if (health != SPUME_OK) prepare_last_frame(run, &start);
   TRY(health);
 
-  if (has_run_ahead && !run->progress.is_sealed && !rebuild_is_due(run)) {
+  const bool rebalances = balance_is_due(&run->balancer);
+  if (has_run_ahead && !rebalances && !run->progress.is_sealed && !rebuild_is_due(run)) {
+    const step_conditions now = simulation_conditions_now(run);
     bodies_hold(&run->bodies);
+    pass_complete(local, CALL(compute_stresses, stress_arguments_at(&run->progress, &now)));
     return SPUME_OK;
   }
   run->is_prepared = false;
-  TRY(balance_if_due(&run->balancer));
+  if (rebalances) TRY(count_traffic(run, PART_REBALANCE, rebalance));
   return step_prepare(run);
+}
+
+spume_status step_advance(simulation *run, stop_request *request) {
+  const traffic begun = traffic_begin(&run->traffic, &run->local);
+  const spume_status status = take_step(run, request);
+  traffic_end(&run->traffic, &run->local, &begun, PART_STEP, 1);
+  return status;
 }

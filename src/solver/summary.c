@@ -90,8 +90,9 @@ static void add_ranks(const simulation *run, json_t *summary) {
   add_to_ranks(summary, "resizes", local->space.resizes);
   add_to_ranks(summary, "owned_at_end", subdomain_owned(local));
   add_to_ranks(summary, "exchanges", local->halo.exchanges);
-  add_to_ranks(summary, "messages_sent", local->halo.messages);
+  add_to_ranks(summary, "messages_sent", local->halo.bursts_sent);
   add_to_ranks(summary, "bytes_sent", local->halo.bytes_sent);
+  traffic_add_to_summary(&run->traffic, json_object_get(summary, "per_rank"));
 }
 
 static void add_figures(const simulation *run, json_t *summary) {
@@ -181,18 +182,19 @@ static void log_spread(const char *name, double mine) {
     greatest = fmax(greatest, all[rank]);
     sum += all[rank];
   }
-  if (greatest > 0) log_info("  %-28s %12.4f %12.4f %12.4f", name, least, sum / comm_size(), greatest);
+  if (greatest > 0) log_info("  %-32s %14.4f %14.4f %14.4f", name, least, sum / comm_size(), greatest);
   free(all);
 }
 
 void summary_log_timing(const simulation *run) {
   const subdomain *local = &run->local;
-  log_info("Timing over ranks, in seconds:\n  %-28s %12s %12s %12s", "", "least", "mean", "greatest");
+  log_info("Timing over ranks, in seconds:\n  %-32s %14s %14s %14s", "", "least", "mean", "greatest");
   for (kernel_id kernel = 0; kernel < KERNEL_COUNT; kernel++)
     log_spread(kernel_name(kernel), local->space.kernel_seconds[kernel]);
-  log_spread("waiting for halos", local->halo.seconds);
+  log_spread("waiting for halos", local->exchange.seconds);
   log_spread("waiting to agree", local->seconds_reducing);
   log_spread("all stepping", run->seconds.stepping);
   log_spread("all output", run->seconds.output);
   log_spread("megabytes sent", (double)local->halo.bytes_sent / 1e6);
+  traffic_list(&run->traffic, log_spread);
 }

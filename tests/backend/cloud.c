@@ -221,7 +221,7 @@ spume_status cloud_open(cloud *test, const cloud_spec *spec) {
   if (materials_moving(&spec->model.materials)) upload_body(test);
   subdomain_import(&test->local, items, test->spec.count);
   free(items);
-  return rebuild_after_import(&test->local);
+  return rebuild_after_import(&test->local, 0);
 }
 
 void cloud_close(cloud *test) {

@@ -19,8 +19,11 @@ static memory_extents random_extents(uint64_t *seed, uint32_t list_entries) {
   const uint64_t bits = random_bits(seed);
   extents.fields = fields_for_terms((term_set)(bits & bits >> 32));
   extents.lines = random_count(seed, 25);
-  extents.sent = random_count(seed, 31);
-  extents.sent_lines = random_count(seed, 25);
+  extents.exchanged = random_count(seed, 31);
+  extents.halo_walls = random_count(seed, 31);
+  extents.sent_cells = random_count(seed, 28);
+  extents.line_cells = random_count(seed, 12);
+  extents.peers = random_count(seed, 10);
   extents.sensor_points = random_count(seed, 27);
   extents.exact_sums = random_count(seed, 20);
   return extents;

@@ -23,7 +23,7 @@ static uint64_t check_shares(const counted_case *counted, const run_plan *plan) 
 
 static uint64_t fullest_with(const counted_case *counted, int ranks, int bands, int blend) {
   uint64_t *line_work = split_line_work(&counted->census), most = 0;
-  partition decomposition = split_cut(&counted->census, line_work, ranks, bands, blend);
+  partition decomposition = split_cut(&counted->census, line_work, &(rank_set){.count = ranks}, bands, blend);
   rank_share *shares = split_shares(&counted->census, line_work, &decomposition);
   for (int rank = 0; rank < ranks; rank++) most = MAX(most, plan_with_room(shares[rank].owned + shares[rank].halo));
   shares_release(shares, ranks);

@@ -143,7 +143,7 @@ static void check_bursts(const char *path) {
       subdomain_map map = subdomain_map_make(&plan.decomposition, rank);
       const rank_plan *planned = &plan.per_rank[rank];
       ck_assert(planned->bursts == map.peer_count);
-      ck_assert_uint_eq(planned->extents.cells, (uint64_t)map.line_count * counted.census.grid.cells[FAST]);
+      ck_assert_uint_eq(planned->needs.cells, (uint64_t)map.line_count * counted.census.grid.cells[FAST]);
       subdomain_map_release(&map);
     }
     plan_release(&plan);

@@ -109,6 +109,13 @@ static spume_status cpu_wait(backend *self, queue_id queue) {
   return SPUME_OK;
 }
 
+static void cpu_record(backend *self, queue_id queue, uint32_t event) { (void)self, (void)queue, (void)event; }
+
+static event_state cpu_query(backend *self, uint32_t event) {
+  (void)self, (void)event;
+  return EVENT_PASSED;
+}
+
 static spume_status cpu_close(backend *self) {
   cpu_backend *cpu = (cpu_backend *)self;
   if (cpu->team) team_stop(cpu->team);
@@ -132,12 +139,15 @@ backend *cpu_open(cpu_vectors vectors, int threads) {
                         .release_staging = cpu_release,
                         .free_memory = cpu_free_memory,
                         .upload = cpu_copy,
+                        .upload_staging = cpu_copy,
                         .download = cpu_copy,
                         .fill = cpu_fill,
                         .run = cpu_run,
                         .scan = cpu_scan,
                         .order = cpu_order,
                         .wait = cpu_wait,
+                        .record = cpu_record,
+                        .query = cpu_query,
                         .close = cpu_close},
                        loops[vectors],
                        threads > 1 ? team_start(threads) : NULL};

@@ -36,11 +36,15 @@ spume_status cuda_explain(cudaError_t error, const char *doing) {
 namespace {
 
 constexpr int SCAN_KERNEL = KERNEL_COUNT;
+constexpr size_t RING_BYTES = 4 << 20;
 
 struct cuda_backend {
   backend table;
   cudaStream_t streams[QUEUE_COUNT];
   cudaEvent_t marks[QUEUE_COUNT];
+  std::vector<cudaEvent_t> events; /* by number */
+  char *ring;                      /* pinned */
+  size_t ring_used;
   cudaError_t error;
   std::bitset<SCAN_KERNEL + 1> unconfirmed[QUEUE_COUNT]; /* launched since the queue was last found sound */
   char failed_call[512];
@@ -101,8 +105,25 @@ uint64_t free_memory(backend *self) {
   return available;
 }
 
-void upload(backend *self, queue_id queue, void *to, const void *from, size_t bytes) {
+void upload_staging(backend *self, queue_id queue, void *to, const void *from, size_t bytes) {
   if (bytes) CUDA_CALL(of(self), cudaMemcpyAsync, to, from, bytes, cudaMemcpyHostToDevice, of(self).streams[queue]);
+}
+
+/* By way of the ring, as CUDA may read pageable memory after the call, or wait for the stream before it. */
+void upload(backend *self, queue_id queue, void *to, const void *from, size_t bytes) {
+  cuda_backend &cuda = of(self);
+  for (size_t done = 0; done < bytes && cuda.error == cudaSuccess;) {
+    if (cuda.ring_used == RING_BYTES) {
+      for (cudaStream_t stream : cuda.streams) CUDA_CALL(cuda, cudaStreamSynchronize, stream);
+      cuda.ring_used = 0;
+      continue;
+    }
+    const size_t part = MIN(bytes - done, RING_BYTES - cuda.ring_used);
+    memcpy(cuda.ring + cuda.ring_used, static_cast<const char *>(from) + done, part);
+    upload_staging(self, queue, static_cast<char *>(to) + done, cuda.ring + cuda.ring_used, part);
+    cuda.ring_used += part;
+    done += part;
+  }
 }
 
 void download(backend *self, queue_id queue, void *to, const void *from, size_t bytes) {
@@ -148,8 +169,28 @@ spume_status wait(backend *self, queue_id queue) {
   return status_of(cuda);
 }
 
+void record_event(backend *self, queue_id queue, uint32_t event) {
+  cuda_backend &cuda = of(self);
+  if (event >= cuda.events.size()) cuda.events.resize(event + 1);
+  if (!cuda.events[event]) CUDA_CALL(cuda, cudaEventCreateWithFlags, &cuda.events[event], cudaEventDisableTiming);
+  CUDA_CALL(cuda, cudaEventRecord, cuda.events[event], cuda.streams[queue]);
+}
+
+event_state query_event(backend *self, uint32_t event) {
+  cuda_backend &cuda = of(self);
+  if (cuda.error == cudaSuccess && event < cuda.events.size() && cuda.events[event]) {
+    const cudaError_t error = cudaEventQuery(cuda.events[event]);
+    if (error == cudaErrorNotReady) return EVENT_PENDING;
+    record_error(cuda, error, "cudaEventQuery");
+  }
+  return cuda.error == cudaSuccess ? EVENT_PASSED : EVENT_DEVICE_FAILED;
+}
+
 spume_status close(backend *self) {
   cuda_backend &cuda = of(self);
+  release_staging(self, cuda.ring);
+  for (cudaEvent_t event : cuda.events)
+    if (event) CUDA_CALL_ALWAYS(cuda, cudaEventDestroy, event);
   for (int queue = 0; queue < QUEUE_COUNT; queue++) {
     if (cuda.marks[queue]) CUDA_CALL_ALWAYS(cuda, cudaEventDestroy, cuda.marks[queue]);
     if (cuda.streams[queue]) CUDA_CALL_ALWAYS(cuda, cudaStreamDestroy, cuda.streams[queue]);
@@ -174,9 +215,24 @@ void try_scan(backend *self) {
 
 spume_status queues_open(backend **opened) {
   auto *cuda = new cuda_backend{};
-  cuda->table = {
-      "cuda", false, allocate, release, allocate_staging, release_staging, free_memory, upload, download, fill, run,
-      scan,   order, wait,     close};
+  cuda->table = {"cuda",
+                 false,
+                 allocate,
+                 release,
+                 allocate_staging,
+                 release_staging,
+                 free_memory,
+                 upload,
+                 upload_staging,
+                 download,
+                 fill,
+                 run,
+                 scan,
+                 order,
+                 wait,
+                 record_event,
+                 query_event,
+                 close};
   int least = 0, greatest = 0;
   CUDA_CALL(*cuda, cudaDeviceGetStreamPriorityRange, &least, &greatest);
   for (int queue = 0; queue < QUEUE_COUNT; queue++) {
@@ -184,6 +240,7 @@ spume_status queues_open(backend **opened) {
     CUDA_CALL(*cuda, cudaStreamCreateWithPriority, &cuda->streams[queue], cudaStreamNonBlocking, priority);
     CUDA_CALL(*cuda, cudaEventCreateWithFlags, &cuda->marks[queue], cudaEventDisableTiming);
   }
+  CUDA_CALL(*cuda, cudaMallocHost, reinterpret_cast<void **>(&cuda->ring), RING_BYTES);
   try_scan(&cuda->table);
   if (cuda->error != cudaSuccess) return close(&cuda->table);
   *opened = &cuda->table;

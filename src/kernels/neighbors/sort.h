@@ -3,6 +3,7 @@
  * Sparse cells have no slots until all particles are there, so they are marked and counted just before the scan. */
 #pragma once
 
+#include "kernels/messages/bursts.h"
 #include "kernels/zones/lookup.h"
 
 /* How many cells a particle has moved from `location`, or false if it has left the domain. */
@@ -49,7 +50,7 @@ SHARED_INLINE void sort_count(const kernel_context *context, uint32_t cell) {
   if (!context->is_sparse) atomic_add(&context->buffers.cell_starts[cell], 1);
 }
 
-/* Item: an owned particle. Counts it in its new cell, or lists it as leaving the rank or the domain. */
+/* Item: an owned particle. Counts it in its new cell, or for the peer that owns that, or lists it as out of the run. */
 SHARED_INLINE void sort_locate(const kernel_context *context, const reference_arguments *arguments, uint32_t index) {
   const device_buffers *buffers = &context->buffers;
   if (sort_is_settled_wall(context, index)) {
@@ -69,9 +70,9 @@ SHARED_INLINE void sort_locate(const kernel_context *context, const reference_ar
     stays &= sort_step(&context->grid, &location, order, reference_load(context, index, order), &step[order]);
   stays &= (uint32_t)(step[MIDDLE] + 1) < 3 && (uint32_t)(step[SLOW] + 1) < 3;
   const uint32_t line = stays ? location.line->around[OWN_RUN + step[MIDDLE] + 3 * step[SLOW]] : NO_LINE;
-  if (line >= context->owned_lines) {
+  if (line == NO_LINE) {
     buffers->cells[index] |= CELL_OUTGOING;
-    sort_order(context)[atomic_add(&buffers->counters->outgoing, 1)] = index;
+    sort_order(context)[atomic_add(&buffers->counters->departing, 1)] = index;
     return;
   }
   const int32_t row = context->grid.cells[FAST];
@@ -79,8 +80,15 @@ SHARED_INLINE void sort_locate(const kernel_context *context, const reference_ar
   while (fast < 0) fast += row;
   while (fast >= row) fast -= row;
   const uint32_t cell = line * (uint32_t)row + (uint32_t)fast;
-  buffers->cells[index] = cell;
-  sort_count(context, cell);
+  if (line < context->owned_lines) {
+    buffers->cells[index] = cell;
+    sort_count(context, cell);
+    return;
+  }
+  buffers->cells[index] = cell | CELL_OUTGOING;
+  migrant_counts *migrants = &buffers->migrants[peer_of_line(context, RECEIVED, line)];
+  atomic_add(&migrants->count, 1);
+  if (reference_is_wall(context, index)) atomic_add(&migrants->walls, 1);
 }
 
 /* Item: a particle before the sort. One that is leaving counts as past all cells. */

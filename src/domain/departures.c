@@ -1,0 +1,96 @@
+#include "domain/departures.h"
+
+#include "base/heap.h"
+#include "base/log.h"
+#include "base/text.h"
+
+#include <stdlib.h>
+
+int departures_outlet(const subdomain *local, const particle *item) {
+  const kernel_context *context = &local->space.context;
+  const uint32_t first = context->zone_starts[ZONE_OUTLET], end = context->zone_starts[ZONE_OUTLET + 1];
+  if (first == end || record_is_wall(&item->state)) return -1;
+  int64_t reference[3];
+  for (int axis = 0; axis < 3; axis++) reference[axis] = grid_wrap(&context->grid, axis, item->reference[axis]);
+  for (uint32_t outlet = first; outlet < end; outlet++)
+    if (zone_lets_out(&local->zones[outlet], reference)) return (int)outlet;
+  return -1;
+}
+
+/* One maximum, then sums: the particles lost, and those gone by each zone. */
+enum { ESCAPED_SHAPE, LOST, FIRST_ZONE };
+
+departures departures_remove(const subdomain *local, particle_array *array) {
+  const uint32_t zones = local->space.context.zone_starts[ZONE_OUTLET + 1];
+  departures departed = {.counts = heap_allocate(FIRST_ZONE + zones, sizeof(uint64_t)), .sums = 1 + zones};
+  for (size_t k = array->count; k-- > 0;) {
+    const particle *item = &array->items[k];
+    int32_t cell[3];
+    const int outlet = departures_outlet(local, item);
+    if (outlet < 0 && grid_locate(&local->space.context.grid, item->reference, cell)) continue;
+    departed.counts[outlet < 0 ? LOST : FIRST_ZONE + outlet]++;
+    if (outlet < 0 && departed.lost++ == 0) departed.first_lost = *item;
+    /* Only a body's walls move, and a body cannot go on without them. */
+    if (record_is_wall(&item->state))
+      departed.counts[ESCAPED_SHAPE] = MAX(departed.counts[ESCAPED_SHAPE], 1 + id_shape(item->id));
+    array->items[k] = array->items[--array->count];
+  }
+  return departed;
+}
+
+static void log_lost(subdomain *local, const departures *departed) {
+  const uint64_t total = departed->counts[LOST];
+  if (total == 0) return;
+  char *mine = departed->lost == 0
+                   ? heap_copy_text("")
+                   : heap_format("\n  %s%s", particle_describe(&local->space.context.grid, &departed->first_lost).text,
+                                 departed->lost > 1 ? ", and others" : "");
+  char *all = comm_gather_text(mine);
+  local->departures.lost += total;
+  if (all && local->departures.lost == total)
+    (local->departures.logs_quietly ? log_quiet_warning : log_warning)(
+        "lost_particles",
+        "step %s: %s left the domain, %s in all. To keep them, widen `domain` or close the walls; log.txt lists later "
+        "losses.%s",
+        text_count(local->step).text, text_count(total).text, text_count(total).text, all);
+  else if (all)
+    log_to_file("step %s: %s left the domain, %s in all.%s", text_count(local->step).text, text_count(total).text,
+                text_count(local->departures.lost).text, all);
+  free(mine);
+  free(all);
+}
+
+departures departures_read(subdomain *local, uint32_t count) {
+  workspace *space = &local->space;
+  particle_array listed = {heap_allocate(count, sizeof(particle)), count};
+  for (uint32_t first = 0; first < count; first += STAGING_PARTICLES) {
+    const uint32_t batch = MIN(count - first, (uint32_t)STAGING_PARTICLES);
+    workspace_run(space, CALL(export_departing, {first}), 0, batch);
+    if (workspace_read(space, listed.items + first, space->context.buffers.staging, batch * sizeof(particle)) !=
+        SPUME_OK)
+      listed.count = 0;
+  }
+  for (size_t k = 0; k < listed.count; k++) local->walls -= record_is_wall(&listed.items[k].state);
+  departures departed = departures_remove(local, &listed);
+  departed.has_leap = listed.count > 0;
+  if (departed.has_leap) departed.leap = listed.items[0];
+  free(listed.items);
+  return departed;
+}
+
+spume_status departures_reduce(subdomain *local, departures *departed, spume_status status) {
+  if (departed->has_leap)
+    status = status_fail(SPUME_UNSTABLE, "%s crossed more than a cell in one step. Lower the time step.",
+                         particle_describe(&local->space.context.grid, &departed->leap).text);
+  status = subdomain_allreduce(local, status, departed->counts, 1, departed->sums);
+  local->departures.escaped_shape = (uint32_t)departed->counts[ESCAPED_SHAPE];
+  if (local->departures.escaped_shape) status = status_fail(SPUME_UNSTABLE, "a wall has left the domain.");
+  /* They are gone even if a rank is full, and the run may yet go on. */
+  if (status == SPUME_OK || status == SPUME_DOES_NOT_FIT) {
+    log_lost(local, departed);
+    for (size_t zone = 0; zone + 1 < departed->sums; zone++)
+      local->departures.by_zone[zone] += departed->counts[FIRST_ZONE + zone];
+  }
+  free(departed->counts);
+  return status;
+}

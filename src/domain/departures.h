@@ -1,0 +1,26 @@
+/* Particles that are out of the run: gone by an outlet, or lost from the domain. */
+#pragma once
+
+#include "domain/subdomain.h"
+
+/* Those of one rank. */
+typedef struct {
+  uint64_t *counts;
+  size_t sums;
+  uint64_t lost;
+  particle first_lost;
+  bool has_leap; /* one is still in the domain, but on no line that the rank stores */
+  particle leap;
+} departures;
+
+/* The number among the zones of the outlet that the particle has gone out by, or -1. */
+int departures_outlet(const subdomain *local, const particle *item);
+
+/* Takes them out of the array. */
+departures departures_remove(const subdomain *local, particle_array *array);
+
+/* Reads the `count` that sort_locate() has listed, which the sort then drops. A failure of the device shows later. */
+departures departures_read(subdomain *local, uint32_t count);
+
+/* Collective: one reduction, which also carries `status`. Counts and logs them, and releases `departed`. */
+spume_status departures_reduce(subdomain *local, departures *departed, spume_status status);

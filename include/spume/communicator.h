@@ -11,6 +11,12 @@ extern "C" {
 #endif
 #pragma GCC visibility push(default)
 
+/* As spume_case_load(), collective over the ranks of `communicator`, while no simulation is open. One rank of each node
+ * reads the meshes, terrain and particle files, and the others share its copy. The case outlives the communicator, and
+ * may be opened on any. */
+spume_status spume_case_load_on(const char *path, const spume_options *options, MPI_Comm communicator,
+                                spume_case **loaded);
+
 /* As spume_open(), collective over the ranks of `communicator`. Spume works on a copy of it, which spume_close() frees.
  * MPI must run with at least MPI_THREAD_FUNNELED, and its caller finalises it. */
 spume_status spume_open_on(spume_case *loaded, MPI_Comm communicator, spume_simulation **opened);

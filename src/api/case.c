@@ -5,6 +5,7 @@
 #include "base/heap.h"
 #include "case/load.h"
 #include "case/sections/bodies.h"
+#include "comm/node.h"
 #include "io/checkpoint/resume_settings.h"
 
 #include <langinfo.h>
@@ -18,27 +19,42 @@ spume_status api_check_locale(void) {
                                       "setlocale(LC_NUMERIC, \"C\") first");
 }
 
-static spume_status load(const char *path, const spume_options *options, spume_case **loaded) {
-  if (loaded) *loaded = NULL;
-  if (!loaded) return status_fail(SPUME_BAD_INPUT, "the place for the case's handle is NULL");
-  TRY(api_check_locale());
+spume_status api_case_begin(const char *path, const spume_options *options, spume_case **made) {
   const double start = clock_seconds();
-  spume_case *made = heap_allocate(1, sizeof *made);
-  *made = (spume_case){.holders = 1, .options = options_copy(options)};
-  spume_status status = resume_settings_load(made->options, path != NULL);
-  if (status == SPUME_OK) status = case_load(path, made->options, &made->setup);
+  *made = heap_allocate(1, sizeof **made);
+  **made = (spume_case){.holders = 1, .options = options_copy(options)};
+  TRY(api_check_locale());
+  TRY(resume_settings_load((*made)->options, path != NULL));
+  (*made)->load_seconds = clock_seconds() - start;
+  return SPUME_OK;
+}
+
+static spume_status load_jointly(const char *path, spume_status so_far, spume_case *made) {
+  TRY(comm_reduce_status(so_far));
+  const node_link node = comm_node_link();
+  return comm_reduce_status(case_load_on_node(path, made->options, &node, &made->setup));
+}
+
+spume_status api_case_finish(const char *path, bool is_collective, spume_status status, spume_case *made,
+                             spume_case **loaded) {
+  const double start = clock_seconds();
+  if (!loaded) status = status_fail(SPUME_BAD_INPUT, "the place for the case's handle is NULL");
+  if (is_collective)
+    status = load_jointly(path, status, made);
+  else if (status == SPUME_OK)
+    status = case_load(path, made->options, &made->setup);
   made->callbacks.motions = heap_allocate(made->setup.body_count, sizeof *made->callbacks.motions);
-  made->load_seconds = clock_seconds() - start;
-  if (status == SPUME_OK)
-    *loaded = made;
-  else
-    spume_case_destroy(made);
+  made->load_seconds += clock_seconds() - start;
+  last_load = status_save(status);
+  if (loaded) *loaded = status == SPUME_OK ? made : NULL;
+  if (status != SPUME_OK) spume_case_destroy(made);
   return status;
 }
 
 spume_status spume_case_load(const char *path, const spume_options *options, spume_case **loaded) {
-  last_load = status_save(load(path, options, loaded));
-  return last_load.status;
+  spume_case *made;
+  const spume_status status = api_case_begin(path, options, &made);
+  return api_case_finish(path, false, status, made, loaded);
 }
 
 spume_status api_explain_missing_case(void) {

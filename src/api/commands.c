@@ -17,17 +17,14 @@ void spume_finish(void) {
 
 static spume_status simulate(const char *case_path, const spume_options *options,
                              spume_status (*body)(spume_simulation *)) {
-  spume_case *loaded;
   spume_simulation *handle;
   spume_catch_signals();
-  spume_case_load(case_path, options, &loaded); /* opening reports its failure, to all ranks */
-  spume_status status = spume_open(loaded, &handle);
+  spume_status status = api_load_and_open(case_path, options, &handle);
   if (status == SPUME_OK) {
     const spume_status outcome = body(handle);
     status = spume_close(handle);
     if (status == SPUME_OK) status = outcome;
   }
-  spume_case_destroy(loaded);
   spume_release_signals();
   return status;
 }

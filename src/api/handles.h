@@ -22,6 +22,11 @@ struct spume_simulation {
 };
 
 /* api_case.c */
+/* A load in two halves, between which the ranks may join. The first reads the options that a resumed run remembers, and
+ * makes a case even if it fails. The second takes that status and that case, and destroys it on a failure. */
+spume_status api_case_begin(const char *path, const spume_options *options, spume_case **made);
+spume_status api_case_finish(const char *path, bool is_collective, spume_status status, spume_case *made,
+                             spume_case **loaded);
 /* Why a case is NULL: the last load's failure, if it had one. */
 spume_status api_explain_missing_case(void);
 /* Equal on ranks that will do the same. */
@@ -40,6 +45,9 @@ spume_status api_check_usable(const spume_simulation *handle);
 
 /* Joins all processes of the job, starting MPI if need be. */
 spume_status api_join_world(void);
+
+/* As spume_case_load_on() and spume_open(), on all processes. The simulation alone holds the case. */
+spume_status api_load_and_open(const char *path, const spume_options *options, spume_simulation **opened);
 
 /* Starts a collective call: agrees on what this rank made of its handle and `arguments`, and on which call it is. */
 spume_status api_begin_call(const spume_simulation *handle, api_call call, spume_status arguments);

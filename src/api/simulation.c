@@ -125,6 +125,34 @@ spume_status spume_open_on(spume_case *loaded, MPI_Comm communicator, spume_simu
   return open_joined(loaded, &watch, opened);
 }
 
+spume_status spume_case_load_on(const char *path, const spume_options *options, MPI_Comm communicator,
+                                spume_case **loaded) {
+  if (loaded) *loaded = NULL;
+  TRY(api_check_none_open());
+  TRY(comm_start_on(communicator));
+  spume_case *made;
+  spume_status status = api_case_begin(path, options, &made);
+  status = api_case_finish(path, true, status, made, loaded);
+  comm_leave();
+  return status;
+}
+
+spume_status api_load_and_open(const char *path, const spume_options *options, spume_simulation **opened) {
+  *opened = NULL;
+  spume_case *made, *loaded;
+  const saved_status begun = status_save(api_case_begin(path, options, &made));
+  const stop_watch watch = watch_for(made); /* it may start a process, which some MPIs forbid once they run */
+  spume_status status = api_join_world();
+  if (status != SPUME_OK) {
+    spume_case_destroy(made);
+    return status;
+  }
+  api_case_finish(path, true, status_restore(&begun), made, &loaded); /* opening reports its failure */
+  status = open_joined(loaded, &watch, opened);
+  spume_case_destroy(loaded);
+  return status;
+}
+
 static spume_status work(spume_simulation *handle, api_call call, spume_status arguments,
                          spume_status (*body)(simulation *, loop_state *)) {
   TRY(api_begin_call(handle, call, arguments));

@@ -156,7 +156,7 @@ static spume_status load_with_earlier_defaults(const char *path, const spume_opt
   const spume_status status = load(path, options, NULL, parsed);
   if (!text || (status == SPUME_OK && case_check_resume(&parsed->setup, text, origin) == SPUME_OK)) return status;
   const saved_status fresh = status_save(status);
-  parsed_case before = {0}, kept = {0};
+  parsed_case before = {0}, kept = {.joint = parsed->joint};
   const bool resumes = read_stored(origin, text, &before) == SPUME_OK &&
                        load(path, options, &before, &kept) == SPUME_OK &&
                        case_check_resume(&kept.setup, text, origin) == SPUME_OK;
@@ -168,8 +168,9 @@ static spume_status load_with_earlier_defaults(const char *path, const spume_opt
   return SPUME_OK;
 }
 
-spume_status case_load(const char *path, const spume_options *options, simulation_case *loaded) {
-  parsed_case parsed = {0};
+static spume_status load_case(const char *path, const spume_options *options, joint_load *joint,
+                              simulation_case *loaded) {
+  parsed_case parsed = {.joint = joint};
   const spume_status status = load_with_earlier_defaults(path, options, &parsed);
   *loaded = (simulation_case){0};
   if (status == SPUME_OK) {
@@ -177,6 +178,19 @@ spume_status case_load(const char *path, const spume_options *options, simulatio
     parsed.setup = (simulation_case){0};
   }
   release(&parsed);
+  return status;
+}
+
+spume_status case_load(const char *path, const spume_options *options, simulation_case *loaded) {
+  return load_case(path, options, NULL, loaded);
+}
+
+spume_status case_load_on_node(const char *path, const spume_options *options, const node_link *node,
+                               simulation_case *loaded) {
+  joint_load joint = {.node = node};
+  spume_status status = load_case(path, options, &joint, loaded);
+  status = joint_load_meet(&joint, status, NULL); /* the others wait for a rank that failed before its shapes */
+  shared_block_release(joint.files);
   return status;
 }
 

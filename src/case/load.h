@@ -3,11 +3,16 @@
  * it. */
 #pragma once
 
+#include "base/node_link.h"
 #include "case/case.h"
 
 /* Makes no MPI call and prints nothing. A NULL `path` stands for the case of options->earlier. On failure there is
  * nothing to release. */
 spume_status case_load(const char *path, const spume_options *options, simulation_case *loaded);
+
+/* The same, called by all ranks, so that each node holds the shapes' files once. A rank may fail alone. */
+spume_status case_load_on_node(const char *path, const spume_options *options, const node_link *node,
+                               simulation_case *loaded);
 
 /* Refuses, naming the first key and both values, a case that cannot continue the run whose resolved text is `stored`.
  * Only the name, the end time and the settings of frames may differ. Opens no file. `origin` names the checkpoint in

@@ -75,6 +75,10 @@ enum { DROPPED_AT_ONCE = 1 << 20 }; /* bytes, in whole pages */
 
 /* "data\tilt.csv" has a tab in it by now. */
 static spume_status fail_to_read(const char *path, int error) {
+  if (error == EMFILE)
+    return status_fail(SPUME_IO_FAILURE,
+                       "%.1000s: cannot read this file: %s. Raise the limit on open files (ulimit -n)", path,
+                       strerror(error));
   const bool is_from_windows = error == ENOENT && strpbrk(path, "\\\t\n\r\f");
   return REFUSE_FILE(path, "cannot read this file: %s%s", strerror(error),
                      is_from_windows ? ". Write the path with / between its folders, not \\" : "");

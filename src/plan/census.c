@@ -8,6 +8,7 @@
 #include "comm/comm.h"
 #include "geometry/lattice/walk.h"
 #include "geometry/terrain/lake.h"
+#include "plan/node_geometry.h"
 #include "setup/containment.h"
 #include "setup/placement.h"
 #include "setup/sensor_points.h"
@@ -323,7 +324,7 @@ spume_status census_start(const simulation_case *setup, const spume_options *opt
 }
 
 static spume_status count_case(const simulation_case *setup, bool alone, case_census *census) {
-  const spume_status filled = alone ? case_fill_lakes(setup) : comm_reduce_status(case_fill_lakes(setup));
+  const spume_status filled = alone ? case_fill_lakes(setup) : node_geometry_finish(setup);
   if (filled != SPUME_OK) {
     census_release(census);
     return filled;

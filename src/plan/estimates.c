@@ -6,8 +6,8 @@
 
 #include <math.h>
 
-/* The program itself, as measured while it loads a case, and once MPI and HDF5 have started. */
-enum { LOADING_PROGRAM_BYTES = 14000000, RUNNING_PROGRAM_BYTES = 26000000 };
+/* The program itself, as measured while it loads a case, and once HDF5 has started too. */
+enum { LOADING_PROGRAM_BYTES = 20000000, RUNNING_PROGRAM_BYTES = 26000000 };
 
 /* A rank with few particles fills only part of the buffers for output. */
 enum { OUTPUT_BYTES_PER_PARTICLE = 128 };
@@ -97,6 +97,7 @@ run_estimates plan_estimates(const run_plan *plan) {
                        .frame_bytes = frame_bytes(setup, plan->census),
                        .checkpoint_bytes = particles * checkpoint_bytes_per_particle(fields_in_use(&setup->model))};
   run.host_bytes = host_bytes(plan, run.geometry);
+  run.further_host_bytes = host_bytes(plan, (memory_use){0});
   run.min_steps = spans_in(setup->end_time, run.max_dt);
   const uint64_t later_frames = setup->frames_every > 0 ? spans_in(setup->end_time, setup->frames_every) : 1;
   run.frames = plan->options->last_frame_only ? 1 : 1 + MIN(later_frames, run.min_steps);

@@ -280,6 +280,7 @@ json_t *plan_to_json(const run_plan *plan, const rank_search *search) {
       {"bytes_per_particle", json_count(costs->bytes_per_particle)},
       {"bytes_per_cell", json_count(costs->bytes_per_cell)},
       {"host_bytes_per_rank", json_count(run.host_bytes)},
+      {"host_bytes_per_further_rank", json_count(run.further_host_bytes)},
       {"bytes_per_frame", json_count(run.frame_bytes)},
       {"frames_planned", json_count(run.frames)},
       {"bytes_per_checkpoint", json_count(run.checkpoint_bytes)},
@@ -377,6 +378,9 @@ static void print_host_and_disk(const run_plan *plan) {
   if (run.geometry.peak >= NOTABLE_BYTES)
     log_info("  of which the shapes' files and lakes take %s while the case loads, and %s after that",
              text_bytes(run.geometry.peak).text, text_bytes(run.geometry.held).text);
+  if (run.geometry.peak >= NOTABLE_BYTES && plan->ranks > 1)
+    log_info("  A node's ranks share those, so each after its first adds only %s",
+             text_bytes(run.further_host_bytes).text);
   const uint64_t all = (uint64_t)MIN((double)run.frame_bytes * (double)run.frames, 1e19);
   log_info("Each frame: %s, so %s for the run's %s", text_bytes(run.frame_bytes).text, text_bytes(all).text,
            text_count(run.frames).text);

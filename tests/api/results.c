@@ -144,6 +144,63 @@ START_TEST(two_teams_run_side_by_side_and_one_resumes_on_all_ranks) {
 }
 END_TEST
 
+static void write_text(const char *path, const char *text) {
+  FILE *file = fopen(path, "w");
+  fputs(text, file);
+  fclose(file);
+}
+
+/* MPI's own segments are writable. */
+static int count_shared_blocks(void) {
+  FILE *maps = fopen("/proc/self/maps", "r");
+  int count = 0;
+  for (char line[512]; fgets(line, sizeof line, maps);) count += strstr(line, " r--s ") && strstr(line, "/SYSV");
+  fclose(maps);
+  return count;
+}
+
+static void run_on(spume_case *loaded, MPI_Comm team) {
+  spume_simulation *pond;
+  PASS(spume_open_on(loaded, team, &pond));
+  PASS(spume_run_to_end(pond));
+  PASS(spume_close(pond));
+}
+
+START_TEST(a_case_that_is_loaded_together_is_shared_and_opens_on_any_ranks) {
+  if (world_rank() == 0) {
+    write_text("bed.asc", "ncols 3\nnrows 2\nxllcorner 0\nyllcorner -1\ncellsize 1\n1 0 1\n1 0 1\n");
+    write_text("pond.cfg", "dimensions = 2; deltap = 0.05; time = { end = 1; repack_steps = 0; }; geometry = (\n"
+                           "{ role = \"wall\"; shape = \"terrain\"; file = \"bed.asc\"; },\n"
+                           "{ role = \"fluid\"; shape = \"lake\"; level = 0.6; point = [1.5]; } );\n");
+  }
+  MPI_Barrier(MPI_COMM_WORLD);
+  spume_options *options = flume_options("pond", SETTINGS("overwrite", NULL));
+  spume_case *loaded;
+  REFUSED(spume_case_load_on(world_rank() == 1 ? "absent.cfg" : "pond.cfg", options, MPI_COMM_WORLD, &loaded),
+          "absent");
+  ck_assert_ptr_null(loaded);
+  REFUSED(spume_case_load_on("pond.cfg", options, MPI_COMM_WORLD, world_rank() == 1 ? NULL : &loaded), "is NULL");
+  REFUSED(spume_case_load_on("pond.cfg", options, MPI_COMM_NULL, &loaded), "communicator is null");
+  ck_assert_int_eq(count_shared_blocks(), 0);
+  PASS(spume_case_load_on("pond.cfg", options, MPI_COMM_WORLD, &loaded));
+  spume_options_destroy(options);
+  ck_assert_int_eq(count_shared_blocks(), 1);
+
+  /* Only the pair has its lake in a block when all three meet. */
+  MPI_Comm pair;
+  MPI_Comm_split(MPI_COMM_WORLD, world_rank() == 0, 0, &pair);
+  if (world_rank() > 0) run_on(loaded, pair);
+  MPI_Comm_free(&pair);
+  ck_assert_int_eq(count_shared_blocks(), world_rank() > 0 ? 2 : 1);
+  char *energies = strdup(flume_read("pond", "energy.csv"));
+  run_on(loaded, MPI_COMM_WORLD);
+  ck_assert_str_eq(flume_read("pond", "energy.csv"), energies);
+  free(energies);
+  spume_case_destroy(loaded);
+  ck_assert_int_eq(count_shared_blocks(), 0);
+}
+END_TEST
+
 static bool is_default(int number) {
   struct sigaction action;
   sigaction(number, NULL, &action);
@@ -170,5 +227,6 @@ void add_result_tests(TCase *tests) {
   tcase_add_loop_test(tests, stepping_and_reading_give_the_results_of_run, 0, 3);
   tcase_add_test(tests, a_probe_reads_the_same_between_rows_and_after_a_run);
   tcase_add_test(tests, two_teams_run_side_by_side_and_one_resumes_on_all_ranks);
+  tcase_add_test(tests, a_case_that_is_loaded_together_is_shared_and_opens_on_any_ranks);
   tcase_add_test(tests, signals_are_caught_only_on_request);
 }

@@ -1,5 +1,6 @@
 """Writes cases from shapes, and the files that shapes are read from."""
 
+import shutil
 import struct
 
 import h5py
@@ -49,3 +50,28 @@ def write_h5sph(path, real="f4", order=1):
     types = [(name, real if fields[name].dtype.kind == "f" else "i4") for name in names]
     with h5py.File(path, "w") as file:
         file["Compound"] = np.rec.fromarrays([fields[name] for name in names], dtype=types)
+
+
+def case_of_every_file(folder, is_shared=True):
+    """Uses each kind of file several times, or else a copy of it each time."""
+    write_stl(folder / "cube", cube_facets(0.2)[:11])
+    write_grid(folder / "grid", np.array([[0, 0.1], [0.05, 0.2]]), 0.2)
+    write_h5sph(folder / "crixus")
+    np.savetxt(folder / "points", lattice(3, 3, 3))
+    uses = [
+        ("wall", "mesh", "cube", ""),
+        ("wall", "mesh", "cube", "thickness = 0.1;"),
+        ("fluid", "mesh", "cube", "rotate = [0, 20, 0];"),
+        ("wall", "terrain", "grid", 'nodes = "edges";'),
+        ("wall", "terrain", "grid", ""),
+        ("wall", "particles", "crixus", "kent = 2;"),
+        ("wall", "particles", "crixus", ""),
+        ("fluid", "particles", "crixus", ""),
+        ("fluid", "particles", "points", ""),
+        ("wall", "particles", "points", "scale = 1.1;"),
+    ]
+    shapes = []
+    for number, (role, shape, name, keys) in enumerate(uses):
+        file = name if is_shared else shutil.copy(folder / name, folder / f"{name}{number}")
+        shapes.append(f'role = "{role}"; shape = "{shape}"; file = "{file}"; translate = [{number}, 0, 0]; {keys}')
+    return case_of(folder, *shapes)

@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import struct
 
 import h5py
@@ -10,7 +9,7 @@ import harness
 import numpy as np
 import pytest
 from lib import costs
-from shape_files import case_of, cube_facets, lattice, write_grid, write_h5sph, write_stl
+from shape_files import case_of, case_of_every_file, cube_facets, lattice, write_stl
 
 COMMANDS = ["run", "preview", "plan"]
 FLOOD = harness.PROBLEMS / "flood.cfg"
@@ -132,29 +131,7 @@ def test_a_file_is_read_once_however_often_it_is_placed(tmp_path):
 
 
 def test_shapes_that_share_files_are_as_if_each_had_its_own(tmp_path):
-    write_stl(tmp_path / "cube", cube_facets(0.2)[:11])
-    write_grid(tmp_path / "grid", np.array([[0, 0.1], [0.05, 0.2]]), 0.2)
-    write_h5sph(tmp_path / "crixus")
-    np.savetxt(tmp_path / "points", lattice(3, 3, 3))
-    uses = [
-        ("wall", "mesh", "cube", ""),
-        ("wall", "mesh", "cube", "thickness = 0.1;"),
-        ("fluid", "mesh", "cube", "rotate = [0, 20, 0];"),
-        ("wall", "terrain", "grid", 'nodes = "edges";'),
-        ("wall", "terrain", "grid", ""),
-        ("wall", "particles", "crixus", "kent = 2;"),
-        ("wall", "particles", "crixus", ""),
-        ("fluid", "particles", "crixus", ""),
-        ("fluid", "particles", "points", ""),
-        ("wall", "particles", "points", "scale = 1.1;"),
-    ]
-    hashes = []
-    for is_shared in (True, False):
-        shapes = []
-        for number, (role, shape, name, keys) in enumerate(uses):
-            file = name if is_shared else shutil.copy(tmp_path / name, tmp_path / f"{name}{number}")
-            shapes.append(f'role = "{role}"; shape = "{shape}"; file = "{file}"; translate = [{number}, 0, 0]; {keys}')
-        hashes.append(harness.preview(case_of(tmp_path, *shapes)).hash)
+    hashes = [harness.preview(case_of_every_file(tmp_path, is_shared)).hash for is_shared in (True, False)]
     assert hashes[0] == hashes[1]
 
 

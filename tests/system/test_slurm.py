@@ -9,6 +9,7 @@ import harness
 import pytest
 import slurm_cluster
 from long_runs import POOL, assert_as_unbroken, checkpoints, row_count, text_of, wait_for
+from shape_files import case_of_every_file
 
 pytestmark = pytest.mark.slow
 
@@ -193,3 +194,10 @@ def test_a_job_that_saved_nothing_is_not_requeued(tmp_path, said, requeues):
     settings = {"PATH": f"{tmp_path}:{os.environ['PATH']}", "SLURM_JOB_ID": 7}
     done = harness.call("bash", harness.ROOT / "batch/requeue.sbatch", env=settings, status=0 if requeues else 75)
     assert ("requeue" in done.stdout) == requeues and said in done.stderr
+
+
+def test_each_node_reads_the_files_for_its_own_ranks(cluster, tmp_path):
+    case = case_of_every_file(tmp_path)
+    line = harness.command("preview", case, "--dir", tmp_path / "run")
+    cluster("srun", "--mpi=pmix", "--nodes=2", "--ntasks-per-node=2", *line)
+    assert harness.Run(tmp_path / "run").hash == harness.preview(case).hash

@@ -5,6 +5,7 @@
 #include "base/vector.h"
 #include "case/sections/rows.h"
 #include "case/sections/shape_hints.h"
+#include "geometry/shapes/shared_shapes.h"
 #include "geometry/terrain/flood.h"
 
 #include <stdlib.h>
@@ -128,4 +129,17 @@ spume_status case_fill_lakes(const simulation_case *setup) {
   }
   scene_sites_release(&scene);
   return status;
+}
+
+/* A case that has been opened before has its lakes already, perhaps on some ranks only. */
+spume_status case_fill_lakes_on_node(const simulation_case *setup, const node_link *node) {
+  const scene_geometry *geometry = &setup->geometry;
+  const struct shared_shapes *shared = geometry->shared;
+  const spume_status status = node->is_first ? case_fill_lakes(setup) : SPUME_OK;
+  if (status == SPUME_OK && node->is_first && node->has_peers && !shared->lakes) shared_lakes_make(geometry);
+  shared_block *received;
+  TRY(node->share(status, shared->lakes, &received));
+  if (received && !shared->lakes) shared_lakes_adopt(geometry, received);
+  shared_block_release(received);
+  return case_fill_lakes(setup);
 }

@@ -14,3 +14,7 @@ spume_status resolve_lakes(parsed_case *parsed);
 /* Fills those that were put off, or refuses one that spills. Call it once the case is known not to be far too large,
  * and before its particles are counted. A second call does nothing. */
 spume_status case_fill_lakes(const simulation_case *setup);
+
+/* The same, called by all ranks with one case. A node's first rank fills them, and the others adopt its water. They may
+ * return different statuses. */
+spume_status case_fill_lakes_on_node(const simulation_case *setup, const node_link *node);

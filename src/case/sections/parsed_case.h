@@ -2,6 +2,7 @@
  * absent is NAN or NULL. */
 #pragma once
 
+#include "base/node_link.h"
 #include "case/case.h"
 #include "case/schema/schema.h"
 #include "formats/text/layout.h"
@@ -85,9 +86,23 @@ typedef struct {
   char *mount; /* the body that it is mounted on */
 } sensor_entry;
 
+/* A load by all ranks. A resume may resolve its case twice, but the ranks meet once. */
+typedef struct {
+  const node_link *node;
+  bool has_met;
+  shared_block *files; /* that the node's first rank prepared; may be NULL */
+} joint_load;
+
+static inline spume_status joint_load_meet(joint_load *joint, spume_status status, shared_block *offered) {
+  if (joint->has_met) return status;
+  joint->has_met = true;
+  return joint->node->share(status, offered, &joint->files);
+}
+
 typedef struct {
   simulation_case setup; /* first, for schema_compare(). A key that needs no resolving goes straight into this */
   const config_setting_t *root;
+  joint_load *joint;      /* NULL if this process loads alone */
   double stated_end_time; /* time.end before any override; 0 if there is no valid one */
   ENTRY_LIST(fluid_entry, fluids, fluid_count);
   fluid_entry *model_fluids[MAX_FLUIDS]; /* by their numbers in the model, which has only those that are used */

@@ -187,7 +187,7 @@ static spume_status place_particles(const shape_entry *entry, scene_geometry *ge
                                     shape_spec *shape) {
   const particle_cloud *cloud = &source->file->cloud;
   source->file->cloud_users++;
-  if (!isnan(entry->scale)) warn_of_scale(entry->head.setting, "scale", entry->scale, cloud->units, 3);
+  memcpy(shape->file_units, cloud->units, sizeof cloud->units);
   if (cloud->types && shape->role == ROLE_WALL) {
     TRY(take_boundary(entry, source, &geometry->file_memory));
     return bound_mesh(entry, geometry->dimensions, &source->boundary, &source->transform, shape);

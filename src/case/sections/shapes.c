@@ -1,8 +1,10 @@
 #include "case/sections/shapes.h"
 
+#include "base/hash.h"
 #include "base/heap.h"
 #include "base/text.h"
 #include "base/vector.h"
+#include "case/schema/fingerprint.h"
 #include "case/sections/floating.h"
 #include "case/sections/fluids.h"
 #include "case/sections/lakes.h"
@@ -11,8 +13,10 @@
 #include "case/sections/rows.h"
 #include "case/sections/shape_files.h"
 #include "case/sections/shape_hints.h"
+#include "case/sections/table_key.h"
 #include "geometry/lattice/fit.h"
 #include "geometry/lattice/walk.h"
+#include "geometry/shapes/shared_shapes.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -186,7 +190,13 @@ static spume_status place_shape(shape_entry *entry, const physics_model *model, 
   shape->name = heap_copy_text(entry->head.name);
   shape->where = bind_formula(model, entry->where);
   if (kind <= SHAPE_PLANE && !folds) transform_shape(&source->transform, shape);
-  return entry->file.path ? shape_file_read(entry, geometry, source, shape) : SPUME_OK;
+  if (!entry->file.path) return SPUME_OK;
+  if (geometry->shared->files)
+    shared_file_adopt(geometry, shape);
+  else
+    TRY(shape_file_read(entry, geometry, source, shape));
+  if (!isnan(entry->scale)) warn_of_scale(entry->head.setting, "scale", entry->scale, shape->file_units, 3);
+  return SPUME_OK;
 }
 
 /* Of the shapes that have bounds of their own. */
@@ -247,18 +257,12 @@ static spume_status place_shapes(parsed_case *parsed, shape_source *sources) {
   double max[3];
   shape_nominal_bounds(&geometry->shapes[0], geometry->dimensions, geometry->origin, max);
   for (size_t s = 0; s < count; s++)
-    if (parsed->shapes[s].file.path)
+    if (parsed->shapes[s].file.path && !geometry->shared->files)
       TRY(shape_file_to_lattice(&parsed->shapes[s], geometry, &sources[s], &geometry->shapes[s]));
   return SPUME_OK;
 }
 
-spume_status resolve_geometry(parsed_case *parsed) {
-  const physics_model *model = &parsed->setup.model;
-  parsed->setup.geometry = (scene_geometry){.dimensions = model->dimensions,
-                                            .deltap = model->deltap,
-                                            .wall_layers = model_wall_layers(model),
-                                            .has_wall_volumes = model->scheme == SCHEME_STANDARD,
-                                            .shapes = heap_allocate(parsed->shape_count, sizeof(shape_spec))};
+static spume_status make_shapes(parsed_case *parsed) {
   shape_source *sources = heap_allocate(parsed->shape_count, sizeof *sources);
   void *store = NULL;
   for (size_t s = 0; s < parsed->shape_count; s++) sources[s].store = &store;
@@ -267,6 +271,40 @@ spume_status resolve_geometry(parsed_case *parsed) {
   free(sources);
   file_store_release(store);
   return status;
+}
+
+/* Of all that make_shapes() works from. */
+static uint64_t fingerprint_shapes(const parsed_case *parsed) {
+  const scene_geometry *geometry = &parsed->setup.geometry;
+  uint64_t hash = hash_add(hash_add(0, (uint64_t)geometry->dimensions), (uint64_t)geometry->wall_layers);
+  hash = hash_add_number(hash, geometry->deltap);
+  for (size_t s = 0; s < parsed->shape_count; s++) hash = schema_fingerprint(hash, SHAPE_KEYS, &parsed->shapes[s]);
+  return hash;
+}
+
+/* The node's first rank reads the files while the others wait. A rank that has other shapes or files reads its own. */
+static spume_status make_shapes_jointly(parsed_case *parsed, joint_load *joint) {
+  scene_geometry *geometry = &parsed->setup.geometry;
+  const uint64_t fingerprint = fingerprint_shapes(parsed);
+  if (joint->node->is_first && !joint->has_met) {
+    const spume_status status = make_shapes(parsed);
+    if (status == SPUME_OK && joint->node->has_peers) shared_files_make(geometry, fingerprint);
+    return joint_load_meet(joint, status, geometry->shared->files);
+  }
+  TRY(joint_load_meet(joint, SPUME_OK, NULL));
+  shared_files_accept(geometry, joint->files, fingerprint);
+  return make_shapes(parsed);
+}
+
+spume_status resolve_geometry(parsed_case *parsed) {
+  const physics_model *model = &parsed->setup.model;
+  parsed->setup.geometry = (scene_geometry){.dimensions = model->dimensions,
+                                            .deltap = model->deltap,
+                                            .wall_layers = model_wall_layers(model),
+                                            .has_wall_volumes = model->scheme == SCHEME_STANDARD,
+                                            .shapes = heap_allocate(parsed->shape_count, sizeof(shape_spec)),
+                                            .shared = heap_allocate(1, sizeof(struct shared_shapes))};
+  return parsed->joint ? make_shapes_jointly(parsed, parsed->joint) : make_shapes(parsed);
 }
 
 /* ---- The size of the lattice ---- */

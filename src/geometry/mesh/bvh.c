@@ -71,6 +71,12 @@ static bvh_box build(const indexed_mesh *mesh, bvh_node *tree, size_t node, face
   return box;
 }
 
+size_t bvh_bytes(const indexed_mesh *mesh) {
+  size_t leaves = 1;
+  while (leaves * LEAF_FACETS < mesh->facet_count) leaves *= 2;
+  return 2 * leaves * sizeof(bvh_node);
+}
+
 bvh_node *bvh_make(indexed_mesh *mesh, memory_use *use) {
   facet_centroid *items = heap_allocate(mesh->facet_count, sizeof *items);
   for (size_t f = 0; f < mesh->facet_count; f++) {
@@ -79,13 +85,11 @@ bvh_node *bvh_make(indexed_mesh *mesh, memory_use *use) {
     for (int a = 0; a < 3; a++)
       items[f].middle[a] = (float)(mesh->vertices[at[0]][a] + mesh->vertices[at[1]][a] + mesh->vertices[at[2]][a]);
   }
-  size_t leaves = 1;
-  while (leaves * LEAF_FACETS < mesh->facet_count) leaves *= 2;
-  bvh_node *tree = heap_allocate(2 * leaves, sizeof *tree);
+  bvh_node *tree = heap_allocate(1, bvh_bytes(mesh));
   build(mesh, tree, 1, items, mesh->facet_count);
   for (size_t f = 0; f < mesh->facet_count; f++) mesh->facets[f] = items[f].facet;
   free(items);
-  memory_count_block(use, 2 * leaves * sizeof *tree);
+  memory_count_block(use, bvh_bytes(mesh));
   memory_count_scratch(use, mesh->facet_count * sizeof *items);
   return tree;
 }

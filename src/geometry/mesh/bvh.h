@@ -11,6 +11,7 @@ typedef struct bvh_node bvh_node;
 
 /* Reorders the facets. Release the result with free(). */
 bvh_node *bvh_make(indexed_mesh *mesh, memory_use *use);
+size_t bvh_bytes(const indexed_mesh *mesh);
 
 typedef void facet_visitor(void *context, const double *corners[3], uint32_t body);
 

@@ -50,9 +50,10 @@ typedef struct {
   double base[3], top[3]; /* cylinder, cone */
   double radius;          /* sphere, cylinder; a cone's at its base; a torus's to the middle of its tube */
   double top_radius, tube_radius;
-  double thickness;   /* of a mesh that is a sheet; 0 for a solid */
-  double velocity[3]; /* a fluid's at the start, or that at which a wall's surface slides */
-  int fluid;          /* a fluid's number in the model */
+  double thickness;     /* of a mesh that is a sheet; 0 for a solid */
+  double file_units[3]; /* as a particle_cloud's */
+  double velocity[3];   /* a fluid's at the start, or that at which a wall's surface slides */
+  int fluid;            /* a fluid's number in the model */
   wall_slip slip;
 
   /* NULL where they do not apply. Released by shape_release() of lattice/scene.h. */
@@ -86,8 +87,9 @@ typedef struct {
   double origin[3]; /* the first shape's nominal minimum */
   size_t shape_count;
   shape_spec *shapes;
-  memory_use file_memory; /* what the shapes hold of their files, and the most that reading those took */
-  bool has_wall_volumes;  /* a fitted wall's particles differ in volume, as in the standard scheme */
+  memory_use file_memory;       /* what the shapes hold of their files, and the most that reading those took */
+  bool has_wall_volumes;        /* a fitted wall's particles differ in volume, as in the standard scheme */
+  struct shared_shapes *shared; /* of a case that was loaded: where the shapes' large arrays lie */
 } scene_geometry;
 
 /* The place along an axis, in metres, of the lattice coordinate `at`, which for a site is its index. */

@@ -62,7 +62,7 @@ void case_log_warnings(const simulation_case *setup) {
 }
 
 void case_release(simulation_case *loaded) {
-  shared_shapes_release(&loaded->geometry);
+  shared_files_release(&loaded->geometry);
   for (size_t index = 0; index < loaded->geometry.shape_count; index++) shape_release(&loaded->geometry.shapes[index]);
   for (size_t index = 0; index < loaded->gauge_count; index++) free(loaded->gauges[index].name);
   for (size_t index = 0; index < loaded->probe_count; index++) free(loaded->probes[index].name);

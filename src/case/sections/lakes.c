@@ -134,12 +134,12 @@ spume_status case_fill_lakes(const simulation_case *setup) {
 /* A case that has been opened before has its lakes already, perhaps on some ranks only. */
 spume_status case_fill_lakes_on_node(const simulation_case *setup, const node_link *node) {
   const scene_geometry *geometry = &setup->geometry;
-  const struct shared_shapes *shared = geometry->shared;
+  const bool was_shared = shared_lakes_block(geometry);
   const spume_status status = node->is_first ? case_fill_lakes(setup) : SPUME_OK;
-  if (status == SPUME_OK && node->is_first && node->has_peers && !shared->lakes) shared_lakes_make(geometry);
+  if (status == SPUME_OK && node->is_first && node->has_peers && !was_shared) shared_lakes_make(geometry);
   shared_block *received;
-  TRY(node->share(status, shared->lakes, &received));
-  if (received && !shared->lakes) shared_lakes_adopt(geometry, received);
+  TRY(node->share(status, shared_lakes_block(geometry), &received));
+  if (received && !shared_lakes_block(geometry)) shared_lakes_adopt(geometry, received);
   shared_block_release(received);
   return case_fill_lakes(setup);
 }

@@ -191,7 +191,7 @@ static spume_status place_shape(shape_entry *entry, const physics_model *model, 
   shape->where = bind_formula(model, entry->where);
   if (kind <= SHAPE_PLANE && !folds) transform_shape(&source->transform, shape);
   if (!entry->file.path) return SPUME_OK;
-  if (geometry->shared->files)
+  if (geometry->shared_files)
     shared_file_adopt(geometry, shape);
   else
     TRY(shape_file_read(entry, geometry, source, shape));
@@ -257,7 +257,7 @@ static spume_status place_shapes(parsed_case *parsed, shape_source *sources) {
   double max[3];
   shape_nominal_bounds(&geometry->shapes[0], geometry->dimensions, geometry->origin, max);
   for (size_t s = 0; s < count; s++)
-    if (parsed->shapes[s].file.path && !geometry->shared->files)
+    if (parsed->shapes[s].file.path && !geometry->shared_files)
       TRY(shape_file_to_lattice(&parsed->shapes[s], geometry, &sources[s], &geometry->shapes[s]));
   return SPUME_OK;
 }
@@ -289,7 +289,7 @@ static spume_status make_shapes_jointly(parsed_case *parsed, joint_load *joint) 
   if (joint->node->is_first && !joint->has_met) {
     const spume_status status = make_shapes(parsed);
     if (status == SPUME_OK && joint->node->has_peers) shared_files_make(geometry, fingerprint);
-    return joint_load_meet(joint, status, geometry->shared->files);
+    return joint_load_meet(joint, status, geometry->shared_files);
   }
   TRY(joint_load_meet(joint, SPUME_OK, NULL));
   shared_files_accept(geometry, joint->files, fingerprint);
@@ -302,8 +302,7 @@ spume_status resolve_geometry(parsed_case *parsed) {
                                             .deltap = model->deltap,
                                             .wall_layers = model_wall_layers(model),
                                             .has_wall_volumes = model->scheme == SCHEME_STANDARD,
-                                            .shapes = heap_allocate(parsed->shape_count, sizeof(shape_spec)),
-                                            .shared = heap_allocate(1, sizeof(struct shared_shapes))};
+                                            .shapes = heap_allocate(parsed->shape_count, sizeof(shape_spec))};
   return parsed->joint ? make_shapes_jointly(parsed, parsed->joint) : make_shapes(parsed);
 }
 

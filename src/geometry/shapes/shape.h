@@ -87,9 +87,9 @@ typedef struct {
   double origin[3]; /* the first shape's nominal minimum */
   size_t shape_count;
   shape_spec *shapes;
-  memory_use file_memory;       /* what the shapes hold of their files, and the most that reading those took */
-  bool has_wall_volumes;        /* a fitted wall's particles differ in volume, as in the standard scheme */
-  struct shared_shapes *shared; /* of a case that was loaded: where the shapes' large arrays lie */
+  memory_use file_memory;            /* what the shapes hold of their files, and the most that reading those took */
+  bool has_wall_volumes;             /* a fitted wall's particles differ in volume, as in the standard scheme */
+  struct shared_block *shared_files; /* holds the arrays of meshes, terrain and particles; NULL if the heap does */
 } scene_geometry;
 
 /* The place along an axis, in metres, of the lattice coordinate `at`, which for a site is its index. */

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/heap.h"
+#include "base/shared_block.h"
 #include "geometry/lattice/sites.h"
 
 #include <stdlib.h>
@@ -31,6 +32,7 @@ typedef struct lake_water {
   lake_size along[2]; /* what is wet on the rows along x and along y */
   lake_size estimate; /* of a deferred lake, and more likely too small than too large; else 0 */
   memory_use memory;
+  shared_block *block; /* holds the runs and each page; NULL if the heap does */
 } lake_water;
 
 static inline int64_t lake_side(const lake_water *water, int axis) {
@@ -68,8 +70,9 @@ static inline void lake_add_runs(const lake_water *water, int64_t i, int64_t j, 
 
 static inline void lake_release(lake_water *water) {
   if (!water) return;
-  for (size_t page = 0; page < water->page_count; page++) free(water->pages[page]);
+  for (size_t page = 0; page < water->page_count && !water->block; page++) free(water->pages[page]);
   free((void *)water->pages);
-  free(water->runs);
+  if (!water->block) free(water->runs);
+  shared_block_release(water->block);
   free(water);
 }

@@ -81,6 +81,7 @@ typedef struct {
   unsigned omitted_fields, added_fields;    /* of the usual ones, and of the others */
   frame_walls frame_walls;
   int frame_compression; /* deflate level; 0 for none */
+  int frame_partitions;  /* 0 to let each frame choose */
   size_t body_count;
   body_spec *bodies;
   bool has_lowered_cfl;   /* from its default, for the moorings and the damping of those */

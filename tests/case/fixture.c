@@ -141,6 +141,7 @@ static void expect_same_case(const simulation_case *one, const simulation_case *
   SAME(added_fields);
   SAME(frame_walls);
   SAME(frame_compression);
+  SAME(frame_partitions);
   SAME(gauge_count);
   SAME(probe_count);
   SAME(geometry.shape_count);

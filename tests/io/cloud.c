@@ -1,6 +1,8 @@
 #include "fixture.h"
 
 #include "base/heap.h"
+#include "base/portable.h"
+#include "comm/comm.h"
 #include "io/frames/frame.h"
 
 #include <hdf5.h>
@@ -78,15 +80,30 @@ static void expect_attribute(hid_t root, const char *name, const void *expected,
   H5Aclose(attribute);
 }
 
+/* Counts from 0 in each partition, with `extra` numbers beyond its length. */
+static void expect_counting(hid_t root, const char *name, uint64_t total, const int64_t *lengths, uint64_t partitions,
+                            int extra) {
+  int64_t *expected = heap_allocate(total + partitions, sizeof *expected), *next = expected;
+  for (uint64_t partition = 0; partition < partitions; partition++)
+    for (int64_t place = 0; place < lengths[partition] + extra; place++) *next++ = place;
+  EXPECT_DATASET(name, int64_t, H5T_NATIVE_INT64, next - expected, 1, expected[k]);
+  free(expected);
+}
+
 static void expect_grid(hid_t root, uint64_t total) {
   expect_attribute(root, "Version", (int64_t[]){1, 0}, 2 * sizeof(int64_t));
   expect_attribute(root, "Type", "UnstructuredGrid", strlen("UnstructuredGrid"));
-  EXPECT_DATASET("NumberOfPoints", int64_t, H5T_NATIVE_INT64, 1, 1, total);
-  EXPECT_DATASET("NumberOfCells", int64_t, H5T_NATIVE_INT64, 1, 1, total);
-  EXPECT_DATASET("NumberOfConnectivityIds", int64_t, H5T_NATIVE_INT64, 1, 1, total);
-  EXPECT_DATASET("Connectivity", int64_t, H5T_NATIVE_INT64, total, 1, k);
-  EXPECT_DATASET("Offsets", int64_t, H5T_NATIVE_INT64, total + 1, 1, k);
+  const uint64_t wanted = (uint64_t)(setup.frame_partitions ? setup.frame_partitions : comm_size());
+  const uint64_t partitions = total ? MIN(total, wanted) : 1;
+  int64_t *lengths = heap_allocate(partitions, sizeof *lengths);
+  for (uint64_t row = 0; row < total; row++) lengths[row % partitions]++;
+  EXPECT_DATASET("NumberOfPoints", int64_t, H5T_NATIVE_INT64, partitions, 1, lengths[k]);
+  EXPECT_DATASET("NumberOfCells", int64_t, H5T_NATIVE_INT64, partitions, 1, lengths[k]);
+  EXPECT_DATASET("NumberOfConnectivityIds", int64_t, H5T_NATIVE_INT64, partitions, 1, lengths[k]);
+  expect_counting(root, "Connectivity", total, lengths, partitions, 0);
+  expect_counting(root, "Offsets", total, lengths, partitions, 1);
   EXPECT_DATASET("Types", uint8_t, H5T_NATIVE_UINT8, total, 1, 1);
+  free(lengths);
 }
 
 /* The cloud's row that is a frame's `index`th. */

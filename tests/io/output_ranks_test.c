@@ -56,6 +56,16 @@ START_TEST(frames_hold_every_particle_whichever_ranks_are_empty) {
                                                     "frame_00004.hdf frame_00005.hdf frame_00006.hdf ");
 }
 
+START_TEST(the_case_may_set_the_partitions) {
+  /* With the last, the offsets end on the border of a chunk. */
+  setup.frame_partitions = (int[]){1, 1000, FRAME_CHUNK - 12}[_i / 2];
+  setup.frame_compression = _i % 2;
+  run_output *output = open_output();
+  EXPECT(SPUME_OK, write_frame(output, 0, shares[0], (cloud){0}));
+  close_output(output);
+  if (comm_rank() == 0) expect_listed_frames(1);
+}
+
 START_TEST(a_far_domain_keeps_its_digits) {
   setup.domain_max[0] = 5e6;
   run_output *output = open_output();
@@ -220,6 +230,7 @@ void add_tests(TCase *tests) {
   tcase_add_unchecked_fixture(tests, start_ranks, comm_stop);
   tcase_add_checked_fixture(tests, scratch_enter, scratch_leave);
   tcase_add_test(tests, frames_hold_every_particle_whichever_ranks_are_empty);
+  tcase_add_loop_test(tests, the_case_may_set_the_partitions, 0, 6);
   tcase_add_test(tests, a_far_domain_keeps_its_digits);
   tcase_add_test(tests, a_long_path_with_a_colon_works);
   tcase_add_loop_test(tests, each_field_can_be_left_out, 0, 7);

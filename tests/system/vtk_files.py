@@ -7,12 +7,12 @@ from vtkmodules.vtkIOHDF import vtkHDFReader
 from vtkmodules.vtkIOXML import vtkXMLPolyDataReader
 
 
-def read_with_vtk(path):
-    """Insists on one vertex cell for each point."""
+def read_with_vtk(path, piece=0, pieces=1):
+    """What one of `pieces` processes gets. Insists on one vertex cell for each point."""
     is_polydata = path.suffix == ".vtp"
     reader = vtkXMLPolyDataReader() if is_polydata else vtkHDFReader()
     reader.SetFileName(str(path))
-    reader.Update()
+    reader.UpdatePiece(piece, pieces, 0)
     cloud = reader.GetOutput()
     count, data = cloud.GetNumberOfPoints(), cloud.GetPointData()
     cells = cloud.GetVerts() if is_polydata else cloud.GetCells()

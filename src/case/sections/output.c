@@ -19,6 +19,7 @@ const key_spec OUTPUT_KEYS[] = {
     {"walls", KEY_CHOICE, SETUP(frame_walls), "when walls are written", MAY_CHANGE,
      .choices = WORDS("always", "never", "once")},
     {"compression", KEY_INTEGER, SETUP(frame_compression), "the frames' deflate level", MAY_CHANGE, RANGE(0, 9)},
+    {"partitions", KEY_INTEGER, SETUP(frame_partitions), "the partitions of a frame", MAY_CHANGE, RANGE(0, 65536)},
     {0}};
 
 const key_spec ALLOW_KEYS[] = {

@@ -3,6 +3,7 @@
 #include "base/heap.h"
 #include "base/portable.h"
 #include "comm/comm.h"
+#include "io/frames/partitions.h"
 #include "io/shared_file.h"
 #include "memory/layout.h"
 
@@ -13,11 +14,14 @@
 
 enum { VTK_VERTEX = 1 };
 
+/* A partition has three counts, and one offset more than it has cells. */
+enum { BYTES_PER_PARTITION = 4 * sizeof(int64_t) };
+
 typedef struct {
   shared_file file;
   frame_layout layout;
   bool wide_points;
-  uint64_t total;
+  uint64_t total, partitions;
   hid_t points, connectivity, offsets, types, arrays[MAX_FRAME_ARRAYS];
   const frame_source *source;
   frame_subset subset;
@@ -27,7 +31,7 @@ typedef struct {
   frame_chunk *chunk;    /* the subset's rows that are written next */
   union {
     float points[FRAME_CHUNK][3];
-    int64_t numbers[FRAME_CHUNK + 1];
+    int64_t numbers[FRAME_CHUNK];
     uint8_t types[FRAME_CHUNK];
   } scratch;
 } frame_writer;
@@ -49,10 +53,11 @@ static bool has_wide_points(const simulation_case *setup) {
 uint64_t frame_bytes(const simulation_case *setup, uint64_t particles) {
   const frame_layout layout = layout_of(setup);
   const uint64_t each = frame_bytes_per_particle(&layout, has_wide_points(setup));
-  if (!setup->frame_compression) return SHARED_FILE_OVERHEAD + particles * each;
+  const uint64_t splits = partitions_choose(particles, comm_size(), setup->frame_partitions) - 1;
+  if (!setup->frame_compression) return SHARED_FILE_OVERHEAD + splits * BYTES_PER_PARTITION + particles * each;
   /* The last chunk is stored whole. Any chunk may grow a little, and each dataset has an index. */
-  const uint64_t rows = particles + MIN(particles + 1, SHARED_FILE_CHUNK);
-  return UINT64_C(4) * SHARED_FILE_OVERHEAD + rows * (each + 1);
+  const uint64_t rows = particles + splits + MIN(particles + 1, SHARED_FILE_CHUNK);
+  return UINT64_C(4) * SHARED_FILE_OVERHEAD + splits * BYTES_PER_PARTITION + rows * (each + 1);
 }
 
 static char *row_in(frame_chunk *chunk, const frame_array *array, size_t row) {
@@ -108,21 +113,26 @@ static void take_rows(frame_writer *writer, size_t count, frame_chunk *into) {
   }
 }
 
-static void write_single(shared_file *file, const char *path, hid_t type, const void *value) {
-  const hid_t dataset = shared_file_add_dataset(file, path, type, 1, 1);
-  if (comm_rank() == 0) shared_file_write_rows(file, dataset, 0, 1, value);
+static void write_from_first_rank(shared_file *file, const char *path, hid_t type, size_t count, const void *values) {
+  const hid_t dataset = shared_file_add_dataset(file, path, type, count, 1);
+  if (comm_rank() == 0) shared_file_write_rows(file, dataset, 0, count, values);
 }
 
-static void write_header(shared_file *file, uint64_t total, double time) {
+static void write_header(frame_writer *writer, double time) {
+  shared_file *file = &writer->file;
   shared_file_add_group(file, ROOT);
   shared_file_add_group(file, ROOT "/PointData");
   shared_file_add_group(file, ROOT "/FieldData");
   shared_file_set_values(file, ROOT, "Version", H5T_NATIVE_INT64, (int64_t[]){1, 0}, 2);
   shared_file_set_text(file, ROOT, "Type", "UnstructuredGrid");
-  write_single(file, ROOT "/NumberOfPoints", H5T_NATIVE_INT64, &total);
-  write_single(file, ROOT "/NumberOfCells", H5T_NATIVE_INT64, &total);
-  write_single(file, ROOT "/NumberOfConnectivityIds", H5T_NATIVE_INT64, &total);
-  write_single(file, ROOT "/FieldData/Time", H5T_NATIVE_DOUBLE, &time);
+  const uint64_t partitions = writer->partitions;
+  uint64_t *lengths = heap_allocate(partitions, sizeof *lengths);
+  for (uint64_t k = 0; k < partitions; k++) lengths[k] = partition_length(writer->total, partitions, k);
+  write_from_first_rank(file, ROOT "/NumberOfPoints", H5T_NATIVE_INT64, partitions, lengths);
+  write_from_first_rank(file, ROOT "/NumberOfCells", H5T_NATIVE_INT64, partitions, lengths);
+  write_from_first_rank(file, ROOT "/NumberOfConnectivityIds", H5T_NATIVE_INT64, partitions, lengths);
+  free(lengths);
+  write_from_first_rank(file, ROOT "/FieldData/Time", H5T_NATIVE_DOUBLE, 1, &time);
 }
 
 static hid_t value_type(const frame_array *array) {
@@ -140,7 +150,7 @@ static void add_arrays(frame_writer *writer) {
   const hid_t point_type = writer->wide_points ? H5T_NATIVE_DOUBLE : H5T_NATIVE_FLOAT;
   writer->points = shared_file_add_dataset(file, ROOT "/Points", point_type, total, 3);
   writer->connectivity = shared_file_add_dataset(file, ROOT "/Connectivity", H5T_NATIVE_INT64, total, 1);
-  writer->offsets = shared_file_add_dataset(file, ROOT "/Offsets", H5T_NATIVE_INT64, total + 1, 1);
+  writer->offsets = shared_file_add_dataset(file, ROOT "/Offsets", H5T_NATIVE_INT64, total + writer->partitions, 1);
   writer->types = shared_file_add_dataset(file, ROOT "/Types", H5T_NATIVE_UINT8, total, 1);
   for (size_t k = 0; k < writer->layout.count; k++) {
     const frame_array *array = &writer->layout.arrays[k];
@@ -158,26 +168,30 @@ static const void *points_to_write(frame_writer *writer, size_t count) {
   return writer->scratch.points;
 }
 
-/* ParaView's Threshold returns nothing for points without cells. */
-static void write_cells(frame_writer *writer, uint64_t row, size_t count) {
-  for (size_t k = 0; k <= count; k++) writer->scratch.numbers[k] = (int64_t)(row + k);
-  const bool has_last_offset = count > 0 && row + count == writer->total && writer->total % FRAME_CHUNK != 0;
-  shared_file_write_rows(&writer->file, writer->connectivity, row, count, writer->scratch.numbers);
-  shared_file_write_rows(&writer->file, writer->offsets, row, count + has_last_offset, writer->scratch.numbers);
-  memset(writer->scratch.types, VTK_VERTEX, count);
-  shared_file_write_rows(&writer->file, writer->types, row, count, writer->scratch.types);
+/* The cells do not depend on the particles, so the ranks take equal shares of whole chunks. */
+static void write_cell_dataset(frame_writer *writer, hid_t dataset, uint64_t rows) {
+  const uint64_t turns = (rows / FRAME_CHUNK + (uint64_t)comm_size()) / (uint64_t)comm_size();
+  for (uint64_t turn = 0; turn < turns; turn++) {
+    const uint64_t first = MIN(((uint64_t)comm_rank() * turns + turn) * FRAME_CHUNK, rows);
+    const size_t count = MIN(rows - first, FRAME_CHUNK);
+    if (dataset == writer->types)
+      memset(writer->scratch.types, VTK_VERTEX, count);
+    else
+      partitions_number_rows(rows, writer->partitions, first, count, writer->scratch.numbers);
+    shared_file_write_rows(&writer->file, dataset, first, count, &writer->scratch);
+  }
 }
 
-/* The offsets have one row more than the rest, which may begin a chunk of its own. */
-static void write_lone_offset(frame_writer *writer) {
-  if (writer->total % FRAME_CHUNK == 0)
-    shared_file_write_rows(&writer->file, writer->offsets, writer->total, comm_rank() == 0, &writer->total);
+/* ParaView's Threshold returns nothing for points without cells. Points and offsets count from 0 in each partition. */
+static void write_cells(frame_writer *writer) {
+  write_cell_dataset(writer, writer->connectivity, writer->total);
+  write_cell_dataset(writer, writer->offsets, writer->total + writer->partitions);
+  write_cell_dataset(writer, writer->types, writer->total);
 }
 
 static void write_piece(frame_writer *writer, uint64_t row, size_t count) {
   shared_file *file = &writer->file;
   shared_file_write_rows(file, writer->points, row, count, points_to_write(writer, count));
-  write_cells(writer, row, count);
   for (size_t k = 0; k < writer->layout.count; k++)
     shared_file_write_rows(file, writer->arrays[k], row, count, row_in(writer->chunk, &writer->layout.arrays[k], 0));
 }
@@ -252,16 +266,17 @@ spume_status frame_write(const directory *place, const char *name, const simulat
   const uint64_t count = subset_count(source, subset);
   writer->total = count;
   comm_sum(&writer->total, 1);
+  writer->partitions = partitions_choose(writer->total, comm_size(), setup->frame_partitions);
   spume_status status = shared_file_create(place, name, frame_bytes(setup, writer->total), &writer->file);
   if (status == SPUME_OK) {
-    write_header(&writer->file, writer->total, time);
+    write_header(writer, time);
     writer->file.compression = writer->total > 0 ? setup->frame_compression : 0;
     add_arrays(writer);
     if (writer->file.compression)
       write_whole_chunks(writer, count);
     else
       write_own_rows(writer, count);
-    write_lone_offset(writer);
+    write_cells(writer);
     if (seek(writer)) fail_for_count(&writer->file); /* a wrong wall_count would otherwise drop particles in silence */
     status = shared_file_finish(&writer->file);
   }

@@ -1,4 +1,4 @@
-/* One VTKHDF file of particles: an unstructured grid with a vertex cell for each. */
+/* One VTKHDF file of particles: an unstructured grid with a vertex cell for each, in partitions. */
 #pragma once
 
 #include "case/case.h"
@@ -18,6 +18,6 @@ typedef enum { SUBSET_ALL, SUBSET_FLUID, SUBSET_WALLS } frame_subset;
 /* A frame's size on disk, at most, even while it is being written. */
 uint64_t frame_bytes(const simulation_case *setup, uint64_t particles);
 
-/* Collective. The particles are stored in rank order. `setup` gives the arrays and the compression. */
+/* Collective. The particles are stored in rank order. `setup` gives the arrays, partitions and compression. */
 spume_status frame_write(const directory *place, const char *name, const simulation_case *setup,
                          const frame_source *source, frame_subset subset, double time);

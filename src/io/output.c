@@ -162,8 +162,19 @@ spume_status output_write_sample(run_output *output, const series_sample *sample
 
 spume_status output_write_frame(run_output *output, double time, const frame_source *source) {
   TRY(output_begin(output));
-  return frame_list_append(&output->frames, &output->folder, time, source);
+  TRY(frame_list_append(&output->frames, &output->folder, time, source, false));
+  return output_complete_frame(output);
 }
+
+spume_status output_start_frame(run_output *output, double time, const frame_source *source) {
+  TRY(output_begin(output));
+  return frame_list_append(&output->frames, &output->folder, time, source, true);
+}
+
+spume_status output_advance_frame(run_output *output) { return frame_list_advance(&output->frames); }
+spume_status output_complete_frame(run_output *output) { return frame_list_complete(&output->frames); }
+bool output_is_writing(const run_output *output) { return background_is_running(&output->frames.task); }
+double output_writing_seconds(const run_output *output) { return background_seconds(&output->frames.task); }
 
 bool output_has_frame_at(const run_output *output, double time) {
   return output->frames.count > 0 && output->frames.times[output->frames.count - 1] == time;
@@ -208,6 +219,7 @@ static spume_status make_durable(const run_output *output, csv_mark series[SERIE
 spume_status output_write_checkpoint(run_output *output, const run_progress *progress, const run_forcing *forcing,
                                      const cell_grid *grid, const particle_source *particles) {
   TRY(output_begin(output));
+  TRY(output_complete_frame(output));
   const directory *place = &output->folder.checkpoints;
   checkpoint_record contents = {.header = {.progress = *progress, .grid = *grid, .frames = output->frames.count},
                                 .case_text = output->case_text,
@@ -242,8 +254,9 @@ static spume_status write_summary(run_output *output, json_t *summary) {
 }
 
 spume_status output_close(run_output *output, json_t *summary) {
-  const bool writes = comm_rank() == 0 && output->phase == BEGUN;
-  return comm_reduce_status(release_output(output, writes ? write_summary(output, summary) : SPUME_OK));
+  spume_status status = output_complete_frame(output);
+  if (status == SPUME_OK && comm_rank() == 0 && output->phase == BEGUN) status = write_summary(output, summary);
+  return comm_reduce_status(release_output(output, status));
 }
 
 short_text output_hdf5_version(void) {

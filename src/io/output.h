@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 #include "io/checkpoint/file.h"
-#include "io/frames/frame.h"
+#include "io/frames/source.h"
 #include "io/series.h"
 
 #include <jansson.h>
@@ -34,7 +34,20 @@ spume_status output_write_sample(run_output *output, const series_sample *sample
  * comm_start(), and a finite `time`. `source` has all particles, and is read twice when walls.hdf is due. */
 spume_status output_write_frame(run_output *output, double time, const frame_source *source);
 
-/* Whether the newest frame, which may be from before a checkpoint, is that of `time`. Not collective. */
+/* The same, but it only takes a snapshot, and leaves the frame pending while a thread writes it. A later frame, a
+ * checkpoint and output_close() first complete a pending frame, and fail if that does. */
+spume_status output_start_frame(run_output *output, double time, const frame_source *source);
+
+/* These do nothing unless a frame is pending. Advancing it twice completes it, and waits for nothing if no rank is
+ * writing. */
+spume_status output_advance_frame(run_output *output);
+spume_status output_complete_frame(run_output *output);
+
+/* Not collective. Whether this rank's thread is at work, and how long its latest work has taken. */
+bool output_is_writing(const run_output *output);
+double output_writing_seconds(const run_output *output);
+
+/* Whether the newest frame, which may be pending or from before a checkpoint, is that of `time`. Not collective. */
 bool output_has_frame_at(const run_output *output, double time);
 
 /* Makes the series and frames durable, writes checkpoints/checkpoint_STEP.h5, and removes those that the

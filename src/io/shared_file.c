@@ -50,11 +50,42 @@ static void lock_range(shared_file *file, short kind, uint64_t offset, size_t by
   if (TEMP_FAILURE_RETRY(fcntl(file->descriptor, F_SETLKW, &range)) != 0) keep_error(file, errno);
 }
 
-static void write_bytes(shared_file *file, uint64_t offset, const void *data, size_t bytes) {
-  if (file->status != SPUME_OK || bytes == 0) return;
+static void write_to_disk(shared_file *file, uint64_t offset, const void *data, size_t bytes) {
+  if (file->status != SPUME_OK) return;
   if (file->needs_locks) lock_range(file, F_WRLCK, offset, bytes);
   keep_error(file, file_write_at(file->descriptor, offset, data, bytes));
   if (file->needs_locks) lock_range(file, F_UNLCK, offset, bytes);
+}
+
+struct held_write {
+  held_write *next;
+  uint64_t offset;
+  size_t bytes;
+  char data[];
+};
+
+/* In their order, as HDF5 may write to one place twice. After a failure they are only freed. */
+static void write_held(shared_file *file) {
+  while (file->first_held) {
+    held_write *held = file->first_held;
+    write_to_disk(file, held->offset, held->data, held->bytes);
+    file->first_held = held->next;
+    free(held);
+  }
+}
+
+static void write_bytes(shared_file *file, uint64_t offset, const void *data, size_t bytes) {
+  if (file->status != SPUME_OK || bytes == 0) return;
+  held_write *held = file->holds_writes ? malloc(sizeof *held + bytes) : NULL;
+  if (!held) { /* a lack of memory costs only time */
+    write_held(file);
+    write_to_disk(file, offset, data, bytes);
+    return;
+  }
+  *held = (held_write){.offset = offset, .bytes = bytes};
+  memcpy(held->data, data, bytes);
+  *(file->first_held ? &file->last_held->next : &file->first_held) = held;
+  file->last_held = held;
 }
 
 /* A file driver that hands each of HDF5's writes to write_bytes(). HDF5 therefore never meets a failing disk, after
@@ -308,14 +339,25 @@ void shared_file_write_rows(shared_file *file, hid_t dataset, uint64_t first, si
   (file->compression ? write_chunks : pass_to_hdf5)(file, dataset, first, count, data);
 }
 
-spume_status shared_file_finish(shared_file *file) {
+spume_status shared_file_end_layout(shared_file *file) {
   checked(file, H5Fclose(file->handle));
   H5FDunregister(file->driver); /* no sooner: HDF5 calls the driver after dropping the file's reference to it */
+  file->status = comm_reduce_status(file->status);
+  return file->status == SPUME_OK ? SPUME_OK : commit(file, shared_file_flush(file));
+}
+
+spume_status shared_file_flush(shared_file *file) {
+  write_held(file);
   if (file->status == SPUME_OK && comm_rank() == 0 && ftruncate(file->descriptor, (off_t)file->laid_out_bytes) != 0)
     keep_error(file, errno);
   /* Each node holds its own part in its cache, and a network file system may only fail now. */
   if (file->status == SPUME_OK && fdatasync(file->descriptor) != 0) keep_error(file, errno);
   if (close(file->descriptor) != 0) keep_error(file, errno);
   file->descriptor = -1;
-  return commit(file, comm_reduce_status(file->status));
+  return file->status;
+}
+
+spume_status shared_file_finish(shared_file *file) {
+  TRY(shared_file_end_layout(file));
+  return commit(file, comm_reduce_status(shared_file_flush(file)));
 }

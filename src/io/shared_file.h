@@ -23,6 +23,8 @@ typedef struct {
   void *data;
 } compressed_chunk;
 
+typedef struct held_write held_write;
+
 typedef struct {
   const directory *place;
   const char *name;
@@ -33,7 +35,9 @@ typedef struct {
   uint64_t laid_out_bytes; /* the size that HDF5 has given the file so far */
   compressed_chunk *chunk; /* while set, it catches the data that HDF5 writes */
   int compression;         /* the deflate level of the datasets added from now on; 0 for none. It is set only once */
-  spume_status status;     /* this rank's first failure */
+  bool holds_writes;       /* while set, writes are copied to memory and wait for shared_file_flush() */
+  held_write *first_held, *last_held;
+  spume_status status; /* this rank's first failure */
 } shared_file;
 
 /* `bytes` is an upper bound on the file's size, and is reserved where the file system can do that. `place` and `name`
@@ -54,6 +58,14 @@ void shared_file_write_rows(shared_file *file, hid_t dataset, uint64_t first, si
 
 /* Closes the file. If no rank failed, syncs it and gives it its name; else removes it. */
 spume_status shared_file_finish(shared_file *file);
+
+/* shared_file_finish() in parts, so that another thread can wait for the disk. This one makes the last calls to HDF5,
+ * and removes the file if any rank has failed. */
+spume_status shared_file_end_layout(shared_file *file);
+
+/* Not collective, and for any thread. Writes what this rank holds, syncs it and closes the file. Once the ranks have
+ * agreed on the outcome, rank 0 passes that to directory_commit(). */
+spume_status shared_file_flush(shared_file *file);
 
 /* Not collective. Selects rows of `dataset`, for reading or writing. The caller closes both spaces. */
 typedef struct {

@@ -51,7 +51,8 @@ bool frame_needs_wide_points(const double domain_min[3], const double domain_max
 uint64_t frame_bytes_per_particle(const frame_layout *layout, bool wide_points);
 
 /* The host memory that a rank uses to write a frame, or to write or read a checkpoint, is at most OUTPUT_BUFFER_BYTES,
- * and the arrays of the conserved fields in FRAME_CHUNKS_HELD chunks. */
+ * and the arrays of the conserved fields in FRAME_CHUNKS_HELD chunks. A frame that is written in the background also
+ * takes the rank's share of its file. */
 enum { OUTPUT_BUFFER_BYTES = 14 << 20, FRAME_CHUNKS_HELD = 3 };
 
 /* What `fields` add to one particle in a frame or in a chunk. */

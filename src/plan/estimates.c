@@ -20,6 +20,22 @@ static uint64_t output_buffer_bytes(uint64_t particles, field_set fields) {
          FRAME_CHUNKS_HELD * MIN(particles, FRAME_CHUNK) * frame_field_bytes(fields);
 }
 
+static uint64_t frame_bytes(const simulation_case *setup, uint64_t particles) {
+  const bool wide = frame_needs_wide_points(setup->domain_min, setup->domain_max, setup->model.deltap);
+  const frame_layout layout = frame_layout_make(case_frame_fields(setup), fields_in_use(&setup->model));
+  return particles * frame_bytes_per_particle(&layout, wide);
+}
+
+static uint64_t particles_in_frame(const run_plan *plan) {
+  return plan->census->fluid + (plan->setup->frame_walls == FRAME_WALLS_ALWAYS ? plan->census->wall : 0);
+}
+
+/* A rank holds its share of a frame while the next steps run, and those may rebalance or grow. */
+static uint64_t snapshot_bytes(const run_plan *plan, const rank_plan *rank) {
+  if (plan->options->last_frame_only || plan->options->debug & DEBUG_NO_OUTPUT) return 0;
+  return frame_bytes(plan->setup, MIN(rank->owned, particles_in_frame(plan)));
+}
+
 static uint64_t state_bytes(const rank_plan *rank) {
   const memory_layout layout = layout_make(&rank->extents);
   uint64_t bytes = 0;
@@ -63,7 +79,7 @@ static uint64_t host_bytes(const run_plan *plan, memory_use use) {
   const uint64_t counts = 6 * sizeof(uint64_t) * (uint64_t)grid_line_count(&plan->census->grid);
   uint64_t greatest = 0;
   for (const rank_plan *rank = plan->per_rank; rank < plan->per_rank + plan->ranks; rank++) {
-    const uint64_t bytes = bytes_of_rank(plan, rank);
+    const uint64_t bytes = bytes_of_rank(plan, rank) + snapshot_bytes(plan, rank);
     greatest = MAX(greatest, bytes);
   }
   const uint64_t run = counts + STAGING_PARTICLES * sizeof(particle) + greatest;
@@ -82,19 +98,12 @@ static uint64_t checkpoint_bytes_per_particle(field_set fields) {
   return bytes;
 }
 
-static uint64_t frame_bytes(const simulation_case *setup, const case_census *census) {
-  const bool wide = frame_needs_wide_points(setup->domain_min, setup->domain_max, setup->model.deltap);
-  const uint64_t particles = census->fluid + (setup->frame_walls == FRAME_WALLS_ALWAYS ? census->wall : 0);
-  const frame_layout layout = frame_layout_make(case_frame_fields(setup), fields_in_use(&setup->model));
-  return particles * frame_bytes_per_particle(&layout, wide);
-}
-
 run_estimates plan_estimates(const run_plan *plan) {
   const simulation_case *setup = plan->setup;
   const uint64_t particles = plan->census->fluid + plan->census->wall;
   run_estimates run = {.geometry = geometry_memory(&setup->geometry),
                        .max_dt = time_step_choose(&setup->model, &(flow_extremes){0}),
-                       .frame_bytes = frame_bytes(setup, plan->census),
+                       .frame_bytes = frame_bytes(setup, particles_in_frame(plan)),
                        .checkpoint_bytes = particles * checkpoint_bytes_per_particle(fields_in_use(&setup->model))};
   run.host_bytes = host_bytes(plan, run.geometry);
   run.min_steps = spans_in(setup->end_time, run.max_dt);

@@ -25,12 +25,13 @@ static bool frame_is_due(const simulation *run) {
          (run->setup.frames_every > 0 && passed_multiple(&run->progress, run->setup.frames_every));
 }
 
-static spume_status save_due_output(simulation *run) {
+static spume_status save_due_output(simulation *run, bool steps_follow) {
   run_progress *progress = &run->progress;
   if (progress->is_recorded) return SPUME_OK;
   if (progress->step == 0 || run->setup.series_every == 0 || passed_multiple(progress, run->setup.series_every))
     TRY(save_series_row(run));
-  if (frame_is_due(run) && simulation_writes_particles(run)) TRY(save_frame(run));
+  if (frame_is_due(run) && simulation_writes_particles(run))
+    TRY((steps_follow ? save_frame_in_background : save_frame)(run));
   progress->is_recorded = true;
   return SPUME_OK;
 }
@@ -63,7 +64,7 @@ static spume_status finish(simulation *run) {
 static spume_status answer(simulation *run, stop_request request) {
   const bool is_due = run->options->checkpoint_clock == CHECKPOINT_SIMULATED && run->progress.step > run->first_step &&
                       passed_multiple(&run->progress, run->options->checkpoint_every);
-  return save_on_request(run, is_due && request == REQUEST_NONE ? REQUEST_CHECKPOINT : request);
+  return save_on_request(run, is_due && request < REQUEST_CHECKPOINT ? REQUEST_CHECKPOINT : request);
 }
 
 /* Until its first step, a run that fails has nothing that is worth an earlier run's files. */
@@ -75,7 +76,7 @@ static bool spares_earlier_run(const simulation *run) {
 static spume_status stop_if_spoiled(simulation *run) {
   if (spoilage_check(run) == SPUME_OK) return SPUME_OK;
   if (spares_earlier_run(run)) return SPUME_UNSTABLE;
-  TRY(save_due_output(run));
+  TRY(save_due_output(run, false));
   TRY(finish(run));
   const spume_status status = spoilage_check(run);
   if (!simulation_writes_particles(run)) return status;
@@ -109,8 +110,9 @@ static spume_status conclude(simulation *run, loop_state *loop, spume_status sta
     status = salvage(run, status);
   } else {
     const double start = clock_seconds();
-    status = stop_if_spoiled(run);
-    if (status == SPUME_OK) status = save_due_output(run);
+    if (request == REQUEST_NONE) status = output_advance_frame(run->output);
+    if (status == SPUME_OK) status = stop_if_spoiled(run);
+    if (status == SPUME_OK) status = save_due_output(run, loop->runs_to_end && !is_finished(run));
     if (status == SPUME_OK) status = is_finished(run) ? finish(run) : answer(run, request);
     run->seconds.output += clock_seconds() - start;
   }
@@ -146,7 +148,8 @@ static spume_status begin(simulation *run, loop_state *loop) {
   const run_progress *progress = &run->progress;
   if (progress->probes_to != progress->time) record_probes(run, progress->probes_to == progress->last_time);
   stopping_log(&run->watch);
-  *loop = (loop_state){LOOP_STEPPING, progress_line_start(run)};
+  loop->phase = LOOP_STEPPING;
+  loop->line = progress_line_start(run);
   return conclude(run, loop, stability_check(run), REQUEST_NONE);
 }
 
@@ -154,13 +157,12 @@ bool loop_is_finished(const simulation *run, const loop_state *loop) {
   return loop->phase == LOOP_OVER || is_finished(run);
 }
 
-/* A program that takes the steps itself may read the probes after any of them. */
-static spume_status take_step(simulation *run, loop_state *loop, bool may_be_read) {
+spume_status loop_step(simulation *run, loop_state *loop) {
   TRY(begin(run, loop));
   stop_request request = REQUEST_NONE;
   const double start = clock_seconds();
   spume_status status = step_advance(run, &request);
-  if (status == SPUME_OK) record_probes(run, may_be_read);
+  if (status == SPUME_OK) record_probes(run, !loop->runs_to_end);
   if (status == SPUME_OK) status = spoilage_measure(run);
   run->seconds.stepping += clock_seconds() - start;
   if (status == SPUME_OK) status = output_begin(run->output);
@@ -168,12 +170,19 @@ static spume_status take_step(simulation *run, loop_state *loop, bool may_be_rea
   return conclude(run, loop, status, request);
 }
 
-spume_status loop_step(simulation *run, loop_state *loop) { return take_step(run, loop, true); }
+/* The frames before a failure are worth keeping, but it is the first failure that the user must hear of. */
+static spume_status keep_pending_frame(simulation *run, spume_status failure) {
+  const saved_status saved = status_save(failure);
+  if (output_complete_frame(run->output) != SPUME_OK) log_to_file("The newest frame is lost: %s", status_message());
+  return status_restore(&saved);
+}
 
+/* A run that succeeds ends with a checkpoint, so with no frame pending. */
 spume_status loop_run(simulation *run, loop_state *loop) {
-  TRY(begin(run, loop));
-  while (loop->phase == LOOP_STEPPING) TRY(take_step(run, loop, false));
-  return SPUME_OK;
+  loop->runs_to_end = true;
+  spume_status status = begin(run, loop);
+  while (status == SPUME_OK && loop->phase == LOOP_STEPPING) status = loop_step(run, loop);
+  return status == SPUME_OK ? SPUME_OK : keep_pending_frame(run, status);
 }
 
 spume_status loop_finish(simulation *run, loop_state *loop) {

@@ -7,6 +7,7 @@
 typedef struct {
   enum { LOOP_NEW, LOOP_STEPPING, LOOP_OVER } phase;
   progress_line line;
+  bool runs_to_end; /* else a program takes the steps, and may read the probes and the frames after any of them */
 } loop_state;
 
 bool loop_is_finished(const simulation *run, const loop_state *loop); /* not collective */

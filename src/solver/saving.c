@@ -5,6 +5,8 @@
 #include "base/text.h"
 #include "domain/pass.h"
 
+#include <math.h>
+
 spume_status save_series_row(simulation *run) {
   const step_conditions now = simulation_conditions_now(run);
   series_sample sample;
@@ -99,13 +101,17 @@ static spume_status read_chunk(void *context, uint64_t first, size_t count, fram
   return read_frame_chunk(run, first, count, case_frame_fields(&run->setup) & DIAGNOSTIC_ARRAYS, chunk);
 }
 
-spume_status save_frame(simulation *run) {
+static spume_status pass_frame_to(simulation *run, spume_status (*write)(run_output *, double, const frame_source *)) {
   const frame_source source = {
       .count = subdomain_owned(&run->local), .read = read_chunk, .context = run, .wall_count = run->local.walls};
-  return output_write_frame(run->output, run->progress.time, &source);
+  return write(run->output, run->progress.time, &source);
 }
 
+spume_status save_frame(simulation *run) { return pass_frame_to(run, output_write_frame); }
+spume_status save_frame_in_background(simulation *run) { return pass_frame_to(run, output_start_frame); }
+
 spume_status save_checkpoint(simulation *run) {
+  TRY(output_complete_frame(run->output)); /* here, so that the wait is not timed as the checkpoint's */
   const double start = clock_seconds();
   const particle_source particles = distribution_particles(&run->distribution);
   run->progress.lost = run->local.departures.lost;
@@ -117,10 +123,17 @@ spume_status save_checkpoint(simulation *run) {
   return SPUME_OK;
 }
 
+stop_request save_make_request(simulation *run) {
+  const bool is_writing = output_is_writing(run->output);
+  run->watch.longest_frame = fmax(run->watch.longest_frame, output_writing_seconds(run->output));
+  const stop_request request = stopping_ask(&run->watch);
+  return request == REQUEST_NONE && is_writing ? REQUEST_KEEP_FRAME_PENDING : request;
+}
+
 spume_status save_on_request(simulation *run, stop_request request) {
   const run_progress *progress = &run->progress;
   const bool stops = request >= REQUEST_STOP_FOR_TIME;
-  if (request == REQUEST_NONE || (!stops && !simulation_writes_particles(run))) return SPUME_OK;
+  if (request < REQUEST_CHECKPOINT || (!stops && !simulation_writes_particles(run))) return SPUME_OK;
   TRY(save_checkpoint(run));
   if (!stops) return SPUME_OK;
   if (progress->repack_step < progress->repack_steps)

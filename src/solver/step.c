@@ -6,6 +6,7 @@
 #include "domain/halo.h"
 #include "domain/pass.h"
 #include "domain/rebuild.h"
+#include "solver/saving.h"
 #include "solver/sealing.h"
 #include "solver/stability.h"
 
@@ -81,7 +82,7 @@ static spume_status reduce_step(simulation *run, bool has_run_ahead, stop_reques
                              [ACCELERATION] = counters->acceleration_squared,
                              [DISPLACEMENT] = counters->displacement_squared,
                              [DENSITY_DEVIATION] = counters->density_deviation,
-                             [REQUEST] = stopping_ask(&run->watch),
+                             [REQUEST] = save_make_request(run),
                              [MAX_WORK] = local->work,
                              [WORK] = local->work,
                              [STREAMING_RANKS] = local->space.extents.streams_lists,

@@ -137,8 +137,9 @@ stop_request stopping_ask(stop_watch *watch) {
   const double now = clock_seconds();
   if (watch->last_asked > 0) watch->longest_gap = fmax(watch->longest_gap, now - watch->last_asked);
   watch->last_asked = now;
-  /* Room for another step and the checkpoint. */
-  const stop_request request = ask_to_stop(watch, now, 2 * watch->longest_gap + 2 * watch->checkpoint_seconds);
+  /* Room for another step, a frame and the checkpoint. */
+  const stop_request request =
+      ask_to_stop(watch, now, 2 * (watch->longest_gap + watch->longest_frame + watch->checkpoint_seconds));
   if (request != REQUEST_NONE || now < watch->deaf_until) return request;
   const bool is_due = watch->checkpoint_every > 0 && now - watch->last_checkpoint >= watch->checkpoint_every;
   return is_due || (catchers && checkpoint_signalled) ? REQUEST_CHECKPOINT : REQUEST_NONE;

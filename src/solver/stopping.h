@@ -4,13 +4,20 @@
 #include "case/options/options.h"
 
 /* Ranks take the greatest of their requests. */
-typedef enum { REQUEST_NONE, REQUEST_CHECKPOINT, REQUEST_STOP_FOR_TIME, REQUEST_STOP_FOR_SIGNAL } stop_request;
+typedef enum {
+  REQUEST_NONE,
+  REQUEST_KEEP_FRAME_PENDING, /* the rank is still writing it */
+  REQUEST_CHECKPOINT,
+  REQUEST_STOP_FOR_TIME,
+  REQUEST_STOP_FOR_SIGNAL
+} stop_request;
 
 typedef struct {
   double started, deadline; /* on clock_seconds(); the deadline is 0 if there is none */
   double checkpoint_every, last_checkpoint;
   double last_asked, longest_gap; /* between two questions: a step with its output */
   double checkpoint_seconds;      /* measured, or at first estimated */
+  double longest_frame;           /* in the background, which a checkpoint must wait for */
   double deaf_until;              /* early in the set-up, requests wait */
   bool asked_slurm_in_vain;
 } stop_watch;

@@ -77,6 +77,14 @@ START_TEST(stepping_and_reading_give_the_results_of_run) {
 }
 END_TEST
 
+START_TEST(a_step_returns_with_its_frame_in_the_list) {
+  spume_simulation *flume = flume_open("listed", SETTINGS("set", "output.frames_every=1e-9"), flume_move, NULL);
+  PASS(spume_step(flume));
+  ck_assert_ptr_nonnull(strstr(flume_read("listed", "particles.hdf.series"), "frame_00001.hdf"));
+  PASS(spume_close(flume));
+}
+END_TEST
+
 START_TEST(a_probe_reads_the_same_between_rows_and_after_a_run) {
   run_plain("every_step", SETTINGS("set", "output.series_every=0"));
   for (int takes_steps = 0; takes_steps < 2; takes_steps++) {
@@ -168,6 +176,7 @@ END_TEST
 
 void add_result_tests(TCase *tests) {
   tcase_add_loop_test(tests, stepping_and_reading_give_the_results_of_run, 0, 3);
+  tcase_add_test(tests, a_step_returns_with_its_frame_in_the_list);
   tcase_add_test(tests, a_probe_reads_the_same_between_rows_and_after_a_run);
   tcase_add_test(tests, two_teams_run_side_by_side_and_one_resumes_on_all_ranks);
   tcase_add_test(tests, signals_are_caught_only_on_request);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "case/syntax/source.h"
+#include "io/frames/frame.h"
 #include "io/output.h"
 #include "support/suite.h"
 

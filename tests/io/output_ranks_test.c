@@ -3,6 +3,7 @@
 #include "base/heap.h"
 #include "comm/comm.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -21,10 +22,19 @@ static const uint64_t shares[][RANKS] = {{0, 2 * FRAME_CHUNK + 5, 7},
 
 static uint64_t total_of(const uint64_t share[RANKS]) { return share[0] + share[1] + share[2]; }
 
-static spume_status write_frame(run_output *output, double time, const uint64_t share[RANKS], cloud particles) {
+static spume_status pass_frame(spume_status (*write)(run_output *, double, const frame_source *), run_output *output,
+                               double time, const uint64_t share[RANKS], cloud particles) {
   for (int rank = 0; rank < comm_rank() && rank < RANKS; rank++) particles.first_row += share[rank];
   const frame_source source = cloud_source(&particles, share[comm_rank()]);
-  return output_write_frame(output, time, &source);
+  return write(output, time, &source);
+}
+
+static spume_status write_frame(run_output *output, double time, const uint64_t share[RANKS], cloud particles) {
+  return pass_frame(output_write_frame, output, time, share, particles);
+}
+
+static spume_status start_frame(run_output *output, size_t number, cloud particles) {
+  return pass_frame(output_start_frame, output, 0.1 * (double)number, shares[number], particles);
 }
 
 /* The listed frames are those of `shares`, at times 0.1 k. */
@@ -183,6 +193,53 @@ START_TEST(a_fault_on_one_rank_fails_all_and_spoils_nothing) {
   expect_listed_frames(2);
 }
 
+START_TEST(a_pending_frame_is_completed_by_the_next_and_by_closing) {
+  setup.frame_compression = _i;
+  run_output *output = open_output();
+  for (size_t k = 0; k < COUNT_OF(shares); k++) {
+    EXPECT(SPUME_OK, start_frame(output, k, (cloud){0}));
+    ck_assert(output_has_frame_at(output, 0.1 * (double)k));
+    if (k > 0 && comm_rank() == 0) expect_listed_frames(k);
+  }
+  close_output(output);
+  if (comm_rank() == 0) expect_listed_frames(COUNT_OF(shares));
+}
+
+static void set_thread_stacks(size_t bytes) {
+  pthread_attr_t settings;
+  pthread_attr_init(&settings);
+  ck_assert_int_eq(pthread_attr_setstacksize(&settings, bytes), 0);
+  ck_assert_int_eq(pthread_setattr_default_np(&settings), 0);
+  pthread_attr_destroy(&settings);
+}
+
+START_TEST(a_rank_that_can_start_no_thread_writes_at_once) {
+  run_output *output = open_output();
+  if (comm_rank() == 1) set_thread_stacks(SIZE_MAX / 4);
+  EXPECT(SPUME_OK, start_frame(output, 0, (cloud){0}));
+  if (comm_rank() == 1) ck_assert(!output_is_writing(output));
+  set_thread_stacks(8 << 20);
+  close_output(output);
+  if (comm_rank() == 0) expect_listed_frames(1);
+}
+
+/* The disk fills during the snapshot, which therefore succeeds only if it writes nothing. */
+START_TEST(a_fault_in_the_background_fails_all_and_spoils_nothing) {
+  setup.frame_compression = _i;
+  run_output *output = open_output();
+  EXPECT(SPUME_OK, start_frame(output, 0, (cloud){0}));
+  const spume_status started = start_frame(output, 1, (cloud){.after_first_chunk = fill_disk});
+  const spume_status status = output_complete_frame(output);
+  limit_file_size(RLIM_INFINITY);
+  EXPECT(SPUME_OK, started);
+  EXPECT(SPUME_IO_FAILURE, status);
+  EXPECT_MESSAGE("frame_00001.hdf: File too large");
+  ck_assert(output_has_frame_at(output, 0));
+  close_output(output);
+  ck_assert_str_eq(folder_listing("out/particles"), "frame_00000.hdf ");
+  if (comm_rank() == 0) expect_listed_frames(1);
+}
+
 START_TEST(only_the_first_rank_gives_samples_and_the_summary) {
   run_output *output = open_output();
   const series_sample *mine = comm_rank() == 0 ? &sample : &(series_sample){0};
@@ -239,6 +296,9 @@ void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, miscounted_walls_are_a_failure, 0, 2);
   tcase_add_test(tests, compressed_frames_are_smaller_and_hold_the_same);
   tcase_add_loop_test(tests, a_fault_on_one_rank_fails_all_and_spoils_nothing, 0, COUNT_OF(faults));
+  tcase_add_loop_test(tests, a_pending_frame_is_completed_by_the_next_and_by_closing, 0, 2);
+  tcase_add_test(tests, a_rank_that_can_start_no_thread_writes_at_once);
+  tcase_add_loop_test(tests, a_fault_in_the_background_fails_all_and_spoils_nothing, 0, 2);
   tcase_add_test(tests, only_the_first_rank_gives_samples_and_the_summary);
   tcase_add_test(tests, all_ranks_share_a_folder_and_its_refusal);
   tcase_add_test(tests, a_folder_that_one_rank_cannot_see_is_a_failure);

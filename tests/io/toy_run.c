@@ -100,7 +100,7 @@ static spume_status take_step(run_output *output, uint64_t step) {
   TRY(output_write_sample(output, &row));
   cloud particles = {.first_row = 4 * (uint64_t)comm_rank(), .origin = row.time};
   const frame_source source = cloud_source(&particles, 4);
-  if (step % 2 == 0) TRY(output_write_frame(output, row.time, &source));
+  if (step % 2 == 0) TRY(output_start_frame(output, row.time, &source));
   return step > 0 && step % 3 == 0 ? toy_checkpoint(output, step) : SPUME_OK;
 }
 

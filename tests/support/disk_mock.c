@@ -4,7 +4,9 @@
  *   DISK_MOCK_SPARE_FILES=N    once MPI has started, only N more files can be open
  *   DISK_MOCK_FILE=TEXT        the settings below act on files whose path contains TEXT
  *   DISK_MOCK_CALLS=N          the quota is reached after N calls that reserve, write, sync or close
- *   DISK_MOCK_NFS=1            they lie on NFS, and a write outside a locked range fails */
+ *   DISK_MOCK_NFS=1            they lie on NFS, and a write outside a locked range fails
+ *   DISK_MOCK_GATE=PATH        a write or a sync waits until PATH exists
+ *   DISK_MOCK_RATE=N           they take N bytes a second */
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -48,9 +50,16 @@ static bool is_mocked(int descriptor, const char *setting) {
 }
 
 static bool is_over_quota(int descriptor) {
-  static long calls;
+  static _Atomic long calls;
   const char *allowed = getenv("DISK_MOCK_CALLS");
   return allowed && is_mocked(descriptor, "DISK_MOCK_CALLS") && calls++ >= strtol(allowed, NULL, 10);
+}
+
+static void be_slow(int descriptor, size_t bytes) {
+  const char *gate = getenv("DISK_MOCK_GATE"), *rate = getenv("DISK_MOCK_RATE");
+  if (gate && is_mocked(descriptor, "DISK_MOCK_GATE"))
+    while (access(gate, F_OK) != 0) usleep(2000);
+  if (rate && is_mocked(descriptor, "DISK_MOCK_RATE")) usleep((useconds_t)(1e6 * (double)bytes / strtod(rate, NULL)));
 }
 
 static int fail_with(int error) {
@@ -78,6 +87,7 @@ int MPI_Init_thread(int *count, char ***arguments, int required, int *provided) 
 }
 
 ssize_t pwrite(int descriptor, const void *data, size_t bytes, off_t offset) {
+  be_slow(descriptor, bytes);
   if (is_mocked(descriptor, "DISK_MOCK_NFS") && !is_locked(descriptor, offset, bytes)) return fail_with(EIO);
   return is_over_quota(descriptor) ? fail_with(EDQUOT) : syscall(SYS_pwrite64, descriptor, data, bytes, offset);
 }
@@ -94,6 +104,7 @@ int ftruncate(int descriptor, off_t bytes) {
 }
 
 int fdatasync(int descriptor) {
+  be_slow(descriptor, 0);
   return is_over_quota(descriptor) ? fail_with(EDQUOT) : (int)syscall(SYS_fdatasync, descriptor);
 }
 

@@ -4,7 +4,6 @@
 #include "base/portable.h"
 #include "comm/comm.h"
 #include "io/frames/partitions.h"
-#include "io/shared_file.h"
 #include "memory/layout.h"
 
 #include <stdlib.h>
@@ -18,7 +17,7 @@ enum { VTK_VERTEX = 1 };
 enum { BYTES_PER_PARTITION = 4 * sizeof(int64_t) };
 
 typedef struct {
-  shared_file file;
+  shared_file *file;
   frame_layout layout;
   bool wide_points;
   uint64_t total, partitions;
@@ -77,15 +76,15 @@ static bool next_is_in_subset(const frame_writer *writer) {
 /* Moves to the subset's next particle. False if there is none, or after a failure, which the file keeps. */
 static bool seek(frame_writer *writer) {
   const frame_source *source = writer->source;
-  for (; writer->file.status == SPUME_OK; writer->next++) {
+  for (; writer->file->status == SPUME_OK; writer->next++) {
     if (writer->next == writer->held) {
       writer->next = 0;
       writer->held = MIN(source->count - writer->fetched, FRAME_CHUNK);
       if (writer->held == 0) return false;
-      writer->file.status = source->read(source->context, writer->fetched, writer->held, writer->incoming);
+      writer->file->status = source->read(source->context, writer->fetched, writer->held, writer->incoming);
       writer->fetched += writer->held;
     }
-    if (writer->file.status == SPUME_OK && next_is_in_subset(writer)) return true;
+    if (writer->file->status == SPUME_OK && next_is_in_subset(writer)) return true;
   }
   return false;
 }
@@ -101,7 +100,7 @@ static void fail_for_count(shared_file *file) {
 static void take_rows(frame_writer *writer, size_t count, frame_chunk *into) {
   for (size_t row = 0, length; row < count; row += length) {
     if (!seek(writer)) {
-      fail_for_count(&writer->file);
+      fail_for_count(writer->file);
       return;
     }
     const size_t first = writer->next, end = MIN(writer->held, first + count - row);
@@ -119,7 +118,7 @@ static void write_from_first_rank(shared_file *file, const char *path, hid_t typ
 }
 
 static void write_header(frame_writer *writer, double time) {
-  shared_file *file = &writer->file;
+  shared_file *file = writer->file;
   shared_file_add_group(file, ROOT);
   shared_file_add_group(file, ROOT "/PointData");
   shared_file_add_group(file, ROOT "/FieldData");
@@ -145,7 +144,7 @@ static hid_t value_type(const frame_array *array) {
 }
 
 static void add_arrays(frame_writer *writer) {
-  shared_file *file = &writer->file;
+  shared_file *file = writer->file;
   const uint64_t total = writer->total;
   const hid_t point_type = writer->wide_points ? H5T_NATIVE_DOUBLE : H5T_NATIVE_FLOAT;
   writer->points = shared_file_add_dataset(file, ROOT "/Points", point_type, total, 3);
@@ -178,7 +177,7 @@ static void write_cell_dataset(frame_writer *writer, hid_t dataset, uint64_t row
       memset(writer->scratch.types, VTK_VERTEX, count);
     else
       partitions_number_rows(rows, writer->partitions, first, count, writer->scratch.numbers);
-    shared_file_write_rows(&writer->file, dataset, first, count, &writer->scratch);
+    shared_file_write_rows(writer->file, dataset, first, count, &writer->scratch);
   }
 }
 
@@ -190,7 +189,7 @@ static void write_cells(frame_writer *writer) {
 }
 
 static void write_piece(frame_writer *writer, uint64_t row, size_t count) {
-  shared_file *file = &writer->file;
+  shared_file *file = writer->file;
   shared_file_write_rows(file, writer->points, row, count, points_to_write(writer, count));
   for (size_t k = 0; k < writer->layout.count; k++)
     shared_file_write_rows(file, writer->arrays[k], row, count, row_in(writer->chunk, &writer->layout.arrays[k], 0));
@@ -254,34 +253,31 @@ static void write_whole_chunks(frame_writer *writer, uint64_t count) {
   free(ends);
 }
 
-spume_status frame_write(const directory *place, const char *name, const simulation_case *setup,
-                         const frame_source *source, frame_subset subset, double time) {
+spume_status frame_create(const directory *place, const char *name, const frame_request *request, shared_file *file) {
+  const simulation_case *setup = request->setup;
+  const uint64_t count = subset_count(request->source, request->subset);
+  uint64_t total = count;
+  comm_sum(&total, 1);
+  TRY(shared_file_create(place, name, frame_bytes(setup, total), file));
+  file->holds_writes = request->is_snapshot;
   frame_writer *writer = heap_allocate(1, sizeof *writer);
+  writer->file = file;
   writer->layout = layout_of(setup);
   writer->wide_points = has_wide_points(setup);
-  writer->source = source;
-  writer->subset = subset;
+  writer->total = total;
+  writer->partitions = partitions_choose(total, comm_size(), setup->frame_partitions);
+  writer->source = request->source;
+  writer->subset = request->subset;
   writer->incoming = frame_chunk_make(fields_in_use(&setup->model));
   writer->chunk = frame_chunk_make(writer->incoming->fields);
-  const uint64_t count = subset_count(source, subset);
-  writer->total = count;
-  comm_sum(&writer->total, 1);
-  writer->partitions = partitions_choose(writer->total, comm_size(), setup->frame_partitions);
-  spume_status status = shared_file_create(place, name, frame_bytes(setup, writer->total), &writer->file);
-  if (status == SPUME_OK) {
-    write_header(writer, time);
-    writer->file.compression = writer->total > 0 ? setup->frame_compression : 0;
-    add_arrays(writer);
-    if (writer->file.compression)
-      write_whole_chunks(writer, count);
-    else
-      write_own_rows(writer, count);
-    write_cells(writer);
-    if (seek(writer)) fail_for_count(&writer->file); /* a wrong wall_count would otherwise drop particles in silence */
-    status = shared_file_finish(&writer->file);
-  }
+  write_header(writer, request->time);
+  file->compression = total > 0 ? setup->frame_compression : 0;
+  add_arrays(writer);
+  (file->compression ? write_whole_chunks : write_own_rows)(writer, count);
+  if (seek(writer)) fail_for_count(file); /* a wrong wall_count would otherwise drop particles in silence */
+  write_cells(writer);
   free(writer->chunk);
   free(writer->incoming);
   free(writer);
-  return status;
+  return SPUME_OK;
 }

@@ -89,18 +89,61 @@ static spume_status list_last_frame(const frame_list *list, const run_folder *fo
   return status;
 }
 
-spume_status frame_list_append(frame_list *list, const run_folder *folder, double time, const frame_source *source) {
+static spume_status write_walls_once(const frame_list *list, const run_folder *folder, double time,
+                                     const frame_source *source) {
+  bool exists = comm_rank() == 0 && directory_has(&folder->top, WALLS_FILE);
+  comm_broadcast(&exists, sizeof exists, 0);
+  if (exists) return SPUME_OK;
+  const frame_request request = {list->setup, source, SUBSET_WALLS, time, .is_snapshot = false};
+  shared_file file;
+  TRY(frame_create(&folder->top, WALLS_FILE, &request, &file));
+  return shared_file_finish(&file);
+}
+
+static spume_status flush_frame(void *file) { return shared_file_flush(file); }
+
+static spume_status publish_frame(void *context) {
+  const frame_list *list = context;
+  TRY(directory_commit(&list->folder->frames, list->name.text, SPUME_OK));
+  return list_last_frame(list, list->folder);
+}
+
+spume_status frame_list_append(frame_list *list, const run_folder *folder, double time, const frame_source *source,
+                               bool is_snapshot) {
+  TRY(frame_list_complete(list));
   const frame_walls walls = list->setup->frame_walls;
-  if (walls == FRAME_WALLS_ONCE) {
-    bool exists = comm_rank() == 0 && directory_has(&folder->top, WALLS_FILE);
-    comm_broadcast(&exists, sizeof exists, 0);
-    if (!exists) TRY(frame_write(&folder->top, WALLS_FILE, list->setup, source, SUBSET_WALLS, time));
-  }
+  if (walls == FRAME_WALLS_ONCE) TRY(write_walls_once(list, folder, time, source));
   const frame_subset subset = walls == FRAME_WALLS_ALWAYS ? SUBSET_ALL : SUBSET_FLUID;
-  TRY(frame_write(&folder->frames, numbered_name(NUMBERED_FRAME, list->count).text, list->setup, source, subset, time));
+  const frame_request request = {list->setup, source, subset, time, is_snapshot};
+  list->folder = folder;
+  list->name = numbered_name(NUMBERED_FRAME, list->count);
+  TRY(frame_create(&folder->frames, list->name.text, &request, &list->file));
+  TRY(shared_file_end_layout(&list->file));
   list->times = heap_reserve(list->times, &list->capacity, list->count + 1, sizeof *list->times);
   list->times[list->count++] = time;
-  return comm_reduce_status(comm_rank() == 0 ? list_last_frame(list, folder) : SPUME_OK);
+  list->stage = STAGE_WRITING;
+  background_start(&list->task, flush_frame, &list->file);
+  return SPUME_OK;
+}
+
+static spume_status drop_pending(frame_list *list, spume_status failure) {
+  list->stage = STAGE_NONE;
+  list->count--;
+  return comm_rank() == 0 ? directory_commit(&list->folder->frames, list->name.text, failure) : failure;
+}
+
+spume_status frame_list_advance(frame_list *list) {
+  if (list->stage == STAGE_NONE) return SPUME_OK;
+  const spume_status status = comm_reduce_status(background_wait(&list->task));
+  if (status != SPUME_OK) return drop_pending(list, status);
+  list->stage = list->stage == STAGE_WRITING ? STAGE_LISTING : STAGE_NONE;
+  if (list->stage == STAGE_LISTING && comm_rank() == 0) background_start(&list->task, publish_frame, list);
+  return SPUME_OK;
+}
+
+spume_status frame_list_complete(frame_list *list) {
+  while (list->stage != STAGE_NONE) TRY(frame_list_advance(list));
+  return SPUME_OK;
 }
 
 static spume_status remove_if_later(const directory *place, const char *name, void *count) {

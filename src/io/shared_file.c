@@ -4,6 +4,7 @@
 #include "base/portable.h"
 #include "base/text.h"
 #include "comm/comm.h"
+#include "io/folder/striping.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -14,7 +15,10 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
-enum { METADATA_BLOCK = 16 << 10, MAX_ATTRIBUTES = 64 };
+enum { METADATA_BLOCK = 16 << 10, MAX_ATTRIBUTES = 64, MAX_DATASETS = 30 };
+
+/* A dataset of this size starts on a stripe, so that the ranks at the ends of two datasets do not share one. */
+enum { ALIGNED_BYTES = 16 * STRIPE_BYTES };
 
 static herr_t copy_innermost_cause(unsigned depth, const H5E_error2_t *error, void *cause) {
   if (depth == 0) snprintf(cause, sizeof(hdf5_cause), "%s", error->desc);
@@ -188,7 +192,7 @@ static hid_t make_creation(hid_t kind) {
 
 /* The reservation only makes a full disk fail early. posix_fallocate() would imitate it by writing the whole file. */
 static spume_status create_partial(shared_file *file) {
-  TRY(directory_create_file(file->place, partial_name(file->name).text, &file->descriptor));
+  TRY(striping_create_file(file->place, partial_name(file->name).text, file->max_bytes, &file->descriptor));
   if (TEMP_FAILURE_RETRY(fallocate(file->descriptor, 0, 0, (off_t)file->max_bytes)) == 0) return SPUME_OK;
   return errno == ENOSPC || errno == EDQUOT || errno == EFBIG ? keep_error(file, errno) : SPUME_OK;
 }
@@ -211,7 +215,8 @@ static void start_layout(shared_file *file) {
   /* The format of HDF5 1.8 is the first to keep a checksum of all metadata. */
   checked(file, H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18));
   checked(file, H5Pset_meta_block_size(access, METADATA_BLOCK)); /* all of it together, at the front */
-  checked(file, H5Pset_cache(access, 0, 0, 0, 0));               /* a chunk is compressed as soon as it is written */
+  checked(file, H5Pset_alignment(access, ALIGNED_BYTES, STRIPE_BYTES));
+  checked(file, H5Pset_cache(access, 0, 0, 0, 0)); /* a chunk is compressed as soon as it is written */
   if (file->status == SPUME_OK) file->handle = checked(file, H5Fcreate(file->name, H5F_ACC_EXCL, creation, access));
   H5Pclose(creation);
   H5Pclose(access);
@@ -230,6 +235,7 @@ static spume_status commit(shared_file *file, spume_status status) {
 }
 
 spume_status shared_file_create(const directory *place, const char *name, uint64_t bytes, shared_file *file) {
+  bytes += MIN(bytes / ALIGNED_BYTES, MAX_DATASETS) * STRIPE_BYTES;
   *file = (shared_file){.place = place, .name = name, .max_bytes = bytes, .descriptor = -1, .handle = H5I_INVALID_HID};
   H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
   spume_status status = check_size_limit(file);

@@ -40,8 +40,9 @@ typedef struct {
   spume_status status; /* this rank's first failure */
 } shared_file;
 
-/* `bytes` is an upper bound on the file's size, and is reserved where the file system can do that. `place` and `name`
- * must outlive the file, which must not move. After a failure there is nothing to finish. */
+/* `bytes` is an upper bound on the file's size, less the gaps that align large datasets. It is reserved where the file
+ * system can do that, and sets the striping. `place` and `name` must outlive the file, which must not move. After a
+ * failure there is nothing to finish. */
 spume_status shared_file_create(const directory *place, const char *name, uint64_t bytes, shared_file *file);
 
 void shared_file_add_group(shared_file *file, const char *path);

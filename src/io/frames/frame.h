@@ -7,7 +7,7 @@
 
 typedef enum { SUBSET_ALL, SUBSET_FLUID, SUBSET_WALLS } frame_subset;
 
-/* A frame's size on disk, at most, even while it is being written. */
+/* A frame's size on disk, at most, even while it is being written, less the gaps that align large datasets. */
 uint64_t frame_bytes(const simulation_case *setup, uint64_t particles);
 
 typedef struct {

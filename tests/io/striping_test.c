@@ -95,21 +95,21 @@ START_TEST(large_datasets_start_on_stripes_and_stay_within_the_reservation) {
   directory place = enter_disk((file_system){true, .folder_count = 1});
   shared_file file;
   EXPECT(SPUME_OK, shared_file_create(&place, "large.h5", 256 * MIB + 1002 + SHARED_FILE_OVERHEAD, &file));
-  for (uint8_t k = 0; k < COUNT_OF(datasets); k++) {
+  for (size_t k = 0; k < COUNT_OF(datasets); k++) {
     const hid_t dataset = shared_file_add_dataset(&file, datasets[k].name, H5T_NATIVE_UINT8, datasets[k].bytes, 1);
-    shared_file_write_rows(&file, dataset, datasets[k].bytes - 1, 1, &(uint8_t){k + 1});
+    shared_file_write_rows(&file, dataset, datasets[k].bytes - 1, 1, &(uint8_t){(uint8_t)(k + 1)});
   }
   EXPECT(SPUME_OK, shared_file_finish(&file));
   ck_assert_uint_eq(given[COUNT_AND_FIRST], ANY_FIRST | 2);
   ck_assert_uint_le(file.laid_out_bytes, file.max_bytes);
   const hid_t written = H5Fopen("large.h5", H5F_ACC_RDONLY, H5P_DEFAULT);
-  for (uint8_t k = 0; k < COUNT_OF(datasets); k++) {
+  for (size_t k = 0; k < COUNT_OF(datasets); k++) {
     const hid_t dataset = H5Dopen2(written, datasets[k].name, H5P_DEFAULT);
     ck_assert((H5Dget_offset(dataset) % MIB == 0) == (datasets[k].bytes > MIB));
     const row_selection last = dataset_select_rows(dataset, datasets[k].bytes - 1, 1);
     uint8_t value = 0;
     H5Dread(dataset, H5T_NATIVE_UINT8, last.in_memory, last.in_file, H5P_DEFAULT, &value);
-    ck_assert_int_eq(value, k + 1);
+    ck_assert_uint_eq(value, k + 1);
     H5Sclose(last.in_memory);
     H5Sclose(last.in_file);
     H5Dclose(dataset);

@@ -1,6 +1,5 @@
 """Frames are written while the steps go on. The disk here holds a file's writes back until the test opens a gate."""
 
-import os
 import signal
 
 import harness
@@ -37,7 +36,7 @@ def test_steps_go_on_and_the_frame_is_listed_once_it_is_whole(case, name, ranks)
         running.wait_for_rows(4)
         assert not (running.folder / LIST).exists()
         if name != LIST:
-            assert os.listdir(running.folder / "particles") == ["frame_00000.hdf.part"]
+            assert [path.name for path in running.folder.glob("particles/*")] == ["frame_00000.hdf.part"]
         open_gate(case)
         running.wait_for((running.folder / LIST).exists, "the list")
         assert len(harness.Run(running.folder).frame(0)["Points"]) > 250
@@ -63,7 +62,7 @@ def test_a_quota_that_is_met_many_steps_later_ends_the_run(case):
         run = running.result()
     assert (run.status, run.summary["status"], run.stderr.count("spume: error:")) == (5, "failed", 1)
     assert "frame_00000.hdf: Disk quota exceeded" in run.stderr
-    assert os.listdir(run.folder / "particles") == checkpoints(run.folder) == []
+    assert list(run.folder.glob("particles/*")) == checkpoints(run.folder) == []
 
 
 def test_a_checkpoint_never_counts_on_a_frame_that_then_fails(case):
@@ -80,3 +79,8 @@ def test_a_run_that_fails_otherwise_keeps_its_pending_frame(case):
         run = running.result()
     assert (run.status, run.summary["steps"], run.frame_times()) == (5, 1, [0])
     assert "energy.csv: Disk quota exceeded" in run.stderr
+
+
+def test_the_plan_counts_the_copy_of_a_frame(case):
+    saving, not_saving = (harness.plan(case, "--deltap=0.002", *options) for options in ([], ["--nosave"]))
+    assert saving["host_bytes_per_rank"] - not_saving["host_bytes_per_rank"] == saving["bytes_per_frame"] > 1e6

@@ -4,6 +4,7 @@
 #include "base/portable.h"
 #include "base/text.h"
 #include "comm/comm.h"
+#include "io/folder/striping.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -14,7 +15,10 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
-enum { METADATA_BLOCK = 16 << 10, MAX_ATTRIBUTES = 64 };
+enum { METADATA_BLOCK = 16 << 10, MAX_ATTRIBUTES = 64, MAX_DATASETS = 30 };
+
+/* A dataset of this size starts on a stripe, so that the ranks at the ends of two datasets do not share one. */
+enum { ALIGNED_BYTES = 16 * STRIPE_BYTES };
 
 static herr_t copy_innermost_cause(unsigned depth, const H5E_error2_t *error, void *cause) {
   if (depth == 0) snprintf(cause, sizeof(hdf5_cause), "%s", error->desc);
@@ -50,11 +54,42 @@ static void lock_range(shared_file *file, short kind, uint64_t offset, size_t by
   if (TEMP_FAILURE_RETRY(fcntl(file->descriptor, F_SETLKW, &range)) != 0) keep_error(file, errno);
 }
 
-static void write_bytes(shared_file *file, uint64_t offset, const void *data, size_t bytes) {
-  if (file->status != SPUME_OK || bytes == 0) return;
+static void write_to_disk(shared_file *file, uint64_t offset, const void *data, size_t bytes) {
+  if (file->status != SPUME_OK) return;
   if (file->needs_locks) lock_range(file, F_WRLCK, offset, bytes);
   keep_error(file, file_write_at(file->descriptor, offset, data, bytes));
   if (file->needs_locks) lock_range(file, F_UNLCK, offset, bytes);
+}
+
+struct held_write {
+  held_write *next;
+  uint64_t offset;
+  size_t bytes;
+  char data[];
+};
+
+/* In their order, as HDF5 may write to one place twice. After a failure they are only freed. */
+static void write_held(shared_file *file) {
+  while (file->first_held) {
+    held_write *held = file->first_held;
+    write_to_disk(file, held->offset, held->data, held->bytes);
+    file->first_held = held->next;
+    free(held);
+  }
+}
+
+static void write_bytes(shared_file *file, uint64_t offset, const void *data, size_t bytes) {
+  if (file->status != SPUME_OK || bytes == 0) return;
+  held_write *held = file->holds_writes ? malloc(sizeof *held + bytes) : NULL;
+  if (!held) { /* a lack of memory costs only time */
+    write_held(file);
+    write_to_disk(file, offset, data, bytes);
+    return;
+  }
+  *held = (held_write){.offset = offset, .bytes = bytes};
+  memcpy(held->data, data, bytes);
+  *(file->first_held ? &file->last_held->next : &file->first_held) = held;
+  file->last_held = held;
 }
 
 /* A file driver that hands each of HDF5's writes to write_bytes(). HDF5 therefore never meets a failing disk, after
@@ -157,7 +192,7 @@ static hid_t make_creation(hid_t kind) {
 
 /* The reservation only makes a full disk fail early. posix_fallocate() would imitate it by writing the whole file. */
 static spume_status create_partial(shared_file *file) {
-  TRY(directory_create_file(file->place, partial_name(file->name).text, &file->descriptor));
+  TRY(striping_create_file(file->place, partial_name(file->name).text, file->max_bytes, &file->descriptor));
   if (TEMP_FAILURE_RETRY(fallocate(file->descriptor, 0, 0, (off_t)file->max_bytes)) == 0) return SPUME_OK;
   return errno == ENOSPC || errno == EDQUOT || errno == EFBIG ? keep_error(file, errno) : SPUME_OK;
 }
@@ -180,7 +215,8 @@ static void start_layout(shared_file *file) {
   /* The format of HDF5 1.8 is the first to keep a checksum of all metadata. */
   checked(file, H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18));
   checked(file, H5Pset_meta_block_size(access, METADATA_BLOCK)); /* all of it together, at the front */
-  checked(file, H5Pset_cache(access, 0, 0, 0, 0));               /* a chunk is compressed as soon as it is written */
+  checked(file, H5Pset_alignment(access, ALIGNED_BYTES, STRIPE_BYTES));
+  checked(file, H5Pset_cache(access, 0, 0, 0, 0)); /* a chunk is compressed as soon as it is written */
   if (file->status == SPUME_OK) file->handle = checked(file, H5Fcreate(file->name, H5F_ACC_EXCL, creation, access));
   H5Pclose(creation);
   H5Pclose(access);
@@ -199,6 +235,7 @@ static spume_status commit(shared_file *file, spume_status status) {
 }
 
 spume_status shared_file_create(const directory *place, const char *name, uint64_t bytes, shared_file *file) {
+  bytes += MIN(bytes / ALIGNED_BYTES, MAX_DATASETS) * STRIPE_BYTES;
   *file = (shared_file){.place = place, .name = name, .max_bytes = bytes, .descriptor = -1, .handle = H5I_INVALID_HID};
   H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
   spume_status status = check_size_limit(file);
@@ -308,14 +345,25 @@ void shared_file_write_rows(shared_file *file, hid_t dataset, uint64_t first, si
   (file->compression ? write_chunks : pass_to_hdf5)(file, dataset, first, count, data);
 }
 
-spume_status shared_file_finish(shared_file *file) {
+spume_status shared_file_end_layout(shared_file *file) {
   checked(file, H5Fclose(file->handle));
   H5FDunregister(file->driver); /* no sooner: HDF5 calls the driver after dropping the file's reference to it */
+  file->status = comm_reduce_status(file->status);
+  return file->status == SPUME_OK ? SPUME_OK : commit(file, shared_file_flush(file));
+}
+
+spume_status shared_file_flush(shared_file *file) {
+  write_held(file);
   if (file->status == SPUME_OK && comm_rank() == 0 && ftruncate(file->descriptor, (off_t)file->laid_out_bytes) != 0)
     keep_error(file, errno);
   /* Each node holds its own part in its cache, and a network file system may only fail now. */
   if (file->status == SPUME_OK && fdatasync(file->descriptor) != 0) keep_error(file, errno);
   if (close(file->descriptor) != 0) keep_error(file, errno);
   file->descriptor = -1;
-  return commit(file, comm_reduce_status(file->status));
+  return file->status;
+}
+
+spume_status shared_file_finish(shared_file *file) {
+  TRY(shared_file_end_layout(file));
+  return commit(file, comm_reduce_status(shared_file_flush(file)));
 }

@@ -59,7 +59,7 @@ target_compile_definitions(spume_cuda_mock PRIVATE SPUME_CUDA_ARCHITECTURES="moc
 include(CheckCXXCompilerFlag)
 check_cxx_compiler_flag(-march=native HAS_NATIVE_FLAG) # or every fused multiply-add is a call
 target_compile_options(spume_cuda_mock PRIVATE ${SPUME_LOOP_SANITIZERS} $<$<BOOL:${HAS_NATIVE_FLAG}>:-march=native>)
-target_link_libraries(spume_cuda_mock PUBLIC spume_kernels mock_cuda)
+target_link_libraries(spume_cuda_mock PUBLIC spume_kernels mock_cuda mock_mpi)
 add_executable(spume_mock ${PROJECT_SOURCE_DIR}/src/cli/main.c)
 target_link_libraries(spume_mock PRIVATE spume_cli spume_cuda_mock)
 

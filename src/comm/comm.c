@@ -127,7 +127,7 @@ char *comm_library(void) {
 }
 
 bool comm_is_cuda_aware(void) {
-#if MPI_H_HAS_CUDA_QUERY || (defined(MPIX_CUDA_AWARE_SUPPORT) && MPIX_CUDA_AWARE_SUPPORT)
+#if MPI_H_HAS_CUDA_QUERY || defined(MPIX_CUDA_AWARE_SUPPORT)
   return MPIX_Query_cuda_support();
 #else
   return false;

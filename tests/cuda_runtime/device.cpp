@@ -1,17 +1,32 @@
 /* The mock devices and their contexts. */
 #include "runtime.hpp"
 
+#include <cstdio>
+
 using namespace mock;
 
 namespace {
 
 bool device_exists(int device) { return device >= 0 && static_cast<size_t>(device) < runtime().devices.size(); }
 
+int driver_device_get(int *device, int ordinal) {
+  *device = ordinal;
+  return device_exists(ordinal) ? cudaSuccess : cudaErrorInvalidDevice;
+}
+
+template <bool of_instance> int driver_uuid_get(cudaUUID_t *uuid, int device) {
+  if (!device_exists(device)) return cudaErrorInvalidDevice;
+  const PhysicalDevice physical = runtime().settings.visible[device];
+  *uuid = device_uuid({physical.card, of_instance ? physical.instance : 0});
+  return cudaSuccess;
+}
+
 } // namespace
 
-cudaUUID_t mock::device_uuid(int physical) {
+cudaUUID_t mock::device_uuid(PhysicalDevice physical) {
   cudaUUID_t uuid{};
-  for (int i = 0; i < 16; i++) uuid.bytes[i] = static_cast<char>(0x9d + 37 * physical + 59 * i);
+  for (int i = 0; i < 16; i++)
+    uuid.bytes[i] = static_cast<char>(0x9d + 37 * physical.card + physical.instance + 59 * i);
   return uuid;
 }
 
@@ -29,6 +44,20 @@ cudaError_t cudaDriverGetVersion(int *version) {
     const int devices = runtime().settings.devices;
     *version = devices == OLD_DRIVER ? 11040 : CUDART_VERSION;
     if (devices == NO_DRIVER) *version = 0;
+    return cudaSuccess;
+  });
+}
+
+/* As in CUDA, an unknown symbol is no error. */
+cudaError_t cudaGetDriverEntryPointByVersion(const char *symbol, void **function, unsigned version,
+                                             unsigned long long flags, cudaDriverEntryPointQueryResult *found) {
+  return call(__func__, Needs::device, [&] {
+    if (flags != cudaEnableDefault || version > CUDART_VERSION) return cudaErrorInvalidValue;
+    *function = nullptr;
+    if (std::strcmp(symbol, "cuDeviceGet") == 0) *function = reinterpret_cast<void *>(driver_device_get);
+    if (std::strcmp(symbol, "cuDeviceGetUuid") == 0)
+      *function = reinterpret_cast<void *>(version >= 11040 ? &driver_uuid_get<true> : &driver_uuid_get<false>);
+    if (found) *found = *function ? cudaDriverEntryPointSuccess : cudaDriverEntryPointSymbolNotFound;
     return cudaSuccess;
   });
 }
@@ -53,8 +82,15 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp *properties, int device) {
   return call(__func__, Needs::device, [&] {
     if (!device_exists(device)) return cudaErrorInvalidDevice;
     const Settings &settings = runtime().settings;
-    const cudaUUID_t uuid = device_uuid(settings.visible[device]);
-    *properties = {"Mock GPU", uuid, settings.memory, settings.capability / 10, settings.capability % 10, 4};
+    const PhysicalDevice physical = settings.visible[device];
+    *properties = {};
+    std::snprintf(properties->name, sizeof properties->name, "Mock GPU%s", physical.instance ? " MIG 1g.4gb" : "");
+    properties->uuid = device_uuid({physical.card});
+    properties->totalGlobalMem = settings.memory;
+    properties->major = settings.capability / 10;
+    properties->minor = settings.capability % 10;
+    properties->multiProcessorCount = settings.multiprocessors;
+    properties->pciBusID = 16 * (physical.card + 1);
     return cudaSuccess;
   });
 }
@@ -62,9 +98,11 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp *properties, int device) {
 cudaError_t cudaDeviceGetAttribute(int *value, cudaDeviceAttr attribute, int device) {
   return call(__func__, Needs::device, [&] {
     if (!device_exists(device)) return cudaErrorInvalidDevice;
-    if (attribute != cudaDevAttrKernelExecTimeout) return cudaErrorInvalidValue;
-    *value = runtime().settings.watchdog;
-    return cudaSuccess;
+    switch (attribute) {
+    case cudaDevAttrClockRate: *value = 1500000; return cudaSuccess;
+    case cudaDevAttrKernelExecTimeout: *value = runtime().settings.watchdog; return cudaSuccess;
+    }
+    return cudaErrorInvalidValue;
   });
 }
 

@@ -49,10 +49,11 @@ Runtime::Runtime() : settings(settings_read()), devices(settings.visible.size())
 Runtime::~Runtime() {
   if (settings.report.empty()) return;
   const std::string path = settings.report + "." + std::to_string(settings.rank);
-  json_t *report = json_pack("{sI sI ss? sI sI sI sI}", "calls", calls, "launches", launches, "failed_call",
-                             failed_call, "peak_device_bytes", static_cast<json_int_t>(peak_device_bytes),
-                             "leaked_allocations", static_cast<json_int_t>(allocations.size()), "leaked_streams",
-                             leaks_count(streams), "leaked_events", leaks_count(events));
+  json_t *report =
+      json_pack("{sI sI ss? sI sI sI sI sI}", "calls", calls, "launches", launches, "failed_call", failed_call,
+                "peak_device_bytes", static_cast<json_int_t>(peak_device_bytes), "device_sends", device_sends,
+                "leaked_allocations", static_cast<json_int_t>(allocations.size()), "leaked_streams",
+                leaks_count(streams), "leaked_events", leaks_count(events));
   if (json_dump_file(report, path.c_str(), JSON_INDENT(2)) != 0) misuse_abort("cannot write " + path);
   json_decref(report);
 }

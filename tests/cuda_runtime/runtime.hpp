@@ -47,9 +47,16 @@ struct Failure {
   cudaError_t error = cudaSuccess; /* cudaSuccess stands for the default */
 };
 
+struct PhysicalDevice {
+  int card;
+  int instance = 0; /* from 1 under MIG */
+};
+
+enum class AwareMpi { no, yes, silent, corrupting, crashing, stuck };
+
 struct Settings {
-  int rank, devices, capability, built_for;
-  std::vector<int> visible; /* the physical device of each ordinal */
+  int rank, devices, capability, built_for, multiprocessors;
+  std::vector<PhysicalDevice> visible; /* by ordinal */
   size_t memory, vanish;
   bool watchdog;
   Failure call, kernel;
@@ -76,7 +83,7 @@ struct Runtime {
   std::vector<Device> devices;
   int device = 0;
   cudaError_t last_error = cudaSuccess, sticky_error = cudaSuccess;
-  long long calls = 0, launches = 0;
+  long long calls = 0, launches = 0, device_sends = 0;
   const char *failed_call = nullptr;
   std::ofstream trace;
   size_t device_bytes = 0, peak_device_bytes = 0;
@@ -89,7 +96,8 @@ struct Runtime {
 
 Runtime &runtime();
 Settings settings_read();
-cudaUUID_t device_uuid(int physical);
+AwareMpi aware_mpi_read();
+cudaUUID_t device_uuid(PhysicalDevice physical);
 
 /* For a fault that real CUDA would not report. */
 [[noreturn]] void misuse_abort(const std::string &message);

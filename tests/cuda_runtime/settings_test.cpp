@@ -37,6 +37,23 @@ START_TEST(visible_devices_keep_their_uuids) {
 }
 END_TEST
 
+START_TEST(a_process_sees_one_mig_instance_whose_uuid_only_the_driver_gives) {
+  setenv("MOCK_CUDA_MIG", "2", 1);
+  setenv("CUDA_VISIBLE_DEVICES", "MIG-9f,MIG-9e", 1);
+  int count = 0;
+  cudaDeviceProp properties{};
+  assert_ok(cudaGetDeviceCount(&count));
+  ck_assert_int_eq(count, 1);
+  assert_ok(cudaGetDeviceProperties(&properties, 0));
+  ck_assert_mem_eq(properties.uuid.bytes, "\x9d", 1);
+  void *function = nullptr;
+  cudaUUID_t uuid{};
+  assert_ok(cudaGetDriverEntryPointByVersion("cuDeviceGetUuid", &function, _i ? 11040 : 11030, cudaEnableDefault));
+  ck_assert_int_eq(reinterpret_cast<int (*)(cudaUUID_t *, int)>(function)(&uuid, 0), 0);
+  ck_assert_mem_eq(uuid.bytes, _i ? "\x9f" : "\x9d", 1);
+}
+END_TEST
+
 START_TEST(kernels_come_from_a_binary_from_ptx_or_not_at_all) {
   const struct {
     const char *capability;
@@ -99,7 +116,8 @@ START_TEST(the_report_counts_calls_and_leaks) {
   unlink((path + ".3").c_str());
   rmdir(folder);
   json_t *expected = json_loads(R"({"calls": 5, "launches": 1, "failed_call": "cudaFree", "peak_device_bytes": 4194304,
-                                    "leaked_allocations": 1, "leaked_streams": 1, "leaked_events": 0})",
+                                    "device_sends": 0, "leaked_allocations": 1, "leaked_streams": 1,
+                                    "leaked_events": 0})",
                                 0, nullptr);
   ck_assert_int_eq(status, 0);
   ck_assert(json_equal(report, expected));
@@ -111,6 +129,7 @@ END_TEST
 void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, a_missing_device_or_driver_is_told_apart, 0, 3);
   tcase_add_test(tests, visible_devices_keep_their_uuids);
+  tcase_add_loop_test(tests, a_process_sees_one_mig_instance_whose_uuid_only_the_driver_gives, 0, 2);
   tcase_add_loop_test(tests, kernels_come_from_a_binary_from_ptx_or_not_at_all, 0, 3);
   tcase_add_test(tests, a_failed_allocation_is_not_sticky);
   tcase_add_test(tests, a_kernel_faults_when_it_runs_and_for_good);

@@ -9,6 +9,7 @@ import pytest
 
 CASE = harness.PROBLEMS / "dam_break_2d.cfg"
 BRIEFLY = ("--maxiter=2", "--deltap=0.1")
+AWARE = {"MOCK_CUDA_AWARE_MPI": 1}
 ROW = re.compile(r"  rank (?P<rank>\d+) on (?P<host>\S+): GPU (?P<gpu>\d+), Mock GPU, (?P<uuid>GPU-[\w-]{36}), .*")
 
 
@@ -137,6 +138,15 @@ def test_gpudirect_is_refused_without_a_cuda_aware_mpi(devices):
         pytest.skip("this MPI is CUDA-aware")
     error = devices("--gpudirect", gpus=2, ranks=2, status=2).error
     assert "--gpudirect needs the CUDA backend and a CUDA-aware MPI" in error and "this MPI is not CUDA-aware" in error
+
+
+def test_direct_halos_give_the_bits_of_staged_ones(tmp_path):
+    options, env = ("--maxiter=8", "--deltap=0.05"), {"MOCK_CUDA_DEVICES": 3}
+    staged = mock_gpu.run(CASE, tmp_path / "staged", *options, ranks=3, env=env)
+    direct = mock_gpu.run(CASE, tmp_path / "direct", *options, "--gpudirect", ranks=3, env=env | AWARE)
+    assert direct.hash == staged.hash
+    assert [report["device_sends"] for report in staged.reports] == [0] * 3
+    assert all(report["device_sends"] > 16 for report in direct.reports)
 
 
 @pytest.mark.parametrize("flag", ["--num-hosts=2", "--byslot-scheduling"])

@@ -14,6 +14,12 @@
  *
  *   MOCK_CUDA_DEVICES=N             how many (1); 0 is none, -1 no driver, -2 a driver that is too old
  *   CUDA_VISIBLE_DEVICES=A,B           numbers or UUID prefixes; a device keeps its UUID
+ *   MOCK_CUDA_MIG=N                 each device is N MIG instances, which CUDA_VISIBLE_DEVICES names by their UUIDs,
+ *                                      MIG-..., and of which a process sees only the first
+ *   MOCK_CUDA_MULTIPROCESSORS=N     of each device or instance (4), at 1500 MHz. Device K is on PCI bus 16 (K + 1).
+ *   MOCK_CUDA_AWARE_MPI=MODE        MPI takes device pointers, as mpi.cpp describes. The modes are 1; silent, which
+ *                                      does not say so; and three that say so falsely: corrupting, which changes the
+ *                                      last byte of long messages; crashing; and stuck, where messages never complete
  *   MOCK_CUDA_MEMORY=BYTES          of each device, the context's share included (4 GiB)
  *   MOCK_CUDA_VANISH=BYTES          lost right after the first cudaMemGetInfo
  *   MOCK_CUDA_WATCHDOG=1            devices report a time limit on kernels
@@ -27,8 +33,9 @@
  *   MOCK_CUDA_RANK=R                DEVICES, VANISH, FAIL and FAIL_KERNEL apply only on the rank that mpirun calls R
  *   MOCK_CUDA_TRACE=PATH            write the name of each counted call to PATH.RANK, one to a line
  *   MOCK_CUDA_REPORT=PATH           at exit, write PATH.RANK as JSON: calls, launches, failed_call (a name or null),
- *                                      peak_device_bytes (without the context), leaked_allocations, leaked_streams and
- *                                      leaked_events. A release that was made to fail still counts as a release. */
+ *                                      peak_device_bytes (without the context), device_sends (messages from device
+ *                                      memory), leaked_allocations, leaked_streams and leaked_events. A release that
+ *                                      was made to fail still counts as a release. */
 #pragma once
 
 #include "mock_kernel.h"
@@ -78,7 +85,9 @@ using cudaStream_t = struct CUstream_st *;
 using cudaEvent_t = struct CUevent_st *;
 
 enum cudaMemcpyKind { cudaMemcpyHostToDevice = 1, cudaMemcpyDeviceToHost = 2, cudaMemcpyDeviceToDevice = 3 };
-enum cudaDeviceAttr { cudaDevAttrKernelExecTimeout = 17 };
+enum cudaDeviceAttr { cudaDevAttrClockRate = 13, cudaDevAttrKernelExecTimeout = 17 };
+enum cudaDriverEntryPointQueryResult { cudaDriverEntryPointSuccess, cudaDriverEntryPointSymbolNotFound };
+constexpr unsigned long long cudaEnableDefault = 0;
 constexpr unsigned cudaStreamDefault = 0, cudaStreamNonBlocking = 1;
 constexpr unsigned cudaEventDefault = 0, cudaEventBlockingSync = 1, cudaEventDisableTiming = 2;
 
@@ -91,6 +100,7 @@ struct cudaDeviceProp {
   cudaUUID_t uuid;
   size_t totalGlobalMem;
   int major, minor, multiProcessorCount;
+  int pciDomainID, pciBusID, pciDeviceID;
 };
 
 struct cudaFuncAttributes {
@@ -111,6 +121,10 @@ const char *cudaGetErrorName(cudaError_t error);
 const char *cudaGetErrorString(cudaError_t error);
 
 cudaError_t cudaDriverGetVersion(int *version);
+/* It has cuDeviceGet and cuDeviceGetUuid, which tells a MIG instance from its card from version 11040 on. */
+cudaError_t cudaGetDriverEntryPointByVersion(const char *symbol, void **function, unsigned version,
+                                             unsigned long long flags,
+                                             cudaDriverEntryPointQueryResult *found = nullptr);
 cudaError_t cudaGetDeviceCount(int *count);
 cudaError_t cudaSetDevice(int device);
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp *properties, int device);

@@ -36,6 +36,7 @@ find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBCONFIG REQUIRED IMPORTED_TARGET libconfig>=1.5)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson>=2.13)
+pkg_check_modules(HWLOC REQUIRED IMPORTED_TARGET hwloc>=2.1)
 if(HDF5_VERSION VERSION_LESS SPUME_MIN_HDF5) # given a version, HDF5's own package would refuse later series too
   message(FATAL_ERROR "The HDF5 that was found is ${HDF5_VERSION}, and Spume needs ${SPUME_MIN_HDF5} or newer. Load a "
     "newer module or name its folder in HDF5_ROOT, and configure a new build folder.")

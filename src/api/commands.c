@@ -52,6 +52,7 @@ static spume_status list_devices(const spume_options *options) {
 }
 
 spume_status spume_devices(const spume_options *options) {
+  binding_prepare(options);
   TRY(api_join_world());
   spume_options *copy = options_copy(options);
   const spume_status status = list_devices(copy);

@@ -112,6 +112,7 @@ spume_status api_join_world(void) {
 spume_status spume_open(spume_case *loaded, spume_simulation **opened) {
   if (opened) *opened = NULL;
   const stop_watch watch = watch_for(loaded);
+  binding_prepare(loaded ? loaded->options : NULL);
   TRY(api_join_world());
   return open_joined(loaded, &watch, opened);
 }

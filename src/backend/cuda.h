@@ -10,11 +10,20 @@ typedef struct {
   int built_for;             /* the architecture whose code runs on it */
   bool is_compiled_at_start; /* the build has no machine code for it, so the driver compiles older PTX */
   bool has_watchdog;
+  bool is_mig_instance;
   int peers, reachable_peers; /* the other visible GPUs, and those with peer access */
+  int multiprocessors, megahertz;
 } gpu_description;
+
+typedef struct {
+  int domain, bus, device;
+} pci_address;
 
 /* The visible GPUs. With none, `absence` says why. Fails if the node has a GPU that CUDA cannot use. */
 spume_status cuda_count_devices(int *count, const char **absence);
+
+/* Makes no context. */
+spume_status cuda_locate(int ordinal, pci_address *address);
 
 /* Makes the context and loads every kernel, so that free memory is final. */
 spume_status cuda_open(int ordinal, backend **opened, gpu_description *gpu);

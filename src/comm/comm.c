@@ -8,10 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#ifdef OPEN_MPI
-#include <mpi-ext.h>
-#endif
-
 static struct {
   bool running, started_here, has_joined, was_first;
   MPI_Comm world;
@@ -124,14 +120,6 @@ char *comm_library(void) {
   if (!label) return heap_copy_text(text);
   const char *version = strchr(label, ':') + 1;
   return heap_format("%.*s %s", (int)(label - text), text, version + strspn(version, " \t"));
-}
-
-bool comm_is_cuda_aware(void) {
-#if MPI_H_HAS_CUDA_QUERY || defined(MPIX_CUDA_AWARE_SUPPORT)
-  return MPIX_Query_cuda_support();
-#else
-  return false;
-#endif
 }
 
 MPI_Comm comm_world(void) { return job.world; }

@@ -27,6 +27,8 @@ int comm_node_of(int rank); /* the lowest rank on the same node */
  * on the first process is rank 0 of the ranks that were joined last. */
 bool comm_is_launched(void);
 bool comm_is_first_process(void);
+
+/* Whether MPI, which must be running, says that it takes device pointers. Some that do cannot tell. Not collective. */
 bool comm_is_cuda_aware(void);
 
 /* Returns, on every rank, the status and message of the lowest rank that failed. */

@@ -21,6 +21,14 @@ const char *launcher_rank(void) {
   return name ? getenv(name) : NULL;
 }
 
+/* Slurm's comes last: under mpirun it is that of the daemon. */
+int launcher_node_rank(void) {
+  const char *name =
+      first_set((const char *const[]){"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", "MV2_COMM_WORLD_LOCAL_RANK",
+                                      "PALS_LOCAL_RANKID", "SLURM_LOCALID", NULL});
+  return !name && launcher_rank() ? -1 : (int)number_in(name);
+}
+
 #ifdef OPEN_MPI
 void launcher_start_mpi(void (*start)(void)) {
   if (launcher_rank() && number_in("PMI_SIZE") != 1) {

@@ -6,6 +6,9 @@
 /* The rank that a launcher offers to MPI, or NULL. */
 const char *launcher_rank(void);
 
+/* The process's number on its node: 0 without a launcher, and -1 if the launcher does not say. */
+int launcher_node_rank(void);
+
 /* Calls `start`, which starts MPI, in an environment that suits the launcher or the lack of one. */
 void launcher_start_mpi(void (*start)(void));
 

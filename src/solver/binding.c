@@ -1,13 +1,14 @@
 #include "solver/binding.h"
 
-#include "base/hash.h"
 #include "base/heap.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "comm/comm.h"
+#include "comm/launcher.h"
+#include "solver/gpu_choice.h"
 
-#include <sched.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 static uint64_t number_in_environment(const char *name) {
@@ -18,12 +19,8 @@ static uint64_t number_in_environment(const char *name) {
 static void describe_host(rank_binding *mine) {
   gethostname(mine->host, sizeof mine->host - 1);
   mine->has_signs_of_gpu = access("/dev/nvidiactl", F_OK) == 0 || getenv("CUDA_VISIBLE_DEVICES");
-  cpu_set_t cores;
-  CPU_ZERO(&cores);
-  sched_getaffinity(0, sizeof cores, &cores);
-  mine->cores = MAX(CPU_COUNT(&cores), 1);
-  for (int core = 0; core < CPU_SETSIZE; core++)
-    if (CPU_ISSET(core, &cores)) mine->cores_hash = hash_add(mine->cores_hash, (uint64_t)core);
+  sched_getaffinity(0, sizeof mine->core_set, &mine->core_set);
+  mine->cores = MAX(CPU_COUNT(&mine->core_set), 1);
 }
 
 /* `auto` takes the CPU only if no rank has a GPU: a job that has some has probably asked for too few. */
@@ -32,12 +29,14 @@ static spume_status choose_backend(const spume_options *options, const rank_bind
   *gpus = 0;
   *reason = "as --backend asks";
   if (options->backend == BACKEND_CPU) return SPUME_OK;
+  gpu_narrow_to_instance(options, comm_node_rank());
   const char *absence;
   spume_status status = cuda_count_devices(gpus, &absence);
   if (status != SPUME_OK) status_fail(status, "rank %d on %s: %s", comm_rank(), mine->host, status_message());
   uint64_t ranks_with_gpu = status == SPUME_OK && *gpus > 0;
   TRY(comm_allreduce(status, &ranks_with_gpu, 0, 1));
-  const bool needs_gpu = options->backend == BACKEND_CUDA || options->device_count || options->gpudirect;
+  const bool needs_gpu =
+      options->backend == BACKEND_CUDA || options->device_count || options->gpudirect == GPUDIRECT_ON;
   if (options->backend == BACKEND_AUTO) *reason = *gpus ? "every rank has a GPU" : absence;
   if (*gpus == 0 && (needs_gpu || ranks_with_gpu > 0))
     status = status_fail(SPUME_DEVICE_FAILURE,
@@ -47,29 +46,17 @@ static spume_status choose_backend(const spume_options *options, const rank_bind
   return comm_reduce_status(status);
 }
 
-static spume_status open_gpu(const spume_options *options, int gpus, rank_binding *mine, backend **device) {
-  for (size_t k = 0; k < options->device_count; k++)
-    if (options->devices[k] >= gpus)
-      return status_fail(SPUME_BAD_INPUT,
-                         "--device names GPU %d, but rank %d on %s sees only %d, numbered from 0. `spume devices` "
-                         "lists them.",
-                         options->devices[k], comm_rank(), mine->host, gpus);
-  const int turn = comm_node_rank();
-  const int ordinal = options->device_count ? options->devices[(size_t)turn % options->device_count] : turn % gpus;
-  const spume_status status = cuda_open(ordinal, device, &mine->gpu);
-  if (status == SPUME_OK) return status;
-  return status_fail(status, "rank %d on %s, opening GPU %d: %s", comm_rank(), mine->host, ordinal, status_message());
-}
-
-/* GPUSPH's variable is the default of --device, except that it does not rule out the CPU. */
-static spume_status open_default_gpu(int gpus, rank_binding *mine, backend **device) {
-  const char *list = getenv("GPUSPH_DEVICE");
-  spume_options *options = spume_options_create();
-  spume_status status = list && *list ? spume_options_set(options, "device", list) : SPUME_OK;
-  if (status == SPUME_OK) status = open_gpu(options, gpus, mine, device);
-  spume_options_destroy(options);
-  return status == SPUME_BAD_INPUT ? status_fail(status, "GPUSPH_DEVICE stands for --device: %s", status_message())
-                                   : status;
+static spume_status open_gpu(const spume_options *options, int gpus, rank_binding *mine, job_binding *binding) {
+  gpu_choice choice;
+  TRY(gpu_choose(options, mine->host, &mine->core_set, gpus, &choice));
+  const spume_status status = cuda_open(choice.ordinal, &binding->device, &mine->gpu);
+  if (status != SPUME_OK)
+    status_fail(status, "rank %d on %s, opening GPU %d: %s", comm_rank(), mine->host, choice.ordinal, status_message());
+  TRY(comm_reduce_status(status));
+  const transport_cause obstacle = mine->gpu.is_mig_instance ? TRANSPORT_MIG
+                                   : choice.is_list_shared   ? TRANSPORT_TESTED
+                                                             : TRANSPORT_HIDDEN_GPUS;
+  return transport_choose(options, binding->device, obstacle, &binding->transport);
 }
 
 static spume_status choose_vectors(const spume_options *options, cpu_vectors *vectors) {
@@ -82,16 +69,30 @@ static spume_status choose_vectors(const spume_options *options, cpu_vectors *ve
                      cpu_vectors_name(*vectors), cpu_vectors_name(common));
 }
 
-/* Under `srun --gpus-per-task` every rank's GPU is number 0, so only the UUID tells them apart. */
-static void count_sharers(const spume_options *options, const rank_binding *all, bool on_gpu, rank_binding *mine) {
-  int on_same_cores = 0;
-  for (int rank = 0; rank < comm_size(); rank++) {
-    if (comm_node_of(rank) != comm_node_of(comm_rank())) continue;
-    mine->sharers += !on_gpu || strcmp(all[rank].gpu.uuid, mine->gpu.uuid) == 0;
-    on_same_cores += all[rank].cores_hash == mine->cores_hash;
+/* Each core is divided among the node's ranks that may run on it. */
+static int cores_to_itself(const rank_binding *all, const rank_binding *mine) {
+  const int node = comm_node_of(comm_rank());
+  double share = 1e-6; /* against rounding */
+  for (int core = 0; core < CPU_SETSIZE; core++) {
+    if (!CPU_ISSET(core, &mine->core_set)) continue;
+    int users = 0;
+    for (int rank = node; rank < comm_size() && comm_node_of(rank) == node; rank++)
+      users += CPU_ISSET(core, &all[rank].core_set) != 0;
+    share += 1.0 / users;
   }
+  return MAX((int)share, 1);
+}
+
+/* Under `srun --gpus-per-task` every rank's GPU is number 0, so only the UUID tells them apart. */
+static void share_node(const spume_options *options, const rank_binding *all, bool on_gpu, rank_binding *mine) {
+  for (int rank = 0; rank < comm_size(); rank++)
+    if (comm_node_of(rank) == comm_node_of(comm_rank()))
+      mine->sharers += !on_gpu || strcmp(all[rank].gpu.uuid, mine->gpu.uuid) == 0;
+  const int cores = cores_to_itself(all, mine);
   const int asked = options->threads ? options->threads : (int)MIN(number_in_environment("OMP_NUM_THREADS"), 4096);
-  mine->threads = asked ? asked : MAX(mine->cores / MAX(on_same_cores, 1), 1);
+  mine->threads = asked ? asked : cores;
+  const int gpu_share = mine->gpu.multiprocessors * mine->gpu.megahertz / MAX(mine->sharers, 1);
+  mine->speed = (uint32_t)(on_gpu ? MAX(gpu_share, 1) : MIN(mine->threads, cores));
 }
 
 /* What Slurm lets the job use on this node, which the node's free memory does not show. */
@@ -113,11 +114,9 @@ static spume_status measure_memory(const spume_options *options, backend *device
 }
 
 static spume_status check_gpudirect(const spume_options *options) {
-  if (!options->gpudirect || (options->backend != BACKEND_CPU && comm_is_cuda_aware())) return SPUME_OK;
+  if (options->gpudirect != GPUDIRECT_ON || options->backend != BACKEND_CPU) return SPUME_OK;
   return status_fail(SPUME_BAD_INPUT,
-                     "--gpudirect needs the CUDA backend and a CUDA-aware MPI, and %s. Leave it out: halos then go "
-                     "through pinned host memory.",
-                     options->backend == BACKEND_CPU ? "--backend is cpu" : "this MPI is not CUDA-aware");
+                     "--gpudirect needs the CUDA backend and a CUDA-aware MPI, and --backend is cpu. Leave it out.");
 }
 
 static spume_status bind_ranks(const spume_options *options, job_binding *binding) {
@@ -126,19 +125,18 @@ static spume_status bind_ranks(const spume_options *options, job_binding *bindin
   describe_host(&mine);
   int gpus;
   TRY(choose_backend(options, &mine, &gpus, &binding->reason));
-  if (gpus)
-    TRY(comm_reduce_status(options->device_count ? open_gpu(options, gpus, &mine, &binding->device)
-                                                 : open_default_gpu(gpus, &mine, &binding->device)));
-  else
-    TRY(comm_reduce_status(choose_vectors(options, &binding->vectors)));
+  TRY(gpus ? open_gpu(options, gpus, &mine, binding) : comm_reduce_status(choose_vectors(options, &binding->vectors)));
+  binding->is_direct = !gpus || transport_is_direct(binding->transport);
   comm_gather_all(&mine, sizeof mine, binding->ranks);
-  count_sharers(options, binding->ranks, gpus > 0, &mine);
+  share_node(options, binding->ranks, gpus > 0, &mine);
   if (!gpus) binding->device = cpu_open(binding->vectors, mine.threads);
   /* By now every context on the node exists, and no rank allocates before the last has measured. */
   TRY(comm_reduce_status(measure_memory(options, binding->device, &mine)));
   comm_gather_all(&mine, sizeof mine, binding->ranks);
   return SPUME_OK;
 }
+
+void binding_prepare(const spume_options *options) { gpu_narrow_to_instance(options, launcher_node_rank()); }
 
 spume_status binding_make(const spume_options *options, job_binding *binding) {
   *binding = (job_binding){.ranks = heap_allocate(comm_size(), sizeof *binding->ranks)};
@@ -218,6 +216,7 @@ void binding_log(const job_binding *binding, const spume_options *options, int m
              cuda_built_architectures(), comm_is_cuda_aware() ? "" : "not ");
   for (int rank = 0; rank < comm_size(); rank++) log_rank(rank < max_rows ? log_info : log_to_file, binding, rank);
   if (comm_size() > max_rows) log_info("  and %d more ranks, listed in log.txt", comm_size() - max_rows);
+  if (!binding->device->is_host) transport_log(binding->transport);
   if (binding->device->is_host)
     warn_of_cpus(binding, options);
   else

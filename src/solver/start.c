@@ -39,7 +39,7 @@ static void make_parts(simulation *run) {
                             .acceleration_scale = setup->model.deltap / pow(model_sound_speed(&setup->model), 2)},
                 .separates_buffers = run->options->debug & DEBUG_NANS,
                 .times_kernels = run->options->debug & DEBUG_TIMING},
-      .halo.is_direct = device->is_host || run->options->gpudirect,
+      .halo.is_direct = run->binding.is_direct,
       .step = run->progress.step,
       .departures = {.by_zone = run->forcing.passed,
                      .lost = run->progress.lost,

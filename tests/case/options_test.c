@@ -88,7 +88,7 @@ START_TEST(options_of_long_runs) {
   set("gpudirect", NULL);
   set("debug", "no-output");
   ck_assert(options->checkpoints == 0 && options->neighbor_lists == LISTS_STREAMED);
-  ck_assert(options->never_balances && options->gpudirect && options->debug == DEBUG_NO_OUTPUT);
+  ck_assert(options->never_balances && options->gpudirect == GPUDIRECT_ON && options->debug == DEBUG_NO_OUTPUT);
 }
 END_TEST
 

@@ -8,9 +8,12 @@
  * - A buffer that is written to or freed before then ends the program.
  * - On odd ranks all queued work runs just before a completion, so that work which was queued too early shows. On even
  *   ranks it stays queued, so that a missing wait shows.
- * - MPI_Init_thread starts CUDA, which reads CUDA_VISIBLE_DEVICES for good. */
+ * - MPI_Init_thread starts CUDA, which reads CUDA_VISIBLE_DEVICES for good.
+ *
+ * With or without that setting, ranks count as one node only if they have the same number in MOCK_MPI_NODE. */
 #include "runtime.hpp"
 
+#include <cstdlib>
 #include <mpi.h>
 
 using namespace mock;
@@ -136,6 +139,12 @@ int MPIX_GPU_query_support(int gpu_type, int *is_supported) {
 int MPI_Init_thread(int *argc, char ***argv, int required, int *provided) {
   if (mode() != AwareMpi::no) runtime();
   return PMPI_Init_thread(argc, argv, required, provided);
+}
+
+int MPI_Comm_split_type(MPI_Comm comm, int split_type, int key, MPI_Info info, MPI_Comm *newcomm) {
+  const char *node = std::getenv("MOCK_MPI_NODE");
+  if (!node) return PMPI_Comm_split_type(comm, split_type, key, info, newcomm);
+  return PMPI_Comm_split(comm, std::stoi(node), key, newcomm);
 }
 
 int MPI_Finalize() {

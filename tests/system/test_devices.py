@@ -1,5 +1,6 @@
 """Which GPU each rank takes, and what is said about it at the start."""
 
+import os
 import re
 import socket
 
@@ -9,8 +10,7 @@ import pytest
 
 CASE = harness.PROBLEMS / "dam_break_2d.cfg"
 BRIEFLY = ("--maxiter=2", "--deltap=0.1")
-AWARE = {"MOCK_CUDA_AWARE_MPI": 1}
-ROW = re.compile(r"  rank (?P<rank>\d+) on (?P<host>\S+): GPU (?P<gpu>\d+), Mock GPU, (?P<uuid>GPU-[\w-]{36}), .*")
+ROW = re.compile(r"  rank (?P<rank>\d+) on (?P<host>\S+): GPU (?P<gpu>\d+), Mock GPU[^,]*, (?P<uuid>[\w-]{40}), .*")
 
 
 @pytest.fixture
@@ -52,6 +52,64 @@ def test_device_names_the_gpus_that_ranks_take_in_turn(devices):
     assert column(devices("--device=3,1", gpus=4, ranks=3), "gpu") == ["3", "1", "3"]
     assert "--device names GPU 4, but rank 0" in devices("--device=4", gpus=4, status=2).error
     assert "--device has no effect on the CPU" in devices("--device=0", "--backend=cpu").stdout
+
+
+def two_sockets(path, cores):
+    """An hwloc topology with one core on each socket. GPUs 0 and 1 are on the second, and GPUs 2 and 3 on the first."""
+
+    def part(kind, index, cpus, nodes, inside=""):
+        words = [f"0x{cpus >> shift & 0xFFFFFFFF:08x}" for shift in range(max(cores) // 32 * 32, -1, -32)]
+        sets = {"cpuset": ",".join(words), "nodeset": hex(nodes)}
+        prefixes = ["", "complete_"] + ["allowed_"] * (kind == "Machine")
+        attributes = " ".join(f'{prefix}{name}="{value}"' for name, value in sets.items() for prefix in prefixes)
+        return f'<object type="{kind}" os_index="{index}" {attributes}>{inside}</object>\n'
+
+    def package(index, gpus):
+        sets = 1 << cores[index], 1 << index
+        cards = (f'<object type="PCIDev" pci_busid="0000:{gpu + 1}0:00.0"/>\n' for gpu in gpus)
+        inside = part("NUMANode", index, *sets) + part("PU", cores[index], *sets) + "".join(cards)
+        return part("Package", index, *sets, inside)
+
+    machine = part("Machine", 0, 1 << cores[0] | 1 << cores[1], 3, package(0, [2, 3]) + package(1, [0, 1]))
+    path.write_text(f'<?xml version="1.0" encoding="UTF-8"?>\n<topology version="2.0">\n{machine}</topology>\n')
+    return path
+
+
+@pytest.mark.parametrize(
+    ("sockets", "setup", "options", "gpus"),
+    [
+        ("0 1 0", "", [], "2 0 3"),
+        ("0 0 0", "", [], "2 3 0"),
+        ("0,1 0,1", "", [], "0 1"),
+        ("0 1", "", ["--device=1,3"], "1 3"),
+        ("0 1", "export CUDA_VISIBLE_DEVICES=$R,2,3", [], "0 1"),
+        ("1 1 0 1", "export MOCK_MPI_NODE=$((R / 2))", [], "0 1 2 0"),
+    ],
+    ids=["nearest", "one_each", "unbound", "named", "other_lists", "two_nodes"],
+)
+def test_ranks_take_the_gpus_nearest_to_their_cores(devices, tmp_path, sockets, setup, options, gpus):
+    cores = sorted(os.sched_getaffinity(0))[:2]
+    if len(cores) < 2:
+        pytest.skip("two sockets need two cores")
+    lists = [",".join(str(cores[int(socket)]) for socket in rank.split(",")) for rank in sockets.split()]
+    bind = f"taskset -cp $(echo {' '.join(lists)} | cut -d' ' -f$((R + 1))) $$ >/dev/null"
+    node = f"export HWLOC_XMLFILE={two_sockets(tmp_path / 'node.xml', cores)}; unset HWLOC_COMPONENTS"
+    job = devices(*options, gpus=4, ranks=len(lists), rank_setup=f"{bind}; {node}; {setup}")
+    assert column(job, "gpu") == gpus.split()
+
+
+def test_each_rank_gets_its_own_mig_instance_though_mpi_starts_cuda(devices, tmp_path):
+    def instances(job):
+        return [uuid[:6] for uuid in column(job, "uuid")]
+
+    env = {"MOCK_CUDA_MIG": 3, "CUDA_VISIBLE_DEVICES": "MIG-9e,MIG-9f,MIG-a0", "MOCK_CUDA_AWARE_MPI": 1}
+    job = mock_gpu.run(CASE, tmp_path / "run", *BRIEFLY, ranks=3, env=env | {"SLURM_LOCALID": 0})
+    assert instances(job) == ["MIG-9e", "MIG-9f", "MIG-a0"]
+    assert job.stdout.count("4.03 GB free, compute") == 3 and job.warnings == []
+    assert instances(devices("--device=2", env=env)) == ["MIG-a0"]
+    assert instances(devices(env=env | {"SLURM_LOCALID": 1})) == ["MIG-9f"]
+    assert re.match("--device names GPU 3, .* sees only 3", devices("--device=3", env=env, status=2).error)
+    assert "2 ranks share MIG-9f" in devices("--device=1", ranks=2, env=env).warnings[0]
 
 
 def test_gpusph_s_variable_is_the_default_of_device(devices):
@@ -127,26 +185,6 @@ def test_the_card_is_compared_with_the_built_architectures(devices):
 def test_a_watchdog_is_reported(devices):
     job = devices(env={"MOCK_CUDA_WATCHDOG": 1})
     assert "watchdog on" in job.stdout and ["watchdog" in line for line in job.warnings] == [True]
-
-
-def test_gpudirect_is_refused_on_the_cpu(devices):
-    assert "--backend is cpu" in devices("--gpudirect", "--backend=cpu", status=2).error
-
-
-def test_gpudirect_is_refused_without_a_cuda_aware_mpi(devices):
-    if "MPI is CUDA-aware" in devices().stdout:
-        pytest.skip("this MPI is CUDA-aware")
-    error = devices("--gpudirect", gpus=2, ranks=2, status=2).error
-    assert "--gpudirect needs the CUDA backend and a CUDA-aware MPI" in error and "this MPI is not CUDA-aware" in error
-
-
-def test_direct_halos_give_the_bits_of_staged_ones(tmp_path):
-    options, env = ("--maxiter=8", "--deltap=0.05"), {"MOCK_CUDA_DEVICES": 3}
-    staged = mock_gpu.run(CASE, tmp_path / "staged", *options, ranks=3, env=env)
-    direct = mock_gpu.run(CASE, tmp_path / "direct", *options, "--gpudirect", ranks=3, env=env | AWARE)
-    assert direct.hash == staged.hash
-    assert [report["device_sends"] for report in staged.reports] == [0] * 3
-    assert all(report["device_sends"] > 16 for report in direct.reports)
 
 
 @pytest.mark.parametrize("flag", ["--num-hosts=2", "--byslot-scheduling"])

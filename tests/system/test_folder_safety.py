@@ -121,7 +121,7 @@ FAULTS = [
     (["--safety-margin=100%"], {}),
     (["--device=7"], {}),
     (["--backend=cuda"], NO_GPU),
-    (["--gpudirect"], {}),
+    (["--gpudirect", "--backend=cpu"], {}),
     (["--set=geometry.water.pressure=-1e12*z", "--deltap=0.04"], {}),
     (["--set=geometry.water.velocity=1,0", "--repack", "--deltap=0.04"], {}),
 ]

@@ -48,6 +48,7 @@ packages_missing() {
   has h5pcc || echo libhdf5-openmpi-dev
   pkg-config --exists libconfig 2>/dev/null || echo libconfig-dev
   pkg-config --exists jansson 2>/dev/null || echo libjansson-dev
+  pkg-config --exists hwloc 2>/dev/null || echo libhwloc-dev
   if [[ $1 == ON ]] || has nvcc; then has "${CXX:-c++}" || echo g++; fi
   if [[ $1 == ON ]]; then pkg-config --exists check 2>/dev/null || echo check; fi
 }

@@ -8,6 +8,11 @@ spume_status cuda_count_devices(int *count, const char **absence) {
   return SPUME_OK;
 }
 
+spume_status cuda_locate(int ordinal, pci_address *address) {
+  (void)address;
+  return status_fail(SPUME_DEVICE_FAILURE, "cannot find GPU %d: %s", ordinal, REASON);
+}
+
 spume_status cuda_open(int ordinal, backend **opened, gpu_description *gpu) {
   (void)opened, (void)gpu;
   return status_fail(SPUME_DEVICE_FAILURE, "cannot open GPU %d: %s", ordinal, REASON);

@@ -3,6 +3,7 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 
 #define TRY_CUDA(function, ...)                                                                                        \
   do {                                                                                                                 \
@@ -32,19 +33,55 @@ spume_status cuda_count_devices(int *count, const char **absence) {
   return SPUME_OK;
 }
 
+spume_status cuda_locate(int ordinal, pci_address *address) {
+  cudaDeviceProp properties{};
+  TRY_CUDA(cudaGetDeviceProperties, &properties, ordinal);
+  *address = {properties.pciDomainID, properties.pciBusID, properties.pciDeviceID};
+  return SPUME_OK;
+}
+
+/* Through the runtime, so that the program still starts where there is no driver to link with. */
+template <class Function> static spume_status find_in_driver(const char *name, Function **function) {
+  void *found = nullptr;
+#if CUDART_VERSION >= 12050
+  TRY_CUDA(cudaGetDriverEntryPointByVersion, name, &found, 12000, cudaEnableDefault);
+#else
+  TRY_CUDA(cudaGetDriverEntryPoint, name, &found, cudaEnableDefault);
+#endif
+  *function = reinterpret_cast<Function *>(found);
+  return SPUME_OK;
+}
+
+/* cudaDeviceProp may hold the UUID of the whole card. */
+static spume_status identify_instance(int ordinal, cudaUUID_t *uuid) {
+  int (*get_device)(int *, int) = nullptr;
+  int (*get_uuid)(cudaUUID_t *, int) = nullptr;
+  TRY(find_in_driver("cuDeviceGet", &get_device));
+  TRY(find_in_driver("cuDeviceGetUuid", &get_uuid));
+  int device = 0;
+  if (get_device && get_uuid && get_device(&device, ordinal) == 0 && get_uuid(uuid, device) == 0) return SPUME_OK;
+  return status_fail(SPUME_DEVICE_FAILURE,
+                     "the NVIDIA driver gives no UUID for the MIG instance. Check it with nvidia-smi -L.");
+}
+
 static spume_status describe(int ordinal, gpu_description *gpu) {
   cudaDeviceProp properties{};
-  int watchdog = 0, count = 0;
+  int watchdog = 0, kilohertz = 0, count = 0;
   TRY_CUDA(cudaGetDeviceProperties, &properties, ordinal);
   TRY_CUDA(cudaDeviceGetAttribute, &watchdog, cudaDevAttrKernelExecTimeout, ordinal);
+  TRY_CUDA(cudaDeviceGetAttribute, &kilohertz, cudaDevAttrClockRate, ordinal);
   TRY_CUDA(cudaGetDeviceCount, &count);
   *gpu = {};
   gpu->ordinal = ordinal;
   gpu->capability = 10 * properties.major + properties.minor;
   gpu->has_watchdog = watchdog != 0;
   gpu->peers = count - 1;
+  gpu->multiprocessors = properties.multiProcessorCount;
+  gpu->megahertz = kilohertz / 1000;
+  gpu->is_mig_instance = strstr(properties.name, " MIG ") != nullptr;
+  if (gpu->is_mig_instance) TRY(identify_instance(ordinal, &properties.uuid));
   snprintf(gpu->name, sizeof gpu->name, "%.90s", properties.name);
-  char *end = gpu->uuid + snprintf(gpu->uuid, sizeof gpu->uuid, "GPU");
+  char *end = gpu->uuid + snprintf(gpu->uuid, sizeof gpu->uuid, "%s", gpu->is_mig_instance ? "MIG" : "GPU");
   for (int byte = 0; byte < 16; byte++) {
     const bool starts_group = byte == 0 || (byte >= 4 && byte <= 10 && byte % 2 == 0);
     end += snprintf(end, 4, starts_group ? "-%02x" : "%02x", static_cast<unsigned char>(properties.uuid.bytes[byte]));

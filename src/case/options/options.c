@@ -273,6 +273,18 @@ static spume_status set_split(spume_options *options, const option_spec *option,
   return SPUME_OK;
 }
 
+static spume_status set_gpudirect(spume_options *options, const option_spec *option, const char *value) {
+  (void)option, (void)value;
+  options->gpudirect = GPUDIRECT_ON;
+  return SPUME_OK;
+}
+
+static spume_status set_no_gpudirect(spume_options *options, const option_spec *option, const char *value) {
+  (void)option, (void)value;
+  options->gpudirect = GPUDIRECT_OFF;
+  return SPUME_OK;
+}
+
 static spume_status set_host_count(spume_options *options, const option_spec *option, const char *value) {
   uint64_t hosts;
   TRY(quantity_count(value, 1, MAX_RANKS, &hosts));
@@ -335,7 +347,7 @@ static const option_spec OPTIONS[] = {
      FIELD(simd),
      .choices = WORDS("auto", "baseline", "avx2", "avx512")},
     {{"device", "N[,N...]",
-      "the GPUs that a node's ranks take in turn, such as 0,2-4\n(default: $GPUSPH_DEVICE, or else all)"},
+      "the GPUs that a node's ranks take in turn, such as 0,2-4\n(default: $GPUSPH_DEVICE, or else the nearest)"},
      set_list,
      .add = add_devices},
     {{"device-memory", "SIZE", "treat this as each rank's free memory"}, set_size, FIELD(device_memory)},
@@ -354,7 +366,8 @@ static const option_spec OPTIONS[] = {
      set_split,
      .choices = WORDS("auto", "x", "y", "z", "xy", "xz", "yz")},
     {{"nobalance", NULL, "keep the first cuts between ranks"}, set_switch, FIELD(never_balances)},
-    {{"gpudirect", NULL, "pass device pointers to a CUDA-aware MPI"}, set_switch, FIELD(gpudirect)},
+    {{"gpudirect", NULL, "give MPI the GPU's buffers, even if it claims no support"}, .set = set_gpudirect},
+    {{"no-gpudirect", NULL, "send halos through host memory, even with a CUDA-aware MPI"}, .set = set_no_gpudirect},
     {{"ranks", "N", "plan: the number of ranks"}, set_int, FIELD(ranks), .max = MAX_RANKS},
     {{"json", NULL, "plan: print JSON"}, set_switch, FIELD(json)},
     {{"debug", "A[,B...]", "diagnostics, any of:" DEBUG_TOPICS(TOPIC_HELP)}, set_list, .add = add_debug_topic},

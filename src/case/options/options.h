@@ -74,7 +74,8 @@ struct spume_options {
   unsigned split_axes;  /* bit 0 for x, 1 for y, 2 for z; 0 for auto */
 
   enum { LISTS_AUTO, LISTS_STORED, LISTS_STREAMED } neighbor_lists;
-  bool never_balances, gpudirect;
+  bool never_balances;
+  enum { GPUDIRECT_AUTO, GPUDIRECT_ON, GPUDIRECT_OFF } gpudirect;
 
   char *resume;        /* a checkpoint, a run's folder or "auto"; NULL if not given */
   char *packing;       /* of --from-repack; NULL if not given */

@@ -28,3 +28,18 @@ def test_the_kernels_variants_give_the_same_bits(tmp_path, case, spacing):
 
     assert len({run(variant).hash for variant in ("", *TOOL["VARIANTS"])}) == 1
     assert f"give one of: {' '.join(TOOL['VARIANTS'])}" in run("fastest", status=2).stderr
+
+
+def test_the_transports_are_compared_where_mpi_is_cuda_aware(tmp_path, monkeypatch):
+    def compare():
+        options = (*TOOL["ON_GPU"], "--deltap=0.1", "--maxiter=3")
+        return TOOL["compare_transports"](harness.PROBLEMS / "dam_break_2d.cfg", tmp_path / "run", options)
+
+    monkeypatch.setattr("lib.runs.SPUME", harness.PROGRAMS["mock"])
+    for name, value in harness.environment().items():
+        monkeypatch.setenv(name, value)
+    with pytest.raises(TOOL["UnavailableError"]):
+        compare()
+    monkeypatch.setenv("MOCK_CUDA_AWARE_MPI", "1")
+    labels = [line.strip().partition(":")[0] for line in compare().splitlines()]
+    assert labels == ["1 rank", "2 ranks, staged", "2 ranks, direct", "4 ranks, staged", "4 ranks, direct"]

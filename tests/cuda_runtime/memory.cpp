@@ -95,9 +95,6 @@ cudaError_t memory_copy(char *to, const char *from, size_t bytes, cudaMemcpyKind
   if (!space_suits(target, kind != cudaMemcpyDeviceToHost) || !space_suits(source, kind != cudaMemcpyHostToDevice)) {
     return cudaErrorInvalidValue;
   }
-  if (source == Space::pageable) {
-    return stream_enqueue(stream, [to, staged = std::string(from, bytes)] { staged.copy(to, staged.size()); });
-  }
   const cudaError_t error = stream_enqueue(stream, [=] { std::memcpy(to, from, bytes); });
   return !error && target == Space::pageable ? stream_finish(stream) : error;
 }

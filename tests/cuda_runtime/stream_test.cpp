@@ -44,12 +44,12 @@ START_TEST(a_query_is_not_ready_once) {
 }
 END_TEST
 
-START_TEST(a_pageable_source_is_taken_at_the_call) {
+START_TEST(a_pageable_source_is_read_late) {
   unsigned *word = device_words(1);
   unsigned value = 7;
   assert_ok(cudaMemcpyAsync(word, &value, sizeof value, cudaMemcpyHostToDevice));
   value = 8;
-  ck_assert_uint_eq(word_download(word), value - 1);
+  ck_assert_uint_eq(word_download(word), value);
 }
 END_TEST
 
@@ -81,7 +81,7 @@ void add_tests(TCase *tests) {
   tcase_add_test(tests, a_missing_wait_gives_stale_data);
   tcase_add_test(tests, only_blocking_streams_wait_for_the_default_stream);
   tcase_add_test(tests, a_query_is_not_ready_once);
-  tcase_add_test(tests, a_pageable_source_is_taken_at_the_call);
+  tcase_add_test(tests, a_pageable_source_is_read_late);
   tcase_add_test(tests, pinned_copies_are_deferred);
   tcase_add_test(tests, released_handles_are_refused);
 }

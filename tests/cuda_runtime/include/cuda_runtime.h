@@ -3,8 +3,8 @@
  *
  * - Stream work is deferred until a wait needs it, and only what that wait depends on runs. A query of unfinished work
  *   returns cudaErrorNotReady once, and then runs it.
- * - A copy from pageable memory takes its source at the call, and one to pageable memory returns when done. Copies with
- *   pinned memory are deferred. Ranges and directions are checked.
+ * - A copy reads its source as late as its stream allows, even in pageable memory, for which CUDA promises no more.
+ *   Only a copy to pageable memory returns when done. Ranges and directions are checked.
  * - Host code that touches device memory gets SIGSEGV. Device and pinned memory start as 0xff bytes (NaN), between
  *   guard pages. An overrun that stops short of the guard page is caught by ASan at once, or else when it is freed.
  * - A context takes 256 MiB of its device, and an allocation a multiple of 2 MiB.

@@ -30,14 +30,14 @@ static spume_status list_devices(const char *case_path, const spume_options *opt
 
 /* plan takes every flag, so that it can stand in for run in a job script. */
 static const command COMMANDS[] = {
-    {"run", "CASE", "simulate; `spume CASE` means the same", spume_run, true, .unused_flags = FLAGS("ranks", "json")},
+    {"run", "CASE", "simulate; `spume CASE` means the same", spume_run, true, .unused_flags = FLAGS("ranks", "json", "assume")},
     {"plan", "CASE", "predict memory, split, steps and disk, with no GPU and no mpirun", spume_plan, true,
      .unused_flags = FLAGS(NULL)},
     {"preview", "CASE", "check the case, write frame 0 and stop", spume_preview, true,
-     .unused_flags = FLAGS("ranks", "json", "maxiter", CHECKPOINT_FLAGS)},
+     .unused_flags = FLAGS("ranks", "json", "assume", "maxiter", CHECKPOINT_FLAGS)},
     {"devices", "", "list hosts, ranks and GPUs as a run would bind them", list_devices, false,
      .unused_flags = FLAGS("deltap", "ppH", "tend", "maxiter", "dt", "set", "dir", "overwrite", "nosave",
-                           "safety-margin", "max-device-particles", "linearization", "split", "ranks", "json",
+                           "safety-margin", "max-device-particles", "linearization", "split", "ranks", "json", "assume",
                            "neighbor-lists", "nobalance", CHECKPOINT_FLAGS)},
     {"list", "", "list the stock problems, whose names serve as a CASE", .unused_flags = FLAGS(NULL),
      .stock = LISTS_STOCK},

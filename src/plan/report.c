@@ -6,6 +6,7 @@
 #include "case/sections/shape_hints.h"
 #include "geometry/lattice/mass.h"
 #include "physics/time_step.h"
+#include "plan/efficiency.h"
 #include "plan/estimates.h"
 #include "plan/refusal.h"
 #include "setup/sensor_points.h"
@@ -216,6 +217,7 @@ static json_t *rank_to_json(const rank_plan *rank) {
     uint64_t value;
   } figures[] = {{"owned", rank->owned},
                  {"halo", rank->halo},
+{"fluid_exchanged", rank->travelling},
                  {"cells", rank->needs.cells},
                  {"free_bytes", rank->free_bytes},
                  {"cell_bytes", rank->costs.cell_bytes},
@@ -258,6 +260,12 @@ static json_t *fewest_to_json(int ranks) { return ranks ? json_integer(ranks) : 
 static json_t *lists_to_json(const list_search *lists) {
   return json_pack("{so sb so}", "bytes_per_particle", json_count(lists->bytes_per_particle), "fits", lists->fits,
                    "min_ranks", fewest_to_json(lists->min_ranks));
+}
+
+static json_t *model_to_json(const run_plan *plan) {
+  const efficiency_model model = efficiency_expected(plan);
+  return json_pack("{sf sf sf}", "step_seconds", model.step_seconds, "efficiency", model.efficiency,
+                   "efficiency_without_overlap", model.efficiency_without_overlap);
 }
 
 json_t *plan_to_json(const run_plan *plan, const rank_search *search) {
@@ -387,6 +395,15 @@ static void print_host_and_disk(const run_plan *plan) {
   log_info("Each checkpoint: %s", text_bytes(run.checkpoint_bytes).text);
 }
 
+static void print_efficiency(const run_plan *plan) {
+  const double *assumed = plan->options->assumed;
+  const efficiency_model model = efficiency_expected(plan);
+  log_info("\nParallel efficiency: about %.0f%%, at %.3g ms a step. This is a model, not a measurement.\n"
+           "  It assumes %g ns per particle and step, and %s links of %g GB/s; --assume changes its figures.\n",
+           100 * model.efficiency, 1e3 * model.step_seconds, assumed[ASSUMED_PARTICLE_NS],
+           assumed[ASSUMED_STAGING_GBS] > 0 ? "staged" : "direct", assumed[ASSUMED_NETWORK_GBS]);
+}
+
 static void print_table(const run_plan *plan, const rank_search *search) {
   const short_text each = text_bytes(plan->options->device_memory);
   log_info("Plan for %s at deltap %g, on %d x %s", plan->setup->name, plan->setup->model.deltap, plan->ranks,
@@ -396,7 +413,7 @@ static void print_table(const run_plan *plan, const rank_search *search) {
   print_buffers(plan);
   if (plan->ranks > 1) {
     log_candidates(plan);
-    log_info("%s", "");
+    print_efficiency(plan);
   }
   print_host_and_disk(plan);
   print_lists(plan, search);
@@ -431,10 +448,13 @@ static spume_status print_plan(const simulation_case *setup, const spume_options
   run_plan plan;
   TRY(plan_make_even(setup, options, census, MAX(options->ranks, 1), options->device_memory, &plan));
   const rank_search search = rank_search_make(&plan);
-  if (options->json)
-    print_object(plan_to_json(&plan, &search));
-  else
+  if (options->json) {
+    json_t *object = plan_to_json(&plan, &search);
+    json_object_set_new(object, "model", model_to_json(&plan));
+    print_object(object);
+  } else {
     print_table(&plan, &search);
+  }
   log_warnings(&plan);
   spume_status status = plan.fits ? SPUME_OK : plan_refuse(&plan, &search);
   if (fflush(stdout) != 0 || ferror(stdout))

@@ -9,7 +9,7 @@
 
 /* A rebalance is due when the imbalance is this far over what the last one achieved, and has by then wasted about as
  * many steps as a rebalance costs. */
-static const double TOLERATED = 1.02, COST_IN_STEPS = 3;
+static const double TOLERATED = 1.01, COST_IN_STEPS = 3;
 
 /* A plan must promise this much less imbalance to be worth the move. */
 static const double MIN_GAIN = 1.01;
@@ -97,6 +97,13 @@ spume_status balance_now(load_balancer *balancer) {
   }
   if (!has_moved) plan_release(&plan);
   return status;
+}
+
+load_balancer balance_make(particle_distribution *distribution) {
+  const rank_binding *ranks = distribution->binding->ranks;
+  double total_speed = 0;
+  for (int rank = 0; rank < comm_size(); rank++) total_speed += ranks[rank].speed;
+  return (load_balancer){.distribution = distribution, .relative_speed = (double)ranks[comm_rank()].speed * comm_size() / total_speed};
 }
 
 uint64_t balance_weigh(const load_balancer *balancer, uint64_t work) {

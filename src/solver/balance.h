@@ -4,7 +4,7 @@
 
 #include "solver/distribution.h"
 
-/* Starts zeroed, but for the first two members. An imbalance is the longest time that a rank's work takes, over the
+/* An imbalance is the longest time that a rank's work takes, over the
  * time that it would take if it were shared by speed. */
 typedef struct {
   particle_distribution *distribution; /* borrowed */
@@ -14,6 +14,8 @@ typedef struct {
   double wasted_steps;                 /* lost to imbalance since then */
   uint64_t attempts, rebalances;
 } load_balancer;
+
+load_balancer balance_make(particle_distribution *distribution); /* local */
 
 /* These three are local. `max_work` is the greatest over the ranks of balance_weigh(). Ask once a step. */
 uint64_t balance_weigh(const load_balancer *balancer, uint64_t work);

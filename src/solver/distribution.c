@@ -67,7 +67,7 @@ spume_status distribution_plan(const particle_distribution *distribution, int ba
   uint32_t *speeds = heap_allocate(comm_size(), sizeof *speeds);
   for (int rank = 0; rank < comm_size(); rank++) {
     free_bytes[rank] = distribution->binding->ranks[rank].free_bytes;
-    speeds[rank] = 1; // SPEED
+    speeds[rank] = distribution->binding->ranks[rank].speed;
   }
   const spume_status status = plan_make(distribution->setup, distribution->options, distribution->census,
                                         &(rank_set){comm_size(), free_bytes, speeds, bands}, plan);

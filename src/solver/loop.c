@@ -5,6 +5,7 @@
 
 #include "base/log.h"
 #include "case/load.h"
+#include "domain/halo.h"
 #include "plan/report.h"
 #include "solver/saving.h"
 #include "solver/stability.h"
@@ -164,6 +165,8 @@ spume_status loop_step(simulation *run, loop_state *loop) {
   spume_status status = step_advance(run, &request);
   if (status == SPUME_OK) record_probes(run, !loop->runs_to_end);
   if (status == SPUME_OK) status = spoilage_measure(run);
+  /* A program that takes the steps may read one rank's particles while the others block in calls of its own. */
+  if (!loop->runs_to_end) halo_flush(&run->local);
   run->seconds.stepping += clock_seconds() - start;
   if (status == SPUME_OK) status = output_begin(run->output);
   progress_line_update(&loop->line, run);

@@ -39,7 +39,7 @@ static void make_parts(simulation *run) {
                             .acceleration_scale = setup->model.deltap / pow(model_sound_speed(&setup->model), 2)},
                 .separates_buffers = run->options->debug & DEBUG_NANS,
                 .times_kernels = run->options->debug & DEBUG_TIMING},
-      .exchange.is_direct = device->is_host || run->options->gpudirect,
+      .exchange.is_direct = run->binding.is_direct,
       .step = run->progress.step,
       .departures = {.by_zone = run->forcing.passed,
                      .lost = run->progress.lost,
@@ -52,7 +52,7 @@ static void make_parts(simulation *run) {
                                               .local = &run->local,
                                               .history = &run->history};
   run->history = probe_history_make(setup, &run->progress, run->forcing.probe_bins, &run->local.space);
-  run->balancer = (load_balancer){.distribution = &run->distribution, .relative_speed = 1};
+  run->balancer = balance_make(&run->distribution);
   run->boundaries = boundaries_make(setup, run->zones, &run->forcing, &run->local);
   run->bodies = bodies_make(setup, &run->progress, run->forcing.bodies, &run->local);
 }

@@ -27,6 +27,7 @@ START_TEST(options_fill_their_fields) {
                                          {"split", "xz"},
                                          {"ranks", "1k"},
                                          {"json", NULL},
+ {"assume", "network-gbs=25,staging-gbs=0"},
                                          {"debug", "buffer_alloc,nans"},
                                          {"debug", "timing"},
                                          {"num_hosts", "2"}};
@@ -88,7 +89,7 @@ START_TEST(options_of_long_runs) {
   set("gpudirect", NULL);
   set("debug", "no-output");
   ck_assert(options->checkpoints == 0 && options->neighbor_lists == LISTS_STREAMED);
-  ck_assert(options->never_balances && options->gpudirect && options->debug == DEBUG_NO_OUTPUT);
+  ck_assert(options->never_balances && options->gpudirect == GPUDIRECT_ON && options->debug == DEBUG_NO_OUTPUT);
 }
 END_TEST
 
@@ -140,6 +141,8 @@ static const char *const FAULTS[][3] = {
     {"density-diffusion", "4", "The choices are: none, ferrari"},
     {"debug", "bursts,timng", "Did you mean \"timing\"?"},
     {"json", "1", "--json takes no value"},
+    {"assume", "network-gbs", "expected NAME=VALUE"},
+    {"assume", "imbalance=0.5", "imbalance must be from 1 to"},
     {"dir", "", "--dir needs a value"},
     {"tend", NULL, "--tend needs a value"},
     {"tend", "1,5", "--tend 1,5: expected a plain number"},

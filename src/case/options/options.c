@@ -136,6 +136,21 @@ static spume_status add_debug_topic(spume_options *options, char *item) {
   return SPUME_OK;
 }
 
+static spume_status add_assumption(spume_options *options, char *item) {
+  static const char *const names[] = {MODEL_ASSUMPTIONS(ASSUMPTION_NAME) NULL};
+  static const double least[] = {MODEL_ASSUMPTIONS(ASSUMPTION_LEAST)}, most = 1e12;
+  const char *name = strsep(&item, "=");
+  if (!item) return status_fail(SPUME_BAD_INPUT, "expected NAME=VALUE, such as network-gbs=25");
+  int which;
+  double value;
+  TRY(word_choose(names, name, &which));
+  TRY(quantity_number(item, &value));
+  if (!(value >= least[which] && value <= most))
+    return status_fail(SPUME_BAD_INPUT, "%s must be from %g to %g", names[which], least[which], most);
+  options->assumed[which] = value;
+  return SPUME_OK;
+}
+
 /* ---- The other flags ---- */
 
 static const uint64_t MAX_COUNT = 1000000000000000000;
@@ -273,6 +288,18 @@ static spume_status set_split(spume_options *options, const option_spec *option,
   return SPUME_OK;
 }
 
+static spume_status set_gpudirect(spume_options *options, const option_spec *option, const char *value) {
+  (void)option, (void)value;
+  options->gpudirect = GPUDIRECT_ON;
+  return SPUME_OK;
+}
+
+static spume_status set_no_gpudirect(spume_options *options, const option_spec *option, const char *value) {
+  (void)option, (void)value;
+  options->gpudirect = GPUDIRECT_OFF;
+  return SPUME_OK;
+}
+
 static spume_status set_host_count(spume_options *options, const option_spec *option, const char *value) {
   uint64_t hosts;
   TRY(quantity_count(value, 1, MAX_RANKS, &hosts));
@@ -335,7 +362,7 @@ static const option_spec OPTIONS[] = {
      FIELD(simd),
      .choices = WORDS("auto", "baseline", "avx2", "avx512")},
     {{"device", "N[,N...]",
-      "the GPUs that a node's ranks take in turn, such as 0,2-4\n(default: $GPUSPH_DEVICE, or else all)"},
+      "the GPUs that a node's ranks take in turn, such as 0,2-4\n(default: $GPUSPH_DEVICE, or else the nearest)"},
      set_list,
      .add = add_devices},
     {{"device-memory", "SIZE", "treat this as each rank's free memory"}, set_size, FIELD(device_memory)},
@@ -354,9 +381,11 @@ static const option_spec OPTIONS[] = {
      set_split,
      .choices = WORDS("auto", "x", "y", "z", "xy", "xz", "yz")},
     {{"nobalance", NULL, "keep the first cuts between ranks"}, set_switch, FIELD(never_balances)},
-    {{"gpudirect", NULL, "pass device pointers to a CUDA-aware MPI"}, set_switch, FIELD(gpudirect)},
+    {{"gpudirect", NULL, "give MPI the GPU's buffers, even if it claims no support"}, .set = set_gpudirect},
+    {{"no-gpudirect", NULL, "send halos through host memory, even with a CUDA-aware MPI"}, .set = set_no_gpudirect},
     {{"ranks", "N", "plan: the number of ranks"}, set_int, FIELD(ranks), .max = MAX_RANKS},
     {{"json", NULL, "plan: print JSON"}, set_switch, FIELD(json)},
+    {{"assume", "NAME=VALUE", "plan: a figure of the efficiency model, such as\nnetwork-gbs=25; repeatable"}, set_list, .add = add_assumption},
     {{"debug", "A[,B...]", "diagnostics, any of:" DEBUG_TOPICS(TOPIC_HELP)}, set_list, .add = add_debug_topic},
     {{"num-hosts", "N", "accepted for GPUSPH's scripts; not needed"}, set_host_count, FIELD(has_placement_flags)},
     {{"byslot-scheduling", NULL, "accepted for GPUSPH's scripts; not needed"}, set_switch, FIELD(has_placement_flags)},
@@ -368,6 +397,7 @@ spume_options *spume_options_create(void) {
   spume_options *options = heap_allocate(1, sizeof *options);
   options->last_step = UINT64_MAX;
   options->checkpoints = 3;
+  memcpy(options->assumed, (double[]){MODEL_ASSUMPTIONS(ASSUMPTION_DEFAULT)}, sizeof options->assumed);
   return options;
 }
 

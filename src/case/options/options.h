@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/status.h"
+#include "case/options/assumptions.h"
 
 #include <stdint.h>
 
@@ -74,7 +75,8 @@ struct spume_options {
   unsigned split_axes;  /* bit 0 for x, 1 for y, 2 for z; 0 for auto */
 
   enum { LISTS_AUTO, LISTS_STORED, LISTS_STREAMED } neighbor_lists;
-  bool never_balances, gpudirect;
+  bool never_balances;
+  enum { GPUDIRECT_AUTO, GPUDIRECT_ON, GPUDIRECT_OFF } gpudirect;
 
   char *resume;        /* a checkpoint, a run's folder or "auto"; NULL if not given */
   char *packing;       /* of --from-repack; NULL if not given */
@@ -92,6 +94,7 @@ struct spume_options {
 
   int ranks; /* for plan; 0 if not given */
   bool json;
+  double assumed[ASSUMPTION_COUNT];
   unsigned debug;
 };
 

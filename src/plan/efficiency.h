@@ -1,0 +1,13 @@
+/* A model of a step's time on many GPUs, from each rank's planned work and halo. docs/scaling.md has the formulas. */
+#pragma once
+
+#include "plan/plan.h"
+
+typedef struct {
+  double step_seconds; /* of the slowest rank, with a step's share of the rebuilds and rebalances */
+  double efficiency;   /* against one GPU that held the whole case */
+  double efficiency_without_overlap;
+} efficiency_model;
+
+/* With the assumptions of the plan's options. */
+efficiency_model efficiency_expected(const run_plan *plan);

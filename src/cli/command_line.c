@@ -30,7 +30,8 @@ static spume_status list_devices(const char *case_path, const spume_options *opt
 
 /* plan takes every flag, so that it can stand in for run in a job script. */
 static const command COMMANDS[] = {
-    {"run", "CASE", "simulate; `spume CASE` means the same", spume_run, true, .unused_flags = FLAGS("ranks", "json", "assume")},
+    {"run", "CASE", "simulate; `spume CASE` means the same", spume_run, true,
+     .unused_flags = FLAGS("ranks", "json", "assume")},
     {"plan", "CASE", "predict memory, split, steps and disk, with no GPU and no mpirun", spume_plan, true,
      .unused_flags = FLAGS(NULL)},
     {"preview", "CASE", "check the case, write frame 0 and stop", spume_preview, true,

@@ -100,8 +100,19 @@ void halo_finish(subdomain *local) {
   workspace_order(&local->space, QUEUE_MAIN, QUEUE_EDGE);
 }
 
+static bool holds_any(const halo_words *words, field_set fields) {
+  for (int kind = 0; kind < HALO_KINDS; kind++)
+    for (field_id field = 0; field < FIELD_COUNT; field++)
+      if (field_set_has(fields, field) && words->kinds[kind].of[field]) return true;
+  return false;
+}
+
 void halo_update(subdomain *local, field_set fields) {
+  const halo_state *halo = &local->halo;
   if (local->map.peer_count == 0) return;
+  /* Records may be travelling as the spare ones. */
+  const field_set travelling = field_set_has(fields, FIELD_RECORDS) ? fields | FIELD(SPARE_RECORDS) : fields;
+  if (halo->is_in_flight && !holds_any(&halo->stale, fields) && !holds_any(&halo->in_flight.words, travelling)) return;
   workspace_order(&local->space, QUEUE_EDGE, QUEUE_MAIN);
   halo_request(local, fields);
   halo_finish(local);

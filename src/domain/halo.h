@@ -21,7 +21,7 @@ void halo_wait(subdomain *local);
 /* halo_wait(), after which work on the main queue may read the halo and change the edge. */
 void halo_finish(subdomain *local);
 
-/* halo_request() and halo_finish(), for work on the main queue. */
+/* For work on the main queue that reads the halo of `fields`. An exchange of other fields stays under way. */
 void halo_update(subdomain *local, field_set fields);
 
 void halo_outdate(subdomain *local, const halo_words *changed);

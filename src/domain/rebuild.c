@@ -1,6 +1,5 @@
 #include "domain/rebuild.h"
 
-#include "domain/departures.h"
 #include "domain/halo.h"
 #include "domain/migration.h"
 #include "domain/new_halo.h"
@@ -149,7 +148,7 @@ spume_status rebuild_after_import(subdomain *local, uint32_t outgoing) {
   return subdomain_reduce_status(local, sort_and_search(local, outgoing, NULL));
 }
 
-spume_status rebuild_lists(subdomain *local, double lead) {
+rebuild_outcome rebuild_begin(subdomain *local, double lead) {
   workspace *space = &local->space;
   const reference_arguments references = {(float)lead};
   if (!space->context.is_sparse) clear_cell_counts(space);
@@ -158,7 +157,17 @@ spume_status rebuild_lists(subdomain *local, double lead) {
   workspace_run(space, CALL(sort_locate, references), 0, subdomain_owned(local));
   local->walls_are_settled = true;
   const outgoing_counts outgoing = migration_exchange(local);
-  departures departed = departures_read(local, outgoing.departing);
-  return departures_reduce(local, &departed,
-                           sort_and_search(local, outgoing.migrants + outgoing.departing, &references));
+  rebuild_outcome outcome = {.departed = departures_read(local, outgoing.departing)};
+  outcome.status = sort_and_search(local, outgoing.migrants + outgoing.departing, &references);
+  outcome.has_lists = outcome.status == SPUME_OK && (local->map.peer_count == 0 || local->exchange.is_whole);
+  return outcome;
+}
+
+spume_status rebuild_end(subdomain *local, rebuild_outcome *outcome) {
+  return departures_reduce(local, &outcome->departed, outcome->status);
+}
+
+spume_status rebuild_lists(subdomain *local, double lead) {
+  rebuild_outcome outcome = rebuild_begin(local, lead);
+  return rebuild_end(local, &outcome);
 }

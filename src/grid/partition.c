@@ -140,22 +140,18 @@ static int part_holding(const int64_t *starts, int first, int end, int64_t place
 }
 
 void partition_owners(const partition *decomposition, int32_t first_middle, int32_t slow, int32_t count, int *owners) {
-  int64_t band_end = 0, rank_end = 0;
-  int band = 0, rank = 0;
-  for (int64_t middle = first_middle; middle < first_middle + count; middle++) {
-    const int64_t line = (int64_t)slow * decomposition->middle_lines + middle,
-                  place = middle * decomposition->slow_lines + slow;
-    if (line >= band_end) {
-      band = part_holding(decomposition->band_start, 0, decomposition->bands, line);
-      band_end = decomposition->band_start[band + 1];
-      rank_end = 0;
+  const int64_t planes = decomposition->slow_lines, plane_start = (int64_t)slow * decomposition->middle_lines;
+  for (int64_t middle = first_middle, end = middle + count; middle < end;) {
+    const int band = part_holding(decomposition->band_start, 0, decomposition->bands, plane_start + middle);
+    const int end_rank = decomposition->band_first_rank[band + 1];
+    const int64_t band_end = MIN(end, decomposition->band_start[band + 1] - plane_start);
+    int rank =
+        part_holding(decomposition->rank_start, decomposition->band_first_rank[band], end_rank, middle * planes + slow);
+    for (; middle < band_end; rank++) {
+      const int64_t next =
+          rank + 1 < end_rank ? (decomposition->rank_start[rank + 1] - slow + planes - 1) / planes : end;
+      for (const int64_t run_end = MIN(band_end, next); middle < run_end; middle++) *owners++ = rank;
     }
-    if (place >= rank_end) {
-      const int end = decomposition->band_first_rank[band + 1];
-      rank = part_holding(decomposition->rank_start, decomposition->band_first_rank[band], end, place);
-      rank_end = rank + 1 < end ? decomposition->rank_start[rank + 1] : INT64_MAX;
-    }
-    *owners++ = rank;
   }
 }
 

@@ -9,5 +9,9 @@ typedef struct {
   double efficiency_without_overlap;
 } efficiency_model;
 
+/* About how many steps a rebalance takes. It rests on counts alone, so it is the same on every rank and in every run.
+ */
+double efficiency_rebalance_steps(const run_plan *plan);
+
 /* With the assumptions of the plan's options. */
 efficiency_model efficiency_expected(const run_plan *plan);

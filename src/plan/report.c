@@ -217,7 +217,7 @@ static json_t *rank_to_json(const rank_plan *rank) {
     uint64_t value;
   } figures[] = {{"owned", rank->owned},
                  {"halo", rank->halo},
-{"fluid_exchanged", rank->travelling},
+                 {"fluid_exchanged", rank->travelling},
                  {"cells", rank->needs.cells},
                  {"free_bytes", rank->free_bytes},
                  {"cell_bytes", rank->costs.cell_bytes},

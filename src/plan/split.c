@@ -200,10 +200,11 @@ int split_quickest(const split_choice *choice, unsigned excluded) {
 split_choice split_choose(const case_census *census, const uint64_t *line_work, const rank_set *ranks, unsigned axes) {
   const cell_grid *grid = &census->grid;
   split_choice choice = {0};
-  if (ranks->bands)
+  if (ranks->bands) {
     add_candidate(&choice, ranks->bands);
-  else
-    list_candidates(&choice, grid, line_work, ranks->count);
+    return choice;
+  }
+  list_candidates(&choice, grid, line_work, ranks->count);
   for (int k = 0; k < choice.count; k++) {
     const int bands = choice.candidates[k].bands;
     partition decomposition = split_cut(census, line_work, ranks, bands, 0);

@@ -41,7 +41,7 @@ spume_status split_check(const simulation_case *setup, const spume_options *opti
 /* A new array with the work of each line of the grid. */
 uint64_t *split_line_work(const case_census *census);
 
-/* `axes` are those of --split, and have passed split_check(). */
+/* `axes` are those of --split, and have passed split_check(). A number of bands that is given is not assessed. */
 split_choice split_choose(const case_census *census, const uint64_t *line_work, const rank_set *ranks, unsigned axes);
 
 /* The quickest candidate whose bit is not in `excluded`, or -1. */

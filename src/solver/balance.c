@@ -4,12 +4,13 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "domain/halo.h"
+#include "plan/efficiency.h"
 
 #include <stdlib.h>
 
 /* A rebalance is due when the imbalance is this far over what the last one achieved, and has by then wasted about as
  * many steps as a rebalance costs. */
-static const double TOLERATED = 1.01, COST_IN_STEPS = 3;
+static const double TOLERATED = 1.01;
 
 /* A plan must promise this much less imbalance to be worth the move. */
 static const double MIN_GAIN = 1.01;
@@ -103,7 +104,8 @@ load_balancer balance_make(particle_distribution *distribution) {
   const rank_binding *ranks = distribution->binding->ranks;
   double total_speed = 0;
   for (int rank = 0; rank < comm_size(); rank++) total_speed += ranks[rank].speed;
-  return (load_balancer){.distribution = distribution, .relative_speed = (double)ranks[comm_rank()].speed * comm_size() / total_speed};
+  return (load_balancer){.distribution = distribution,
+                         .relative_speed = (double)ranks[comm_rank()].speed * comm_size() / total_speed};
 }
 
 uint64_t balance_weigh(const load_balancer *balancer, uint64_t work) {
@@ -125,7 +127,7 @@ bool balance_is_due(load_balancer *balancer) {
   const double achievable = balancer->best_imbalance == 0 ? 1 : 1 + 0.9 * (balancer->best_imbalance - 1);
   const double excess = balancer->imbalance / achievable;
   if (excess > TOLERATED) balancer->wasted_steps += excess - 1;
-  if (balancer->wasted_steps < COST_IN_STEPS) return false;
+  if (balancer->wasted_steps < efficiency_rebalance_steps(&balancer->distribution->plan)) return false;
   balancer->wasted_steps = 0;
   return true;
 }

@@ -157,7 +157,7 @@ static void measure(body_system *bodies, const step_conditions *conditions, exac
 
   if (!bodies->has_floating && bodies->level_gauges.count == 0) return;
   exact_sum *on_device = space->context.buffers.exact_sums + bodies->first_sum;
-  halo_finish(local);
+  halo_update(local, FIELD(RECORDS));
   workspace_clear(space, on_device, count * sizeof *sums);
   if (bodies->has_floating) {
     sum_fluid_loads(bodies, conditions);
@@ -165,6 +165,7 @@ static void measure(body_system *bodies, const step_conditions *conditions, exac
                   subdomain_owned(local));
   }
   mounted_sensors_read(&bodies->level_gauges, bodies->setup, bodies->poses, conditions, local);
+  halo_flush(local);
   workspace_read(space, sums, on_device, count * sizeof *sums);
   comm_sum((uint64_t *)sums, 2 * count);
 }

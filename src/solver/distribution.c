@@ -52,13 +52,14 @@ spume_status distribution_measure(particle_distribution *distribution) {
   census->line_work = heap_allocate(lines, sizeof *census->line_work);
   const line_census counted = lines_of(census);
   TRY(subdomain_reduce_status(distribution->local, handover_count(distribution->local, &counted)));
-  comm_sum(census->line_fluid, lines);
-  comm_sum(census->line_wall, lines);
-  comm_sum(census->line_work, lines);
   /* The plan counts a fluid particle with a full list as WORK_FLUID. */
   const uint64_t full_list = distribution->plan.list_entries;
   for (size_t line = 0; line < lines; line++)
-    census->line_work[line] = (census->line_work[line] * WORK_FLUID + full_list - 1) / full_list;
+    if (census->line_work[line])
+      census->line_work[line] = (census->line_work[line] * WORK_FLUID + full_list - 1) / full_list;
+  comm_sum(census->line_fluid, lines);
+  comm_sum(census->line_wall, lines);
+  comm_sum(census->line_work, lines);
   return SPUME_OK;
 }
 

@@ -27,7 +27,7 @@ void sensors_record_probes(sensor_system *sensors, const step_conditions *condit
   const simulation_case *setup = sensors->setup;
   workspace *space = &sensors->local->space;
   const kernel_call *call = CALL(record_probe_history, probe_history_advance(sensors->history, conditions));
-  halo_finish(sensors->local);
+  halo_update(sensors->local, FIELD(RECORDS));
   /* This rank's probes come before its gauges' points. */
   const uint32_t fixed = sensors->local->sensor_points;
   workspace_run(space, call, 0, MIN(fixed, (uint32_t)(setup->probe_count - sensors->mounted_probes)));
@@ -61,7 +61,7 @@ static spume_status measure(sensor_system *sensors, const step_conditions *condi
   const size_t count = space->extents.exact_sums;
   const float last_dt = (float)sensors->bodies->progress->last_dt;
   const bool has_loads = has_named_wall(&setup->geometry);
-  halo_finish(sensors->local);
+  halo_update(sensors->local, FIELD(RECORDS));
   workspace_clear(space, space->context.buffers.exact_sums, count * sizeof *sums);
   if (has_loads && setup->model.scheme == SCHEME_STANDARD)
     pass_run(local, CALL(sum_wall_loads, {*conditions, .of_bodies = false}), NULL);
@@ -74,6 +74,7 @@ static spume_status measure(sensor_system *sensors, const step_conditions *condi
   workspace_run(space, CALL(read_sensor_points, *conditions), 0, points);
   if (space->context.zone_starts[ZONE_VOLUME] < setup->zone_count)
     workspace_run(space, CALL(read_zone_sensors, {sensors->starts.zones, last_dt}), 0, subdomain_owned(local));
+  halo_flush(local);
   gauge_levels_find(setup, sensors->gauge_sites, space, points, sample->gauges);
   probe_history_collect(sensors->history);
   const spume_status status = workspace_read(space, sums, space->context.buffers.exact_sums, count * sizeof *sums);

@@ -18,8 +18,15 @@ static stress_arguments stress_arguments_at(const run_progress *progress, const 
 }
 
 /* The standard scheme's first pass. It reads who was on the free surface a step ago, so at the start it runs twice. */
-static void find_stresses(subdomain *local, const run_progress *progress, const step_conditions *conditions) {
+static void find_stresses(simulation *run, const step_conditions *conditions) {
+  subdomain *local = &run->local;
+  const run_progress *progress = &run->progress;
   const kernel_call *stresses = CALL(compute_stresses, stress_arguments_at(progress, conditions));
+  if (run->has_run_ahead) {
+    run->has_run_ahead = false;
+    pass_complete(local, stresses);
+    return;
+  }
   if (progress->last_dt == 0) {
     pass_run_without_sending(local, stresses, NULL);
     halo_outdate_field(local, FIELD_RECORDS);
@@ -34,7 +41,7 @@ static void prepare_forces(simulation *run, const step_conditions *conditions) {
   const term_set terms = local->space.context.physics.terms;
   bodies_hold(&run->bodies);
   if (terms & TERM_STANDARD) {
-    find_stresses(local, &run->progress, conditions);
+    find_stresses(run, conditions);
     return;
   }
   if (terms & WALL_PASS_TERMS && run->census.wall > 0)
@@ -69,20 +76,18 @@ static void integrate(simulation *run, substep kind, const step_conditions *cond
 
 static double root_of(uint64_t float_square) { return sqrt((double)bits_float((uint32_t)float_square)); }
 
-/* Queues the interior of the next step's first pass before the wait for this step, so that a GPU has work during the
- * round trip. The pass changes no state, so if the step's results call for a rebuild or change its arguments it simply
- * runs again. */
-static bool run_ahead(simulation *run, double dt) {
-  workspace *space = &run->local.space;
-  if (run->setup.model.scheme != SCHEME_STANDARD || space->device->is_host || space->extents.streams_lists)
-    return false;
-  if (run->progress.is_sealed || !expects_lists_to_last(run, dt)) return false;
+/* A GPU is given the interior of the next step's first pass before a reduction, so that it has work meanwhile. The pass
+ * changes no state, so if the reduction calls for a rebuild or changes its arguments it simply runs again. */
+static bool can_run_ahead(const simulation *run) {
+  const workspace *space = &run->local.space;
+  return run->setup.model.scheme == SCHEME_STANDARD && !space->device->is_host && !space->extents.streams_lists;
+}
+
+static void run_ahead(simulation *run, double time, double last_dt) {
   run_progress next = run->progress;
-  next.last_dt = dt;
-  const step_conditions then = simulation_conditions(run, next.time + dt, dt);
-  workspace_send_counters(space);
+  next.last_dt = last_dt;
+  const step_conditions then = simulation_conditions(run, time, last_dt);
   pass_begin(&run->local, CALL(compute_stresses, stress_arguments_at(&next, &then)));
-  return true;
 }
 
 /* Waits for the force pass, and finds over all ranks what the next step depends on. */
@@ -134,7 +139,14 @@ static spume_status rebuild(simulation *run) {
   TRY(status);
   progress->flow.displacement = 0;
   run->rebuilds++;
-  status = rebuild_lists(&run->local, time_step_reference_lead(&run->setup.model, &progress->flow));
+  rebuild_outcome outcome = rebuild_begin(&run->local, time_step_reference_lead(&run->setup.model, &progress->flow));
+  const bool runs_ahead = outcome.has_lists && can_run_ahead(run) && progress->last_dt > 0;
+  if (runs_ahead) {
+    workspace_order(&run->local.space, QUEUE_EDGE, QUEUE_MAIN);
+    run_ahead(run, progress->time, progress->last_dt);
+  }
+  status = rebuild_end(&run->local, &outcome);
+  run->has_run_ahead = runs_ahead && status == SPUME_OK;
   if (run->local.departures.escaped_shape) return bodies_explain_escape(&run->bodies);
   return status == SPUME_DOES_NOT_FIT ? balance_for_room(&run->balancer) : status;
 }
@@ -246,7 +258,11 @@ static spume_status take_step(simulation *run, stop_request *request) {
     integrate(run, SUBSTEP_CORRECTOR, &middle, 0);
   }
 
-  const bool has_run_ahead = run_ahead(run, dt);
+  const bool has_run_ahead = can_run_ahead(run) && !run->progress.is_sealed && expects_lists_to_last(run, dt);
+  if (has_run_ahead) {
+    workspace_send_counters(&local->space);
+    run_ahead(run, time + dt, dt);
+  }
   TRY(reduce_step(run, has_run_ahead, request));
   advance_clock(run, dt);
   const spume_status health = stability_check(run);
@@ -254,12 +270,7 @@ static spume_status take_step(simulation *run, stop_request *request) {
   TRY(health);
 
   const bool rebalances = balance_is_due(&run->balancer);
-  if (has_run_ahead && !rebalances && !run->progress.is_sealed && !rebuild_is_due(run)) {
-    const step_conditions now = simulation_conditions_now(run);
-    bodies_hold(&run->bodies);
-    pass_complete(local, CALL(compute_stresses, stress_arguments_at(&run->progress, &now)));
-    return SPUME_OK;
-  }
+  run->has_run_ahead = has_run_ahead && !rebalances && !run->progress.is_sealed && !rebuild_is_due(run);
   run->is_prepared = false;
   if (rebalances) TRY(count_traffic(run, PART_REBALANCE, rebalance));
   return step_prepare(run);

@@ -107,7 +107,8 @@ static void add_figures(const simulation *run, json_t *summary) {
                                    run->seconds.output, "imbalance",
                                    progress->step ? progress->imbalance_sum / (double)progress->step : 1.0, "rebuilds",
                                    (json_int_t)run->rebuilds, "rebalances", (json_int_t)run->balancer.rebalances));
-  json_object_set_new(summary, "gpudirect", json_boolean(run->local.exchange.is_direct && strcmp(progress->backend, "cpu") != 0));
+  json_object_set_new(summary, "gpudirect",
+                      json_boolean(run->local.exchange.is_direct && strcmp(progress->backend, "cpu") != 0));
   if (run->boundaries.inlets + run->boundaries.outlets == 0) return;
   json_object_update_new(json_object_get(summary, "particles"),
                          json_pack("{sI sI}", "entered", (json_int_t)boundaries_entered(&run->boundaries), "left",

@@ -27,7 +27,7 @@ START_TEST(options_fill_their_fields) {
                                          {"split", "xz"},
                                          {"ranks", "1k"},
                                          {"json", NULL},
- {"assume", "network-gbs=25,staging-gbs=0"},
+                                         {"assume", "network-gbs=25,staging-gbs=0"},
                                          {"debug", "buffer_alloc,nans"},
                                          {"debug", "timing"},
                                          {"num_hosts", "2"}};

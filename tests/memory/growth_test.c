@@ -7,7 +7,7 @@ enum { ENTRIES = 96, MILLION = 1000000 };
 static const memory_extents NEEDS = {.particles = MILLION,
                                      .cells = 50000,
                                      .lines = 900,
-                                     .sent = 32000,
+                                     .exchanged = 32000,
                                      .fields = FIELDS_OF(BASIC_FIELDS) | FIELD(SPARE_RECORDS) | FIELD(ORDER) |
                                                FIELD(LIST_LENGTHS)};
 
@@ -20,7 +20,7 @@ static uint64_t random_below(uint64_t *seed, uint64_t limit) { return random_bit
 /* The layout that holds `needs` with no room at all. */
 static uint64_t least_bytes(memory_extents needs, bool streams) {
   needs.particles = (needs.particles + PARTICLE_GRANULE - 1) / PARTICLE_GRANULE * PARTICLE_GRANULE;
-  needs.sent = (needs.sent + PARTICLE_GRANULE - 1) / PARTICLE_GRANULE * PARTICLE_GRANULE;
+  needs.exchanged = (needs.exchanged + PARTICLE_GRANULE - 1) / PARTICLE_GRANULE * PARTICLE_GRANULE;
   needs.streams_lists = streams;
   needs.list_rows = streams ? layout_streamed_rows(needs.particles, ENTRIES)
                             : MAX(layout_list_rows(needs.particles, ENTRIES), needs.list_rows);
@@ -30,7 +30,7 @@ static uint64_t least_bytes(memory_extents needs, bool streams) {
 static void check_choice(const memory_extents *choice, const memory_extents *needs, const memory_limits *limits) {
   ck_assert(choice->particles >= needs->particles && choice->particles % PARTICLE_GRANULE == 0);
   ck_assert(choice->particles <= limits->allocable[choice->streams_lists]);
-  ck_assert(choice->sent >= needs->sent && choice->cells == needs->cells && choice->lines == needs->lines);
+  ck_assert(choice->exchanged >= needs->exchanged && choice->cells == needs->cells && choice->lines == needs->lines);
   ck_assert(choice->list_rows >= (choice->streams_lists ? list_groups(LIST_CAPACITY) : needs->list_rows));
   ck_assert(choice->streams_lists == needs->streams_lists || (choice->streams_lists && limits->may_stream));
   ck_assert(layout_make(choice).bytes <= limits->budget);
@@ -42,7 +42,7 @@ START_TEST(choices_keep_to_the_limits_and_exist_whenever_one_could) {
   for (int trial = 0; trial < 3000; trial++) {
     memory_extents needs = NEEDS;
     needs.particles = random_below(&seed, MILLION);
-    needs.sent = random_below(&seed, MILLION / 4);
+    needs.exchanged = random_below(&seed, MILLION / 4);
     needs.list_rows = random_below(&seed, 2) * random_below(&seed, MILLION / 2);
     needs.streams_lists = random_below(&seed, 4) == 0;
     memory_limits limits = limits_with(random_below(&seed, UINT64_C(400) * MILLION), false);
@@ -69,7 +69,7 @@ START_TEST(a_rank_takes_a_quarter_more_and_then_ever_less) {
   const memory_limits limits = limits_with(UINT64_MAX, true);
   ck_assert_uint_eq(growth_choices(&NEEDS, &limits, choices), MAX_GROWTH_CHOICES);
   ck_assert_uint_eq(choices[0].particles, 1250016);
-  ck_assert_uint_eq(choices[0].sent, 40000);
+  ck_assert_uint_eq(choices[0].exchanged, 40000);
   for (size_t k = 1; k < MAX_GROWTH_CHOICES; k++)
     ck_assert_uint_lt(layout_make(&choices[k]).bytes, layout_make(&choices[k - 1]).bytes);
   ck_assert_uint_eq(choices[MAX_GROWTH_CHOICES - 1].particles, MILLION);

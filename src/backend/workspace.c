@@ -211,18 +211,18 @@ spume_status workspace_read(workspace *space, void *to, const void *from, size_t
   return status;
 }
 
-spume_status workspace_read_counters(workspace *space) {
-  return workspace_read(space, space->counters, space->context.buffers.counters, sizeof(device_counters));
+void workspace_download_counters(workspace *space, queue_id queue) {
+  space->device->download(space->device, queue, space->counters, space->context.buffers.counters,
+                          sizeof(device_counters));
 }
 
-void workspace_send_counters(workspace *space) {
-  backend *device = space->device;
-  device->order(device, QUEUE_EDGE, QUEUE_MAIN);
-  device->download(device, QUEUE_EDGE, space->counters, space->context.buffers.counters, sizeof(device_counters));
-}
-
-spume_status workspace_receive_counters(workspace *space) {
-  const spume_status status = workspace_wait(space, QUEUE_EDGE);
+spume_status workspace_wait_for_counters(workspace *space, queue_id queue) {
+  const spume_status status = workspace_wait(space, queue);
   if (status != SPUME_OK) *space->counters = (device_counters){0};
   return status;
+}
+
+spume_status workspace_read_counters(workspace *space) {
+  workspace_download_counters(space, QUEUE_MAIN);
+  return workspace_wait_for_counters(space, QUEUE_MAIN);
 }

@@ -56,9 +56,9 @@ spume_status workspace_wait(workspace *space, queue_id queue);
 /* Waits for the main queue, and leaves the counters in space->counters: zeros if the device has failed. */
 spume_status workspace_read_counters(workspace *space);
 
-/* The same in two parts. The second does not wait for work that was queued after the first. */
-void workspace_send_counters(workspace *space);
-spume_status workspace_receive_counters(workspace *space);
+/* The same in two parts, on any queue. */
+void workspace_download_counters(workspace *space, queue_id queue);
+spume_status workspace_wait_for_counters(workspace *space, queue_id queue);
 
 /* Downloads on the main queue and waits. */
 spume_status workspace_read(workspace *space, void *to, const void *from, size_t bytes);

@@ -9,9 +9,6 @@
  * which MPI over TCP asks the receiver first, as the answer would queue behind the halo that goes the other way. */
 enum { STAGED_PIECE_BYTES = 1 << 20, HOST_PIECE_BYTES = 60 << 10, DIRECT_PIECE_BYTES = 1 << 30 };
 
-/* The receive buffer and its staging are free again; and one for each piece that is ready to be sent. */
-enum { EVENT_UNPACKED, EVENT_FIRST_PIECE };
-
 struct exchange_piece {
   int rank, previous; /* the piece before it in its burst, or -1 */
   size_t offset, bytes;

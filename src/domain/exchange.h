@@ -8,6 +8,10 @@
 #include "backend/workspace.h"
 #include "comm/comm.h"
 
+/* The device's events: the receive buffer and its staging are free again; a rebuild has the interior's lists; and one
+ * for each piece that is ready to be sent. */
+enum { EVENT_UNPACKED, EVENT_INTERIOR_LISTS, EVENT_FIRST_PIECE };
+
 /* In either buffer the bursts lie one after another. Both ranks know the sizes. */
 typedef struct {
   int rank;

@@ -85,12 +85,14 @@ static pass_job job_of(const subdomain *local, const kernel_call *call, const ke
 }
 
 static void run_whole(subdomain *local, const pass_job *pass, bool sends) {
+  const uint32_t done = local->begun_particles;
+  local->begun_particles = 0;
   if (local->map.peer_count == 0) {
-    run_range(local, pass, QUEUE_MAIN, 0, subdomain_owned(local));
+    run_range(local, pass, QUEUE_MAIN, done, subdomain_owned(local));
     return;
   }
-  workspace_order(&local->space, QUEUE_EDGE, QUEUE_MAIN);
-  run_with_peers(local, pass, 0, sends);
+  if (done == 0) workspace_order(&local->space, QUEUE_EDGE, QUEUE_MAIN);
+  run_with_peers(local, pass, done, sends);
 }
 
 void pass_run(subdomain *local, const kernel_call *pass, const kernel_call *then) {
@@ -104,12 +106,8 @@ void pass_run_without_sending(subdomain *local, const kernel_call *pass, const k
 }
 
 void pass_begin(subdomain *local, const kernel_call *pass) {
-  workspace_run(&local->space, pass, 0, local->map.peer_count ? local->halo.edge_first : subdomain_owned(local));
-}
-
-void pass_complete(subdomain *local, const kernel_call *pass) {
-  const pass_job job = job_of(local, pass, NULL);
-  if (local->map.peer_count) run_with_peers(local, &job, local->halo.edge_first, true);
+  const uint32_t end = local->map.peer_count ? local->halo.edge_first : subdomain_owned(local);
+  local->begun_particles = run_during_exchange(local, &(pass_job){.call = pass}, 0, end);
 }
 
 void pass_run_locally(subdomain *local, const kernel_call *pass, uint32_t first, uint32_t end) {

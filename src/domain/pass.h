@@ -13,10 +13,13 @@ void pass_run(subdomain *local, const kernel_call *pass, const kernel_call *then
 /* The same, but what it changed is sent only when a pass reads it. A rebuild before then makes that needless. */
 void pass_run_without_sending(subdomain *local, const kernel_call *pass, const kernel_call *then);
 
-/* pass_run() in two parts, for stored lists. The first queues the interior and is not collective, so a pass that
- * changes no state may be left at that. The edge queue must by then follow all earlier work. */
+/* Queues interior particles of the next pass ahead of time: on a GPU all, and on a CPU as many as an exchange leaves
+ * time for. Not collective, and only for stored lists and a pass that changes no state. The edge queue must by now
+ * follow all earlier work. The next pass_run() completes the pass, unless it is abandoned because its input has
+ * changed. */
 void pass_begin(subdomain *local, const kernel_call *pass);
-void pass_complete(subdomain *local, const kernel_call *pass);
+static inline bool pass_has_begun(const subdomain *local) { return local->begun_particles > 0; }
+static inline void pass_abandon(subdomain *local) { local->begun_particles = 0; }
 
 /* Exchanges nothing: a pass that sends nothing, on the particles from `first`, a slice's start. It is not collective
  * once every rank has called halo_flush(). */

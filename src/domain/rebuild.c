@@ -1,5 +1,6 @@
 #include "domain/rebuild.h"
 
+#include "domain/departures.h"
 #include "domain/halo.h"
 #include "domain/migration.h"
 #include "domain/new_halo.h"
@@ -84,9 +85,11 @@ void rebuild_list_lengths(subdomain *local) {
   if (local->space.extents.streams_lists) queue_search(&local->space, QUEUE_MAIN, 0, subdomain_owned(local));
 }
 
-static spume_status read_search(subdomain *local) {
+/* `queue` must follow all of the search. */
+static spume_status read_search(subdomain *local, queue_id queue) {
   workspace *space = &local->space;
-  TRY(workspace_read_counters(space));
+  workspace_download_counters(space, queue);
+  TRY(workspace_wait_for_counters(space, queue));
   const device_counters found = *space->counters;
   if (found.crowded) return explain_crowding(local, found.crowded - 1);
   local->work = found.list_entries + (uint64_t)WORK_PER_PARTICLE * space->context.owned;
@@ -95,20 +98,34 @@ static spume_status read_search(subdomain *local) {
   return SPUME_OK;
 }
 
-/* Once all lists are queued. If the pool was too small, it grows and they are made again. */
-static spume_status confirm_lists(subdomain *local) {
+/* If the pool was too small, it grows and the lists are made again. */
+static spume_status confirm_lists(subdomain *local, queue_id queue) {
   workspace *space = &local->space;
-  TRY(read_search(local));
+  TRY(read_search(local, queue));
   if (space->extents.streams_lists || space->counters->list_rows <= space->extents.list_rows) return SPUME_OK;
   memory_extents needs = subdomain_needs(local);
   needs.list_rows = space->counters->list_rows;
+  pass_abandon(local);
   TRY(workspace_reserve(space, &needs));
+  new_halo_clear_walls(local);
   queue_search(space, QUEUE_MAIN, 0, subdomain_owned(local));
-  return read_search(local);
+  return read_search(local, QUEUE_MAIN);
 }
 
-/* The interior's lists are built while the halo travels. */
-static spume_status search_with_peers(subdomain *local, const reference_arguments *references) {
+/* Polls until the interior's lists are built, or the halo has come. True if the lists came first, and are whole. */
+static bool interior_is_early(subdomain *local) {
+  workspace *space = &local->space;
+  backend *device = space->device;
+  workspace_download_counters(space, QUEUE_MAIN);
+  device->record(device, QUEUE_MAIN, EVENT_INTERIOR_LISTS);
+  event_state lists = EVENT_PENDING;
+  while (lists == EVENT_PENDING && !halo_poll(local)) lists = device->query(device, EVENT_INTERIOR_LISTS);
+  return lists == EVENT_PASSED && !space->counters->crowded && space->counters->list_rows <= space->extents.list_rows;
+}
+
+/* While the halo travels the interior's lists are built, and if it takes longer still, the next pass begins. */
+static spume_status search_with_peers(subdomain *local, const reference_arguments *references,
+                                      const kernel_call *next) {
   workspace *space = &local->space;
   new_halo_count(local);
   const uint32_t edge = local->halo.edge_first;
@@ -117,8 +134,13 @@ static spume_status search_with_peers(subdomain *local, const reference_argument
   queue_search(space, QUEUE_MAIN, 0, done);
   const spume_status status = new_halo_send(local, references);
   if (space->resizes != resizes) done = 0;
-  const kernel_call search = search_call(space);
-  if (status == SPUME_OK) done = pass_overlap(local, &search, done);
+  if (space->extents.streams_lists) next = NULL;
+  if (local->halo.is_sound) {
+    const kernel_call search = search_call(space);
+    new_halo_clear_walls(local);
+    done = pass_overlap(local, &search, done);
+    if (next && done == edge && interior_is_early(local)) pass_begin(local, next);
+  }
   halo_wait(local);
   const bool has_halo = new_halo_complete(local);
   if (has_halo) {
@@ -128,27 +150,31 @@ static spume_status search_with_peers(subdomain *local, const reference_argument
   halo_finish(local);
   TRY(status);
   if (!has_halo) return workspace_wait(space, QUEUE_MAIN); /* the rank that failed says why */
-  TRY(confirm_lists(local));
-  new_halo_clear_walls(local);
+  TRY(confirm_lists(local, pass_has_begun(local) ? QUEUE_EDGE : QUEUE_MAIN));
+  /* For the time of the reduction. The main queue has just been waited for, so the edge queue follows it. */
+  if (next && !pass_has_begun(local) && !space->extents.streams_lists && !space->device->is_host)
+    pass_begin(local, next);
   return SPUME_OK;
 }
 
-static spume_status sort_and_search(subdomain *local, uint32_t outgoing, const reference_arguments *references) {
+static spume_status sort_and_search(subdomain *local, uint32_t outgoing, const reference_arguments *references,
+                                    const kernel_call *next) {
+  pass_abandon(local);
   sort_particles(local, outgoing);
   if (local->map.peer_count == 0) {
     queue_search(&local->space, QUEUE_MAIN, 0, subdomain_owned(local));
-    return confirm_lists(local);
+    return confirm_lists(local, QUEUE_MAIN);
   }
-  const spume_status status = search_with_peers(local, references);
+  const spume_status status = search_with_peers(local, references, next);
   local->halo.keeps_walls = local->walls_are_settled;
   return status;
 }
 
 spume_status rebuild_after_import(subdomain *local, uint32_t outgoing) {
-  return subdomain_reduce_status(local, sort_and_search(local, outgoing, NULL));
+  return subdomain_reduce_status(local, sort_and_search(local, outgoing, NULL, NULL));
 }
 
-rebuild_outcome rebuild_begin(subdomain *local, double lead) {
+spume_status rebuild_lists(subdomain *local, double lead, const kernel_call *next) {
   workspace *space = &local->space;
   const reference_arguments references = {(float)lead};
   if (!space->context.is_sparse) clear_cell_counts(space);
@@ -157,17 +183,7 @@ rebuild_outcome rebuild_begin(subdomain *local, double lead) {
   workspace_run(space, CALL(sort_locate, references), 0, subdomain_owned(local));
   local->walls_are_settled = true;
   const outgoing_counts outgoing = migration_exchange(local);
-  rebuild_outcome outcome = {.departed = departures_read(local, outgoing.departing)};
-  outcome.status = sort_and_search(local, outgoing.migrants + outgoing.departing, &references);
-  outcome.has_lists = outcome.status == SPUME_OK && (local->map.peer_count == 0 || local->exchange.is_whole);
-  return outcome;
-}
-
-spume_status rebuild_end(subdomain *local, rebuild_outcome *outcome) {
-  return departures_reduce(local, &outcome->departed, outcome->status);
-}
-
-spume_status rebuild_lists(subdomain *local, double lead) {
-  rebuild_outcome outcome = rebuild_begin(local, lead);
-  return rebuild_end(local, &outcome);
+  departures departed = departures_read(local, outgoing.departing);
+  return departures_reduce(local, &departed,
+                           sort_and_search(local, outgoing.migrants + outgoing.departing, &references, next));
 }

@@ -2,20 +2,13 @@
  * After SPUME_DOES_NOT_FIT the owned particles are still whole, if the buffers are. */
 #pragma once
 
-#include "domain/departures.h"
+#include "domain/subdomain.h"
 
 /* Collective, with no exchange under way. Sets each reference position `lead` seconds ahead of its particle, and sends
- * the particle to the rank that owns it. It ends in its only reduction. */
-spume_status rebuild_lists(subdomain *local, double lead);
-
-/* The same in two parts, of which the second is the reduction. Between them a device can be given work. */
-typedef struct {
-  spume_status status;
-  bool has_lists; /* on this rank */
-  departures departed;
-} rebuild_outcome;
-rebuild_outcome rebuild_begin(subdomain *local, double lead);
-spume_status rebuild_end(subdomain *local, rebuild_outcome *outcome);
+ * the particle to the rank that owns it. It ends in its only reduction.
+ *
+ * `next` is NULL, or the pass that comes next and changes no state. Rather than idle, the rank may begin it. */
+spume_status rebuild_lists(subdomain *local, double lead, const kernel_call *next);
 
 /* Collective, for a subdomain that has just been filled, less `outgoing` particles that are marked. The reference
  * positions stay, and so do the lists' contents. */

@@ -47,6 +47,7 @@ typedef struct {
   uint32_t walls;              /* among the owned particles */
   bool walls_are_settled;      /* a rebuild has put every fixed wall on its reference position */
   uint32_t sensor_points;      /* the fixed ones, which mounted ones follow */
+  uint32_t begun_particles;    /* of the next pass: domain/pass.h */
   uint32_t streamed_particles; /* whose lists the pool is sure to hold */
   uint64_t work;               /* of a step, in list entries */
   exchange_state exchange;

@@ -100,21 +100,23 @@ static double step_seconds(const run_plan *plan, const rank_plan *rank, double p
   const double plain_step =
       edges + fmax(first + interior - interior / halo.exchanges, latency + reduction + halo.exchanges * exchange);
 
-  /* A rebuild's halo takes the place of the step's first exchange, and travels during the interior's lists. The step's
-   * reduction has nothing to hide behind then, and the rebuild's has the next pass. */
+  /* A rebuild's halo takes the place of the step's first exchange, and travels during the interior's lists and its
+   * first pass. The step's reduction has nothing to hide behind then, and the rebuild's comes before the first edge. */
   const double new_bytes = assumed[ASSUMED_REBUILD_BYTES] > 0
                                ? assumed[ASSUMED_REBUILD_BYTES] * fluid
                                : (sizeof(record) + PLACE_BYTES + CELL_BYTES) * fluid + PLACE_BYTES * walls;
-  const double whole_rebuild =
-      rebuild + (REBUILD_WAITS + REBUILD_ROUNDS) * latency +
-      fmax(latency + transfer_seconds(assumed, rank->bursts, new_bytes) - interior_share * LIST_SHARE * rebuild, 0);
-  const double rebuilding_step =
-      latency + reduction + whole_rebuild + edges + fmax(interior, reduction + (halo.exchanges - 1) * exchange);
+  const double new_halo = latency + transfer_seconds(assumed, rank->bursts, new_bytes),
+               lists = interior_share * LIST_SHARE * rebuild;
+  const double unhidden = rebuild - lists + (REBUILD_WAITS + REBUILD_ROUNDS) * latency;
+  const double begun = plan->setup->model.scheme == SCHEME_STANDARD ? interior / halo.exchanges : 0;
+  const double rebuilding_step = latency + reduction + unhidden + edges +
+                                 fmax(fmax(new_halo - begun, lists) + interior,
+                                      fmax(new_halo, lists) + reduction + (halo.exchanges - 1) * exchange);
 
   const double lines = (double)grid_line_count(&plan->census->grid);
   const double moved_bytes = drift.mean_excess * (double)(rank->owned * migrant_bytes(rank->needs.fields));
-  const double rebalance = whole_rebuild + REBALANCE_WAITS * latency + REBALANCE_REDUCTIONS * reduction +
-                           lines * CUTTING_SECONDS_PER_LINE +
+  const double rebalance = unhidden + fmax(new_halo, lists) + REBALANCE_WAITS * latency +
+                           REBALANCE_REDUCTIONS * reduction + lines * CUTTING_SECONDS_PER_LINE +
                            transfer_seconds(assumed, rank->bursts, moved_bytes + 2 * lines * CENSUS_BYTES_PER_LINE);
 
   const double rebuilds = per_step(assumed[ASSUMED_STEPS_PER_REBUILD]);

@@ -32,7 +32,6 @@ typedef struct {
 
   bool has_started;         /* the set-up is whole, but for any repacking */
   bool is_prepared;         /* the lists are valid, and the passes before the forces have run */
-  bool has_run_ahead;       /* the interior of the first of them is queued already */
   bool callback_has_failed; /* before a step, so the state is whole */
   bool warned_of_speed;
 

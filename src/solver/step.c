@@ -22,11 +22,6 @@ static void find_stresses(simulation *run, const step_conditions *conditions) {
   subdomain *local = &run->local;
   const run_progress *progress = &run->progress;
   const kernel_call *stresses = CALL(compute_stresses, stress_arguments_at(progress, conditions));
-  if (run->has_run_ahead) {
-    run->has_run_ahead = false;
-    pass_complete(local, stresses);
-    return;
-  }
   if (progress->last_dt == 0) {
     pass_run_without_sending(local, stresses, NULL);
     halo_outdate_field(local, FIELD_RECORDS);
@@ -76,27 +71,30 @@ static void integrate(simulation *run, substep kind, const step_conditions *cond
 
 static double root_of(uint64_t float_square) { return sqrt((double)bits_float((uint32_t)float_square)); }
 
-/* A GPU is given the interior of the next step's first pass before a reduction, so that it has work meanwhile. The pass
- * changes no state, so if the reduction calls for a rebuild or changes its arguments it simply runs again. */
-static bool can_run_ahead(const simulation *run) {
-  const workspace *space = &run->local.space;
-  return run->setup.model.scheme == SCHEME_STANDARD && !space->device->is_host && !space->extents.streams_lists;
-}
-
-static void run_ahead(simulation *run, double time, double last_dt) {
+/* Gives a GPU the interior of the next step's first pass before the wait for this step, so that it has work during the
+ * reduction. If that calls for a rebuild or changes the pass's arguments, the pass simply runs again. Returns the queue
+ * that the step's counters come by. */
+static queue_id run_ahead(simulation *run, double dt) {
+  workspace *space = &run->local.space;
+  const bool runs_ahead = run->setup.model.scheme == SCHEME_STANDARD && !space->device->is_host &&
+                          !space->extents.streams_lists && !run->progress.is_sealed && expects_lists_to_last(run, dt);
+  if (!runs_ahead) return QUEUE_MAIN;
   run_progress next = run->progress;
-  next.last_dt = last_dt;
-  const step_conditions then = simulation_conditions(run, time, last_dt);
+  next.last_dt = dt;
+  const step_conditions then = simulation_conditions(run, next.time + dt, dt);
+  workspace_order(space, QUEUE_EDGE, QUEUE_MAIN);
   pass_begin(&run->local, CALL(compute_stresses, stress_arguments_at(&next, &then)));
+  return QUEUE_EDGE;
 }
 
 /* Waits for the force pass, and finds over all ranks what the next step depends on. */
-static spume_status reduce_step(simulation *run, bool has_run_ahead, stop_request *request) {
+static spume_status reduce_step(simulation *run, queue_id queue, stop_request *request) {
   enum { SPEED, ACCELERATION, DISPLACEMENT, DENSITY_DEVIATION, REQUEST, MAX_WORK, MAXIMA };
   enum { WORK = MAXIMA, STREAMING_RANKS, ON_SURFACE, SEALED_DEVIATION, COMPLIANCE, VALUES };
   subdomain *local = &run->local;
   halo_flush(local);
-  const spume_status status = (has_run_ahead ? workspace_receive_counters : workspace_read_counters)(&local->space);
+  workspace_download_counters(&local->space, queue);
+  const spume_status status = workspace_wait_for_counters(&local->space, queue);
   const device_counters *counters = local->space.counters;
   uint64_t values[VALUES] = {[SPEED] = counters->speed_squared,
                              [ACCELERATION] = counters->acceleration_squared,
@@ -139,14 +137,11 @@ static spume_status rebuild(simulation *run) {
   TRY(status);
   progress->flow.displacement = 0;
   run->rebuilds++;
-  rebuild_outcome outcome = rebuild_begin(&run->local, time_step_reference_lead(&run->setup.model, &progress->flow));
-  const bool runs_ahead = outcome.has_lists && can_run_ahead(run) && progress->last_dt > 0;
-  if (runs_ahead) {
-    workspace_order(&run->local.space, QUEUE_EDGE, QUEUE_MAIN);
-    run_ahead(run, progress->time, progress->last_dt);
-  }
-  status = rebuild_end(&run->local, &outcome);
-  run->has_run_ahead = runs_ahead && status == SPUME_OK;
+  const step_conditions now = simulation_conditions_now(run);
+  const kernel_call *stresses = CALL(compute_stresses, stress_arguments_at(progress, &now));
+  const bool can_begin = run->setup.model.scheme == SCHEME_STANDARD && progress->last_dt > 0;
+  status = rebuild_lists(&run->local, time_step_reference_lead(&run->setup.model, &progress->flow),
+                         can_begin ? stresses : NULL);
   if (run->local.departures.escaped_shape) return bodies_explain_escape(&run->bodies);
   return status == SPUME_DOES_NOT_FIT ? balance_for_room(&run->balancer) : status;
 }
@@ -193,7 +188,7 @@ spume_status step_repack(simulation *run, double dt, float damping, stop_request
     prepare_forces(run, &middle);
     integrate(run, SUBSTEP_CORRECTOR, &middle, damping);
   }
-  TRY(reduce_step(run, false, request));
+  TRY(reduce_step(run, QUEUE_MAIN, request));
   progress->last_dt = dt;
   progress->repack_step++;
   TRY(stability_check(run));
@@ -214,6 +209,7 @@ static void advance_clock(simulation *run, double dt) {
 /* For the last frame, which reads the halo, and the first pass's terms that the step has overwritten. */
 static void prepare_last_frame(simulation *run, const step_conditions *conditions) {
   if (run->setup.model.scheme == SCHEME_STANDARD) {
+    pass_abandon(&run->local);
     prepare_forces(run, conditions);
     return;
   }
@@ -258,21 +254,15 @@ static spume_status take_step(simulation *run, stop_request *request) {
     integrate(run, SUBSTEP_CORRECTOR, &middle, 0);
   }
 
-  const bool has_run_ahead = can_run_ahead(run) && !run->progress.is_sealed && expects_lists_to_last(run, dt);
-  if (has_run_ahead) {
-    workspace_send_counters(&local->space);
-    run_ahead(run, time + dt, dt);
-  }
-  TRY(reduce_step(run, has_run_ahead, request));
+  TRY(reduce_step(run, run_ahead(run, dt), request));
   advance_clock(run, dt);
   const spume_status health = stability_check(run);
   if (health != SPUME_OK) prepare_last_frame(run, &start);
   TRY(health);
 
-  const bool rebalances = balance_is_due(&run->balancer);
-  run->has_run_ahead = has_run_ahead && !rebalances && !run->progress.is_sealed && !rebuild_is_due(run);
   run->is_prepared = false;
-  if (rebalances) TRY(count_traffic(run, PART_REBALANCE, rebalance));
+  if (run->progress.is_sealed) pass_abandon(local);
+  if (balance_is_due(&run->balancer)) TRY(count_traffic(run, PART_REBALANCE, rebalance));
   return step_prepare(run);
 }
 

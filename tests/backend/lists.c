@@ -200,7 +200,7 @@ START_TEST(no_pair_is_missed_between_rebuilds) {
                                 .displacement =
                                     sqrtf(bits_float(space->counters->displacement_squared)) * test.grid.unit};
     if (!time_step_keeps_lists(&spec.model, &flow, test.conditions.dt)) {
-      ck_assert(rebuild_lists(&test.local, time_step_reference_lead(&spec.model, &flow)) == SPUME_OK);
+      ck_assert(rebuild_lists(&test.local, time_step_reference_lead(&spec.model, &flow), NULL) == SPUME_OK);
       rebuilds++;
     }
     check_lists(&test, model_support(&spec.model), INFINITY);
@@ -224,7 +224,7 @@ START_TEST(a_fixed_wall_that_starts_off_its_reference_position_gets_its_pairs) {
     if (record_is_wall(&records[k])) records[k].position[k % 3] += CUTOFF_UNITS / 8;
   workspace_upload(space, space->context.buffers.records, records, spec.count * sizeof *records);
   free(records);
-  ck_assert(rebuild_lists(&test.local, 0) == SPUME_OK);
+  ck_assert(rebuild_lists(&test.local, 0, NULL) == SPUME_OK);
   const double reach = model_list_cutoff(&spec.model);
   check_lists(&test, reach * (1 - 1e-5), reach * (1 + 1e-5));
   cloud_close(&test);

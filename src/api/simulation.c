@@ -143,6 +143,7 @@ spume_status api_load_and_open(const char *path, const spume_options *options, s
   spume_case *made, *loaded;
   const saved_status begun = status_save(api_case_begin(path, options, &made));
   const stop_watch watch = watch_for(made); /* it may start a process, which some MPIs forbid once they run */
+  binding_prepare(options);
   spume_status status = api_join_world();
   if (status != SPUME_OK) {
     spume_case_destroy(made);

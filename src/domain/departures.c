@@ -70,10 +70,16 @@ departures departures_read(subdomain *local, uint32_t count) {
         SPUME_OK)
       listed.count = 0;
   }
-  for (size_t k = 0; k < listed.count; k++) local->walls -= record_is_wall(&listed.items[k].state);
   departures departed = departures_remove(local, &listed);
   departed.has_leap = listed.count > 0;
   if (departed.has_leap) departed.leap = listed.items[0];
+  departed.is_fatal = departed.has_leap || departed.counts[ESCAPED_SHAPE];
+  departed.dropped = departed.is_fatal ? 0 : count;
+  if (departed.is_fatal) {
+    workspace_run(space, CALL_PLAIN(sort_keep_departing), 0, count);
+    memset(departed.counts + LOST, 0, departed.sums * sizeof *departed.counts);
+    departed.lost = 0;
+  }
   free(listed.items);
   return departed;
 }
@@ -85,12 +91,10 @@ spume_status departures_reduce(subdomain *local, departures *departed, spume_sta
   status = subdomain_allreduce(local, status, departed->counts, 1, departed->sums);
   local->departures.escaped_shape = (uint32_t)departed->counts[ESCAPED_SHAPE];
   if (local->departures.escaped_shape) status = status_fail(SPUME_UNSTABLE, "a wall has left the domain.");
-  /* They are gone even if a rank is full, and the run may yet go on. */
-  if (status == SPUME_OK || status == SPUME_DOES_NOT_FIT) {
-    log_lost(local, departed);
-    for (size_t zone = 0; zone + 1 < departed->sums; zone++)
-      local->departures.by_zone[zone] += departed->counts[FIRST_ZONE + zone];
-  }
+  /* They are gone even after a failure, and a run whose rank is full may yet go on. */
+  log_lost(local, departed);
+  for (size_t zone = 0; zone + 1 < departed->sums; zone++)
+    local->departures.by_zone[zone] += departed->counts[FIRST_ZONE + zone];
   free(departed->counts);
   return status;
 }

@@ -9,7 +9,9 @@ typedef struct {
   size_t sums;
   uint64_t lost;
   particle first_lost;
-  bool has_leap; /* one is still in the domain, but on no line that the rank stores */
+  uint32_t dropped; /* by the sort that follows */
+  bool is_fatal;    /* a wall has left, or a particle has leapt */
+  bool has_leap;    /* one is still in the domain, but on no line that the rank stores */
   particle leap;
 } departures;
 
@@ -19,7 +21,8 @@ int departures_outlet(const subdomain *local, const particle *item);
 /* Takes them out of the array. */
 departures departures_remove(const subdomain *local, particle_array *array);
 
-/* Reads the `count` that sort_locate() has listed, which the sort then drops. A failure of the device shows later. */
+/* Reads the `count` that sort_locate() has listed, which the sort then drops, unless they end the run. A failure of the
+ * device shows later. */
 departures departures_read(subdomain *local, uint32_t count);
 
 /* Collective: one reduction, which also carries `status`. Counts and logs them, and releases `departed`. */

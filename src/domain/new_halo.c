@@ -11,7 +11,7 @@ static sent_cell_arguments sent_cells(const subdomain *local) {
   return (sent_cell_arguments){local->halo.bursts[local->map.peer_count].first_line[SENT] * line_cells(local)};
 }
 
-void new_halo_count(subdomain *local) {
+void new_halo_count(subdomain *local, bool has_failed) {
   workspace *space = &local->space;
   const device_buffers *buffers = &space->context.buffers;
   halo_state *halo = &local->halo;
@@ -25,7 +25,7 @@ void new_halo_count(subdomain *local) {
   halo_burst *counted = (halo_burst *)(edge + 1);
   const uint32_t edge_slot = context_dense_slot(&space->context, local->map.interior_lines * line_cells(local));
   space->device->download(space->device, QUEUE_MAIN, edge, &buffers->cell_starts[edge_slot], sizeof *edge);
-  halo->is_sound = workspace_read(space, counted, buffers->bursts, rows * sizeof *counted) == SPUME_OK;
+  halo->is_sound = workspace_read(space, counted, buffers->bursts, rows * sizeof *counted) == SPUME_OK && !has_failed;
   for (uint32_t row = 0; row < rows; row++)
     memcpy(halo->bursts[row].first[SENT], counted[row].first[SENT], sizeof counted->first[SENT]);
   halo->sent = halo->bursts[rows - 1].first[SENT][HALO_KINDS - 1];

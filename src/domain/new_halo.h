@@ -4,8 +4,9 @@
 
 #include "domain/subdomain.h"
 
-/* Waits for the sort, and finds where the edge starts. A failure of the device shows later. */
-void new_halo_count(subdomain *local);
+/* Waits for the sort, and finds where the edge starts. A failure of the device shows later. A rank that
+ * `has_failed` only keeps its peers from waiting. */
+void new_halo_count(subdomain *local, bool has_failed);
 
 /* Collective among peers. Makes room, which may grow the buffers and drop the lists, and starts the exchange. With no
  * `references` the reference positions are sent too. */

@@ -123,18 +123,24 @@ static bool interior_is_early(subdomain *local) {
   return lists == EVENT_PASSED && !space->counters->crowded && space->counters->list_rows <= space->extents.list_rows;
 }
 
+typedef struct {
+  uint32_t outgoing;                     /* particles that are marked */
+  const reference_arguments *references; /* NULL if they stay */
+  const kernel_call *next;
+  bool has_failed; /* so no lists are wanted */
+} sort_job;
+
 /* While the halo travels the interior's lists are built, and if it takes longer still, the next pass begins. */
-static spume_status search_with_peers(subdomain *local, const reference_arguments *references,
-                                      const kernel_call *next) {
+static spume_status search_with_peers(subdomain *local, const sort_job *job) {
   workspace *space = &local->space;
-  new_halo_count(local);
+  new_halo_count(local, job->has_failed);
   const uint32_t edge = local->halo.edge_first;
   const unsigned resizes = space->resizes;
   uint32_t done = space->device->is_host ? 0 : edge; /* a GPU has work even while the peers swap their counts */
   queue_search(space, QUEUE_MAIN, 0, done);
-  const spume_status status = new_halo_send(local, references);
+  const spume_status status = new_halo_send(local, job->references);
   if (space->resizes != resizes) done = 0;
-  if (space->extents.streams_lists) next = NULL;
+  const kernel_call *next = space->extents.streams_lists ? NULL : job->next;
   if (local->halo.is_sound) {
     const kernel_call search = search_call(space);
     new_halo_clear_walls(local);
@@ -157,21 +163,21 @@ static spume_status search_with_peers(subdomain *local, const reference_argument
   return SPUME_OK;
 }
 
-static spume_status sort_and_search(subdomain *local, uint32_t outgoing, const reference_arguments *references,
-                                    const kernel_call *next) {
+static spume_status sort_and_search(subdomain *local, const sort_job *job) {
   pass_abandon(local);
-  sort_particles(local, outgoing);
+  sort_particles(local, job->outgoing);
   if (local->map.peer_count == 0) {
+    if (job->has_failed) return SPUME_OK;
     queue_search(&local->space, QUEUE_MAIN, 0, subdomain_owned(local));
     return confirm_lists(local, QUEUE_MAIN);
   }
-  const spume_status status = search_with_peers(local, references, next);
+  const spume_status status = search_with_peers(local, job);
   local->halo.keeps_walls = local->walls_are_settled;
   return status;
 }
 
 spume_status rebuild_after_import(subdomain *local, uint32_t outgoing) {
-  return subdomain_reduce_status(local, sort_and_search(local, outgoing, NULL, NULL));
+  return subdomain_reduce_status(local, sort_and_search(local, &(sort_job){.outgoing = outgoing}));
 }
 
 spume_status rebuild_lists(subdomain *local, double lead, const kernel_call *next) {
@@ -184,6 +190,6 @@ spume_status rebuild_lists(subdomain *local, double lead, const kernel_call *nex
   local->walls_are_settled = true;
   const outgoing_counts outgoing = migration_exchange(local);
   departures departed = departures_read(local, outgoing.departing);
-  return departures_reduce(local, &departed,
-                           sort_and_search(local, outgoing.migrants + outgoing.departing, &references, next));
+  const sort_job job = {outgoing.migrants + departed.dropped, &references, next, departed.is_fatal};
+  return departures_reduce(local, &departed, sort_and_search(local, &job));
 }

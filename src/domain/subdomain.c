@@ -137,6 +137,7 @@ memory_extents subdomain_needs(const subdomain *local) {
   memory_extents needs = local->space.extents;
   needs.particles = (uint64_t)subdomain_owned(local) + local->halo.received;
   needs.exchanged = MAX(local->halo.sent, local->halo.received);
+  needs.halo = local->halo.received;
   needs.halo_walls = local->halo.received - local->halo.bursts->first[RECEIVED][HALO_FIXED_WALL];
   needs.list_rows = 0;
   return needs;

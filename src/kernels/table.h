@@ -92,6 +92,7 @@ enum { LIGHT_ITEMS, HEAVY_ITEMS };
   X(copy_record_to_spare)                                                                                              \
   X(note_global_cell)                                                                                                  \
   X(renumber_cell)                                                                                                     \
+  X(sort_keep_departing)                                                                                               \
   X(sort_mark_cell)                                                                                                    \
   X(sort_count_page)                                                                                                   \
   X(sort_count_cell) X(sort_scatter) X(sort_rank) X(sort_permute) X(find_wet_spans) X(mark_free_surface)

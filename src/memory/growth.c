@@ -19,9 +19,8 @@ size_t growth_choices(const memory_extents *needs, const memory_limits *limits,
       choice.particles = MIN(with_room(needs->particles, ROOM_PERCENT[k]), limits->allocable[streams]);
       choice.exchanged = with_room(needs->exchanged, ROOM_PERCENT[k]);
       choice.halo_walls = with_room(needs->halo_walls, ROOM_PERCENT[k]);
-      choice.list_rows = streams ? layout_streamed_rows(choice.particles, limits->list_entries)
-                                 : MAX(layout_list_rows(choice.particles, limits->list_entries),
-                                       needs->list_rows + needs->list_rows * ROOM_PERCENT[k] / 100);
+      choice.list_rows = MAX(layout_planned_rows(&choice, limits->list_entries),
+                             streams ? 0 : needs->list_rows + needs->list_rows * ROOM_PERCENT[k] / 100);
       if (layout_make(&choice).bytes <= limits->budget) choices[count++] = choice;
     }
   }

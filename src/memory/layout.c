@@ -123,10 +123,24 @@ static uint64_t bytes_of_kind(const memory_layout *layout, cost_kind kind) {
   return bytes;
 }
 
-/* The layout for `particles`, with the pool that is planned for them. */
+/* The halo has no lists, and the rows that it saves pay for its messages. They are counted only that far, so that the
+ * fixed cost stays positive. */
+static uint64_t rows_spared_by_halo(const memory_extents *extents, uint32_t list_entries) {
+  const uint64_t each = 2 * fields_message_bytes(extents->fields) + sizeof(sent_particle) + sizeof(uint32_t);
+  if (extents->streams_lists) return 0;
+  return MIN(layout_list_rows(extents->halo, list_entries), extents->exchanged * each / sizeof(list_row));
+}
+
+uint64_t layout_planned_rows(const memory_extents *extents, uint32_t list_entries) {
+  if (extents->streams_lists) return layout_streamed_rows(extents->particles, list_entries);
+  return layout_list_rows(extents->particles, list_entries) - rows_spared_by_halo(extents, list_entries);
+}
+
+/* The layout for `particles`, as if all had lists. */
 static memory_layout layout_for(memory_extents extents, uint64_t particles, uint32_t list_entries) {
   extents.particles = particles;
-  extents.list_rows = (extents.streams_lists ? layout_streamed_rows : layout_list_rows)(particles, list_entries);
+  extents.halo = 0;
+  extents.list_rows = layout_planned_rows(&extents, list_entries);
   return layout_make(&extents);
 }
 
@@ -140,7 +154,8 @@ memory_costs layout_costs(const memory_extents *extents, uint32_t list_entries) 
       .bytes_per_particle = round_up(bytes_of_kind(&sampled, COST_PARTICLE) - constant + for_slots, sample) / sample,
       .bytes_per_cell = extents->is_sparse ? 1 : sizeof *((device_buffers *)NULL)->cell_starts,
       .cell_bytes = bytes_of_kind(&empty, COST_CELL),
-      .fixed_bytes = bytes_of_kind(&empty, COST_FIXED) + constant + empty.count * BUFFER_ALIGNMENT + ARENA_GRANULE,
+      .fixed_bytes = bytes_of_kind(&empty, COST_FIXED) + constant + empty.count * BUFFER_ALIGNMENT + ARENA_GRANULE -
+                     rows_spared_by_halo(extents, list_entries) * sizeof(list_row),
   };
 }
 

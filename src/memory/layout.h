@@ -69,7 +69,7 @@ size_t fields_message_bytes(field_set in_use);
 
 memory_layout layout_make(const memory_extents *extents);
 
-/* The terms of the allocable count. For any `particles`, with list_rows = layout_list_rows(particles, list_entries),
+/* The terms of the allocable count. For any `particles` that hold the halo, with list_rows = layout_planned_rows(),
  * layout_make().bytes <= particles * bytes_per_particle + cell_bytes + fixed_bytes. */
 typedef struct {
   uint64_t bytes_per_particle, cell_bytes, fixed_bytes;
@@ -79,8 +79,10 @@ typedef struct {
 /* Ignores extents->particles and extents->list_rows. */
 memory_costs layout_costs(const memory_extents *extents, uint32_t list_entries);
 
+/* The pool for extents->particles, stored or streamed. */
+uint64_t layout_planned_rows(const memory_extents *extents, uint32_t list_entries);
 uint64_t layout_list_rows(uint64_t particles, uint32_t list_entries);
-uint64_t layout_streamed_rows(uint64_t particles, uint32_t list_entries); /* takes its place with streams_lists */
+uint64_t layout_streamed_rows(uint64_t particles, uint32_t list_entries);
 uint64_t layout_cell_slots(const memory_extents *extents);
 uint64_t layout_cell_pages(const memory_extents *extents);
 uint64_t layout_scan_words(const memory_extents *extents);

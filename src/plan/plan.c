@@ -49,6 +49,7 @@ static memory_extents needs_of(const run_plan *plan, const rank_share *share) {
                           .sparse_cells = sparse_lines * line_cells,
                           .is_sparse = plan->has_sparse_cells,
                           .exchanged = MAX(share->sent, share->halo),
+                          .halo = share->halo,
                           .halo_walls = share->halo_walls,
                           .sent_cells = share->sent_lines * line_cells,
                           .peers = (uint64_t)share->peer_count,
@@ -65,18 +66,18 @@ static memory_extents needs_of(const run_plan *plan, const rank_share *share) {
 
 /* Lines cost little beside particles, unless the cells are sparse. With room for more, the cuts can move a long way
  * before the buffers must grow. */
-static void add_room_for_cuts(const run_plan *plan, memory_extents *extents) {
-  const uint64_t spare_lines = plan->has_sparse_cells ? extents->lines / ROOM_DIVISOR : extents->lines;
-  const uint64_t lines = MIN(spare_lines, (uint64_t)grid_line_count(&plan->census->grid) - extents->lines);
-  const uint64_t sent_cells = (extents->sent_cells / extents->line_cells / 2 + LINE_RUNS) * extents->line_cells;
-  const uint64_t cells = lines * extents->line_cells + (plan->has_sparse_cells ? 2 * sent_cells : 0);
-  if (extents->cells + cells > MAX_RANK_CELLS) return;
-  extents->lines += lines;
-  extents->cells += cells;
-  if (plan->has_sparse_cells) extents->sparse_cells += lines * extents->line_cells;
-  extents->sent_cells += sent_cells;
-  extents->peers += LINE_RUNS;
-  if (plan->setup->gauge_count + plan->setup->probe_count > 0) extents->sensor_points += SENSOR_POINT_ROOM;
+static memory_extents with_room_for_cuts(const run_plan *plan, memory_extents extents) {
+  const uint64_t spare_lines = plan->has_sparse_cells ? extents.lines / ROOM_DIVISOR : extents.lines;
+  const uint64_t lines = MIN(spare_lines, (uint64_t)grid_line_count(&plan->census->grid) - extents.lines);
+  const uint64_t sent_cells = (extents.sent_cells / extents.line_cells / 2 + LINE_RUNS) * extents.line_cells;
+  const uint64_t cells = lines * extents.line_cells + (plan->has_sparse_cells ? 2 * sent_cells : 0);
+  extents.lines += lines;
+  extents.cells += cells;
+  if (plan->has_sparse_cells) extents.sparse_cells += lines * extents.line_cells;
+  extents.sent_cells += sent_cells;
+  extents.peers += LINE_RUNS;
+  if (plan->setup->gauge_count + plan->setup->probe_count > 0) extents.sensor_points += SENSOR_POINT_ROOM;
+  return extents;
 }
 
 rank_plan plan_rank(const run_plan *plan, const rank_share *share, uint64_t free_bytes) {
@@ -96,11 +97,16 @@ rank_plan plan_rank(const run_plan *plan, const rank_share *share, uint64_t free
                     .bursts = share->peer_count};
   rank.extents = rank.needs;
   rank.extents.particles = particles;
-  rank.extents.list_rows = (plan->streams_lists ? layout_streamed_rows : layout_list_rows)(particles, list_entries);
   if (share->peer_count) {
     rank.extents.exchanged = plan_with_room(rank.needs.exchanged);
     rank.extents.halo_walls = plan_with_room(rank.needs.halo_walls);
-    if (!options->never_balances) add_room_for_cuts(plan, &rank.extents);
+  }
+  rank.extents.list_rows = layout_planned_rows(&rank.extents, list_entries);
+  if (share->peer_count && !options->never_balances) {
+    const memory_extents roomy = with_room_for_cuts(plan, rank.extents);
+    const memory_costs costs = layout_costs(&roomy, list_entries);
+    if (roomy.cells <= MAX_RANK_CELLS && particles <= plan_allocable(free_bytes, rank.safety_margin_bytes, &costs))
+      rank.extents = roomy;
   }
   rank.costs = layout_costs(&rank.extents, list_entries);
   rank.estimated_allocable = plan_allocable(free_bytes, rank.safety_margin_bytes, &rank.costs);

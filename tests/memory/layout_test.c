@@ -11,8 +11,6 @@ static memory_extents random_extents(uint64_t *seed, uint32_t list_entries) {
   memory_extents extents = {.particles = random_count(seed, 26) * PARTICLE_GRANULE};
 
   extents.streams_lists = random_bits(seed) % 2;
-  extents.list_rows =
-      (extents.streams_lists ? layout_streamed_rows : layout_list_rows)(extents.particles, list_entries);
   extents.cells = random_count(seed, 31);
   extents.is_sparse = random_bits(seed) % 2;
   extents.sparse_cells = extents.is_sparse ? extents.cells / 2 : 0;
@@ -26,6 +24,8 @@ static memory_extents random_extents(uint64_t *seed, uint32_t list_entries) {
   extents.peers = random_count(seed, 10);
   extents.sensor_points = random_count(seed, 27);
   extents.exact_sums = random_count(seed, 20);
+  extents.halo = random_bits(seed) % (extents.particles + 1);
+  extents.list_rows = layout_planned_rows(&extents, list_entries);
   return extents;
 }
 

@@ -91,6 +91,13 @@ SHARED_INLINE void sort_locate(const kernel_context *context, const reference_ar
   if (reference_is_wall(context, index)) atomic_add(&migrants->walls, 1);
 }
 
+/* Item: one that sort_locate() has listed as out of the run. It stays in its cell after all, for a last frame. */
+SHARED_INLINE void sort_keep_departing(const kernel_context *context, uint32_t slot) {
+  uint32_t *cell = &context->buffers.cells[sort_order(context)[slot]];
+  *cell &= ~CELL_OUTGOING;
+  sort_count(context, *cell);
+}
+
 /* Item: a particle before the sort. One that is leaving counts as past all cells. */
 SHARED_INLINE void sort_mark_cell(const kernel_context *context, uint32_t index) {
   const uint32_t cell = context->buffers.cells[index];

@@ -24,7 +24,8 @@ typedef struct {
   uint64_t cells, lines; /* owned and halo */
   uint64_t sparse_cells; /* the first of them, which take a slot only if they hold a particle */
   uint64_t exchanged;    /* particles in one halo exchange, over all peers: the more of those sent and received */
-  uint64_t halo_walls;   /* the fixed walls among those received */
+  uint64_t halo;         /* those received, which have no lists */
+  uint64_t halo_walls;   /* the fixed walls among them */
   uint64_t sent_cells;   /* over all peers */
   uint64_t line_cells, peers;
   uint64_t sensor_points;  /* those on this rank */

@@ -40,7 +40,7 @@ function(spume_test_folder folder)
 endfunction()
 
 file(STRINGS support/mpi.env MPI_TEST_ENVIRONMENT REGEX "^[A-Z]")
-foreach(folder base physics grid formats geometry motion comm case memory setup plan io solver)
+foreach(folder base physics grid formats geometry motion comm case memory setup plan io domain solver)
   spume_test_folder(${folder})
 endforeach()
 target_link_libraries(setup_generate_test PRIVATE spume_plan) # it checks the census against the particles
@@ -61,6 +61,7 @@ check_cxx_compiler_flag(-march=native HAS_NATIVE_FLAG) # or every fused multiply
 target_compile_options(spume_cuda_mock PRIVATE ${SPUME_LOOP_SANITIZERS} $<$<BOOL:${HAS_NATIVE_FLAG}>:-march=native>)
 target_link_libraries(spume_cuda_mock PUBLIC spume_kernels mock_cuda mock_mpi)
 target_link_libraries(solver_binding_ranks_test PRIVATE spume_cuda_mock)
+target_link_libraries(domain_exchange_ranks_test PRIVATE spume_cuda_mock)
 add_executable(spume_mock ${PROJECT_SOURCE_DIR}/src/cli/main.c)
 target_link_libraries(spume_mock PRIVATE spume_cli spume_cuda_mock)
 

@@ -15,14 +15,15 @@ static const double LIST_SHARE = 0.8;
 /* A rebalance sums three counts for each line of the grid, and each rank then cuts them anew. */
 static const double CENSUS_BYTES_PER_LINE = 24, CUTTING_SECONDS_PER_LINE = 15e-9;
 
-/* Round figures for a fluid particle's step, with its share of the rebuilds. */
-static const double GPU_PARTICLE_SECONDS = 1e-9, CPU_PARTICLE_SECONDS = 300e-9;
+/* Round figures for a fluid particle's step, with its share of the rebuilds, and for a step that is all latency. */
+static const double GPU_PARTICLE_SECONDS = 1e-9, CPU_PARTICLE_SECONDS = 300e-9, SHORTEST_STEP_SECONDS = 100e-6;
 
 double efficiency_rebalance_steps(const run_plan *plan) {
   const double step =
       (plan->is_on_host ? CPU_PARTICLE_SECONDS : GPU_PARTICLE_SECONDS) * (double)plan->census->fluid / plan->ranks;
   /* One for the sort and the lists, and the rest for the cuts. */
-  return 1 + fmin((double)grid_line_count(&plan->census->grid) * CUTTING_SECONDS_PER_LINE / step, 100);
+  return 1 +
+         (double)grid_line_count(&plan->census->grid) * CUTTING_SECONDS_PER_LINE / fmax(step, SHORTEST_STEP_SECONDS);
 }
 
 /* The halo of one step. */

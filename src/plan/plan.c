@@ -8,7 +8,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { ROOM_DIVISOR = 10, MIN_ROOM = 1024, SENSOR_POINT_ROOM = 4096 };
+enum { ROOM_DIVISOR = 10, MIN_ROOM = 1024, SENSOR_POINT_ROOM = 4096, CHEAP_CELLS = 1 << 20 };
 enum { DEFAULT_MARGIN_BYTES = 128 << 20, DEFAULT_MARGIN_DIVISOR = 200 };
 
 static uint64_t whole_granules(uint64_t particles) { return particles / PARTICLE_GRANULE * PARTICLE_GRANULE; }
@@ -64,13 +64,14 @@ static memory_extents needs_of(const run_plan *plan, const rank_share *share) {
                           .streams_lists = plan->streams_lists};
 }
 
-/* Lines cost little beside particles, unless the cells are sparse. With room for more, the cuts can move a long way
- * before the buffers must grow. */
+/* So that the cuts can move before the buffers must grow: a tenth more lines, or up to twice as many while that is
+ * cheap. */
 static memory_extents with_room_for_cuts(const run_plan *plan, memory_extents extents) {
-  const uint64_t spare_lines = plan->has_sparse_cells ? extents.lines / ROOM_DIVISOR : extents.lines;
+  const uint64_t spare_lines = MAX(extents.lines / ROOM_DIVISOR, MIN(extents.lines, CHEAP_CELLS / extents.line_cells));
   const uint64_t lines = MIN(spare_lines, (uint64_t)grid_line_count(&plan->census->grid) - extents.lines);
   const uint64_t sent_cells = (extents.sent_cells / extents.line_cells / 2 + LINE_RUNS) * extents.line_cells;
   const uint64_t cells = lines * extents.line_cells + (plan->has_sparse_cells ? 2 * sent_cells : 0);
+  if (extents.cells + cells > MAX_RANK_CELLS) return extents;
   extents.lines += lines;
   extents.cells += cells;
   if (plan->has_sparse_cells) extents.sparse_cells += lines * extents.line_cells;
@@ -100,14 +101,9 @@ rank_plan plan_rank(const run_plan *plan, const rank_share *share, uint64_t free
   if (share->peer_count) {
     rank.extents.exchanged = plan_with_room(rank.needs.exchanged);
     rank.extents.halo_walls = plan_with_room(rank.needs.halo_walls);
+    if (!options->never_balances) rank.extents = with_room_for_cuts(plan, rank.extents);
   }
   rank.extents.list_rows = layout_planned_rows(&rank.extents, list_entries);
-  if (share->peer_count && !options->never_balances) {
-    const memory_extents roomy = with_room_for_cuts(plan, rank.extents);
-    const memory_costs costs = layout_costs(&roomy, list_entries);
-    if (roomy.cells <= MAX_RANK_CELLS && particles <= plan_allocable(free_bytes, rank.safety_margin_bytes, &costs))
-      rank.extents = roomy;
-  }
   rank.costs = layout_costs(&rank.extents, list_entries);
   rank.estimated_allocable = plan_allocable(free_bytes, rank.safety_margin_bytes, &rank.costs);
   rank.allocable = options->max_device_particles

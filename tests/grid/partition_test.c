@@ -226,6 +226,20 @@ START_TEST(empty_space_adds_no_peers_to_slabs) {
 }
 END_TEST
 
+START_TEST(work_follows_the_weights_of_the_ranks) {
+  const cell_grid grid = {.cells = {1, 60, 50}};
+  uint64_t work[60 * 50];
+  for (size_t line = 0; line < COUNT_OF(work); line++) work[line] = 10;
+  const uint32_t weights[] = {100, 400, 250, 50, 200};
+  partition decomposition = partition_make_uneven(&grid, work, COUNT_OF(weights), _i, weights);
+  rank_share *shares = shares_of(&decomposition, work);
+  for (size_t rank = 0; rank < COUNT_OF(weights); rank++)
+    ck_assert_uint_eq(shares[rank].work, 30 * (uint64_t)weights[rank]);
+  shares_release(shares, COUNT_OF(weights));
+  partition_release(&decomposition);
+}
+END_TEST
+
 START_TEST(a_seam_adds_no_message_to_one_or_two_ranks) {
   const cell_grid grid = {.cells = {1, 6, 8}, .periodic = {false, true, true}};
   uint64_t work[6 * 8];
@@ -264,5 +278,6 @@ void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, the_shares_agree_with_the_territories, 0, TRIALS);
   tcase_add_loop_test(tests, work_is_even_and_idle_ranks_have_no_lines, 0, TRIALS);
   tcase_add_test(tests, a_gap_is_halved_by_a_straight_cut);
+  tcase_add_loop_test(tests, work_follows_the_weights_of_the_ranks, 1, 6);
   tcase_add_test(tests, empty_space_adds_no_peers_to_slabs);
 }

@@ -3,12 +3,15 @@
 SPUME_FAILURE_CALLS sets how many of a run's calls are made to fail in turn; 1000 covers them all.
 """
 
+import os
 import random
 import re
+from pathlib import Path
 
 import harness
 import mock_gpu
 import pytest
+from parallel_cases import SPILL_2D
 
 # The period is eight cells of three spacings, and a column of particles is about to leave each cell. So the first
 # rebuild moves particles both into and out of each rank.
@@ -89,6 +92,33 @@ def test_each_call_fails_in_turn(channel, sound, tmp_path, victim, code):
     count = min(mock_gpu.sweep_size("SPUME_FAILURE_CALLS", 8), len(numbers))
     for number in random.Random(victim).sample(numbers, count):
         check_failed_call(channel, sound, tmp_path / str(number), victim, number, code)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("transport", [{}, {"MOCK_CUDA_AWARE_MPI": 1}], ids=["staged", "direct"])
+def test_each_call_of_a_rebuild_and_a_rebalance_fails_in_turn(tmp_path, transport):
+    """On the middle rank of three, and in the step that has both. Unless all are asked for, one of each function."""
+    case = harness.write_case(tmp_path, SPILL_2D)
+
+    def run(steps, number=0, code=0):
+        setup, env = f"[ $R != 1 ] || export MOCK_CUDA_FAIL={number}:{code}", {"MOCK_CUDA_DEVICES": 3, **transport}
+        options = (f"--maxiter={steps}", "--debug=no-output", "--set=output.series_every=1")
+        folder = tmp_path / f"{steps}_{number}_{code}"
+        return mock_gpu.run(case, folder, *options, ranks=3, env=env, rank_setup=setup, status=6 if number else 0)
+
+    step = int(re.search(r"step (\d+): moving the cuts", (run(40).folder / "log.txt").read_text())[1])
+    before, sound = run(step - 1), run(step + 2)
+    assert sound.summary["rebuilds"] > before.summary["rebuilds"] and sound.summary["rebalances"] == 1
+    names = Path(f"{sound.folder}.trace.1").read_text().split()
+    first, end = (job.numbers_of("cudaEventQuery", rank=1)[-1] for job in (before, sound))
+    numbers = list(range(first - 20, end))
+    random.Random(1).shuffle(numbers)
+    if "SPUME_FAILURE_CALLS" not in os.environ:
+        numbers = list({names[number - 1]: number for number in numbers}.values())
+    for number in numbers[: mock_gpu.sweep_size("SPUME_FAILURE_CALLS", 10)]:
+        job = run(step + 2, number, code=number % 2)
+        assert job.error.startswith("rank 1") and job.reports[1]["failed_call"] in job.error, job.stderr
+        assert job.warnings == []
 
 
 def test_a_kernel_that_faults_is_named_with_its_rank_and_step(channel, sound, tmp_path):

@@ -84,10 +84,13 @@ def test_a_full_rank_stops_with_a_checkpoint_that_more_ranks_finish(slab, backen
 
 
 @pytest.mark.slow
-def test_a_full_gpu_hands_particles_on_and_a_refused_arena_loses_nothing(slab, just_enough, tmp_path):
-    options = (*SLIDE, "--neighbor-lists=stored", f"--device-memory={just_enough + 100_000}")
+def test_a_full_gpu_hands_particles_on_and_a_refused_arena_loses_nothing(tmp_path):
+    """So many lines make a rebalance dear, and a rank is full before one is due."""
+    slab = harness.write_case(tmp_path, SLAB.replace("max = [0.06, 0.45]", "max = [120, 0.45]"))
+    room = max(rank["particles_planned"] for rank in harness.plan(slab, *SLIDE, ranks=2)["per_rank"])
+    options = (*SLIDE, "--neighbor-lists=stored", f"--max-device-particles={room + 128}")
     sound = run_on("mock", slab, tmp_path / "sound", *options, ranks=2)
-    assert sound.summary["rebalances"] > 0
+    assert sound.summary["rebalances"] > sound.summary["per_rank"][0]["traffic"]["rebalance"]["count"]
     assert sound.hash == alone_on("mock", slab).hash
 
     env = {"MOCK_CUDA_DEVICES": 2}

@@ -12,7 +12,6 @@ from parallel_cases import SPILL_2D, SPILL_3D, Runner, per_rank
 
 LONG = bool(os.environ.get("SPUME_LONG_TESTS"))
 STILL_WATER = harness.PROBLEMS / "still_water.cfg"
-RECORD_BYTES = 32
 
 
 @pytest.mark.skipif(not LONG, reason="tests/plan has a sample of rank counts: set SPUME_LONG_TESTS=1 for all")
@@ -40,9 +39,8 @@ def test_a_run_sends_the_bursts_that_were_planned(tmp_path, ranks, options):
     summary = harness.run(STILL_WATER, tmp_path / "out", *options, *quiet, ranks=ranks).summary
     assert summary["rebuilds"] == 0
     for expected, rank in zip(planned["per_rank"], summary["per_rank"], strict=True):
-        assert rank["exchanges"] == 2 + 3 * 2  # reference positions and state at the start, then one per force pass
+        assert rank["exchanges"] == 1 + 3 * 2  # the first halo, then one per force pass
         assert rank["messages_sent"] == expected["bursts"] * rank["exchanges"]
-    assert sum(per_rank(summary, "bytes_sent")) == (12 + 7 * RECORD_BYTES) * sum(per_rank(planned, "halo"))
 
 
 def test_a_standard_step_sends_each_peer_two_messages(tmp_path):
@@ -63,7 +61,7 @@ def test_host_memory_falls_with_the_rank_count(tmp_path):
 
 
 def test_debug_shows_bursts_and_timing(tmp_path):
-    run = Runner(tmp_path, SPILL_3D)("--maxiter=20", "--debug=bursts,timing", ranks=3)
+    run = Runner(tmp_path, SPILL_3D)("--maxiter=30", "--debug=bursts,timing", ranks=3)
     for number, bursts in enumerate(per_rank(run.summary, "bursts")):
         assert f"D{number}: data transfers compacted in {bursts} bursts [{bursts} node + 0 network]" in run.stdout
     candidates = re.findall(r"^  ([xyz]+) +(\d+) +(\d+) +[\d.]+% +[\d.]+ +[\d.]+%(  chosen)?$", run.stdout, re.M)
@@ -82,6 +80,9 @@ def test_debug_shows_bursts_and_timing(tmp_path):
         "waiting for halos",
         "waiting to agree",
         "all stepping",
+        "host waits per step",
+        "messages per rebuild",
+        "bytes per rebalance",
     } <= set(rows)
     assert all(least <= mean <= greatest for least, mean, greatest in rows.values())
     sent = [count / 1e6 for count in per_rank(run.summary, "bytes_sent")]
@@ -121,17 +122,55 @@ def test_the_tool_notices_a_launcher_that_ignores_the_rank_count(tmp_path):
     assert [row["ranks"] for row in results(tmp_path, "strong")] == [1]
 
 
+def modelled(case, *options, ranks=2, **assumed):
+    figures = [f"--assume={name.replace('_', '-')}={value}" for name, value in assumed.items()]
+    return plan(case, *options, *figures, ranks=ranks)
+
+
+CALM = {"steps_per_rebuild": 0, "drift": 0, "halo_ns": 0, "latency_us": 0, "staging_gbs": 0}
+
+
+def test_the_model_is_bound_by_the_passes_or_by_the_link(tmp_path):
+    case = harness.still_water(tmp_path, "standard")
+    fast, slow = (modelled(case, "--ppH=64", particle_ns=5, network_gbs=speed, **CALM) for speed in (10, 0.01))
+    fluid, exchanged = fast["particles"]["fluid"] / 2, max(per_rank(fast, "fluid_exchanged"))
+    assert fast["model"]["step_seconds"] == pytest.approx(5e-9 * fluid, rel=0.01)
+    assert fast["model"]["efficiency_without_overlap"] == pytest.approx(1 / (1 + 6.4 * exchanged / (5 * fluid)), rel=0.01)
+    assert slow["model"]["step_seconds"] == pytest.approx(64 * exchanged / 1e7 + 5e-9 * exchanged, rel=0.001)
+
+
+@pytest.mark.parametrize("options", [[], [harness.CLASSIC], harness.METHODS["classic-verlet"], ["--set=sph.walls=dynamic"]], ids=str)
+def test_the_model_has_the_bytes_that_a_run_sends(tmp_path, options):
+    case = harness.still_water(tmp_path, "standard")
+    sent = harness.run(case, tmp_path / "run", *options, "--maxiter=4", "--nobalance", "--debug=no-output", ranks=2)
+    most = max(traffic["step"]["bytes"] for traffic in per_rank(sent.summary, "traffic")) / 4
+    model = modelled(case, *options, particle_ns=1e-6, network_gbs=1e-6, **CALM)["model"]
+    assert model["step_seconds"] * 1e3 == pytest.approx(most, rel=0.02)
+
+
+def test_the_plan_says_that_its_efficiency_is_a_model():
+    def text(ranks):
+        return harness.spume("plan", STILL_WATER, "--ppH=100", "--ranks", ranks, "--device-memory=80GB").stdout
+
+    expected = round(100 * plan(STILL_WATER, "--ppH=100", ranks=4)["model"]["efficiency"])
+    assert re.search(rf"Parallel efficiency: about {expected}%, .* This is a model, not a measurement", text(4))
+    assert "efficiency" not in text(1)
+
+
 @pytest.mark.slow
-def test_the_model_follows_from_the_plan_and_the_link_speeds(tmp_path):
+def test_the_tool_models_with_its_options_or_with_the_counts_of_a_run(tmp_path):
     links = ["--particle-ns=5", "--exchanges=2", "--latency-us=10", "--network-gbs=4", "--staging-gbs=8"]
     done = scaling(tmp_path, "model", "--ppH=100", "--ranks=1,2,1024", *links)
     assert "a model, not a measurement" in done.stdout
     one, two, many = results(tmp_path, "model_strong")
-    assert one["efficiency_percent"] == pytest.approx(100)
-
-    half = 5e-9 * two["fluid_particles"] / 2
-    halo = max(per_rank(plan(STILL_WATER, "--ppH=100", ranks=2), "halo"))
-    transfers = 2 * (10e-6 + halo * RECORD_BYTES * 0.5e-9)
-    assert two["no_overlap_percent"] == pytest.approx(100 * half / (half + transfers + 10e-6), rel=2e-3)
-    assert two["efficiency_percent"] == pytest.approx(100 * half / (half + 10e-6), rel=2e-3)
+    planned = modelled(STILL_WATER, "--ppH=100", particle_ns=5, exchanges=2, latency_us=10, network_gbs=4, staging_gbs=8)
+    assert (one["efficiency_percent"], two["efficiency_percent"]) == pytest.approx((100, 100 * planned["model"]["efficiency"]))
     assert many["efficiency_percent"] < 10  # 2000 particles each leave no interior to hide anything behind
+
+    # On a link so slow that nothing else counts, a step takes as long as the run's bytes do.
+    run = Runner(tmp_path, SPILL_3D, "--maxiter=20", "--nobalance", "--nosave")
+    counted = run(ranks=2)
+    scaling(tmp_path, "model", run.case, "--ranks=2", "--counts", counted.folder, "--network-gbs=1e-9")
+    sent = sum(part["bytes"] for traffic in per_rank(counted.summary, "traffic") for part in traffic.values())
+    assert results(tmp_path, "model_strong")[0]["step_ms"] == pytest.approx(1e3 * sent / 2 / 20, rel=0.05)
+    assert "sent no halo" in scaling(tmp_path, "model", "--counts", run().folder, status=1).stderr

@@ -200,16 +200,18 @@ def test_a_full_rank_hands_inflow_to_its_neighbour(tmp_path):
     assert pair.hash == sheet(backend="mock").hash
 
 
-def test_a_rebuild_that_does_not_fit_counts_each_particle_once(tmp_path):
+@pytest.mark.parametrize(("length", "room", "has_begun"), [(0.16, 1900, False), (0.4, 2900, True)])
+def test_a_rebuild_that_does_not_fit_counts_each_particle_once(tmp_path, length, room, has_begun):
     # Staggered, so that some particle leaves at every rebuild. The pool gives the inlet to rank 0 alone.
+    # With the short pool it is in the halo of rank 1, which then finds itself full before the rebuild.
     outlet = '{ name = "%d"; min = [0.1, %g]; max = [%g, %g]; direction = "x+"; pressure = 0; }'
     outlets = ", ".join(outlet % (k, 0.02 * k, 0.16 + 0.002 * k, 0.02 * (k + 1)) for k in range(10))
-    pool = '{ role = "fluid"; shape = "box"; min = [0.06, 0]; max = [0.16, 2]; velocity = [1, 0]; }'
-    text = SHEET.replace("velocity = 1; }", f"velocity = 1; room = 0; }}, {pool}") + f"outlets = ( {outlets} );"
+    pool = '{ role = "fluid"; shape = "box"; min = [0.06, 0]; max = [%g, 2]; velocity = [1, 0]; }'
+    text = SHEET.replace("velocity = 1; }", f"velocity = 1; room = 0; }}, {pool % length}") + f"outlets = ( {outlets} );"
     sheet = Runner(tmp_path, text, "--tend=0.4", "--split=x")
-    full = sheet("--max-device-particles=1900", "--nobalance", ranks=2, status=3)
+    full = sheet(f"--max-device-particles={room}", "--nobalance", ranks=2, status=3)
     with h5py.File(next(full.folder.glob("checkpoints/*.h5"))) as file:
-        assert file["progress"].attrs["greatest_drift"] == 0, "the rebuild had not begun"
+        assert (file["progress"].attrs["greatest_drift"] == 0) == has_begun
     resumed = harness.run(sheet.case, full.folder, *sheet.options, "--resume=auto")
     whole = sheet()
     assert (resumed.hash, resumed.series_texts()) == (whole.hash, whole.series_texts())

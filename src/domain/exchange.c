@@ -24,6 +24,7 @@ spume_status exchange_reserve(exchange_state *exchange, workspace *space, size_t
     TRY(workspace_wait(space, QUEUE_MAIN));
     return status_fail(SPUME_DOES_NOT_FIT, "the host cannot pin memory for the halo. Ask for more memory per task.");
   }
+  if (exchange->staging) workspace_wait(space, QUEUE_UPLOAD);
   device->release_staging(device, exchange->staging);
   exchange->staging = staging;
   exchange->staging_bytes = 2 * half;

@@ -72,7 +72,9 @@ static halo_message first_message(const subdomain *local, const reference_argume
     *masks = words_of_fields(is_kept ? 0 : of_all | (kind == HALO_FLUID ? 0 : FIELD(IDS)));
     if (is_kept && !(terms & PASSIVE_WALL_TERMS))
       masks->of[FIELD_RECORDS] = words_that_change(terms, FIELD_RECORDS, kind);
-    if (terms & TERM_STANDARD) masks->of[FIELD_HISTORY] = words_that_change(terms, FIELD_HISTORY, kind);
+    for (field_id field = 0; field < FIELD_COUNT; field++)
+      if (field_set_has(local->space.extents.fields & FIELDS_OF(CONSERVED_FIELDS) & HALO_FIELDS, field))
+        masks->of[field] = words_that_change(terms, field, kind);
   }
   return message;
 }

@@ -64,6 +64,12 @@ static double transfer_seconds(const double *assumed, int bursts, double bytes) 
 
 static double per_step(double steps) { return steps > 0 ? 1 / fmax(steps, 1) : 0; }
 
+static bool has_floating_body(const simulation_case *setup) {
+  for (size_t body = 0; body < setup->body_count; body++)
+    if (setup->bodies[body].is_floating) return true;
+  return false;
+}
+
 /* What the flow does to a rank's balance. */
 typedef struct {
   double rebalances_per_step,
@@ -92,14 +98,15 @@ static double step_seconds(const run_plan *plan, const rank_plan *rank, double p
   const double rebuild = 1e-9 * assumed[ASSUMED_REBUILD_NS] * particles * (1 + drift.mean_excess);
   const double latency = 1e-6 * assumed[ASSUMED_LATENCY_US], reduction = latency * log2(plan->ranks);
 
-  /* Each exchange waits for an edge, and the next edge for it. A step's first also waits for the reduction, and both
-   * have one pass's interior to hide behind. */
+  /* Each exchange waits for an edge, and the next edge for it. A step's first also waits for the reduction, and has one
+   * pass's interior to hide behind. So has the reduction, if that pass can begin ahead of it. */
   const double exchange =
       transfer_seconds(assumed, rank->bursts, (halo.fluid_bytes * fluid + halo.wall_bytes * walls) / halo.exchanges);
   const double interior = interior_share * passes, edges = passes - interior + 1e-9 * assumed[ASSUMED_HALO_NS] * fluid;
-  const double first = fmax(latency + reduction + exchange, interior / halo.exchanges);
-  const double plain_step =
-      edges + fmax(first + interior - interior / halo.exchanges, latency + reduction + halo.exchanges * exchange);
+  const bool runs_ahead = plan->setup->model.scheme == SCHEME_STANDARD && !plan->streams_lists;
+  const double pass = interior / halo.exchanges, begun = runs_ahead ? pass : 0;
+  const double first = fmax(latency + reduction + exchange, pass + (runs_ahead ? 0 : latency + reduction));
+  const double plain_step = edges + fmax(first + interior - pass, latency + reduction + halo.exchanges * exchange);
 
   /* A rebuild's halo takes the place of the step's first exchange, and travels during the interior's lists and its
    * first pass. The step's reduction has nothing to hide behind then, and the rebuild's comes before the first edge. */
@@ -109,9 +116,8 @@ static double step_seconds(const run_plan *plan, const rank_plan *rank, double p
   const double new_halo = latency + transfer_seconds(assumed, rank->bursts, new_bytes),
                lists = interior_share * LIST_SHARE * rebuild;
   const double unhidden = rebuild - lists + (REBUILD_WAITS + REBUILD_ROUNDS) * latency;
-  const double begun = plan->setup->model.scheme == SCHEME_STANDARD ? interior / halo.exchanges : 0;
   const double rebuilding_step = latency + reduction + unhidden + edges +
-                                 fmax(fmax(new_halo - begun, lists) + interior,
+                                 fmax(fmax(new_halo - begun, lists) + interior + (runs_ahead ? 0 : reduction),
                                       fmax(new_halo, lists) + reduction + (halo.exchanges - 1) * exchange);
 
   const double lines = (double)grid_line_count(&plan->census->grid);
@@ -120,8 +126,10 @@ static double step_seconds(const run_plan *plan, const rank_plan *rank, double p
                            REBALANCE_REDUCTIONS * reduction + lines * CUTTING_SECONDS_PER_LINE +
                            transfer_seconds(assumed, rank->bursts, moved_bytes + 2 * lines * CENSUS_BYTES_PER_LINE);
 
+  /* The loads on floating bodies need the last exchange, and their own reduction, before the force pass may begin. */
+  const double bodies = has_floating_body(plan->setup) ? exchange + latency + reduction : 0;
   const double rebuilds = per_step(assumed[ASSUMED_STEPS_PER_REBUILD]);
-  return (1 - rebuilds) * plain_step + rebuilds * rebuilding_step + drift.rebalances_per_step * rebalance;
+  return (1 - rebuilds) * plain_step + rebuilds * rebuilding_step + bodies + drift.rebalances_per_step * rebalance;
 }
 
 efficiency_model efficiency_expected(const run_plan *plan) {

@@ -82,7 +82,11 @@ double *probe_history_means(const probe_history *history) {
 spume_status probe_history_gather(probe_history *history) {
   const size_t count = history->probes * PROBE_BINS;
   if (count == 0) return SPUME_OK;
-  TRY(comm_reduce_status(probe_history_collect(history)));
+  const spume_status status = probe_history_collect(history);
+  TRY(comm_reduce_status(status == SPUME_OK
+                             ? status
+                             : status_fail(status, "rank %d, step %llu: %s", comm_rank(),
+                                           (unsigned long long)history->progress->step, status_message())));
   comm_sum((uint64_t *)history->bins, count);
   if (comm_rank() != 0) memset(history->bins, 0, count * sizeof *history->bins);
   return SPUME_OK;

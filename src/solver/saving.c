@@ -103,7 +103,9 @@ static spume_status read_chunk(void *context, uint64_t first, size_t count, fram
 }
 
 static spume_status pass_frame_to(simulation *run, spume_status (*write)(run_output *, double, const frame_source *)) {
-  halo_flush(&run->local); /* a rank with no particles would never move it on */
+  if (run->is_prepared)
+    halo_update(&run->local, FIELD(RECORDS)); /* a classic step may end with no pass that reads them */
+  halo_flush(&run->local);                    /* a rank with no particles would never move it on */
   const frame_source source = {
       .count = subdomain_owned(&run->local), .read = read_chunk, .context = run, .wall_count = run->local.walls};
   return write(run->output, run->progress.time, &source);

@@ -4,8 +4,9 @@ import subprocess
 
 import harness
 import mock_gpu
+import numpy as np
 import pytest
-from parallel_cases import SPILL_2D, SPILL_3D, Runner, assert_same_result, per_rank
+from parallel_cases import SPILL_2D, SPILL_3D, Runner, assert_same_result, per_rank, settings
 
 # A stream in a periodic channel: it rebuilds often, and its halo never changes in size. The bed's depth is to be filled in.
 STREAM = """
@@ -97,6 +98,16 @@ def test_a_handover_that_exceeds_the_message_buffers_goes_in_rounds(tmp_path, ba
     sent = second["traffic"]["rebalance"]
     assert sent["messages"] > 3 * sent["count"], "beside the new halo and its counts, more than one round"
     assert_same_result(pair, alone)
+
+
+def test_frames_read_a_current_halo_though_no_pass_has_asked_for_it(tmp_path):
+    """With dynamic walls, nothing reads the records between a step and its frame."""
+    often = settings(sph__walls="dynamic", output__frames_every=0.001, output__series_every=1)
+    run = Runner(tmp_path, SPILL_2D.replace("probes =", "# ").replace("[2.5, 0]", "[0, 0]"), *often, "--maxiter=260", "--debug=forces")
+    alone, shared = run(), run(ranks=3)
+    assert alone.summary["rebuilds"] > 3
+    for number in range(len(alone.frame_paths())):
+        assert np.array_equal(*(job.frame(number)["Spatial acceleration"] for job in (alone, shared))), number
 
 
 def on_gpus(case, folder, *options, ranks, env=None, **settings):

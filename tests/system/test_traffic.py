@@ -102,8 +102,8 @@ def test_a_handover_that_exceeds_the_message_buffers_goes_in_rounds(tmp_path, ba
 
 def test_frames_read_a_current_halo_though_no_pass_has_asked_for_it(tmp_path):
     """With dynamic walls, nothing reads the records between a step and its frame."""
-    often = settings(sph__walls="dynamic", output__frames_every=0.001, output__series_every=1)
-    run = Runner(tmp_path, SPILL_2D.replace("probes =", "# ").replace("[2.5, 0]", "[0, 0]"), *often, "--maxiter=260", "--debug=forces")
+    often = settings(sph__walls="dynamic", output__frames_every=1e-6, output__series_every=1)
+    run = Runner(tmp_path, SPILL_2D.replace("probes =", "# "), *often, "--maxiter=140", "--debug=forces")
     alone, shared = run(), run(ranks=3)
     assert alone.summary["rebuilds"] > 3
     for number in range(len(alone.frame_paths())):

@@ -398,8 +398,8 @@ static void print_host_and_disk(const run_plan *plan) {
 static void print_efficiency(const run_plan *plan) {
   const double *assumed = plan->options->assumed;
   const efficiency_model model = efficiency_expected(plan);
-  log_info("\nParallel efficiency: about %.0f%%, at %.3g ms a step. This is a model, not a measurement.\n"
-           "  It assumes %g ns per particle and step, and %s links of %g GB/s; --assume changes its figures.\n",
+  log_info("Parallel efficiency: about %.0f%%, at %.3g ms a step. This is a model, not a measurement.\n"
+           "  It assumes GPUs at %g ns a particle and step, and %s links of %g GB/s; --assume changes its figures.\n",
            100 * model.efficiency, 1e3 * model.step_seconds, assumed[ASSUMED_PARTICLE_NS],
            assumed[ASSUMED_STAGING_GBS] > 0 ? "staged" : "direct", assumed[ASSUMED_NETWORK_GBS]);
 }
@@ -413,7 +413,8 @@ static void print_table(const run_plan *plan, const rank_search *search) {
   print_buffers(plan);
   if (plan->ranks > 1) {
     log_candidates(plan);
-    print_efficiency(plan);
+    log_info("%s", "");
+    if (plan->options->backend != BACKEND_CPU) print_efficiency(plan);
   }
   print_host_and_disk(plan);
   print_lists(plan, search);

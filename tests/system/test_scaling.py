@@ -135,11 +135,15 @@ def test_the_model_is_bound_by_the_passes_or_by_the_link(tmp_path):
     fast, slow = (modelled(case, "--ppH=64", particle_ns=5, network_gbs=speed, **CALM) for speed in (10, 0.01))
     fluid, exchanged = fast["particles"]["fluid"] / 2, max(per_rank(fast, "fluid_exchanged"))
     assert fast["model"]["step_seconds"] == pytest.approx(5e-9 * fluid, rel=0.01)
-    assert fast["model"]["efficiency_without_overlap"] == pytest.approx(1 / (1 + 6.4 * exchanged / (5 * fluid)), rel=0.01)
+    assert fast["model"]["efficiency_without_overlap"] == pytest.approx(
+        1 / (1 + 6.4 * exchanged / (5 * fluid)), rel=0.01
+    )
     assert slow["model"]["step_seconds"] == pytest.approx(64 * exchanged / 1e7 + 5e-9 * exchanged, rel=0.001)
 
 
-@pytest.mark.parametrize("options", [[], [harness.CLASSIC], harness.METHODS["classic-verlet"], ["--set=sph.walls=dynamic"]], ids=str)
+@pytest.mark.parametrize(
+    "options", [[], [harness.CLASSIC], harness.METHODS["classic-verlet"], ["--set=sph.walls=dynamic"]], ids=str
+)
 def test_the_model_has_the_bytes_that_a_run_sends(tmp_path, options):
     case = harness.still_water(tmp_path, "standard")
     sent = harness.run(case, tmp_path / "run", *options, "--maxiter=4", "--nobalance", "--debug=no-output", ranks=2)
@@ -163,8 +167,12 @@ def test_the_tool_models_with_its_options_or_with_the_counts_of_a_run(tmp_path):
     done = scaling(tmp_path, "model", "--ppH=100", "--ranks=1,2,1024", *links)
     assert "a model, not a measurement" in done.stdout
     one, two, many = results(tmp_path, "model_strong")
-    planned = modelled(STILL_WATER, "--ppH=100", particle_ns=5, exchanges=2, latency_us=10, network_gbs=4, staging_gbs=8)
-    assert (one["efficiency_percent"], two["efficiency_percent"]) == pytest.approx((100, 100 * planned["model"]["efficiency"]))
+    planned = modelled(
+        STILL_WATER, "--ppH=100", particle_ns=5, exchanges=2, latency_us=10, network_gbs=4, staging_gbs=8
+    )
+    assert (one["efficiency_percent"], two["efficiency_percent"]) == pytest.approx(
+        (100, 100 * planned["model"]["efficiency"])
+    )
     assert many["efficiency_percent"] < 10  # 2000 particles each leave no interior to hide anything behind
 
     # On a link so slow that nothing else counts, a step takes as long as the run's bytes do.

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from parallel_cases import SPILL_2D, SPILL_3D, Runner, assert_same_result, per_rank, settings
 
-# A stream in a periodic channel: it rebuilds often, and its halo never changes in size. The bed's depth is to be filled in.
+# A stream in a periodic channel, over a bed whose depth is to be filled in. It rebuilds often.
 STREAM = """
 dimensions = 2; deltap = 0.02; time = { end = 1; }; gravity = [0, 0];
 fluids = ( { name = "water"; sound_speed = 20; } );
@@ -111,7 +111,9 @@ def test_frames_read_a_current_halo_though_no_pass_has_asked_for_it(tmp_path):
 
 
 def on_gpus(case, folder, *options, ranks, env=None, **settings):
-    return mock_gpu.run(case, folder, *options, ranks=ranks, env={"MOCK_CUDA_DEVICES": ranks, **(env or {})}, **settings)
+    return mock_gpu.run(
+        case, folder, *options, ranks=ranks, env={"MOCK_CUDA_DEVICES": ranks, **(env or {})}, **settings
+    )
 
 
 @pytest.mark.slow
@@ -129,10 +131,31 @@ def test_every_transport_gives_the_bits_of_one_rank(tmp_path):
 
 @pytest.mark.slow
 def test_two_ranks_across_a_slow_link_give_the_same_bits(tmp_path):
-    if subprocess.run(["unshare", "--net", "tc", "qdisc", "add", "dev", "lo", "root", "tbf", "rate", "1mbps", "burst", "9000", "limit", "9000"], check=False).returncode:
+    if subprocess.run(
+        [
+            "unshare",
+            "--net",
+            "tc",
+            "qdisc",
+            "add",
+            "dev",
+            "lo",
+            "root",
+            "tbf",
+            "rate",
+            "1mbps",
+            "burst",
+            "9000",
+            "limit",
+            "9000",
+        ],
+        check=False,
+    ).returncode:
         pytest.skip("a slowed link needs root, namespaces and tbf")
     run = Runner(tmp_path, SPILL_3D, "--maxiter=20", "--nosave")
-    harness.call(harness.ROOT / "tools/slow-link", 2, *harness.command("run", run.case, *run.options, "--dir", tmp_path / "slow"))
+    harness.call(
+        harness.ROOT / "tools/slow-link", 2, *harness.command("run", run.case, *run.options, "--dir", tmp_path / "slow")
+    )
     slow = harness.Run(tmp_path / "slow")
     assert slow.summary["ranks"] == 2
     assert_same_result(slow, run())
@@ -140,14 +163,19 @@ def test_two_ranks_across_a_slow_link_give_the_same_bits(tmp_path):
 
 def test_a_faster_gpu_takes_more_particles_and_the_same_bits_result(tmp_path):
     case, options = harness.write_case(tmp_path, STREAM % 0.26), ("--maxiter=10", "--split=x", "--nosave")
-    uneven = on_gpus(case, tmp_path / "uneven", *options, ranks=2, rank_setup="export MOCK_CUDA_MULTIPROCESSORS=$((4 + 8 * R))")
+    uneven = on_gpus(
+        case, tmp_path / "uneven", *options, ranks=2, rank_setup="export MOCK_CUDA_MULTIPROCESSORS=$((4 + 8 * R))"
+    )
     slow, fast = per_rank(uneven.summary, "owned_at_end")
     assert fast == pytest.approx(3 * slow, rel=0.05) and uneven.summary["imbalance"] < 1.05
     assert uneven.hash == on_gpus(case, tmp_path / "alone", *options, ranks=1).hash
 
 
 def test_a_gpu_with_more_memory_takes_what_the_other_cannot_hold(tmp_path):
-    case, options = harness.still_water(tmp_path, "standard"), ("--ppH=40", "--maxiter=0", "--debug=no-output", "--safety-margin=0")
+    case, options = (
+        harness.still_water(tmp_path, "standard"),
+        ("--ppH=40", "--maxiter=0", "--debug=no-output", "--safety-margin=0"),
+    )
     even = harness.plan(case, *options, ranks=2)["per_rank"][0]
     small = mock_gpu.CONTEXT_BYTES + int(0.8 * even["bytes_planned"])
     setup = f"[ $R = 1 ] || export MOCK_CUDA_MEMORY={small}"

@@ -207,7 +207,9 @@ def test_a_rebuild_that_does_not_fit_counts_each_particle_once(tmp_path, length,
     outlet = '{ name = "%d"; min = [0.1, %g]; max = [%g, %g]; direction = "x+"; pressure = 0; }'
     outlets = ", ".join(outlet % (k, 0.02 * k, 0.16 + 0.002 * k, 0.02 * (k + 1)) for k in range(10))
     pool = '{ role = "fluid"; shape = "box"; min = [0.06, 0]; max = [%g, 2]; velocity = [1, 0]; }'
-    text = SHEET.replace("velocity = 1; }", f"velocity = 1; room = 0; }}, {pool % length}") + f"outlets = ( {outlets} );"
+    text = (
+        SHEET.replace("velocity = 1; }", f"velocity = 1; room = 0; }}, {pool % length}") + f"outlets = ( {outlets} );"
+    )
     sheet = Runner(tmp_path, text, "--tend=0.4", "--split=x")
     full = sheet(f"--max-device-particles={room}", "--nobalance", ranks=2, status=3)
     with h5py.File(next(full.folder.glob("checkpoints/*.h5"))) as file:

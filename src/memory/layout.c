@@ -38,9 +38,7 @@ static size_t bytes_of_fields(field_set fields) {
   return bytes;
 }
 
-field_set fields_that_migrate(field_set in_use) {
-  return in_use & (FIELDS_OF(BASIC_FIELDS) | FIELDS_OF(CONSERVED_FIELDS)) & ~FIELD(CELLS);
-}
+field_set fields_that_migrate(field_set in_use) { return in_use & ~FIELDS_OF(DEPENDENT_FIELDS) & ~FIELD(CELLS); }
 
 size_t migrant_bytes(field_set in_use) { return bytes_of_fields(fields_that_migrate(in_use)) + 2 * sizeof(uint32_t); }
 

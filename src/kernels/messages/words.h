@@ -10,9 +10,11 @@ typedef struct {
   uint8_t of[FIELD_COUNT];
 } word_masks;
 
-/* `length` is a constant, so a whole field is one block move. */
-SHARED_INLINE message_word *words_copy_field(message_word *field, uint32_t length, uint32_t mask, bool packs,
+/* `bytes` is a constant, so a whole field is one block move. */
+SHARED_INLINE message_word *words_copy_field(void *element, uint32_t bytes, uint32_t mask, bool packs,
                                              message_word *message) {
+  message_word *field = (message_word *)element;
+  const uint32_t length = bytes / sizeof *field;
   if (mask == (1U << length) - 1) {
     UNROLLED
     for (uint32_t word = 0; word < length; word++)
@@ -31,11 +33,8 @@ SHARED_INLINE message_word *words_copy_field(message_word *field, uint32_t lengt
 /* From the particle to the message if it `packs`, or else back. */
 SHARED_INLINE void words_copy(const kernel_context *context, const word_masks *masks, uint32_t index, bool packs,
                               message_word *message) {
-  // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type
 #define COPY_WORDS(NAME, member, type, ...)                                                                            \
-  if (sizeof(type) % sizeof(message_word) == 0 && masks->of[FIELD_##NAME])                                             \
-    message = words_copy_field((message_word *)(void *)&context->buffers.member[index],                                \
-                               sizeof(type) / sizeof(message_word), masks->of[FIELD_##NAME], packs, message);
-  // NOLINTEND(bugprone-macro-parentheses)
+  if (masks->of[FIELD_##NAME])                                                                                         \
+    message = words_copy_field(&context->buffers.member[index], sizeof(type), masks->of[FIELD_##NAME], packs, message);
   PARTICLE_FIELDS(COPY_WORDS)
 }

@@ -28,6 +28,7 @@ NOT_RUN = {
     "^sudo apt": "changes the host; test_install.py looks into the package instead",
     "--resume runs/tide": "needs a run of the first release: test_tables.py",
     "tools/test": "is this suite",
+    "tools/slow-link": "needs root: test_traffic.py",
     "tools/bench": "is a timing of 1000 steps, and cannot be shortened",
 }
 PLACEHOLDERS = {"CASE": "tank.cfg"}

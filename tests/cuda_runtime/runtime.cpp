@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 #include <jansson.h>
 
 namespace mock {
@@ -23,9 +24,11 @@ ErrorRow error_find(cudaError_t error) {
 
 cudaError_t call_admit(const char *name, Needs needs, cudaError_t injected) {
   Runtime &state = runtime();
-  if (state.trace.is_open()) state.trace << name << '\n';
-  if (++state.calls == state.settings.call.number) {
-    const cudaError_t error = state.settings.call.error ? state.settings.call.error : injected;
+  const bool is_poll = std::strcmp(name, "cudaEventQuery") == 0;
+  const Failure &failure = is_poll ? state.settings.poll : state.settings.call;
+  if (state.trace.is_open() && !is_poll) state.trace << name << '\n';
+  if (++(is_poll ? state.polls : state.calls) == failure.number) {
+    const cudaError_t error = failure.error ? failure.error : injected;
     state.failed_call = name;
     if (error_find(error).sticky) state.sticky_error = error;
     return error;
@@ -50,9 +53,9 @@ Runtime::~Runtime() {
   if (settings.report.empty()) return;
   const std::string path = settings.report + "." + std::to_string(settings.rank);
   json_t *report =
-      json_pack("{sI sI ss? sI sI sI sI sI}", "calls", calls, "launches", launches, "failed_call", failed_call,
-                "peak_device_bytes", static_cast<json_int_t>(peak_device_bytes), "device_sends", device_sends,
-                "leaked_allocations", static_cast<json_int_t>(allocations.size()), "leaked_streams",
+      json_pack("{sI sI sI ss? sI sI sI sI sI}", "calls", calls, "polls", polls, "launches", launches, "failed_call",
+                failed_call, "peak_device_bytes", static_cast<json_int_t>(peak_device_bytes), "device_sends",
+                device_sends, "leaked_allocations", static_cast<json_int_t>(allocations.size()), "leaked_streams",
                 leaks_count(streams), "leaked_events", leaks_count(events));
   if (json_dump_file(report, path.c_str(), JSON_INDENT(2)) != 0) misuse_abort("cannot write " + path);
   json_decref(report);

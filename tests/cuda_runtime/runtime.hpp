@@ -59,7 +59,7 @@ struct Settings {
   std::vector<PhysicalDevice> visible; /* by ordinal */
   size_t memory, vanish;
   bool watchdog;
-  Failure call, kernel;
+  Failure call, poll, kernel;
   std::string report, trace;
 };
 
@@ -83,7 +83,7 @@ struct Runtime {
   std::vector<Device> devices;
   int device = 0;
   cudaError_t last_error = cudaSuccess, sticky_error = cudaSuccess;
-  long long calls = 0, launches = 0, device_sends = 0;
+  long long calls = 0, polls = 0, launches = 0, device_sends = 0;
   const char *failed_call = nullptr;
   std::ofstream trace;
   size_t device_bytes = 0, peak_device_bytes = 0;

@@ -82,6 +82,7 @@ Settings settings_read() {
     settings.devices = number_read("MOCK_CUDA_DEVICES", 1);
     settings.vanish = number_read("MOCK_CUDA_VANISH", size_t{0});
     settings.call = failure_read("MOCK_CUDA_FAIL");
+    settings.poll = failure_read("MOCK_CUDA_FAIL_POLL");
     settings.kernel = failure_read("MOCK_CUDA_FAIL_KERNEL");
   }
   const int instances = number_read("MOCK_CUDA_MIG", 0);

@@ -116,7 +116,7 @@ START_TEST(the_report_counts_calls_and_leaks) {
   unlink((path + ".3").c_str());
   rmdir(folder);
   json_t *expected = json_loads(R"({"calls": 5, "launches": 1, "failed_call": "cudaFree", "peak_device_bytes": 4194304,
-                                    "device_sends": 0, "leaked_allocations": 1, "leaked_streams": 1,
+                                    "polls": 0, "device_sends": 0, "leaked_allocations": 1, "leaked_streams": 1,
                                     "leaked_events": 0})",
                                 0, nullptr);
   ck_assert_int_eq(status, 0);

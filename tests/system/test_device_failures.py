@@ -100,23 +100,26 @@ def test_each_call_of_a_rebuild_and_a_rebalance_fails_in_turn(tmp_path, transpor
     """On the middle rank of three, and in the step that has both. Unless all are asked for, one of each function."""
     case = harness.write_case(tmp_path, SPILL_2D)
 
-    def run(steps, number=0, code=0):
-        setup, env = f"[ $R != 1 ] || export MOCK_CUDA_FAIL={number}:{code}", {"MOCK_CUDA_DEVICES": 3, **transport}
+    def run(steps, fault=""):
+        setup, env = f"[ $R != 1 ] || export MOCK_CUDA_{fault or 'FAIL='}", {"MOCK_CUDA_DEVICES": 3, **transport}
         options = (f"--maxiter={steps}", "--debug=no-output", "--set=output.series_every=1")
-        folder = tmp_path / f"{steps}_{number}_{code}"
-        return mock_gpu.run(case, folder, *options, ranks=3, env=env, rank_setup=setup, status=6 if number else 0)
+        folder = tmp_path / re.sub(r"\W", "_", f"{steps}_{fault}")
+        return mock_gpu.run(case, folder, *options, ranks=3, env=env, rank_setup=setup, status=6 if fault else 0)
 
     step = int(re.search(r"step (\d+): moving the cuts", (run(40).folder / "log.txt").read_text())[1])
     before, sound = run(step - 1), run(step + 2)
     assert sound.summary["rebuilds"] > before.summary["rebuilds"] and sound.summary["rebalances"] == 1
     names = Path(f"{sound.folder}.trace.1").read_text().split()
-    first, end = (job.numbers_of("cudaEventQuery", rank=1)[-1] for job in (before, sound))
-    numbers = list(range(first - 20, end))
-    random.Random(1).shuffle(numbers)
+    first, end = (job.numbers_of("cudaEventRecord", rank=1)[-1] for job in (before, sound))
+    faults = [(names[number - 1], f"FAIL={number}:{number % 2}") for number in range(first - 20, end)]
+    # The number of polls varies from run to run, so the run goes on well past those that fail.
+    polls = range(before.reports[1]["polls"], sound.reports[1]["polls"])
+    faults += [("cudaEventQuery", f"FAIL_POLL={number}:{number % 2}") for number in polls]
+    random.Random(1).shuffle(faults)
     if "SPUME_FAILURE_CALLS" not in os.environ:
-        numbers = list({names[number - 1]: number for number in numbers}.values())
-    for number in numbers[: mock_gpu.sweep_size("SPUME_FAILURE_CALLS", 10)]:
-        job = run(step + 2, number, code=number % 2)
+        faults = list(dict(faults).items())
+    for _, fault in faults[: mock_gpu.sweep_size("SPUME_FAILURE_CALLS", 10)]:
+        job = run(2 * step + 10 if "POLL" in fault else step + 2, fault)
         assert job.error.startswith("rank 1") and job.reports[1]["failed_call"] in job.error, job.stderr
         assert job.warnings == []
 

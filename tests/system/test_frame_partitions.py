@@ -20,7 +20,7 @@ def read_in_pieces(run, count):
     return pieces
 
 
-@pytest.mark.parametrize("level", [0, 1])
+@pytest.mark.parametrize("level", [0, pytest.param(1, marks=pytest.mark.slow)])
 def test_three_readers_share_the_frame_of_three_ranks(case, unbroken, tmp_path, level):
     run = harness.run(case, tmp_path / "run", "--maxiter=200", f"--set=output.compression={level}", ranks=3)
     read_in_pieces(run, 3)

@@ -100,6 +100,7 @@ def test_a_handover_that_exceeds_the_message_buffers_goes_in_rounds(tmp_path, ba
     assert_same_result(pair, alone)
 
 
+@pytest.mark.slow
 def test_frames_read_a_current_halo_though_no_pass_has_asked_for_it(tmp_path):
     """With dynamic walls, nothing reads the records between a step and its frame."""
     often = settings(sph__walls="dynamic", output__frames_every=1e-6, output__series_every=1)
@@ -171,6 +172,7 @@ def test_a_faster_gpu_takes_more_particles_and_the_same_bits_result(tmp_path):
     assert uneven.hash == on_gpus(case, tmp_path / "alone", *options, ranks=1).hash
 
 
+@pytest.mark.slow
 def test_a_gpu_with_more_memory_takes_what_the_other_cannot_hold(tmp_path):
     case, options = (
         harness.still_water(tmp_path, "standard"),

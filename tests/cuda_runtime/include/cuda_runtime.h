@@ -29,10 +29,12 @@
  *   MOCK_CUDA_FAIL=N[:ERROR]        call N, from 1, fails: cudaMalloc and cudaMallocHost with
  *                                      cudaErrorMemoryAllocation, others with the sticky cudaErrorLaunchFailure.
  *                                      cudaGetLastError, cudaGetErrorName and cudaGetErrorString are not counted.
+ *   MOCK_CUDA_FAIL_POLL=N[:ERROR]   the same for cudaEventQuery. It is counted apart, as how often a program polls
+ *                                      depends on timing, and the other calls must keep their numbers.
  *   MOCK_CUDA_FAIL_KERNEL=N[:ERROR] launch N, from 1, succeeds but faults when it runs. A scan is a launch.
- *   MOCK_CUDA_RANK=R                DEVICES, VANISH, FAIL and FAIL_KERNEL apply only on the rank that mpirun calls R
+ *   MOCK_CUDA_RANK=R                DEVICES, VANISH and the three FAILs apply only on the rank that mpirun calls R
  *   MOCK_CUDA_TRACE=PATH            write the name of each counted call to PATH.RANK, one to a line
- *   MOCK_CUDA_REPORT=PATH           at exit, write PATH.RANK as JSON: calls, launches, failed_call (a name or null),
+ *   MOCK_CUDA_REPORT=PATH           at exit, write PATH.RANK as JSON: calls, polls, launches, failed_call (or null),
  *                                      peak_device_bytes (without the context), device_sends (messages from device
  *                                      memory), leaked_allocations, leaked_streams and leaked_events. A release that
  *                                      was made to fail still counts as a release. */

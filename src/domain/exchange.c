@@ -5,9 +5,9 @@
 
 #include <stdlib.h>
 
-/* A staged piece is large beside the cost of a call, and small beside a GPU's halo. A host's is under the size from
- * which MPI over TCP asks the receiver first, as the answer would queue behind the halo that goes the other way. */
-enum { STAGED_PIECE_BYTES = 1 << 20, HOST_PIECE_BYTES = 60 << 10, DIRECT_PIECE_BYTES = 1 << 30 };
+/* A host's piece is under the size from which MPI over TCP asks the receiver first, as the answer would queue behind
+ * the halo that goes the other way. */
+enum { HOST_PIECE_BYTES = 60 << 10, DIRECT_PIECE_BYTES = 1 << 30 };
 
 struct exchange_piece {
   int rank, previous; /* the piece before it in its burst, or -1 */

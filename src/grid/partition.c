@@ -95,12 +95,8 @@ static void cut_band(partition *decomposition, int band, const uint64_t *line_wo
   free(planes);
 }
 
-partition partition_make(const cell_grid *grid, const uint64_t *line_work, int ranks, int bands) {
-  return partition_make_uneven(grid, line_work, ranks, bands, NULL);
-}
-
-partition partition_make_uneven(const cell_grid *grid, const uint64_t *line_work, int ranks, int bands,
-                                const uint32_t *weights) {
+partition partition_make(const cell_grid *grid, const uint64_t *line_work, int ranks, int bands,
+                         const uint32_t *weights) {
   partition decomposition = {.middle_lines = grid->cells[MIDDLE],
                              .slow_lines = grid->cells[SLOW],
                              .middle_wraps = grid->periodic[MIDDLE],

@@ -16,13 +16,12 @@ typedef struct {
   int64_t *rank_start;  /* per rank, in its band's order */
 } partition;
 
-/* Cuts so that every rank gets as nearly as possible the same sum of `line_work`. Needs 1 <= bands <= ranks.
- * Lines without work go to the nearest rank that has some, so a rank without work has no lines and no peers. */
-partition partition_make(const cell_grid *grid, const uint64_t *line_work, int ranks, int bands);
-/* The same, but in proportion to `weights`, which is NULL or has one from 1 to MAX_RANK_WEIGHT for each rank. */
+/* Cuts so that the ranks' sums of `line_work` follow `weights` as nearly as possible. That is NULL for equal sums, or
+ * has one from 1 to MAX_RANK_WEIGHT for each rank. Needs 1 <= bands <= ranks. Lines without work go to the nearest rank
+ * that has some, so a rank without work has no lines and no peers. */
 enum { MAX_RANK_WEIGHT = 1024 };
-partition partition_make_uneven(const cell_grid *grid, const uint64_t *line_work, int ranks, int bands,
-                                const uint32_t *weights);
+partition partition_make(const cell_grid *grid, const uint64_t *line_work, int ranks, int bands,
+                         const uint32_t *weights);
 void partition_release(partition *decomposition);
 
 int partition_owner(const partition *decomposition, int32_t middle, int32_t slow);

@@ -13,6 +13,10 @@ enum {
   MAX_BUFFERS = FIELD_COUNT + 28
 };
 
+/* A message passes through the host in pieces that are large beside the cost of a call, and small beside a GPU's halo.
+ */
+enum { STAGED_PIECE_BYTES = 1 << 20 };
+
 /* Indices into a rank's particles and cells are 32-bit. */
 #define MAX_RANK_PARTICLES UINT64_C(2000000000)
 #define MAX_RANK_CELLS UINT64_C(2000000000)

@@ -7,7 +7,7 @@
 enum { REBUILD_WAITS = 3, REBUILD_ROUNDS = 2, REBALANCE_WAITS = 5, REBALANCE_REDUCTIONS = 7 };
 
 /* A particle of a new halo also has its place and its cell, and a fixed wall only the first. */
-enum { PLACE_BYTES = 4, CELL_BYTES = 4, WALL_PRESSURE_BYTES = 8, STAGED_PIECE_BYTES = 1 << 20 };
+enum { PLACE_BYTES = 4, CELL_BYTES = 4, WALL_PRESSURE_BYTES = 8 };
 
 /* The lists are this share of a rebuild, and the rest is the sort. */
 static const double LIST_SHARE = 0.8;

@@ -44,11 +44,11 @@ static uint64_t state_bytes(const rank_plan *rank) {
   return bytes;
 }
 
-/* The greater of what growing saves, and what a resume or a rebalance holds: each particle with its new owner
- * and its list's length, and a second copy of those that leave, which may be all. */
+/* The greater of what growing saves, and what a resume or a rebalance holds: each particle with its new owner,
+ * and a second copy of those that leave, which may be all. */
 static uint64_t transient_bytes(const run_plan *plan, const rank_plan *rank) {
   const uint64_t held = MAX(rank->owned, (plan->census->fluid + plan->census->wall) / (uint64_t)plan->ranks);
-  const uint64_t each = (plan->ranks > 1 ? 2 : 1) * sizeof(particle) + sizeof(int) + sizeof(uint16_t);
+  const uint64_t each = (plan->ranks > 1 ? 2 : 1) * sizeof(particle) + sizeof(int);
   return MAX(state_bytes(rank), held * each);
 }
 

@@ -109,7 +109,7 @@ partition split_cut(const case_census *census, const uint64_t *line_work, const 
                     (uint64_t)blend * WORK_FLUID * (census->line_fluid[line] + census->line_wall[line]);
   uint32_t *weights = rank_weights(ranks, blend);
   const partition decomposition =
-      partition_make_uneven(&census->grid, blend ? blended : line_work, ranks->count, bands, weights);
+      partition_make(&census->grid, blend ? blended : line_work, ranks->count, bands, weights);
   free(weights);
   free(blended);
   return decomposition;

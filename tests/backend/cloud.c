@@ -201,7 +201,7 @@ spume_status cloud_open(cloud *test, const cloud_spec *spec) {
   const size_t lines = (size_t)grid_line_count(&test->grid);
   uint64_t *work = heap_allocate(lines, sizeof *work);
   for (size_t line = 0; line < lines; line++) work[line] = 1;
-  test->decomposition = partition_make(&test->grid, work, 1, 1);
+  test->decomposition = partition_make(&test->grid, work, 1, 1, NULL);
   free(work);
 
   particle *items = scatter(test);

@@ -30,7 +30,7 @@ static random_split random_split_make(uint64_t seed) {
     if (random_between(&seed, 0, 1) < filled) split.work[line] = random_up_to(&seed, 1000);
   split.work[random_up_to(&seed, split.lines) - 1] = 1;
   const int ranks = random_up_to(&seed, 67);
-  split.decomposition = partition_make(&split.grid, split.work, ranks, random_up_to(&seed, ranks));
+  split.decomposition = partition_make(&split.grid, split.work, ranks, random_up_to(&seed, ranks), NULL);
   return split;
 }
 
@@ -201,7 +201,7 @@ START_TEST(a_gap_is_halved_by_a_straight_cut) {
   const cell_grid grid = {.cells = {1, 20, 20}};
   uint64_t work[20 * 20] = {[3 * 20 + 5] = 7, [14 * 20 + 16] = 7};
   for (int bands = 1; bands <= 2; bands++) {
-    partition decomposition = partition_make(&grid, work, 2, bands);
+    partition decomposition = partition_make(&grid, work, 2, bands, NULL);
     for (int slow = 0; slow < 20; slow++)
       for (int middle = 0; middle < 20; middle++)
         ck_assert_int_eq(partition_owner(&decomposition, middle, slow), bands == 2 ? slow >= 9 : middle >= 11);
@@ -215,7 +215,7 @@ START_TEST(empty_space_adds_no_peers_to_slabs) {
   uint64_t work[40 * 40] = {0};
   for (int slow = 10; slow < 17; slow++)
     for (int middle = 12; middle < 20; middle++) work[slow * 40 + middle] = UINT64_C(1) << 56; /* products would wrap */
-  partition decomposition = partition_make(&grid, work, 7, 7);
+  partition decomposition = partition_make(&grid, work, 7, 7, NULL);
   rank_share *shares = shares_of(&decomposition, work);
   for (int rank = 0; rank < 7; rank++) {
     ck_assert_int_eq(shares[rank].peer_count, rank == 0 || rank == 6 ? 1 : 2);
@@ -231,7 +231,7 @@ START_TEST(work_follows_the_weights_of_the_ranks) {
   uint64_t work[60 * 50];
   for (size_t line = 0; line < COUNT_OF(work); line++) work[line] = 10;
   const uint32_t weights[] = {100, 400, 250, 50, 200};
-  partition decomposition = partition_make_uneven(&grid, work, COUNT_OF(weights), _i, weights);
+  partition decomposition = partition_make(&grid, work, COUNT_OF(weights), _i, weights);
   rank_share *shares = shares_of(&decomposition, work);
   for (size_t rank = 0; rank < COUNT_OF(weights); rank++)
     ck_assert_uint_eq(shares[rank].work, 30 * (uint64_t)weights[rank]);
@@ -244,7 +244,7 @@ START_TEST(a_seam_adds_no_message_to_one_or_two_ranks) {
   const cell_grid grid = {.cells = {1, 6, 8}, .periodic = {false, true, true}};
   uint64_t work[6 * 8];
   for (size_t line = 0; line < COUNT_OF(work); line++) work[line] = 10;
-  partition decomposition = partition_make(&grid, work, _i, _i);
+  partition decomposition = partition_make(&grid, work, _i, _i, NULL);
   subdomain_map map = subdomain_map_make(&decomposition, 0);
   ck_assert_int_eq(map.peer_count, _i - 1);
   ck_assert_uint_eq(map.line_count - map.owned_lines, _i == 2 ? 2 * 6 : 0);
@@ -259,7 +259,7 @@ START_TEST(a_rank_at_a_seam_keeps_a_small_rectangle) {
   const cell_grid grid = {.cells = {1, 80, 80}, .periodic = {false, true, true}};
   uint64_t work[80 * 80];
   for (size_t line = 0; line < COUNT_OF(work); line++) work[line] = 10;
-  partition decomposition = partition_make(&grid, work, 64, 8);
+  partition decomposition = partition_make(&grid, work, 64, 8, NULL);
   for (int rank = 0; rank < 64; rank++) {
     subdomain_map map = subdomain_map_make(&decomposition, rank);
     ck_assert(map.peer_count == 8 && map.line_count == 12 * 12);

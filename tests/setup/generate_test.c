@@ -46,7 +46,7 @@ static int by_id(const void *one, const void *other) {
 }
 
 static partition cut(const case_census *census, int ranks) {
-  return partition_make(&census->grid, census->line_fluid, ranks, ranks > 3 ? 3 : ranks);
+  return partition_make(&census->grid, census->line_fluid, ranks, ranks > 3 ? 3 : ranks, NULL);
 }
 
 /* All ranks' particles by id, checked against the census's counts. */

@@ -10,7 +10,7 @@
 #define MODEL_ASSUMPTIONS(X)                                                                                           \
   X(PARTICLE_NS, "particle-ns", 0.56, 1e-6)                                                                            \
   X(REBUILD_NS, "rebuild-ns", 0.5, 0)                                                                                  \
-  X(HALO_NS, "halo-ns", 0.13, 0)                                                                                       \
+  X(HALO_NS, "halo-ns", 0.16, 0)                                                                                       \
   X(STEPS_PER_REBUILD, "steps-per-rebuild", 1.7, 0)                                                                    \
   X(STEPS_PER_REBALANCE, "steps-per-rebalance", 0, 0)                                                                  \
   X(DRIFT, "drift", 0.004, 0)                                                                                          \

@@ -40,7 +40,7 @@ function(spume_test_folder folder)
 endfunction()
 
 file(STRINGS support/mpi.env MPI_TEST_ENVIRONMENT REGEX "^[A-Z]")
-foreach(folder base physics grid formats geometry motion comm case memory setup plan io domain solver)
+foreach(folder base physics grid formats geometry motion structures comm case memory setup plan io domain solver)
   spume_test_folder(${folder})
 endforeach()
 target_link_libraries(setup_generate_test PRIVATE spume_plan) # it checks the census against the particles

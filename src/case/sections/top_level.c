@@ -1,10 +1,12 @@
 #include "case/sections/top_level.h"
 
 #include "base/heap.h"
+#include "case/sections/body_limits.h"
 #include "case/sections/domain.h"
 #include "case/sections/floating.h"
 #include "case/sections/fluids.h"
 #include "case/sections/lakes.h"
+#include "case/sections/moorings.h"
 #include "case/sections/motion.h"
 #include "case/sections/open_boundaries.h"
 #include "case/sections/output.h"
@@ -86,6 +88,7 @@ spume_status resolve_case(parsed_case *parsed, const spume_options *options) {
   TRY(check_lattice(parsed));
   TRY(resolve_motion(parsed));
   TRY(resolve_floating(parsed));
+  TRY(resolve_moorings(parsed));
   TRY(resolve_initial_state(parsed));
   TRY(resolve_zones(parsed));
   TRY(resolve_fluids(parsed));

@@ -1,0 +1,1 @@
+#include "structures/joint.h"

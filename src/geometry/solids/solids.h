@@ -18,6 +18,9 @@ solid_scene *solids_make(const scene_geometry *geometry, const uint32_t *shape_b
                          size_t body_count, const double period[3]);
 void solids_release(solid_scene *solids);
 
+/* Walls end at the periodic faces of the domain. Call this with its lowest corner, unless that is the default one. */
+void solids_start_periods_at(solid_scene *solids, const double start[3]);
+
 /* The signed distance from a point to the fixed walls, negative inside, and the unit normal out of them. Where they are
  * farther than `reach`, it may return any distance from `reach` up to the true one, and leave the normal unset. */
 double solids_fixed_distance(solid_scene *solids, const double point[3], double reach, double normal[3]);

@@ -1,0 +1,63 @@
+#include "geometry/solids/pieces.h"
+
+bool piece_holds(const solid_piece *piece, vec at) {
+  if (!region_holds(piece->region, at)) return false;
+  for (size_t c = 0; c < piece->carver_count; c++)
+    if (region_holds(piece->carvers[c], at)) return false;
+  return true;
+}
+
+zone_side piece_side(const solid_piece *piece, const zone *area) {
+  zone_side side = region_side(piece->region, area);
+  for (size_t c = 0; c < piece->carver_count && side != OUTSIDE; c++) {
+    const zone_side left = -region_side(piece->carvers[c], area);
+    side = MAX(side, left);
+  }
+  return side;
+}
+
+void piece_add_faces(const solid_piece *piece, const zone *area, face_list *list) {
+  const extent box = zone_extent(area);
+  if (!extents_meet(&piece->region->bounds, &box)) return;
+  for (size_t r = 0; r <= piece->carver_count; r++) {
+    const solid_region *region = r ? piece->carvers[r - 1] : piece->region;
+    if (!extents_meet(&region->bounds, &box)) continue;
+    const size_t first = list->count;
+    for (int f = 0; f < region->count; f++) form_add_faces(&region->forms[f], area, list);
+    for (size_t f = first; f < list->count && r; f++) list->items[f].sign *= -1;
+  }
+}
+
+bool piece_has_edge(const solid_piece *piece, vec at, const vec normals[2]) {
+  const double cosine = vec_dot(normals[0], normals[1]);
+  const vec between = vec_scaled(vec_plus(normals[0], normals[1]), PROBE / (1 + cosine)),
+            aside = vec_scaled(vec_minus(normals[0], normals[1]), PROBE / (1 - cosine));
+  /* Each of these points is a probe's length from both faces. */
+  return piece_holds(piece, vec_minus(at, between)) && !piece_holds(piece, vec_plus(at, aside)) &&
+         !piece_holds(piece, vec_minus(at, aside));
+}
+
+const placed_piece *view_holder(const solid_view *view, vec at) {
+  for (size_t p = view->count; p-- > 0;)
+    if (piece_holds(view->items[p].piece, placed_back(&view->items[p].place, at))) return &view->items[p];
+  return NULL;
+}
+
+size_t view_pieces_in(const solid_view *view, const zone *area, size_t most) {
+  size_t count = 0;
+  for (size_t p = 0; p < view->count && count < most; p++) {
+    const zone own = zone_placed_back(&view->items[p].place, *area);
+    count += piece_side(view->items[p].piece, &own) != OUTSIDE;
+  }
+  return count;
+}
+
+void view_find_faces(const solid_view *view, const zone *area, face_list *list) {
+  list->count = 0;
+  for (size_t p = 0; p < view->count; p++) {
+    const zone own = zone_placed_back(&view->items[p].place, *area);
+    const size_t first = list->count;
+    piece_add_faces(view->items[p].piece, &own, list);
+    for (size_t f = first; f < list->count; f++) list->items[f].place = &view->items[p].place;
+  }
+}

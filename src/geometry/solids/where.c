@@ -1,0 +1,107 @@
+#include "geometry/solids/where.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const double GRADIENT_STEP = 4e-3;
+
+static double value_at(const solid_form *form, const formula *of, vec at) {
+  double values[VARIABLE_COUNT] = {[VARIABLE_G] = NAN, [VARIABLE_DP] = form->geometry->deltap};
+  for (int a = 0; a < 3; a += form->is_2d ? 2 : 1) values[a] = lattice_to_metres(form->geometry, a, at.at[a]);
+  return formula_value(of, values);
+}
+
+static vec gradient_over(const solid_form *form, const formula *of, vec at, double step) {
+  vec gradient = {{0}};
+  for (int a = 0; a < 3; a += form->is_2d ? 2 : 1)
+    gradient.at[a] =
+        (value_at(form, of, vec_step(at, step, vec_axis(a))) - value_at(form, of, vec_step(at, -step, vec_axis(a)))) /
+        (2 * step);
+  return gradient;
+}
+
+double where_difference(const solid_form *form, const formula *difference, vec at, vec *gradient) {
+  *gradient = gradient_over(form, difference, at, GRADIENT_STEP);
+  return value_at(form, difference, at);
+}
+
+/* The last character of the operand that starts at `from`, going forwards (1) or backwards (-1). */
+static int operand_end(const char *text, int from, int way) {
+  int at = from;
+  for (int depth = 0; at >= 0 && text[at]; at += way) {
+    depth += way * ((text[at] == '(') - (text[at] == ')'));
+    if (depth < 0 || (depth == 0 && strchr(",&|", text[at]))) break;
+  }
+  return at - way;
+}
+
+/* One side less the other, of the comparison whose sign is at `at`. NULL if that makes too long a formula. */
+static formula *difference_at(const char *text, int at) {
+  const int after = at + 1 + (text[at + 1] == '='), first = operand_end(text, at - 1, -1);
+  char *typed =
+      heap_format("%.*s-(%.*s)", at - first, text + first, operand_end(text, after, 1) + 1 - after, text + after);
+  formula *difference;
+  (void)formula_parse(typed, (const char *const[]){"x", "y", "z", "g", "dp", NULL}, &difference);
+  free(typed);
+  return difference;
+}
+
+static where_border border_of(const solid_form *form, formula *difference, const extent *bounds) {
+  const zone all = zone_of(bounds, 0);
+  const vec gradient = gradient_over(form, difference, all.center, all.radius);
+  const double slope = vec_length(gradient), middle = value_at(form, difference, all.center);
+  for (int n = 1; n <= 512; n++) {
+    vec step = {{0}};
+    const double turns[3] = {0.8191725134, 0.6710436067, 0.5497004779}; /* which scatter the points evenly */
+    for (int a = 0; a < 3; a++) step = vec_step(step, 2 * fmod(n * turns[a], 1) - 1, all.halves[a]);
+    const double error = value_at(form, difference, vec_plus(all.center, step)) - middle - vec_dot(gradient, step);
+    if (!(fabs(error) < 0.1 * PROBE * slope)) return (where_border){.difference = difference};
+  }
+  free(difference);
+  const vec normal = vec_unit(gradient);
+  return (where_border){NULL, normal, vec_dot(normal, all.center) - middle / slope};
+}
+
+void where_find_borders(solid_form *form, const extent *bounds) {
+  const char *text = formula_text(form->spec->where);
+  for (const char *sign = text; (sign = strpbrk(sign, "<>")); sign++) {
+    formula *difference = difference_at(text, (int)(sign - text));
+    if (!difference) continue;
+    form->borders = heap_resize(form->borders, form->border_count + 1, sizeof *form->borders);
+    form->borders[form->border_count++] = border_of(form, difference, bounds);
+  }
+}
+
+void where_release(solid_form *form) {
+  for (size_t b = 0; b < form->border_count; b++) free(form->borders[b].difference);
+  free(form->borders);
+}
+
+bool where_holds(const solid_form *form, vec at) { return fabs(value_at(form, form->spec->where, at)) > 0; }
+
+zone_side where_side(const solid_form *form, const zone *area) {
+  for (const where_border *border = form->borders; border < form->borders + form->border_count; border++)
+    if (border->difference ||
+        fabs(vec_dot(border->normal, area->center) - border->offset) <= zone_reach(area, border->normal))
+      return ACROSS;
+  return !form->border_count ? ACROSS : where_holds(form, area->center) ? INSIDE : OUTSIDE;
+}
+
+/* A formula has no bound on its curvature, so this is trusted only over a few spacings. */
+static bool may_be_near(const solid_form *form, const formula *difference, const zone *area) {
+  if (area->radius > 4) return true;
+  vec gradient;
+  const double value = where_difference(form, difference, area->center, &gradient);
+  return fabs(value) <= (2 * area->radius + GRADIENT_STEP) * vec_length(gradient);
+}
+
+void where_add_faces(const solid_form *form, const zone *area, face_list *list) {
+  for (const where_border *border = form->borders; border < form->borders + form->border_count; border++) {
+    if (!border->difference) face_list_add_either_way(list, form, area, border->normal, border->offset);
+    if (!border->difference || !may_be_near(form, border->difference, area)) continue;
+    for (int sign = -1; sign <= 1; sign += 2) {
+      solid_face *face = face_list_add(list, form, FACE_WHERE, sign);
+      face->difference = border->difference, face->is_loose = true;
+    }
+  }
+}

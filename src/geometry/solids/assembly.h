@@ -1,12 +1,12 @@
-/* What a scene of solids is made of, for the files of this folder. */
+/* Puts the shapes of a case together into solids. */
 #pragma once
 
-#include "geometry/solids/solids.h"
+#include "geometry/lattice/scene.h"
 #include "geometry/solids/touches.h"
 
 /* A body, or all the fixed walls. */
 typedef struct {
-  solid_body body;
+  bool floats;
   vec reference;
   size_t piece_count;
   solid_piece *pieces; /* in the order of the case */
@@ -19,7 +19,7 @@ typedef struct {
 
 struct solid_scene {
   const scene_geometry *geometry;
-  uint32_t *shape_bodies;
+  uint32_t *shape_solids;
   vec period;
   size_t body_count;
   solid_assembly *solids; /* the fixed walls follow the bodies */
@@ -32,5 +32,9 @@ struct solid_scene {
   struct body_span *spans;
 };
 
+/* `start` is where each period starts, in metres. */
+void scene_make_pieces(struct solid_scene *scene, const double start[3]);
+void scene_release_pieces(struct solid_scene *scene);
+
 /* Sets `view` to the solid's pieces that may meet the zone, and with `wraps` also their periodic images. */
-void scene_view(solid_scene *scene, const solid_assembly *solid, const zone *area, bool wraps, solid_view *view);
+void scene_view(struct solid_scene *scene, const solid_assembly *solid, const zone *area, bool wraps, solid_view *view);

@@ -82,8 +82,8 @@ static size_t pair_bodies(solid_scene *scene) {
       if (next->start + (n < count ? 0 : period) > span->start + 2 * span->reach.at[axis]) break;
       if (!spans_meet(scene, span, next)) continue;
       body_pairing pairing = {MIN(span->body, next->body), MAX(span->body, next->body)};
-      if (!scene->solids[pairing.body].body.floats) pairing = (body_pairing){pairing.other, pairing.body};
-      if (!scene->solids[pairing.body].body.floats) continue;
+      if (!scene->solids[pairing.body].floats) pairing = (body_pairing){pairing.other, pairing.body};
+      if (!scene->solids[pairing.body].floats) continue;
       scene->pairings = heap_reserve(scene->pairings, &scene->pairing_capacity, found + 1, sizeof pairing);
       scene->pairings[found++] = pairing;
     }
@@ -130,7 +130,7 @@ void contacts_find(solid_scene *solids, const solid_pose *poses, contact_list *f
   for (size_t b = 0; b < solids->body_count; b++) place_body(solids->geometry, &poses[b], &solids->solids[b]);
   const size_t count = pair_bodies(solids);
   for (uint32_t b = 0, p = 0; b < solids->body_count; b++) {
-    if (!solids->solids[b].body.floats || !is_present(&solids->solids[b])) continue;
+    if (!solids->solids[b].floats || !is_present(&solids->solids[b])) continue;
     for (; p < count && solids->pairings[p].body == b; p++)
       if (!p || compare_pairings(&solids->pairings[p - 1], &solids->pairings[p]))
         add_contacts(solids, b, solids->pairings[p].other, found);

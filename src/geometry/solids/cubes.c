@@ -38,7 +38,7 @@ bool cubes_visit(const solid_form *form, const extent *box, cube_visitor *visit,
   return true;
 }
 
-static bool is_clear_of(void *area, const solid_form *cube) { return cube->sign * form_side(cube, area) == OUTSIDE; }
+static bool is_clear_of(void *area, const solid_form *cube) { return analytic_side(cube, area) == OUTSIDE; }
 
 zone_side cubes_side(const solid_form *form, const zone *area) {
   zone copy = *area;
@@ -66,7 +66,7 @@ static bool add_cube(void *context, const solid_form *cube) {
   const face_search *search = context;
   face_list *list = search->list;
   size_t kept = list->count;
-  form_add_faces(cube, search->area, list);
+  analytic_add_faces(cube, search->area, list);
   for (size_t f = kept; f < list->count; f++) {
     list->items[f].form = search->form;
     if (!is_repeated(search, &list->items[f], kept)) list->items[kept++] = list->items[f];

@@ -1,10 +1,6 @@
 #include "geometry/solids/forms.h"
 
 #include "base/heap.h"
-#include "geometry/solids/cubes.h"
-#include "geometry/solids/facets.h"
-#include "geometry/solids/ground.h"
-#include "geometry/solids/where.h"
 
 solid_face *face_list_add(face_list *list, const solid_form *form, face_kind kind, int sign) {
   list->items = heap_reserve(list->items, &list->capacity, list->count + 1, sizeof *list->items);
@@ -51,7 +47,7 @@ static int slab_count(const solid_form *form) {
 
 static bool is_round(const solid_form *form) { return form->kind >= FORM_BALL; }
 
-static zone_side analytic_side(const solid_form *form, const zone *area) {
+zone_side analytic_side(const solid_form *form, const zone *area) {
   const vec offset = vec_minus(area->center, form->center);
   zone_side side = INSIDE;
   for (int a = 0; a < slab_count(form); a++) {
@@ -67,7 +63,7 @@ static zone_side analytic_side(const solid_form *form, const zone *area) {
   return distance < -area->radius ? side : ACROSS;
 }
 
-static void add_analytic_faces(const solid_form *form, const zone *area, face_list *list) {
+void analytic_add_faces(const solid_form *form, const zone *area, face_list *list) {
   if ((list->only_curved && !is_round(form)) || analytic_side(form, area) != ACROSS) return;
   for (int a = 0; a < slab_count(form); a++) {
     const double middle = vec_dot(form->center, form->axes[a]);
@@ -81,37 +77,4 @@ static void add_analytic_faces(const solid_form *form, const zone *area, face_li
                   : form->kind == FORM_CONE ? FACE_CONE
                                             : FACE_TORUS,
                   1);
-}
-
-zone_side form_side(const solid_form *form, const zone *area) {
-  switch (form->kind) {
-  case FORM_MESH:
-  case FORM_SHEET: return form->sign * facets_side(form, area);
-  case FORM_GROUND: return form->sign * ground_side(form, area);
-  case FORM_CUBES: return form->sign * cubes_side(form, area);
-  case FORM_WHERE: return form->sign * where_side(form, area);
-  default: return form->sign * analytic_side(form, area);
-  }
-}
-
-bool form_holds(const solid_form *form, vec at) {
-  const zone point = zone_around(at, TIE);
-  switch (form->kind) {
-  case FORM_MESH:
-  case FORM_SHEET: return facets_hold(form, at) == (form->sign > 0);
-  case FORM_GROUND: return ground_holds(form, at) == (form->sign > 0);
-  case FORM_WHERE: return where_holds(form, at) == (form->sign > 0);
-  default: return (form->sign * form_side(form, &point) != OUTSIDE) == (form->sign > 0);
-  }
-}
-
-void form_add_faces(const solid_form *form, const zone *area, face_list *list) {
-  switch (form->kind) {
-  case FORM_MESH:
-  case FORM_SHEET: facets_add_faces(form, area, list); break;
-  case FORM_GROUND: ground_add_faces(form, area, list); break;
-  case FORM_CUBES: cubes_add_faces(form, area, list); break;
-  case FORM_WHERE: where_add_faces(form, area, list); break;
-  default: add_analytic_faces(form, area, list);
-  }
 }

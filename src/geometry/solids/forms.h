@@ -83,12 +83,10 @@ solid_face *face_list_add(face_list *list, const solid_form *form, face_kind kin
 /* Adds a plane once for each way that it may face, if it passes through the zone. */
 void face_list_add_either_way(face_list *list, const solid_form *form, const zone *area, vec normal, double offset);
 
-/* These two take the form's sign into account. */
-bool form_holds(const solid_form *form, vec at);
-zone_side form_side(const solid_form *form, const zone *area);
-
-/* Adds the faces that may pass through the zone. They face out of the form as signed. */
-void form_add_faces(const solid_form *form, const zone *area, face_list *list);
+/* For the forms from a box to a torus. Each other kind has a file with the same two functions. The side is that of the
+ * form itself, whatever its sign, and the faces are those that may pass through the zone. */
+zone_side analytic_side(const solid_form *form, const zone *area);
+void analytic_add_faces(const solid_form *form, const zone *area, face_list *list);
 
 /* For a ball, a torus or the side of a cone, whatever the form's sign. */
 double round_distance(const solid_form *form, vec at, vec *normal);

@@ -23,7 +23,7 @@ void piece_add_faces(const solid_piece *piece, const zone *area, face_list *list
     const solid_region *region = r ? piece->carvers[r - 1] : piece->region;
     if (!extents_meet(&region->bounds, &box)) continue;
     const size_t first = list->count;
-    for (int f = 0; f < region->count; f++) form_add_faces(&region->forms[f], area, list);
+    region_add_faces(region, area, list);
     for (size_t f = first; f < list->count && r; f++) list->items[f].sign *= -1;
   }
 }

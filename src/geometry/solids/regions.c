@@ -2,6 +2,8 @@
 
 #include "geometry/mesh/lattice_mesh.h"
 #include "geometry/shapes/cloud.h"
+#include "geometry/solids/cubes.h"
+#include "geometry/solids/facets.h"
 #include "geometry/solids/ground.h"
 #include "geometry/solids/where.h"
 
@@ -164,10 +166,48 @@ void region_release(solid_region *region) {
   for (int f = 0; f < region->count; f++) where_release(&region->forms[f]);
 }
 
+static zone_side form_side(const solid_form *form, const zone *area) {
+  switch (form->kind) {
+  case FORM_MESH:
+  case FORM_SHEET: return facets_side(form, area);
+  case FORM_GROUND: return ground_side(form, area);
+  case FORM_CUBES: return cubes_side(form, area);
+  case FORM_WHERE: return where_side(form, area);
+  default: return analytic_side(form, area);
+  }
+}
+
+/* Whatever its sign. */
+static bool form_holds(const solid_form *form, vec at) {
+  const zone point = zone_around(at, TIE);
+  switch (form->kind) {
+  case FORM_MESH:
+  case FORM_SHEET: return facets_hold(form, at);
+  case FORM_GROUND: return ground_holds(form, at);
+  case FORM_WHERE: return where_holds(form, at);
+  default: return form_side(form, &point) != OUTSIDE;
+  }
+}
+
+static void form_add_faces(const solid_form *form, const zone *area, face_list *list) {
+  switch (form->kind) {
+  case FORM_MESH:
+  case FORM_SHEET: facets_add_faces(form, area, list); break;
+  case FORM_GROUND: ground_add_faces(form, area, list); break;
+  case FORM_CUBES: cubes_add_faces(form, area, list); break;
+  case FORM_WHERE: where_add_faces(form, area, list); break;
+  default: analytic_add_faces(form, area, list);
+  }
+}
+
+void region_add_faces(const solid_region *region, const zone *area, face_list *list) {
+  for (int f = 0; f < region->count; f++) form_add_faces(&region->forms[f], area, list);
+}
+
 bool region_holds(const solid_region *region, vec at) {
   if (!extent_holds(&region->bounds, at)) return false;
   for (int f = 0; f < region->count; f++)
-    if (!form_holds(&region->forms[f], at)) return false;
+    if (form_holds(&region->forms[f], at) != (region->forms[f].sign > 0)) return false;
   return true;
 }
 
@@ -176,7 +216,7 @@ zone_side region_side(const solid_region *region, const zone *area) {
   if (!extents_meet(&region->bounds, &box)) return OUTSIDE;
   zone_side side = INSIDE;
   for (int f = 0; f < region->count && side != OUTSIDE; f++) {
-    const zone_side own = form_side(&region->forms[f], area);
+    const zone_side own = region->forms[f].sign * form_side(&region->forms[f], area);
     side = MAX(side, own);
   }
   return side;

@@ -21,3 +21,6 @@ void region_release(solid_region *region);
 
 bool region_holds(const solid_region *region, vec at);
 zone_side region_side(const solid_region *region, const zone *area);
+
+/* Adds the faces that may pass through the zone. */
+void region_add_faces(const solid_region *region, const zone *area, face_list *list);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "geometry/lattice/scene.h"
-#include "geometry/solids/touches.h"
+#include "geometry/solids/pair.h"
 
 /* A body, or all the fixed walls. */
 typedef struct {

@@ -3,6 +3,7 @@
 
 #include "geometry/solids/assembly.h"
 #include "geometry/solids/patches.h"
+#include "geometry/solids/touches.h"
 
 #include <stdlib.h>
 

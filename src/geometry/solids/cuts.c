@@ -8,11 +8,13 @@
 
 enum { DEEPEST_SPLIT = 4, ROOT_ITERATIONS = 40 };
 static const double CELLS_PER_RADIUS = 3, OVERLAP = 0.08 /* of a curve past its cell, as a fraction of the diagonal */;
-static const double STRAIGHT = 1e-6, CLOSE_ENOUGH = 2e-5, LEAST_SINE = 0.01;
+static const double STRAIGHT = 1e-6, CLOSE_ENOUGH = 2e-5, LEAST_SINE = 0.01, THIN_SHEET = 0.1;
+
+/* The rounded rim of a thin sheet is too small to matter. */
+static bool is_traced(const solid_face *face) { return face->kind != FACE_ROUNDED || face->form->radius > THIN_SHEET; }
 
 static bool can_cut(const solid_face *one, const solid_face *other) {
-  return one->kind != FACE_ROUNDED && other->kind != FACE_ROUNDED &&
-         (one->form != other->form || one->is_loose || other->is_loose);
+  return is_traced(one) && is_traced(other) && (one->form != other->form || one->is_loose || other->is_loose);
 }
 
 bool cuts_are_possible(const face_list *faces) {
@@ -29,6 +31,7 @@ double cuts_longest_cell(const face_list *faces, const zone *cell) {
     if (face->kind == FACE_CONE)
       radius = fmax(form->radius + form->taper * vec_dot(vec_minus(cell->center, form->center), form->axes[0]),
                     0.1 * fmax(form->radius, form->radius + form->taper * form->high[0]));
+    if (face->kind == FACE_ROUNDED && is_traced(face)) radius = 2 * form->radius;
     if (face->kind >= FACE_GROUND) radius = (face->kind == FACE_WHERE ? 1 : 4) * CELLS_PER_RADIUS;
     longest = fmin(longest, radius / CELLS_PER_RADIUS);
   }
@@ -112,7 +115,12 @@ static void add_length(const cut_curve *curve, double from, double to, int depth
 /* The third face is not known, so the corner's normals are only bounded. */
 static void add_end(const cut_curve *curve, double along, int sign) {
   feature_point corner = crease_at(curve, along);
-  corner.inward = vec_unit(vec_step(corner.inward, sign * M_SQRT1_2, curve->way)), corner.spread = 0;
+  const vec across = corner.inward;
+  corner.spread = 0;
+  for (int n = 0; n < 4; n++) { /* the sharper the corner, the nearer to the edge its inside lies */
+    corner.inward = vec_unit(vec_step(across, sign * M_SQRT1_2 * (1 << 2 * n), curve->way));
+    if (piece_holds(curve->piece, vec_step(corner.at, 10 * PROBE, corner.inward))) break;
+  }
   if (!isnan(corner.at.at[0])) feature_list_add_corner(curve->list, corner)->is_doubtful = true;
 }
 
@@ -163,7 +171,8 @@ static void trace(cut_curve *curve, const face_list *faces, const extent *cell) 
     for (int b = 0; b < face_border_count(curve->pair[f]); b++) stop_at_crossing(curve, curve->pair[f], b);
   for (const solid_face *face = faces->items; face < faces->items + faces->count; face++) {
     const bool is_neighbor = face->form == curve->pair[0]->form || face->form == curve->pair[1]->form;
-    if (face->kind != FACE_ROUNDED && !(is_neighbor && face->kind == FACE_FACET)) stop_at_crossing(curve, face, -1);
+    if (is_traced(face) && !(is_neighbor && (face->kind == FACE_FACET || face->kind == FACE_ROUNDED)))
+      stop_at_crossing(curve, face, -1);
   }
   add_lengths(curve);
 }

@@ -1,7 +1,7 @@
 /* Chooses a few of a pair's touches that span each patch, which is a group with nearly one normal. */
 #pragma once
 
-#include "geometry/solids/touches.h"
+#include "geometry/solids/pair.h"
 
 /* As a contact has them: on the first solid, and from the second to the first. */
 static inline vec touch_point(const solid_touch *touch) { return touch->sides[touch->owner].point; }

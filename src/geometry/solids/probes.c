@@ -45,6 +45,7 @@ static const placed_piece *face_holder(const solid_pair *pair, const solid_touch
   const solid_view *own = &pair->views[touch->owner], *other = &pair->views[!touch->owner];
   const touch_side *side = touch->sides;
   const vec aside = vec_across(side->inward, touch->normal);
+  if (!touch->face.form) return view_holder(other, vec_step(touch->sides[1].point, -2 * PROBE, touch->normal));
   if (touch->face.kind == FACE_ROUNDED && !face_reaches(&touch->face, touch->sides[1].point, 0)) return NULL;
   double inset = 1.5 * (SKIN + MAX(-touch->gap, 0) / 2);
   for (int attempt = 0; attempt < 3; attempt++, inset *= 4) {
@@ -54,8 +55,11 @@ static const placed_piece *face_holder(const solid_pair *pair, const solid_touch
     const vec foot = vec_step(start, -distance, normal), under = vec_step(foot, -PROBE, normal);
     const placed_piece *holder = view_holder(other, under);
     if (!holder) return NULL;
-    /* A corner that has sunk into a floor has its foot on a side wall under that floor. */
-    if (view_holder(other, vec_step(foot, PROBE, normal))) continue;
+    /* A corner that has sunk into a floor has its foot on a side wall under that floor. Beside a shallow crease, the
+     * foot is only just under the next facet. */
+    if (view_holder(other, vec_step(foot, PROBE, normal)) &&
+        view_holder(other, vec_step(foot, PROBE + MAX(-touch->gap, 0) / 8, normal)))
+      continue;
     const bool overlaps = touch->gap > -SKIN || view_holder(own, under) ||
                           view_holder(other, vec_step(vec_step(side->point, inset, aside), PROBE, normal));
     return overlaps ? holder : NULL;
@@ -74,7 +78,10 @@ static bool edges_cross(const solid_pair *pair, const solid_touch *touch) {
     const double step = margin / vec_length(rate);
     for (int sign = -1; sign <= 1; sign += 2) {
       const feature_point point = feature_along(side->feature, side->fraction + sign * step, &rate);
-      if (!view_holder(&pair->views[s], vec_step(point.at, point.radius ? 0 : 3 * PROBE, point.inward))) return false;
+      /* It may go on as another edge, round a blunt corner. */
+      if (!view_holder(&pair->views[s], vec_step(point.at, point.radius ? 0 : 3 * PROBE, point.inward)) &&
+          !view_holder(&pair->views[s], vec_step(point.at, 2 * margin, point.inward)))
+        return false;
     }
     aside = vec_step(aside, 2 * PROBE + side->feature->ends[0].radius, vec_across(side->inward, touch->normal));
   }

@@ -1,6 +1,7 @@
 #include "geometry/solids/solids.h"
 
 #include "geometry/solids/assembly.h"
+#include "geometry/solids/touches.h"
 
 #include <stdlib.h>
 #include <string.h>

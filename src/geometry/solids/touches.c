@@ -2,6 +2,7 @@
 
 #include "geometry/solids/faces.h"
 #include "geometry/solids/outline.h"
+#include "geometry/solids/probes.h"
 
 #include <stdlib.h>
 
@@ -58,14 +59,6 @@ static void touch_face(const feature_search *search, double fraction, const soli
   solid_touch *touch = add_touch(search->pair, search->owner, normal, gap);
   touch->sides[0] = side_of(feature, fraction, &point, outward);
   touch->sides[1].point = foot, touch->face = *face;
-}
-
-/* Widens the search if the point is in the other solid, to the faces that it could leave by. */
-static void look_as_deep_as(feature_search *search, vec at) {
-  const solid_view *other = &search->pair->views[!search->owner];
-  vec normal;
-  if (view_holder(other, at))
-    search->depth = fmax(search->depth, -1.5 * view_distance(other, at, 0, &search->pair->nearest, &normal));
 }
 
 static const face_list *find_faces(const feature_search *search, double from, double to, bool only_curved,
@@ -132,16 +125,35 @@ static void touch_along(const feature_search *search, double from, double to) {
     if (edge->bend || !face_is_flat(face)) touch_at_least_gap(search, from, to, face);
 }
 
+/* Negative, with the shortest way out, if the point is in the other solid; otherwise 0. */
+static double overlap_at(solid_pair *pair, int owner, vec at, vec *normal) {
+  return view_holder(&pair->views[!owner], at) ? view_distance(&pair->views[!owner], at, 0, &pair->nearest, normal) : 0;
+}
+
+static void touch_corner(const feature_search *search, double overlap, vec way_out) {
+  solid_pair *pair = search->pair;
+  const face_list *faces = find_faces(search, 0, 0, false, 0);
+  const size_t first = pair->count;
+  for (size_t f = 0; f < faces->count; f++) touch_face(search, 0, &faces->items[f]);
+  const feature_point *point = search->feature->ends;
+  if (overlap > -SKIN || vec_dot(point->inward, way_out) < 0) return;
+  /* A corner may have no foot on any face, as under the bottom of a groove. */
+  for (solid_touch *touch = pair->touches + first; touch < pair->touches + pair->count; touch++)
+    if (touch->gap < -SKIN / 2 && touch_is_real(pair, touch)) return;
+  solid_touch *touch = add_touch(pair, search->owner, way_out, overlap - point->radius);
+  touch->sides[0] = side_of(search->feature, 0, point, vec_scaled(way_out, -1));
+  touch->sides[1].point = vec_step(point->at, -overlap, way_out);
+}
+
 static void touch_faces(solid_pair *pair, int owner, const solid_feature *feature) {
-  feature_search search = {pair, owner, feature, PIERCE};
-  if (!feature->is_edge || feature->bend) look_as_deep_as(&search, feature->ends[0].at);
-  if (feature->is_edge) {
-    if (!feature->bend) search.depth = DEEPEST_CROSSING;
+  vec way_out = {{0}};
+  const bool is_straight = feature->is_edge && !feature->bend;
+  const double overlap = is_straight ? 0 : overlap_at(pair, owner, feature->ends[0].at, &way_out);
+  const feature_search search = {pair, owner, feature, is_straight ? DEEPEST_CROSSING : PIERCE - 1.5 * overlap};
+  if (feature->is_edge)
     touch_along(&search, 0, 1);
-    return;
-  }
-  const face_list *faces = find_faces(&search, 0, 0, false, 0);
-  for (size_t f = 0; f < faces->count; f++) touch_face(&search, 0, &faces->items[f]);
+  else
+    touch_corner(&search, overlap, way_out);
 }
 
 /* Finds where two edges pass each other, by moving to where their tangents do. */

@@ -2,41 +2,7 @@
  * and an edge across another. */
 #pragma once
 
-#include "geometry/solids/features.h"
-#include "geometry/solids/nearest.h"
-
-/* Solids that overlap sideways by less than this slide past each other, and a gap this small always counts. */
-static const double SKIN = 2e-3;
-/* A point that has gone this far through a thin solid is still pushed back. */
-static const double PIERCE = 0.1;
-
-typedef struct {
-  const solid_feature *feature;
-  double fraction;
-  vec point, inward; /* on the solid's surface */
-} touch_side;
-
-typedef struct {
-  int owner;           /* of the two solids, the one that has the first side */
-  touch_side sides[2]; /* the second has no feature if it is on a face */
-  solid_face face;
-  vec normal; /* from the second side to the first */
-  double gap;
-  enum { TOUCH_UNTESTED, TOUCH_REAL, TOUCH_DROPPED } state;
-  const placed_piece *holder; /* the piece of the second solid that a real one is on */
-} solid_touch;
-
-/* Start from zero, and set the views and `reach` for each pair. */
-typedef struct {
-  solid_view views[2];
-  double reach;
-  bool is_2d;
-  size_t count, capacity;
-  solid_touch *touches;
-  feature_list features[2];
-  face_list faces;
-  nearest_search nearest;
-} solid_pair;
+#include "geometry/solids/pair.h"
 
 /* Sets `touches` to all with a gap under the reach. Faces and edges go on past their solids, so some are not real. */
 void touches_find(solid_pair *pair);

@@ -45,6 +45,8 @@ foreach(folder base physics grid formats geometry motion structures comm case me
 endforeach()
 target_link_libraries(setup_generate_test PRIVATE spume_plan) # it checks the census against the particles
 target_link_libraries(motion_spline_test PRIVATE spume_formats)
+target_link_libraries(structures_joints_test PRIVATE spume_case) # these two state their bodies as a user does
+target_link_libraries(structures_contact_test PRIVATE spume_case)
 add_subdirectory(cuda_runtime)
 target_compile_definitions(case_command_line_test PRIVATE ${SPUME_STOCK_DEFINITION})
 

@@ -37,6 +37,18 @@ scene_sites case_scene_make(const simulation_case *setup) {
   return scene_sites_make_within(&setup->geometry, &window);
 }
 
+structure_spec case_structure(const simulation_case *setup) {
+  structure_spec spec = {.geometry = &setup->geometry,
+                         .shape_bodies = setup->shape_bodies,
+                         .body_count = setup->body_count,
+                         .joint_count = setup->joint_count,
+                         .bodies = setup->bodies,
+                         .joints = setup->joints};
+  for (int axis = 0; axis < 3; axis++)
+    if (setup->model.periodic[axis]) spec.period[axis] = setup->domain_max[axis] - setup->domain_min[axis];
+  return spec;
+}
+
 spume_status case_refuse_particles(const simulation_case *setup, double particles) {
   return status_fail(SPUME_BAD_INPUT,
                      "%s: deltap = %g gives about %.3g particles, and the limit is %s. " COARSER_ADVICE, setup->path,
@@ -71,6 +83,8 @@ void case_release(simulation_case *loaded) {
     free(loaded->bodies[index].name);
     prescribed_release(&loaded->bodies[index].motion);
   }
+  for (size_t index = 0; index < loaded->joint_count; index++) free(loaded->joints[index].name);
+  free(loaded->joints);
   free(loaded->bodies);
   free(loaded->shape_bodies);
   for (size_t index = 0; index < loaded->zone_count; index++) {

@@ -4,10 +4,10 @@
 #include "base/table.h"
 #include "case/options/options.h"
 #include "geometry/lattice/scene.h"
-#include "motion/body.h"
 #include "particles/frame_arrays.h"
 #include "physics/model.h"
 #include "physics/zone_kind.h"
+#include "structures/structure.h"
 
 #include <stdbool.h>
 
@@ -86,6 +86,8 @@ typedef struct {
   body_spec *bodies;
   bool has_lowered_cfl;   /* from its default, for the moorings and the damping of those */
   uint32_t *shape_bodies; /* each shape's body or UINT32_MAX, if there are any bodies */
+  size_t joint_count;
+  joint_spec *joints;
   size_t zone_count;
   zone_spec *zones; /* in the order of their kinds */
   size_t gauge_count, probe_count;
@@ -114,6 +116,15 @@ static inline const body_spec *case_body_of(const simulation_case *setup, size_t
   return setup->body_count && setup->shape_bodies[shape] != UINT32_MAX ? &setup->bodies[setup->shape_bodies[shape]]
                                                                        : NULL;
 }
+
+static inline bool case_has_floating(const simulation_case *setup) {
+  for (size_t b = 0; b < setup->body_count; b++)
+    if (setup->bodies[b].is_floating) return true;
+  return false;
+}
+
+/* It borrows from the case. */
+structure_spec case_structure(const simulation_case *setup);
 
 static inline const char *case_shape_name(const simulation_case *setup, size_t shape) {
   const scene_geometry *geometry = &setup->geometry;

@@ -226,6 +226,9 @@ spume_status output_write_checkpoint(run_output *output, const run_progress *pro
                                 .frame_times = output->frames.times,
                                 .forcing = *forcing};
   contents.header.bodies = output->setup->body_count;
+  contents.header.reactions = output->setup->body_count;
+  contents.header.joints = output->setup->joint_count;
+  contents.header.contacts = forcing->structure.contacts.count;
   contents.header.zones = output->setup->zone_count;
   contents.header.probe_bins = output->setup->probe_count * PROBE_BINS;
   TRY(folder_open_checkpoints(&output->folder));

@@ -1,25 +1,8 @@
 /* The CSV time series of a run. Only rank 0 calls these. */
 #pragma once
 
-#include "case/case.h"
 #include "io/folder/directory.h"
-
-/* Whether the fluid's load on the shape is measured. */
-static inline bool series_has_load(const shape_spec *shape) { return shape->role == ROLE_WALL && shape->name; }
-
-/* One row of each series. Only rank 0's values are read. */
-typedef struct {
-  double time;
-  double kinetic, potential, internal, mass;
-  double *gauges;            /* per gauge */
-  double (*probes)[4];       /* per probe: the mean of p over its window, vx, vy, vz */
-  double *raw_pressures;     /* per probe: p at this step */
-  double (*loads)[6];        /* per shape: force, then moment; named walls are written */
-  double *flows;             /* per zone: the volume that has passed or is held, or the discharge */
-  const rigid_state *bodies; /* per body */
-} series_sample;
-
-enum { SERIES_GAUGES, SERIES_PROBES, SERIES_FORCES, SERIES_ENERGY, SERIES_BODIES, SERIES_FLOWS, SERIES_COUNT };
+#include "io/series_columns.h"
 
 /* A file's length, and a hash of its bytes up to there. */
 typedef struct {
@@ -31,15 +14,13 @@ typedef struct {
   const char *name; /* NULL unless it is open */
   int descriptor;
   csv_mark end; /* of the whole rows on disk */
-  char *row;
-  size_t row_length, row_capacity;
+  csv_row row;
 } csv_file;
 
 typedef struct {
   const simulation_case *setup;
   const directory *place;
   csv_file files[SERIES_COUNT]; /* their `end` marks are all that is needed to go on from here */
-  bool has_raw_pressures;       /* a probes.csv that was begun without these columns goes on without them */
 } run_series;
 
 /* Writes the headers. Call series_close() even after a failure. */

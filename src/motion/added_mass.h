@@ -11,6 +11,9 @@ typedef struct {
   const bool *can_translate, *can_rotate;
 } body_mass;
 
+/* (M + A)^-1, and zero for the freedoms that the body lacks. */
+void added_mass_invert(const body_mass *body, const body_step *step, double mobility[FREEDOMS][FREEDOMS]);
+
 /* Adds A (a_last - a) to the force and the moment, which are all the loads but gravity. */
 void added_mass_correct(const body_mass *body, const body_step *step, const rigid_state *state, double force[3],
                         double moment[3]);

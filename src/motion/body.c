@@ -13,10 +13,8 @@ rigid_state body_predict(const body_spec *body, const body_state *state, double 
                            : prescribed_at(&body->motion, state, time + dt / 2);
 }
 
-void body_advance(const body_spec *body, const body_step *step, body_state *state) {
-  if (body->is_floating)
-    floating_advance(&body->floating, step, state);
-  else if (body->motion.kind == MOTION_CALLBACK)
+void body_advance_wall(const body_spec *body, const body_step *step, body_state *state) {
+  if (body->motion.kind == MOTION_CALLBACK)
     state->rigid = body->motion.callback_end;
   else
     prescribed_advance(&body->motion, step, state);

@@ -21,4 +21,4 @@ body_state body_start(const body_spec *body);
 /* Half a step on, before that step's loads are known. */
 rigid_state body_predict(const body_spec *body, const body_state *state, double time, double dt);
 
-void body_advance(const body_spec *body, const body_step *step, body_state *state);
+void body_advance_wall(const body_spec *body, const body_step *step, body_state *state);

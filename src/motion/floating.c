@@ -2,7 +2,6 @@
 
 #include "base/heap.h"
 #include "base/vector.h"
-#include "motion/added_mass.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -44,27 +43,36 @@ rigid_state floating_start(const floating_spec *body) {
   return state;
 }
 
+body_mass floating_mass(const floating_spec *body, const rigid_state *state) {
+  return (body_mass){body->mass, inertia_rotated(&body->inertia, state->orientation), body->can_translate,
+                     body->can_rotate};
+}
+
 static void sum_loads(const floating_spec *body, const body_step *step, const rigid_state *start, double force[3],
                       double moment[3]) {
   const rigid_state loaded = step->is_at_middle ? rigid_extrapolate(start, step->dt / 2) : *start;
   for (int axis = 0; axis < 3; axis++) {
-    force[axis] = step->force[axis] - body->linear_damping * loaded.velocity[axis];
-    moment[axis] = step->moment[axis] - body->angular_damping * loaded.spin[axis];
+    force[axis] = step->force[axis] + step->reaction[axis] - body->damping[axis] * loaded.velocity[axis];
+    moment[axis] = step->moment[axis] + step->reaction[3 + axis] - body->damping[3 + axis] * loaded.spin[axis];
   }
   for (size_t line = 0; line < body->mooring_count; line++) mooring_pull(&body->moorings[line], &loaded, force, moment);
   if (step->added_mass[0][0] + step->added_mass[1][1] + step->added_mass[2][2] == 0) return;
-  const body_mass own = {body->mass, inertia_rotated(&body->inertia, start->orientation), body->can_translate,
-                         body->can_rotate};
+  const body_mass own = floating_mass(body, start);
   added_mass_correct(&own, step, start, force, moment);
 }
 
-/* `kick_weight` is the weight with which Verlet completes the last step's kick. */
-static void translate(const floating_spec *body, const body_step *step, const double force[3], double kick_weight,
-                      rigid_state *state) {
+/* The last step guessed that the loads at this one's start would be its own. This impulse makes up for that, given the
+ * `change` of the whole load. Of loads that act at a step's middle nothing was guessed. */
+static double late_impulse(const body_step *step, int freedom, double change) {
+  return step->last_dt / 2 * (step->is_at_middle ? step->reaction[freedom] - step->last_reaction[freedom] : change);
+}
+
+static void translate(const floating_spec *body, const body_step *step, const double force[3], rigid_state *state) {
   for (int axis = 0; axis < 3; axis++) {
     if (!body->can_translate[axis]) continue;
     const double acceleration = step->gravity[axis] + force[axis] / body->mass;
-    state->velocity[axis] += kick_weight * (acceleration - state->acceleration[axis]);
+    state->velocity[axis] +=
+        late_impulse(step, axis, body->mass * (acceleration - state->acceleration[axis])) / body->mass;
     state->displacement[axis] += step->dt * (state->velocity[axis] + step->dt / 2 * acceleration);
     state->velocity[axis] += step->dt * acceleration;
     state->acceleration[axis] = acceleration;
@@ -80,14 +88,14 @@ static void rotate_by_spin(const floating_spec *body, const double momentum[3], 
 }
 
 /* The midpoint rule on the angular momentum, which holds the gyroscopic term. */
-static void rotate(const floating_spec *body, double dt, const double moment[3], double kick_weight,
-                   body_state *state) {
+static void rotate(const floating_spec *body, const body_step *step, const double moment[3], body_state *state) {
+  const double dt = step->dt;
   rigid_state *rigid = &state->rigid;
   double *last_moment = &state->memory[FLOATING_MOMENT], middle[3], end[3], spin[3];
   const inertia_tensor inertia = inertia_rotated(&body->inertia, rigid->orientation);
   inertia_momentum(&inertia, rigid->spin, middle);
   for (int axis = 0; axis < 3; axis++) {
-    middle[axis] += kick_weight * (moment[axis] - last_moment[axis]) + dt / 2 * moment[axis];
+    middle[axis] += late_impulse(step, 3 + axis, moment[axis] - last_moment[axis]) + dt / 2 * moment[axis];
     end[axis] = middle[axis] + dt / 2 * moment[axis];
     last_moment[axis] = moment[axis];
     spin[axis] = rigid->spin[axis];
@@ -104,14 +112,10 @@ static void rotate(const floating_spec *body, double dt, const double moment[3],
 
 void floating_advance(const floating_spec *body, const body_step *step, body_state *state) {
   const rigid_state start = state->rigid;
-  const double kick_weight = step->is_at_middle ? 0 : step->last_dt / 2;
   double force[3], moment[3];
   sum_loads(body, step, &start, force, moment);
-  translate(body, step, force, kick_weight, &state->rigid);
-  rotate(body, step->dt, moment, kick_weight, state);
-  state->memory[FLOATING_OVERLAP_ALLOWANCE] = step->overlap_allowance;
-  state->memory[FLOATING_CONTACTS] = step->contacts;
-  memcpy(&state->memory[FLOATING_SLIP], step->slip, sizeof step->slip);
+  translate(body, step, force, &state->rigid);
+  rotate(body, step, moment, state);
   if (isfinite(vector_length(state->rigid.velocity) + vector_length(state->rigid.spin))) return;
   state->rigid = start;
   state->rigid.velocity[0] = NAN;

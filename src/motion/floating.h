@@ -2,7 +2,7 @@
  * of width. */
 #pragma once
 
-#include "motion/rigid.h"
+#include "motion/added_mass.h"
 
 #include <stddef.h>
 
@@ -21,28 +21,24 @@ typedef struct {
   inertia_tensor inertia;               /* at the start */
   bool can_translate[3], can_rotate[3]; /* along and about the case's axes */
   double velocity[3], spin[3];          /* at the start */
-  double linear_damping, angular_damping, friction;
+  double damping[FREEDOMS];
+  double friction, restitution;
   size_t mooring_count;
   mooring_spec *moorings;
 
   double particle_count, volume;
   double min[3], max[3]; /* the bounds of its particles' cubes at the start, from the centre of mass */
   double radius;         /* to the farthest corner of those */
-  double mobility;       /* the greatest floating_mobility() within them */
 } floating_spec;
 
 /* What a floating body keeps in body_state.memory. */
-enum {
-  FLOATING_OVERLAP_ALLOWANCE,
-  FLOATING_MOMENT,
-  FLOATING_CONTACTS = FLOATING_MOMENT + 3,
-  FLOATING_SLIP,
-  FLOATING_MEMORY = FLOATING_SLIP + 3
-};
+enum { FLOATING_MOMENT = 1, FLOATING_MEMORY = FLOATING_MOMENT + 3 };
 
 void floating_release(floating_spec *body);
 
 rigid_state floating_start(const floating_spec *body);
+
+body_mass floating_mass(const floating_spec *body, const rigid_state *state);
 
 /* If the state would not be finite, the body keeps its place and its velocity becomes NaN. */
 void floating_advance(const floating_spec *body, const body_step *step, body_state *state);

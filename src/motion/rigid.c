@@ -28,11 +28,55 @@ void rigid_rotate(double orientation[4], const double rotation[3]) {
   for (int k = 0; k < 4; k++) orientation[k] = rotated[k] / length;
 }
 
-void rigid_point_displacement(const rigid_state *state, const double arm[3], double displacement[3]) {
+void rigid_turn_vector(const double orientation[4], const double vector[3], double turned[3]) {
   double matrix[3][3];
-  rigid_matrix(state->orientation, matrix);
-  for (int row = 0; row < 3; row++)
-    displacement[row] = state->displacement[row] + (vector_dot(matrix[row], arm) - arm[row]);
+  rigid_matrix(orientation, matrix);
+  for (int row = 0; row < 3; row++) turned[row] = vector_dot(matrix[row], vector);
+}
+
+void quaternion_invert(const double orientation[4], double inverse[4]) {
+  for (int k = 0; k < 4; k++) inverse[k] = k ? -orientation[k] : orientation[k];
+}
+
+void quaternion_multiply(const double second[4], const double first[4], double product[4]) {
+  product[0] = second[0] * first[0] - vector_dot(second + 1, first + 1);
+  vector_cross(second + 1, first + 1, product + 1);
+  for (int k = 1; k < 4; k++) product[k] += second[0] * first[k] + first[0] * second[k];
+}
+
+void quaternion_rotation(const double orientation[4], double rotation[3]) {
+  const double sine = vector_length(orientation + 1), angle = 2 * atan2(sine, fabs(orientation[0]));
+  for (int axis = 0; axis < 3; axis++)
+    rotation[axis] = sine > 0 ? copysign(angle / sine, orientation[0]) * orientation[1 + axis] : 0;
+}
+
+void rigid_rotation_between(const double from[4], const double to[4], double rotation[3]) {
+  double inverse[4], between[4];
+  quaternion_invert(from, inverse);
+  quaternion_multiply(to, inverse, between);
+  quaternion_rotation(between, rotation);
+}
+
+void rigid_angles(const double orientation[4], double angles[3]) {
+  double matrix[3][3];
+  rigid_matrix(orientation, matrix);
+  const double sign = matrix[0][0] + matrix[2][2] < 0 ? -1 : 1;
+  angles[0] = atan2(sign * matrix[2][1], sign * matrix[2][2]);
+  angles[1] = atan2(-matrix[2][0], sign * hypot(matrix[0][0], matrix[1][0]));
+  angles[2] = atan2(sign * matrix[1][0], sign * matrix[0][0]);
+}
+
+void rigid_velocity_before(const rigid_state *state, double dt, double velocity[FREEDOMS]) {
+  for (int axis = 0; axis < 3; axis++) {
+    velocity[axis] = state->velocity[axis] - dt * state->acceleration[axis];
+    velocity[3 + axis] = state->spin[axis] - dt * state->spin_rate[axis];
+  }
+}
+
+void rigid_point_displacement(const rigid_state *state, const double arm[3], double displacement[3]) {
+  double turned[3];
+  rigid_turn_vector(state->orientation, arm, turned);
+  for (int axis = 0; axis < 3; axis++) displacement[axis] = state->displacement[axis] + (turned[axis] - arm[axis]);
 }
 
 rigid_state rigid_extrapolate(const rigid_state *state, double dt) {

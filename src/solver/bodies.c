@@ -8,16 +8,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* The stiffest that the contacts of a body get together: angular frequency x step, and rate of decay x step. */
-static const double CONTACT_FREQUENCY = 0.6, CONTACT_DECAY = 0.5;
-
-/* In spacings: the most overlap at the start that a body is allowed, and how much of that it takes back a step. */
-static const double MAX_ALLOWANCE = 0.45, ALLOWANCE_RECOVERY = 2e-4;
-
-static contact_law contact_of(const simulation_case *setup) {
-  const double dt = time_step_choose(&setup->model, &(flow_extremes){0});
-  return (contact_law){setup->model.deltap, pow(CONTACT_FREQUENCY / dt, 2), CONTACT_DECAY / dt};
-}
+/* In spacings: the overlap of two solids, and the opening of a joint, that get a warning. */
+static const double NOTABLE_OVERLAP = 0.5, NOTABLE_OPENING = 0.1;
 
 /* Of a moving wall: the middle of the part of its bounds that is in the domain, from its pivot. */
 static void find_centre_arm(const simulation_case *setup, size_t body, double arm[3]) {
@@ -47,38 +39,34 @@ void bodies_find_centre(const body_system *bodies, const body_spec *body, double
   }
 }
 
-body_system bodies_make(const simulation_case *setup, const run_progress *progress, body_state *states,
+body_system bodies_make(const simulation_case *setup, const run_progress *progress, run_forcing *forcing,
                         subdomain *local) {
+  body_state *states = forcing->bodies;
   body_system bodies = {.setup = setup,
                         .progress = progress,
                         .local = local,
                         .states = states,
                         .poses = heap_allocate(setup->body_count, sizeof *bodies.poses),
                         .centre_arms = heap_allocate(setup->body_count, sizeof *bodies.centre_arms),
-                        .contact = contact_of(setup),
+                        .held = &forcing->structure,
+                        .has_floating = case_has_floating(setup),
                         .first_sum = sensor_sum_starts(setup).bodies};
   for (size_t b = 0; b < setup->body_count; b++) {
-    bodies.has_floating |= setup->bodies[b].is_floating;
     if (!setup->bodies[b].is_floating) find_centre_arm(setup, b, bodies.centre_arms[b]);
     if (progress->step == 0) states[b] = body_start(&setup->bodies[b]);
     bodies.poses[b] = states[b].rigid;
   }
+  const structure_spec spec = case_structure(setup);
+  bodies.structure = structure_make(&spec, states, &forcing->structure, progress->step == 0);
   bodies.level_gauges.sensors = mounted_sensors(setup, true, &bodies.level_gauges.count);
   return bodies;
 }
 
 void bodies_release(body_system *bodies) {
+  structure_release(bodies->structure);
   free(bodies->poses);
   free(bodies->centre_arms);
   free(bodies->level_gauges.sensors);
-}
-
-static void describe_floating(const floating_spec *body, const body_state *state, bool starts, device_body *described) {
-  described->mass = body->mass;
-  described->friction = body->friction;
-  described->mobility = body->mobility * fmax(state->memory[FLOATING_CONTACTS], 1);
-  described->overlap_allowance = starts ? -1 : state->memory[FLOATING_OVERLAP_ALLOWANCE];
-  memcpy(described->slip, &state->memory[FLOATING_SLIP], sizeof described->slip);
 }
 
 static device_body describe_body(const body_system *bodies, const body_spec *body, const rigid_state *from,
@@ -102,9 +90,6 @@ static device_body describe_body(const body_system *bodies, const body_spec *bod
   }
   memcpy(described.axes, after, sizeof after);
   bodies_find_centre(bodies, body, described.centre);
-  if (body->is_floating)
-    describe_floating(&body->floating, &bodies->states[body - bodies->setup->bodies], bodies->progress->step == 0,
-                      &described);
   return described;
 }
 
@@ -148,7 +133,7 @@ static void sum_fluid_loads(body_system *bodies, const step_conditions *conditio
   workspace_run(&local->space, CALL(sum_body_loads, {bodies->first_sum}), 0, batch_count(subdomain_owned(local)));
 }
 
-/* The loads of the fluid and of contacts on floating bodies, and the levels at wavemakers, over all ranks.
+/* The loads of the fluid on floating bodies, and the levels at wavemakers, over all ranks.
  * A device that fails here gives zeros, and says so at the step's own wait. */
 static void measure(body_system *bodies, const step_conditions *conditions, exact_sum *sums) {
   subdomain *local = bodies->local;
@@ -159,11 +144,7 @@ static void measure(body_system *bodies, const step_conditions *conditions, exac
   exact_sum *on_device = space->context.buffers.exact_sums + bodies->first_sum;
   halo_update(local, FIELD(RECORDS));
   workspace_clear(space, on_device, count * sizeof *sums);
-  if (bodies->has_floating) {
-    sum_fluid_loads(bodies, conditions);
-    workspace_run(space, CALL(sum_contacts, {bodies->contact, conditions->dt, bodies->first_sum}), 0,
-                  subdomain_owned(local));
-  }
+  if (bodies->has_floating) sum_fluid_loads(bodies, conditions);
   mounted_sensors_read(&bodies->level_gauges, bodies->setup, bodies->poses, conditions, local);
   halo_flush(local);
   workspace_read(space, sums, on_device, count * sizeof *sums);
@@ -178,32 +159,51 @@ static void take_added_mass(const body_system *bodies, const exact_sum *sums, bo
           mass * exact_value(*sums++) * (row < 3 ? 1 : length) * (column < 3 ? 1 : length);
 }
 
-static void take_loads(body_system *bodies, const body_spec *body, const exact_sum *sums, body_step *step) {
+static void take_loads(const body_system *bodies, const exact_sum *sums, body_step *step) {
   const kernel_context *context = &bodies->local->space.context;
-  const double fluid = model_unit_mass(&bodies->setup->model) / context->acceleration_scale;
-  const double contact = body->floating.mass / context->acceleration_scale;
-  const double grips = fmax(exact_value(sums[SUM_CONTACT_GRIPS]), 1);
+  const double scale = model_unit_mass(&bodies->setup->model) / context->acceleration_scale;
   for (int axis = 0; axis < 3; axis++) {
-    step->force[axis] =
-        fluid * exact_value(sums[SUM_BODY_FORCE + axis]) + contact * exact_value(sums[SUM_CONTACT_FORCE + axis]);
-    step->moment[axis] =
-        (fluid * exact_value(sums[SUM_BODY_MOMENT + axis]) + contact * exact_value(sums[SUM_CONTACT_MOMENT + axis])) /
-        context->length_scale;
-    step->slip[axis] = exact_value(sums[SUM_CONTACT_SLIP + axis]) * bodies->contact.spacing / grips;
+    step->force[axis] = scale * exact_value(sums[SUM_BODY_FORCE + axis]);
+    step->moment[axis] = scale * exact_value(sums[SUM_BODY_MOMENT + axis]) / context->length_scale;
   }
   take_added_mass(bodies, sums + SUM_ADDED_MASS, step);
-  step->contacts = exact_value(sums[SUM_CONTACTS]);
-  /* The first step only measures: an overlap that is there from the start would shoot the body away. */
-  const double spacing = bodies->contact.spacing,
-               allowance = bodies->states[body - bodies->setup->bodies].memory[FLOATING_OVERLAP_ALLOWANCE];
-  const double overlap = CONTACT_START_UNIT * sqrt(sqrt(sqrt(exact_value(sums[SUM_CONTACT_START]))));
-  step->overlap_allowance = fmax(allowance - ALLOWANCE_RECOVERY * spacing, fmin(overlap, MAX_ALLOWANCE) * spacing);
-  if (bodies->warned_of_crushing || exact_value(sums[SUM_CONTACT_BURIED]) == 0) return;
-  log_warning("crushed_body",
-              "at t = %.6g s the body \"%s\" is pressed half a spacing into another solid, and may pass through it. "
-              "Unless a moving wall crushes it, lower time.cfl, which stiffens contact.",
-              step->time, body->name);
-  bodies->warned_of_crushing = true;
+}
+
+static void warn_of_strain(body_system *bodies, const structure_strain *strain) {
+  const simulation_case *setup = bodies->setup;
+  if (!bodies->warned_of_crushing && strain->overlap > NOTABLE_OVERLAP * setup->model.deltap) {
+    log_warning("crushed_body",
+                "at t = %.6g s the body \"%s\" is pressed half a spacing into another solid, and may pass through it. "
+                "Leave it more room at the start, or beside the moving wall that crushes it.",
+                bodies->progress->time, setup->bodies[strain->body].name);
+    bodies->warned_of_crushing = true;
+  }
+  if (bodies->warned_of_opening || strain->opening <= NOTABLE_OPENING * setup->model.deltap) return;
+  log_warning("open_joint",
+              "at t = %.6g s the joint \"%s\" is pulled %.3g m apart, and its loads mean nothing from here on. Check "
+              "that the joints and `free` let its bodies follow the moving walls.",
+              bodies->progress->time, setup->joints[strain->joint].name, strain->opening);
+  bodies->warned_of_opening = true;
+}
+
+/* Release with free(). */
+static body_step *make_steps(const body_system *bodies, exact_sum (*sums)[BODY_SUMS], double dt) {
+  const simulation_case *setup = bodies->setup;
+  const mounted_sensor *gauge = bodies->level_gauges.sensors;
+  body_step *steps = heap_allocate(setup->body_count, sizeof *steps);
+  body_step common = {.time = bodies->progress->time,
+                      .dt = dt,
+                      .last_dt = bodies->progress->last_dt,
+                      .is_at_middle = setup->model.integrator != INTEGRATOR_VERLET};
+  case_gravity_at(setup, common.time + (common.is_at_middle ? dt / 2 : 0), common.gravity);
+  for (size_t b = 0; b < setup->body_count; b++) {
+    steps[b] = common;
+    if (setup->bodies[b].is_floating) take_loads(bodies, sums[b], &steps[b]);
+    if (setup->bodies[b].has_level_gauge)
+      steps[b].level =
+          gauge++->position[2] + exact_value(sums[b][SUM_BODY_LEVEL]) * GAUGE_POINT_SPACING * setup->model.deltap;
+  }
+  return steps;
 }
 
 void bodies_advance(body_system *bodies, const step_conditions *conditions, double dt) {
@@ -212,21 +212,12 @@ void bodies_advance(body_system *bodies, const step_conditions *conditions, doub
   exact_sum(*sums)[BODY_SUMS] = heap_allocate(setup->body_count, sizeof *sums);
   measure(bodies, conditions, *sums);
   rigid_state *from = states_at_start(bodies);
-  const mounted_sensor *gauge = bodies->level_gauges.sensors;
-  body_step step = {.time = bodies->progress->time,
-                    .dt = dt,
-                    .last_dt = bodies->progress->last_dt,
-                    .is_at_middle = setup->model.integrator != INTEGRATOR_VERLET};
-  case_gravity_at(setup, step.time + (step.is_at_middle ? dt / 2 : 0), step.gravity);
-  for (size_t b = 0; b < setup->body_count; b++) {
-    if (setup->bodies[b].is_floating) take_loads(bodies, &setup->bodies[b], sums[b], &step);
-    if (setup->bodies[b].has_level_gauge)
-      step.level =
-          gauge++->position[2] + exact_value(sums[b][SUM_BODY_LEVEL]) * GAUGE_POINT_SPACING * setup->model.deltap;
-    body_advance(&setup->bodies[b], &step, &bodies->states[b]);
-    bodies->poses[b] = bodies->states[b].rigid;
-  }
+  body_step *steps = make_steps(bodies, sums, dt);
+  const structure_strain strain = structure_advance(bodies->structure, steps);
+  warn_of_strain(bodies, &strain);
+  for (size_t b = 0; b < setup->body_count; b++) bodies->poses[b] = bodies->states[b].rigid;
   upload_bodies(bodies, from);
+  free(steps);
   free(from);
   free(sums);
 }

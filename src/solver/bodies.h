@@ -6,21 +6,22 @@
 #include "solver/mounted_sensors.h"
 
 typedef struct {
-  const simulation_case *setup; /* these four are borrowed */
+  const simulation_case *setup; /* these five are borrowed */
   const run_progress *progress;
   subdomain *local;
-  body_state *states;       /* at the start of the step */
+  body_state *states;          /* at the start of the step */
+  const structure_state *held; /* their joints and contacts */
+  structure *structure;
   rigid_state *poses;       /* in the records that were written last */
   double (*centre_arms)[3]; /* from each body's reference point to its centre, at the start */
   mounted_set level_gauges; /* of absorbing wavemakers */
-  contact_law contact;
   bool has_floating;
   uint32_t first_sum;
-  bool warned_of_crushing;
+  bool warned_of_crushing, warned_of_opening;
 } body_system;
 
 /* Local. Sets the states, unless the run has resumed. */
-body_system bodies_make(const simulation_case *setup, const run_progress *progress, body_state *states,
+body_system bodies_make(const simulation_case *setup, const run_progress *progress, run_forcing *forcing,
                         subdomain *local);
 void bodies_release(body_system *bodies);
 

@@ -150,8 +150,12 @@ spume_status sensors_sample(sensor_system *sensors, const step_conditions *condi
                             series_sample *sample) {
   const simulation_case *setup = sensors->setup;
   exact_sum *sums = heap_allocate(sensors->local->space.extents.exact_sums, sizeof *sums);
+  double gravity[3];
+  case_gravity_at(setup, time, gravity);
   *sample = (series_sample){.time = time,
-                            .bodies = sensors->bodies->poses,
+                            .bodies = sensors->bodies->states,
+                            .held = sensors->bodies->held,
+                            .body_energy = structure_energy_of(sensors->bodies->structure, gravity),
                             .flows = heap_allocate(setup->zone_count, sizeof *sample->flows),
                             .gauges = heap_allocate(setup->gauge_count, sizeof *sample->gauges),
                             .probes = heap_allocate(setup->probe_count, sizeof *sample->probes),

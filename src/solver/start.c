@@ -54,7 +54,7 @@ static void make_parts(simulation *run) {
   run->history = probe_history_make(setup, &run->progress, run->forcing.probe_bins, &run->local.space);
   run->balancer = balance_make(&run->distribution);
   run->boundaries = boundaries_make(setup, run->zones, &run->forcing, &run->local);
-  run->bodies = bodies_make(setup, &run->progress, run->forcing.bodies, &run->local);
+  run->bodies = bodies_make(setup, &run->progress, &run->forcing, &run->local);
 }
 
 /* The bits of a run hold for one backend and, on the CPU, with or without fused multiply-adds. */

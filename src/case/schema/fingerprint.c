@@ -45,6 +45,7 @@ static uint64_t add_key(uint64_t hash, const key_spec *key, const void *record) 
   case KEY_SUBSET: return add_bytes(hash, field, count_choices(key) * sizeof(bool));
   case KEY_VECTOR:
   case KEY_HORIZONTAL:
+  case KEY_RANGE:
   case KEY_ANGLES: return add_bytes(hash, field, sizeof(double[3]));
   case KEY_NAME: return add_text(hash, *(char *const *)field);
   case KEY_FORMULA: return add_formulas(hash, field, 1);

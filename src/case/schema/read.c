@@ -110,13 +110,16 @@ static spume_status read_vector(const case_reader *reader, const key_spec *key, 
                                 void *vector) {
   const char *axes = schema_axes(key, *reader->dimensions);
   const size_t count = item_count(setting), wanted = strlen(axes);
-  if (count != wanted) {
+  const bool is_one_for_all = key->allows_number && !config_setting_is_list(setting);
+  if (key->type == KEY_RANGE && count != wanted)
+    return REFUSE(setting, "expected [least, greatest], but found %zu value%s", count, count == 1 ? "" : "s");
+  if (count != wanted && !is_one_for_all) {
     const char *form = wanted == 3 ? "[x, y, z]" : wanted == 1 ? "[x]" : axes[1] == 'y' ? "[x, y]" : "[x, z]";
     if (key->type == KEY_ANGLES) form = wanted == 3 ? "three values, about [x, y, z]," : "one value";
     return REFUSE(setting, "expected %s in a %dD case, but found %zu value%s%s", form, *reader->dimensions, count,
                   count == 1 ? "" : "s", count > wanted ? ". Decimals take a point (0.5), not a comma" : "");
   }
-  for (size_t index = 0; index < count; index++) {
+  for (size_t index = 0; index < wanted; index++) {
     const int axis = axes[index] - 'x';
     TRY(key->type == KEY_FORMULAS ? read_formula(reader, key, item_at(setting, index), (formula **)vector + axis)
                                   : read_number(key, item_at(setting, index), (double *)vector + axis));
@@ -304,6 +307,7 @@ static spume_status read_value(const case_reader *reader, const key_spec *key, c
   case KEY_FORMULAS:
   case KEY_VECTOR:
   case KEY_ANGLES:
+  case KEY_RANGE:
   case KEY_HORIZONTAL: return read_vector(reader, key, setting, field);
   case KEY_SUBSET: return read_subset(reader, key, setting, field);
   case KEY_FIELDS: return read_fields(key, setting, field);

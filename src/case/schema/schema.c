@@ -42,6 +42,7 @@ bool schema_in_range(const key_spec *key, double value) {
 }
 
 const char *schema_axes(const key_spec *key, int dimensions) {
+  if (key->type == KEY_RANGE) return "xy";
   if (key->type == KEY_ANGLES) return dimensions == 3 ? "xyz" : "y";
   if (key->type == KEY_HORIZONTAL) return dimensions == 3 ? "xy" : "x";
   return dimensions == 3 ? "xyz" : "xz";

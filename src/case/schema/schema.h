@@ -50,6 +50,7 @@ typedef enum {
   KEY_VECTOR,     /* double[3]; typed as [x, z] in 2D */
   KEY_HORIZONTAL, /* double[3]; typed without z */
   KEY_ANGLES,     /* double[3]; typed as one number in 2D, which is kept as y */
+  KEY_RANGE,      /* double[3], whose first two are typed as [least, greatest] */
   KEY_FORMULA,    /* formula *, owned; NULL if absent. A number is kept as a formula too */
   KEY_FORMULAS,   /* formula *[3], typed as a vector is; NULL stands for 0 */
   KEY_FILE,       /* case_file */
@@ -74,7 +75,7 @@ typedef struct key_spec {
   double default_value;  /* a number, a choice, or a vector's z; NAN if it is worked out from the rest of the case */
   double min, max;       /* of a number, each number of a vector, or a list's length; `max` also of a file's bytes */
   bool allows_zero;      /* besides the range */
-  bool allows_number;    /* for a name, which is then its digits */
+  bool allows_number;    /* for a name, which is then its digits; for a vector, which has it on every axis */
   const char *const *choices;
   const char *const *variables;   /* of a formula */
   const struct key_spec *members; /* of a group, or of each entry of a list */
@@ -102,7 +103,7 @@ const key_spec *schema_next(const key_spec *row, const key_spec **outer);
 static inline void *schema_field(const key_spec *key, const void *owner) { return (char *)owner + key->offset; }
 
 static inline bool schema_is_vector(const key_spec *key) {
-  return key->type == KEY_VECTOR || key->type == KEY_HORIZONTAL || key->type == KEY_ANGLES;
+  return key->type == KEY_VECTOR || key->type == KEY_HORIZONTAL || key->type == KEY_ANGLES || key->type == KEY_RANGE;
 }
 
 static inline bool schema_is_in_scheme(const key_spec *key, scheme_kind scheme) {

@@ -35,6 +35,13 @@ static spume_status check_range(const key_spec *key, double value) {
 /* Square brackets promise other readers of the format that the numbers are of one type, so each gets a point. */
 static spume_status write_vector(const case_writer *writer, const key_spec *key, const double vector[3]) {
   const char *axes = schema_axes(key, writer->model->dimensions);
+  const double first = vector[axes[0] - 'x'];
+  bool is_one_for_all = key->allows_number;
+  for (size_t index = 0; axes[index]; index++) is_one_for_all &= vector[axes[index] - 'x'] == first;
+  if (is_one_for_all) {
+    fputs(number_text(first).text, writer->output);
+    return check_range(key, first);
+  }
   for (size_t index = 0; axes[index]; index++) {
     const double value = vector[axes[index] - 'x'];
     TRY(check_range(key, value));
@@ -118,6 +125,7 @@ static spume_status write_value(const case_writer *writer, const key_spec *key, 
   case KEY_FILE: write_file(writer->output, field); break;
   case KEY_VECTOR:
   case KEY_ANGLES:
+  case KEY_RANGE:
   case KEY_HORIZONTAL: return write_vector(writer, key, field);
   case KEY_SUBSET:
   case KEY_FIELDS: write_choices(writer->output, key, field); break;

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-static size_t shape_called(const scene_geometry *geometry, const char *name) {
+size_t shape_called(const scene_geometry *geometry, const char *name) {
   size_t shape = 0;
   while (shape < geometry->shape_count &&
          !(geometry->shapes[shape].name && strcasecmp(geometry->shapes[shape].name, name) == 0))

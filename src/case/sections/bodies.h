@@ -4,6 +4,9 @@
 
 #include "case/sections/parsed_case.h"
 
+/* The count of the shapes if none has that name. */
+size_t shape_called(const scene_geometry *geometry, const char *name);
+
 /* A new body that is the shape alone, zeroed but for its name: the shape's, or "shape" and its index. `*body` lasts as
  * long as the case. To give it another shape, set that shape's entry in shape_bodies. */
 spume_status case_add_body(parsed_case *parsed, size_t shape, body_spec **body);

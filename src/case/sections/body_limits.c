@@ -60,6 +60,8 @@ static spume_status check_share(const entry_head *entry, const char *key, double
                       value, 0.995 * allowed);
 }
 
+static double greatest_of(const double values[3]) { return fmax(fmax(values[0], values[1]), values[2]); }
+
 /* Refuses a stiffness or a damping that the final time step cannot follow. */
 static spume_status check_restraints(const parsed_case *parsed, size_t shape) {
   const entry_head *head = &parsed->shapes[shape].head;
@@ -71,8 +73,8 @@ static spume_status check_restraints(const parsed_case *parsed, size_t shape) {
     inertia_spin(&body->inertia, (bool[]){true, true, true}, (double[]){axis == 0, axis == 1, axis == 2}, spin);
     turning += spin[axis];
   }
-  TRY(check_share(head, "linear_damping", body->linear_damping, dt / body->mass, MAX_DECAY, &decay));
-  TRY(check_share(head, "angular_damping", body->angular_damping, dt * turning, MAX_DECAY, &decay));
+  TRY(check_share(head, "linear_damping", greatest_of(body->damping), dt / body->mass, MAX_DECAY, &decay));
+  TRY(check_share(head, "angular_damping", greatest_of(body->damping + 3), dt * turning, MAX_DECAY, &decay));
   const mooring_entry *entry = parsed->moorings;
   for (const mooring_spec *line = body->moorings; line < body->moorings + body->mooring_count; line++, entry++) {
     while (entry->number != parsed->setup.shape_bodies[shape]) entry++;

@@ -107,12 +107,7 @@ static spume_status weigh(parsed_case *parsed, const scene_sites *scene, site_fi
     find_corner(spec, corner, arm);
     spec->radius = fmax(spec->radius, vector_length(arm));
   }
-  TRY(take_inertia(entry, geometry, spec));
-  for (int corner = 0; corner < 8; corner++) {
-    find_corner(spec, corner, arm);
-    spec->mobility = fmax(spec->mobility, floating_mobility(spec, arm));
-  }
-  return SPUME_OK;
+  return take_inertia(entry, geometry, spec);
 }
 
 spume_status resolve_masses(parsed_case *parsed) {

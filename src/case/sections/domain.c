@@ -3,6 +3,7 @@
 #include "base/vector.h"
 #include "case/sections/bodies.h"
 #include "case/sections/fluids.h"
+#include "case/sections/joints.h"
 #include "case/sections/rows.h"
 #include "case/sections/shape_hints.h"
 
@@ -32,6 +33,7 @@ static double bound_particles(const simulation_case *setup, double until, double
       if (!periodic[axis]) longest = fmax(longest, max[axis] - min[axis]);
     }
   }
+  joints_add_swing_bounds(setup, min, max);
   return longest;
 }
 

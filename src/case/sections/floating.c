@@ -9,8 +9,7 @@
 #define FLOATING(field) SHAPE(floating.field)
 #define FOR_BODY FOR_ROLE(ROLE_FLOATING), .unless = "part_of"
 
-/* The slides along x, y and z, then the turns about them. */
-static const char *const FREEDOMS[] = {"x", "y", "z", "roll", "pitch", "yaw", NULL};
+const char *const FREEDOM_NAMES[] = {"x", "y", "z", "roll", "pitch", "yaw", NULL};
 
 const key_spec FLOATING_KEYS[] = {
     {"part_of", KEY_NAME, FLOATING(parent), "the earlier floating shape that this is joined to",
@@ -22,34 +21,44 @@ const key_spec FLOATING_KEYS[] = {
     {"inertia", KEY_ANGLES, FLOATING(inertia), "the moments of inertia, kg m2", OPTIONAL, RANGE(1e-50, 1e50), FOR_BODY},
     {"inertia_products", KEY_VECTOR, FLOATING(products), "the tensor's yz, xz and xy entries, kg m2", OPTIONAL,
      RANGE(-1e50, 1e50), FOR_BODY},
-    {"free", KEY_SUBSET, FLOATING(is_free), "the degrees of freedom", .choices = FREEDOMS, FOR_BODY},
+    {"free", KEY_SUBSET, FLOATING(is_free), "the degrees of freedom", .choices = FREEDOM_NAMES, FOR_BODY},
     {"velocity", KEY_VECTOR, FLOATING(velocity), "the initial velocity, m/s", RANGE(-MAX_SPEED, MAX_SPEED), FOR_BODY},
     {"spin", KEY_ANGLES, FLOATING(spin), "the initial spin, degrees/s", RANGE(-1e9, 1e9), FOR_BODY},
-    {"linear_damping", KEY_NUMBER, FLOATING(linear_damping), "a drag, N s/m", RANGE(0, 1e30), FOR_BODY},
-    {"angular_damping", KEY_NUMBER, FLOATING(angular_damping), "a drag on spin, N m s/rad", RANGE(0, 1e30), FOR_BODY},
+    {"linear_damping", KEY_VECTOR, FLOATING(linear_damping), "a drag, N s/m", RANGE(0, 1e30), .allows_number = true,
+     FOR_BODY},
+    {"angular_damping", KEY_ANGLES, FLOATING(angular_damping), "a drag on spin, N m s/rad", RANGE(0, 1e30),
+     .allows_number = true, FOR_BODY},
+    {"restitution", KEY_NUMBER, FLOATING(restitution), "the share of its speed that a bounce keeps", RANGE(0, 1),
+     FOR_BODY},
     {"friction", KEY_NUMBER, FLOATING(friction), "Coulomb's coefficient in contact", .default_value = 0.5, RANGE(0, 2),
      FOR_BODY},
     {0}};
 
-static spume_status resolve_freedoms(shape_entry *entry, int dimensions, floating_spec *body) {
-  floating_entry *typed = &entry->floating;
-  const bool is_given = setting_member(entry->head.setting, "free");
-  for (int k = 0; k < 6; k++) {
-    const bool exists = dimensions == 3 || k % 2 == 0;
-    if (typed->is_free[k] && !exists)
-      return REFUSE_KEY("free", "a 2D case has no %s. Its bodies can be free in x, z and pitch", FREEDOMS[k]);
-    if (!is_given) typed->is_free[k] = exists;
-    if (!typed->is_free[k] && (k < 3 ? typed->velocity : typed->spin)[k % 3] != 0)
-      return REFUSE_KEY(k < 3 ? "velocity" : "spin", "the body is not free in %s. Add that to free, or give 0 there",
-                        FREEDOMS[k]);
-  }
+void floating_take_velocities(const floating_entry *typed, int dimensions, floating_spec *body) {
   for (int axis = 0; axis < 3; axis++) {
-    body->can_translate[axis] = typed->is_free[axis];
-    body->can_rotate[axis] = typed->is_free[3 + axis];
     body->velocity[axis] = typed->velocity[axis];
     body->spin[axis] = typed->spin[axis] * M_PI / 180;
   }
   if (dimensions == 2) body->spin[1] = 0 - body->spin[1]; /* anticlockwise with x to the right and z up */
+}
+
+static spume_status resolve_freedoms(shape_entry *entry, int dimensions, floating_spec *body) {
+  floating_entry *typed = &entry->floating;
+  const bool is_given = setting_member(entry->head.setting, "free");
+  for (int k = 0; k < FREEDOMS; k++) {
+    const bool exists = dimensions == 3 || k % 2 == 0;
+    if (typed->is_free[k] && !exists)
+      return REFUSE_KEY("free", "a 2D case has no %s. Its bodies can be free in x, z and pitch", FREEDOM_NAMES[k]);
+    if (!is_given) typed->is_free[k] = exists;
+    if (!typed->is_free[k] && (k < 3 ? typed->velocity : typed->spin)[k % 3] != 0)
+      return REFUSE_KEY(k < 3 ? "velocity" : "spin", "the body is not free in %s. Add that to free, or give 0 there",
+                        FREEDOM_NAMES[k]);
+  }
+  for (int axis = 0; axis < 3; axis++) {
+    body->can_translate[axis] = typed->is_free[axis];
+    body->can_rotate[axis] = typed->is_free[3 + axis];
+  }
+  floating_take_velocities(typed, dimensions, body);
   return SPUME_OK;
 }
 
@@ -62,8 +71,9 @@ static spume_status add_body(parsed_case *parsed, shape_entry *entry, size_t sha
   body_spec *body;
   TRY(case_add_body(parsed, shape, &body));
   body->is_floating = true;
-  body->floating.linear_damping = typed->linear_damping;
-  body->floating.angular_damping = typed->angular_damping;
+  memcpy(body->floating.damping, typed->linear_damping, sizeof typed->linear_damping);
+  memcpy(body->floating.damping + 3, typed->angular_damping, sizeof typed->angular_damping);
+  body->floating.restitution = typed->restitution;
   body->floating.friction = typed->friction;
   return resolve_freedoms(entry, parsed->setup.model.dimensions, &body->floating);
 }

@@ -19,8 +19,16 @@ typedef struct {
   double density, mass, center[3], inertia[3], products[3];
   bool is_free[6];
   double velocity[3], spin[3];
-  double linear_damping, angular_damping, friction;
+  double linear_damping[3], angular_damping[3], friction, restitution;
 } floating_entry;
+
+typedef struct {
+  entry_head head;
+  joint_type type;
+  char *body, *other;
+  double point[3], axis[3], limits[3];
+  double stiffness, rest_position, damping, friction;
+} joint_entry;
 
 typedef struct {
   entry_head head;
@@ -107,6 +115,7 @@ typedef struct {
   ENTRY_LIST(fluid_entry, fluids, fluid_count);
   fluid_entry *model_fluids[MAX_FLUIDS]; /* by their numbers in the model, which has only those that are used */
   ENTRY_LIST(shape_entry, shapes, shape_count);
+  ENTRY_LIST(joint_entry, joints, joint_count);
   ENTRY_LIST(mooring_entry, moorings, mooring_count);
   entry_list gauges, probes;
   entry_list zones[ZONE_KINDS]; /* but inlets, which are shapes */

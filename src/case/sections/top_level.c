@@ -5,6 +5,7 @@
 #include "case/sections/domain.h"
 #include "case/sections/floating.h"
 #include "case/sections/fluids.h"
+#include "case/sections/joints.h"
 #include "case/sections/lakes.h"
 #include "case/sections/moorings.h"
 #include "case/sections/motion.h"
@@ -36,6 +37,8 @@ const key_spec CASE_KEYS[] = {
      LIST_OF(zone_entry, OUTLET_KEYS)},
     {"damping_zones", KEY_LIST, offsetof(parsed_case, zones[ZONE_DAMPING]), "where waves die out", RANGE(0, MAX_ZONES),
      LIST_OF(zone_entry, DAMPING_KEYS)},
+    {"joints", KEY_LIST, offsetof(parsed_case, joints), "hinges, sliders and other joints of bodies",
+     RANGE(0, MAX_JOINTS), LIST_OF(joint_entry, JOINT_KEYS)},
     {"moorings", KEY_LIST, offsetof(parsed_case, moorings), "the floating bodies' lines", RANGE(0, MAX_MOORINGS),
      LIST_OF(mooring_entry, MOORING_KEYS)},
     {"gauges", KEY_LIST, offsetof(parsed_case, gauges), "the wave gauges", RANGE(0, MAX_SENSORS),
@@ -88,6 +91,7 @@ spume_status resolve_case(parsed_case *parsed, const spume_options *options) {
   TRY(check_lattice(parsed));
   TRY(resolve_motion(parsed));
   TRY(resolve_floating(parsed));
+  TRY(resolve_joints(parsed));
   TRY(resolve_moorings(parsed));
   TRY(resolve_initial_state(parsed));
   TRY(resolve_zones(parsed));
@@ -106,6 +110,7 @@ spume_status resolve_case(parsed_case *parsed, const spume_options *options) {
   TRY(resolve_output(parsed, options));
 
   warn_of_unused_shape_keys(parsed);
+  warn_of_false_hinges(parsed);
   warn_of_unused_fluids(parsed);
   warn_of_unused_physics_keys(parsed);
   return SPUME_OK;

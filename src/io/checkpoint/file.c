@@ -26,7 +26,8 @@ static hid_t stored_item_type(const stored_item *item) {
 static uint64_t file_bytes(const checkpoint_header *header, const particle_columns *columns) {
   uint64_t bytes = SHARED_FILE_OVERHEAD + header->case_bytes + header->warning_bytes +
                    header->frames * FRAME_TIMES_ITEM.bytes + header->bodies * BODIES_ITEM.bytes +
-                   header->zones * (TRAVELS_ITEM.bytes + PASSED_ITEM.bytes) +
+                   header->reactions * REACTIONS_ITEM.bytes + header->joints * JOINTS_ITEM.bytes +
+                   header->contacts * CONTACTS_ITEM.bytes + header->zones * (TRAVELS_ITEM.bytes + PASSED_ITEM.bytes) +
                    header->probe_bins * PROBE_BINS_ITEM.bytes;
   for (int k = 0; k < columns->count; k++) bytes += header->particles * columns->items[k].bytes;
   return bytes;
@@ -99,6 +100,10 @@ spume_status checkpoint_file_write(const directory *place, const char *name, che
   write_from_first_rank(&file, &WARNINGS_ITEM, header->warning_bytes, contents->warnings);
   write_from_first_rank(&file, &FRAME_TIMES_ITEM, header->frames, contents->frame_times);
   if (header->bodies) write_from_first_rank(&file, &BODIES_ITEM, header->bodies, contents->forcing.bodies);
+  const structure_state *held = &contents->forcing.structure;
+  if (header->reactions) write_from_first_rank(&file, &REACTIONS_ITEM, header->reactions, held->reactions);
+  if (header->joints) write_from_first_rank(&file, &JOINTS_ITEM, header->joints, held->joints);
+  if (header->contacts) write_from_first_rank(&file, &CONTACTS_ITEM, header->contacts, held->contacts.items);
   if (header->zones) {
     write_from_first_rank(&file, &TRAVELS_ITEM, header->zones, contents->forcing.travels);
     write_from_first_rank(&file, &PASSED_ITEM, header->zones, contents->forcing.passed);
@@ -225,6 +230,10 @@ static spume_status read_record(checkpoint_reader *reader) {
   stored->frame_times = read_whole(reader, &FRAME_TIMES_ITEM, header->frames);
   if (header->warning_bytes) stored->warnings = read_whole(reader, &WARNINGS_ITEM, header->warning_bytes);
   if (header->bodies) stored->forcing.bodies = read_whole(reader, &BODIES_ITEM, header->bodies);
+  structure_state *held = &stored->forcing.structure;
+  if (header->reactions) held->reactions = read_whole(reader, &REACTIONS_ITEM, header->reactions);
+  if (header->joints) held->joints = read_whole(reader, &JOINTS_ITEM, header->joints);
+  if (header->contacts) held->contacts.items = read_whole(reader, &CONTACTS_ITEM, header->contacts);
   if (header->zones) stored->forcing.travels = read_whole(reader, &TRAVELS_ITEM, header->zones);
   if (header->zones) stored->forcing.passed = read_whole(reader, &PASSED_ITEM, header->zones);
   if (header->probe_bins) stored->forcing.probe_bins = read_whole(reader, &PROBE_BINS_ITEM, header->probe_bins);
@@ -340,25 +349,35 @@ spume_status checkpoint_check_grid(const checkpoint_reader *reader, const cell_g
   return SPUME_OK;
 }
 
+/* `count` rows: those that are stored, and then zeros. */
+static void *copy_stored(const stored_item *item, size_t count, const void *stored, size_t stored_count) {
+  void *rows = heap_allocate(count, item->bytes);
+  if (stored) memcpy(rows, stored, MIN(count, stored_count) * item->bytes);
+  return rows;
+}
+
 run_forcing forcing_make(const simulation_case *setup, const checkpoint_reader *reader) {
-  const run_forcing forcing = {heap_allocate(setup->body_count, sizeof(body_state)),
-                               heap_allocate(setup->zone_count, sizeof(double)),
-                               heap_allocate(setup->zone_count, sizeof(uint64_t)),
-                               heap_allocate(setup->probe_count * PROBE_BINS, sizeof(int64_t))};
-  for (size_t k = 0; reader && k < MIN(setup->body_count, reader->record.header.bodies); k++)
-    forcing.bodies[k] = reader->record.forcing.bodies[k];
-  for (size_t k = 0; reader && k < MIN(setup->zone_count, reader->record.header.zones); k++) {
-    forcing.travels[k] = reader->record.forcing.travels[k];
-    forcing.passed[k] = reader->record.forcing.passed[k];
-  }
-  for (size_t k = 0;
-       reader && comm_rank() == 0 && k < MIN(setup->probe_count * PROBE_BINS, reader->record.header.probe_bins); k++)
-    forcing.probe_bins[k] = reader->record.forcing.probe_bins[k];
-  return forcing;
+  static const checkpoint_record none;
+  const checkpoint_header *header = reader ? &reader->record.header : &none.header;
+  const run_forcing *stored = reader ? &reader->record.forcing : &none.forcing;
+  const structure_state *held = &stored->structure;
+  const size_t contacts = header->contacts;
+  return (run_forcing){
+      .bodies = copy_stored(&BODIES_ITEM, setup->body_count, stored->bodies, header->bodies),
+      .structure = {copy_stored(&REACTIONS_ITEM, setup->body_count, held->reactions, header->reactions),
+                    copy_stored(&JOINTS_ITEM, setup->joint_count, held->joints, header->joints),
+                    {contacts, contacts, copy_stored(&CONTACTS_ITEM, contacts, held->contacts.items, contacts)}},
+      .travels = copy_stored(&TRAVELS_ITEM, setup->zone_count, stored->travels, header->zones),
+      .passed = copy_stored(&PASSED_ITEM, setup->zone_count, stored->passed, header->zones),
+      .probe_bins = copy_stored(&PROBE_BINS_ITEM, setup->probe_count * PROBE_BINS, stored->probe_bins,
+                                comm_rank() == 0 ? header->probe_bins : 0)};
 }
 
 void forcing_release(run_forcing *forcing) {
   free(forcing->bodies);
+  free(forcing->structure.reactions);
+  free(forcing->structure.joints);
+  free(forcing->structure.contacts.items);
   free(forcing->travels);
   free(forcing->passed);
   free(forcing->probe_bins);

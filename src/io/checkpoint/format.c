@@ -61,6 +61,10 @@ const stored_item HEADER_ITEMS[] = {
     {"/", "probe_bins", STORED_U64, HEADER(probe_bins), .since_format = 3},
     {"/progress", "probes_from", STORED_F64, HEADER(progress.probes_from), .since_format = 3},
     {"/progress", "probes_to", STORED_F64, HEADER(progress.probes_to), .since_format = 3},
+    {"/", "reactions", STORED_U64, HEADER(reactions), .since_format = 3},
+    {"/", "joints", STORED_U64, HEADER(joints), .since_format = 3},
+    {"/", "contacts", STORED_U64, HEADER(contacts), .since_format = 3},
+    {"/output", JOINTS_FILE, STORED_U64, HEADER(series[SERIES_JOINTS]), .since_format = 3},
     {0},
 };
 
@@ -70,6 +74,13 @@ const stored_item FRAME_TIMES_ITEM = {"/output/frame_times", NULL, STORED_F64, .
 
 const stored_item BODIES_ITEM = {"/bodies", NULL, STORED_F64, .bytes = sizeof(body_state)};
 _Static_assert(sizeof(body_state) == 27 * sizeof(double), "a row of /bodies");
+
+const stored_item REACTIONS_ITEM = {"/body_reactions", NULL, STORED_F64, .bytes = sizeof(body_reaction)};
+_Static_assert(sizeof(body_reaction) == 11 * sizeof(double), "a row of /body_reactions");
+const stored_item JOINTS_ITEM = {"/joint_states", NULL, STORED_F64, .bytes = sizeof(joint_state)};
+_Static_assert(sizeof(joint_state) == 16 * sizeof(double), "a row of /joint_states");
+const stored_item CONTACTS_ITEM = {"/contact_loads", NULL, STORED_F64, .bytes = sizeof(loaded_contact)};
+_Static_assert(sizeof(loaded_contact) == 8 * sizeof(double), "a row of /contact_loads");
 
 const stored_item TRAVELS_ITEM = {"/zone_travels", NULL, STORED_F64, .bytes = sizeof(double)};
 const stored_item PASSED_ITEM = {"/zone_passed", NULL, STORED_U64, .bytes = sizeof(uint64_t)};

@@ -33,6 +33,7 @@ typedef struct {
 /* The state of what drives the flow, which is the same on every rank, and the probes' history. */
 typedef struct {
   body_state *bodies;
+  structure_state structure;
   double *travels;     /* per zone: how far an inlet's fluid has moved */
   uint64_t *passed;    /* per zone: the particles that an inlet has added, or an outlet removed */
   int64_t *probe_bins; /* by bin, then by probe. solver/probe_history.h keeps them, and they are whole on rank 0 only */
@@ -43,7 +44,7 @@ typedef struct {
   run_progress progress;
   cell_grid grid;
   csv_mark series[SERIES_COUNT];
-  uint64_t particles, frames, case_bytes, bodies, zones, warning_bytes, probe_bins;
+  uint64_t particles, frames, case_bytes, bodies, zones, warning_bytes, probe_bins, reactions, joints, contacts;
   bool has_rates;
 } checkpoint_header;
 
@@ -72,8 +73,8 @@ int stored_item_count(const stored_item *item); /* of values */
 
 extern const char *const CHECKPOINT_GROUPS[]; /* ends with NULL */
 extern const stored_item HEADER_ITEMS[];      /* of a checkpoint_header; ends with a NULL path */
-extern const stored_item CASE_ITEM, WARNINGS_ITEM, FRAME_TIMES_ITEM, BODIES_ITEM, TRAVELS_ITEM, PASSED_ITEM,
-    PROBE_BINS_ITEM;
+extern const stored_item CASE_ITEM, WARNINGS_ITEM, FRAME_TIMES_ITEM, BODIES_ITEM, REACTIONS_ITEM, JOINTS_ITEM,
+    CONTACTS_ITEM, TRAVELS_ITEM, PASSED_ITEM, PROBE_BINS_ITEM;
 
 enum { BASIC_COLUMNS = 6, MAX_PARTICLE_COLUMNS = BASIC_COLUMNS + FIELD_COUNT };
 

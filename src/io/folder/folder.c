@@ -143,7 +143,7 @@ static bool is_top_file(const char *name) {
   static const char *const replaced[] = {SUMMARY_FILE,         CASE_FILE,   SPARE_CASE_FILE, CASE_JSON_FILE,
                                          SPARE_CASE_JSON_FILE, RESUME_FILE, FRAME_LIST_FILE, WALLS_FILE};
   static const char *const appended[] = {LOG_FILE,    GAUGES_FILE, PROBES_FILE, FORCES_FILE,
-                                         ENERGY_FILE, BODIES_FILE, FLOWS_FILE};
+                                         ENERGY_FILE, BODIES_FILE, JOINTS_FILE, FLOWS_FILE};
   for (size_t k = 0; k < COUNT_OF(replaced); k++)
     if (strcmp(name, replaced[k]) == 0 || strcmp(name, partial_name(replaced[k]).text) == 0) return true;
   for (size_t k = 0; k < COUNT_OF(appended); k++)

@@ -19,6 +19,7 @@
 #define FORCES_FILE "forces.csv"
 #define ENERGY_FILE "energy.csv"
 #define BODIES_FILE "bodies.csv"
+#define JOINTS_FILE "joints.csv"
 #define FLOWS_FILE "flows.csv"
 
 #define FRAME_LIST_FILE "particles.hdf.series"

@@ -103,9 +103,9 @@ def sinking_ball(study: Study) -> Result:
 def flap(study: Study) -> Result:
     """A buoyant flap, let go at 15 degrees"""
     result = study.run("flap", "--nosave")
-    body, gauges = series(result, "bodies"), series(result, "gauges")
-    time, head = body["time"], 1000 * (gauges["left"] - gauges["right"])
-    angle = 15 - 2 * np.degrees(np.arctan2(body["flap.qy"], body["flap.qw"]))
+    hinge, gauges = series(result, "joints"), series(result, "gauges")
+    time, head = hinge["time"], 1000 * (gauges["left"] - gauges["right"])
+    angle = 15 + hinge["hinge.position"]
     # It still rocks at the end. A tapered mean does not depend on where in a swing the record stops.
     late = time > time[-1] / 2
     taper = np.hanning(late.sum())

@@ -2,10 +2,12 @@
 
 from lib.validation import (
     channels,
+    converters,
     dam_breaks,
     floating,
     flumes,
     interfaces,
+    mechanics,
     standing_waves,
     streams,
     structures,
@@ -36,6 +38,10 @@ LISTED: list[Case] = [
     floating.sinking_disc,
     floating.sinking_ball,
     floating.flap,
+    mechanics.sliding_block,
+    mechanics.pendulums,
+    converters.flap_converter,
+    converters.heaving_float,
     tanks.still_water,
     tanks.lift,
     tanks.gauge_over_pipe,

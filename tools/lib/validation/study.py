@@ -86,8 +86,15 @@ class Study:
     def is_coarse(self) -> bool:
         return self.kind == "coarse"
 
-    def run(self, name: str, *settings: str, label: str = "run", spacing: float | None = None) -> Run:
-        """Runs problems/NAME.cfg. A case with several runs at one spacing gives each a label."""
+    def run_text(self, text: str, label: str) -> Run:
+        """Runs a case that is no stock problem, with no frames."""
+        self.folder.mkdir(parents=True, exist_ok=True)
+        case = self.folder / f"{label}.cfg"
+        case.write_text(text)
+        return self.run(case, "--nosave", label=label)
+
+    def run(self, name: str | Path, *settings: str, label: str = "run", spacing: float | None = None) -> Run:
+        """Runs problems/NAME.cfg, or a file. A case with several runs at one spacing gives each a label."""
         spacing = spacing or self.spacing
         folder = self.folder / f"{label}_{spacing:.4g}"
         if folder in self.runs:
@@ -95,7 +102,8 @@ class Study:
         if not self.reuses_runs:
             is_overridden = any(option.startswith(("--deltap", "--ppH")) for option in self.options)
             own = settings if is_overridden else (f"--deltap={spacing}", *settings)
-            self.runs[folder] = run(problem(name), folder, *own, *self.options, launcher=self.launcher)
+            case = name if isinstance(name, Path) else problem(name)
+            self.runs[folder] = run(case, folder, *own, *self.options, launcher=self.launcher)
         elif (folder / "summary.json").exists():
             self.runs[folder] = Run(folder, json.loads((folder / "summary.json").read_text()))
         else:

@@ -4,8 +4,6 @@
 
 #include <stdlib.h>
 
-static const extent EVERYWHERE = {{{-INFINITY, -INFINITY, -INFINITY}}, {{INFINITY, INFINITY, INFINITY}}};
-
 static solid_assembly *solid_of(const struct solid_scene *scene, size_t shape) {
   return &scene->solids[scene->shape_solids[shape]];
 }

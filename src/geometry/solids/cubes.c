@@ -53,12 +53,16 @@ typedef struct {
   size_t first;
 } face_search;
 
-/* Cubes on a lattice share their planes, each of which is wanted once. */
-static bool is_repeated(const face_search *search, const solid_face *face, size_t end) {
-  for (const solid_face *other = search->list->items + search->first; other < search->list->items + end; other++)
-    if (other->sign == face->sign && fabs(other->offset - face->offset) < TIE &&
-        vec_dot(other->normal, face->normal) > 0.5)
-      return true;
+/* Cubes on a lattice share their planes. Each is kept once, as a side of the nearest cube. */
+static bool merges(const face_search *search, const solid_face *face, size_t end) {
+  for (solid_face *other = search->list->items + search->first; other < search->list->items + end; other++) {
+    if (other->sign != face->sign || fabs(other->offset - face->offset) > TIE ||
+        vec_dot(other->normal, face->normal) < 0.5)
+      continue;
+    if (vec_distance(face->middle, search->area->center) < vec_distance(other->middle, search->area->center))
+      *other = *face;
+    return true;
+  }
   return false;
 }
 
@@ -69,7 +73,7 @@ static bool add_cube(void *context, const solid_form *cube) {
   analytic_add_faces(cube, search->area, list);
   for (size_t f = kept; f < list->count; f++) {
     list->items[f].form = search->form;
-    if (!is_repeated(search, &list->items[f], kept)) list->items[kept++] = list->items[f];
+    if (!merges(search, &list->items[f], kept)) list->items[kept++] = list->items[f];
   }
   list->count = kept;
   return !face_list_is_full(list);

@@ -110,11 +110,27 @@ static vec nearest_in_cell(const solid_face *face, vec at) {
   return nearest;
 }
 
+/* Moves a point of a box's side into that side, and `inset` clear of its edges. */
+static vec within_side(const solid_face *face, vec foot, double inset) {
+  const solid_form *box = face->form;
+  for (int a = 0; a < 3; a++) {
+    const double along = vec_dot(vec_minus(foot, face->middle), box->axes[a]),
+                 room = fmin(inset, (box->high[a] - box->low[a]) / 2);
+    if (fabs(vec_dot(box->axes[a], face->normal)) < 0.5)
+      foot = vec_step(foot, MAX(MIN(along, box->high[a] - room), box->low[a] + room) - along, box->axes[a]);
+  }
+  return foot;
+}
+
 vec face_nearest(const solid_face *face, vec at, vec *normal, vec *within) {
   const double distance = face_distance(face, at, normal);
   vec nearest = *within = vec_step(at, -distance, *normal);
-  if (!face_border_count(face) || face_reaches(face, nearest, 0)) return nearest;
   const placement *place = face->place ? face->place : &UNMOVED;
+  if (face->form->kind == FORM_BOX || face->form->kind == FORM_CUBES) {
+    *within = placed(place, within_side(face, own_point(face, nearest), PROBE));
+    return placed(place, within_side(face, own_point(face, nearest), 0));
+  }
+  if (!face_border_count(face) || face_reaches(face, nearest, 0)) return nearest;
   if (face->kind == FACE_GROUND) {
     nearest = *within = placed(place, nearest_in_cell(face, own_point(face, at)));
     face_distance(face, nearest, normal);

@@ -12,7 +12,7 @@ solid_face *face_list_add(face_list *list, const solid_form *form, face_kind kin
 static bool add_plane(face_list *list, const solid_form *form, const zone *area, vec normal, double offset, int sign) {
   if (list->only_curved || fabs(vec_dot(normal, area->center) - offset) > zone_reach(area, normal)) return false;
   solid_face *face = face_list_add(list, form, FACE_PLANE, sign);
-  face->normal = normal, face->offset = offset;
+  face->normal = normal, face->offset = offset, face->middle = form->center;
   return true;
 }
 

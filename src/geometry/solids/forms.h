@@ -62,6 +62,7 @@ typedef struct {
   vec normal;
   double offset; /* a plane is where normal . point = offset */
   union {
+    vec middle; /* of the box whose side it is */
     const double *corners[3];
     int64_t cell[2];
     const formula *difference;

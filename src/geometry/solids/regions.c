@@ -75,6 +75,7 @@ static solid_form analytic_form(const scene_geometry *geometry, const shape_spec
 
 static solid_form base_form(const scene_geometry *geometry, const shape_spec *shape) {
   if (shape->kind <= SHAPE_PLANE) return analytic_form(geometry, shape);
+  if (shape->kind == SHAPE_LAKE) return box_form(geometry, shape);
   solid_form form = blank_form(geometry, shape, shape->terrain ? FORM_GROUND : shape->mesh ? FORM_MESH : FORM_CUBES);
   if (form.kind == FORM_GROUND) ground_place(&form);
   if (shape->mesh && shape->mesh->form == MESH_SHEET) form.kind = FORM_SHEET, form.radius = shape->mesh->depth;

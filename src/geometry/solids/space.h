@@ -83,6 +83,8 @@ typedef struct {
   vec low, high;
 } extent;
 
+static const extent EVERYWHERE = {{{-INFINITY, -INFINITY, -INFINITY}}, {{INFINITY, INFINITY, INFINITY}}};
+
 static inline bool extents_meet(const extent *one, const extent *other) {
   for (int a = 0; a < 3; a++)
     if (one->low.at[a] > other->high.at[a] || one->high.at[a] < other->low.at[a]) return false;

@@ -190,6 +190,17 @@ START_TEST(round_bodies_roll_over_seams_without_a_bump) {
   }
 }
 
+START_TEST(a_ball_that_a_formula_cuts_out_is_round) {
+  world_start(dimensions_of(_i), ZERO);
+  add_floor(0);
+  add_body(cut_by("x^2 + y^2 + (z - 0.07)^2 < 0.07^2", block(VEC(-0.1, -0.1, -0.03), VEC(0.1, 0.1, 0.17))));
+  uint64_t seed = 3;
+  for (int trial = 0; trial < 50; trial++) {
+    ck_assert_uint_eq(find_at(VEC(0.1, 0, 0), random_turn(&seed)), 1);
+    assert_spans(only_patch(UP, 0, 2e-6), 0, 0, 0);
+  }
+}
+
 START_TEST(a_box_drops_into_a_slot_of_its_own_width) {
   world_start(dimensions_of(_i), ZERO);
   add_fixed(block(VEC(-0.3, -0.3, -0.3), VEC(_i < 2 ? -0.05 : 0.3, 0.3, 0)));
@@ -357,6 +368,7 @@ void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, a_thin_floor_pushes_back_what_has_gone_through_it, 0, 4);
   tcase_add_loop_test(tests, a_box_slides_over_seams, 0, 2 * FLOORS);
   tcase_add_loop_test(tests, round_bodies_roll_over_seams_without_a_bump, 0, 2 * FLOORS);
+  tcase_add_loop_test(tests, a_ball_that_a_formula_cuts_out_is_round, 0, 2);
   tcase_add_loop_test(tests, a_box_drops_into_a_slot_of_its_own_width, 0, 4);
   tcase_add_loop_test(tests, a_body_in_a_corner_touches_each_side, 0, 12);
   tcase_add_test(tests, round_solids_meet_at_their_nearest_points);

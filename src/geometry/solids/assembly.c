@@ -76,12 +76,11 @@ static bool is_any(const shape_sites *shape) { return shape != NULL; }
 
 static void index_pieces(const scene_geometry *geometry, solid_assembly *solid) {
   shape_sites *shapes = heap_allocate(solid->piece_count, sizeof *shapes);
-  bounds_clear(solid->bounds.low.at, solid->bounds.high.at);
+  solid->bounds = NOWHERE;
   for (size_t p = 0; p < solid->piece_count; p++) {
     const extent *bounds = &solid->pieces[p].region->bounds;
     shapes[p] = (shape_sites){.spec = &geometry->shapes[solid->pieces[p].shape], .bounds = sites_around(bounds)};
-    bounds_add(solid->bounds.low.at, solid->bounds.high.at, bounds->low.at);
-    bounds_add(solid->bounds.low.at, solid->bounds.high.at, bounds->high.at);
+    extent_add(&solid->bounds, bounds);
   }
   solid->tree = shape_tree_make(shapes, solid->piece_count, is_any);
   solid->area = zone_of(&solid->bounds, 0);

@@ -52,8 +52,7 @@ static bool spans_meet(const solid_scene *scene, const body_span *one, const bod
 /* Sorts the bodies along the axis on which they are most spread out, and returns that. */
 static int sort_spans(solid_scene *scene, size_t *count) {
   if (!scene->spans) scene->spans = heap_allocate(scene->body_count, sizeof *scene->spans);
-  extent centers;
-  bounds_clear(centers.low.at, centers.high.at);
+  extent centers = NOWHERE;
   for (uint32_t b = 0; b < scene->body_count; b++) {
     const zone *area = &scene->solids[b].area;
     if (!is_present(&scene->solids[b])) continue;
@@ -114,8 +113,7 @@ static void add_contact(const solid_scene *scene, uint32_t body, uint32_t other,
 static void add_contacts(solid_scene *scene, uint32_t body, uint32_t other, contact_list *found) {
   const solid_assembly *own = &scene->solids[body], *met = &scene->solids[other];
   solid_pair *pair = &scene->pair;
-  zone area = own->area;
-  area.margin += met->travel, area.radius += met->travel;
+  const zone area = zone_grown(own->area, met->travel);
   scene_view(scene, met, &area, true, &pair->views[1]);
   if (!pair->views[1].count) return;
   scene_view(scene, own, &area, false, &pair->views[0]);

@@ -190,9 +190,11 @@ static void add_sample(feature_list *list, const solid_piece *piece, const solid
     const double drop = face_distance(face, vec_step(point, 1, vec_around(normal, n)), &other);
     least = fmin(least, drop), most = fmax(most, drop);
   }
+  if (!(least > STRAIGHT)) return;
+  const double radius = most - least < 1e-5 * most ? (1 - most * most) / (2 * most) : 0; /* if it is that of a ball */
   /* Over a spacing, the normal turns by about twice the drop. */
-  if (least > STRAIGHT)
-    feature_list_add_corner(list, (feature_point){point, vec_scaled(normal, -1), fmax(1 - 2 * most * most, 0), 0});
+  feature_list_add_corner(list, (feature_point){vec_step(point, -radius, normal), vec_scaled(normal, -1),
+                                                fmax(1 - 2 * most * most, 0), radius});
 }
 
 void cuts_add(feature_list *list, const solid_piece *piece, const face_list *faces, const extent *cell) {

@@ -52,8 +52,7 @@ static void test_facet(void *context, const double *corners[3], uint32_t body) {
 }
 
 static bool search_stops(const solid_form *form, const zone *area, double growth, face_list *list, size_t patience) {
-  facet_search search = {form, *area, .list = list, .patience = patience};
-  search.area.margin += growth, search.area.radius += growth;
+  facet_search search = {form, zone_grown(*area, growth), .list = list, .patience = patience};
   const extent box = zone_extent(&search.area);
   for (int a = 0; a < 3; a++) search.box.low[a] = box.low.at[a], search.box.high[a] = box.high.at[a];
   if (form->is_2d && form->kind == FORM_MESH) search.box.low[1] = search.box.high[1] = 0;

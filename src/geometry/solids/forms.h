@@ -24,6 +24,7 @@ typedef struct {
   formula *difference; /* NULL if that surface is the plane below */
   vec normal;
   double offset;
+  double steepest; /* the greatest gradient of the difference; infinite if that is not known */
 } where_border;
 
 typedef struct {

@@ -118,15 +118,18 @@ zone_side ground_side(const solid_form *form, const zone *area) {
   return OUTSIDE;
 }
 
-static void add_cell(const solid_form *form, const zone *area, int64_t i, int64_t j, face_list *list) {
-  const extent box = zone_extent(area);
+/* Returns whether it lacks data. */
+static bool add_cell(const solid_form *form, const zone *area, const extent *box, int64_t i, int64_t j,
+                     face_list *list) {
   double lowest = INFINITY, highest = -INFINITY;
   bool lacks[4];
+  double twist = 0;
   for (int c = 0; c < 4; c++) {
     const double height = node_height(form, i + c % 2, j + c / 2);
+    twist += c % 3 ? height : -height;
     lacks[c] = isnan(height), lowest = MIN(height, lowest), highest = MAX(height, highest);
   }
-  if (lowest <= box.high.at[2] && highest >= box.low.at[2]) {
+  if (lowest <= box->high.at[2] && highest >= box->low.at[2] && !(list->only_curved && fabs(twist) < PROBE)) {
     solid_face *face = face_list_add(list, form, FACE_GROUND, 1);
     face->cell[0] = i, face->cell[1] = j;
   }
@@ -137,6 +140,7 @@ static void add_cell(const solid_form *form, const zone *area, int64_t i, int64_
       if (!form->is_2d || fabs(normal.at[0]) > 1e-9)
         face_list_add_either_way(list, form, area, normal, vec_dot(normal, middle));
     }
+  return isnan(twist);
 }
 
 void ground_add_faces(const solid_form *form, const zone *area, face_list *list) {
@@ -144,11 +148,9 @@ void ground_add_faces(const solid_form *form, const zone *area, face_list *list)
   if (!is_within_sides(form, area, list) && isfinite(terrain->options.rim))
     face_list_add_either_way(list, form, area, vec_axis(2), level_of(form, terrain->options.rim));
   const cell_range cells = cells_under(form, area);
+  const extent box = zone_extent(area);
   bool lacks_data = false;
   for (int64_t j = cells.first[1]; j <= cells.last[1] && !face_list_is_full(list); j++)
-    for (int64_t i = cells.first[0]; i <= cells.last[0]; i++) {
-      add_cell(form, area, i, j, list);
-      for (int c = 0; c < 4; c++) lacks_data |= isnan(node_height(form, i + c % 2, j + c / 2));
-    }
+    for (int64_t i = cells.first[0]; i <= cells.last[0]; i++) lacks_data |= add_cell(form, area, &box, i, j, list);
   if (lacks_data) face_list_add_either_way(list, form, area, vec_axis(2), level_of(form, terrain->top));
 }

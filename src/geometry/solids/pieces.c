@@ -28,6 +28,14 @@ void piece_add_faces(const solid_piece *piece, const zone *area, face_list *list
   }
 }
 
+bool piece_is_thicker(const solid_piece *piece, double than) {
+  const shape_spec *shape = piece->region->forms->spec;
+  if (piece->carver_count || shape->where) return false;
+  const solid_form *form = piece->region->forms;
+  if (shape->kind != SHAPE_BOX) return shape->kind == SHAPE_TANK || shape->kind == SHAPE_PLANE || shape->terrain;
+  return fmin(fmin(form->high[0] - form->low[0], form->high[1] - form->low[1]), form->high[2] - form->low[2]) > than;
+}
+
 bool piece_has_edge(const solid_piece *piece, vec at, const vec normals[2]) {
   const double cosine = vec_dot(normals[0], normals[1]);
   const vec between = vec_scaled(vec_plus(normals[0], normals[1]), PROBE / (1 + cosine)),

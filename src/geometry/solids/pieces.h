@@ -16,6 +16,9 @@ bool piece_holds(const solid_piece *piece, vec at);
 zone_side piece_side(const solid_piece *piece, const zone *area);
 void piece_add_faces(const solid_piece *piece, const zone *area, face_list *list);
 
+/* Whether it is known to be that thick, where a solid lies against it. */
+bool piece_is_thicker(const solid_piece *piece, double than);
+
 /* Whether the faces with these normals meet in a convex edge of the piece at that point. */
 bool piece_has_edge(const solid_piece *piece, vec at, const vec normals[2]);
 

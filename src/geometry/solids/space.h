@@ -85,6 +85,13 @@ typedef struct {
 
 static const extent EVERYWHERE = {{{-INFINITY, -INFINITY, -INFINITY}}, {{INFINITY, INFINITY, INFINITY}}};
 
+static const extent NOWHERE = {{{INFINITY, INFINITY, INFINITY}}, {{-INFINITY, -INFINITY, -INFINITY}}};
+
+static inline void extent_add(extent *box, const extent *other) {
+  bounds_add(box->low.at, box->high.at, other->low.at);
+  bounds_add(box->low.at, box->high.at, other->high.at);
+}
+
 static inline bool extents_meet(const extent *one, const extent *other) {
   for (int a = 0; a < 3; a++)
     if (one->low.at[a] > other->high.at[a] || one->high.at[a] < other->low.at[a]) return false;
@@ -133,6 +140,11 @@ static inline zone zone_of(const extent *box, double margin) {
                 3,
                 margin,
                 vec_length(half) + margin};
+}
+
+static inline zone zone_grown(zone area, double by) {
+  area.margin += by, area.radius += by;
+  return area;
 }
 
 /* How far it reaches from its centre along a unit vector. */

@@ -64,7 +64,7 @@ static void touch_face(const feature_search *search, double fraction, const soli
 static const face_list *find_faces(const feature_search *search, double from, double to, bool only_curved,
                                    size_t limit) {
   solid_pair *pair = search->pair;
-  const zone area = feature_zone(search->feature, from, to, fmax(pair->reach, search->depth));
+  const zone area = feature_zone(search->feature, from, to, fmax(pair->reach, only_curved ? PIERCE : search->depth));
   pair->faces.only_curved = only_curved, pair->faces.limit = limit;
   view_find_faces(&pair->views[!search->owner], &area, &pair->faces);
   return &pair->faces;
@@ -218,8 +218,7 @@ static void cross_lists(solid_pair *pair, const boxed_edge *own, size_t count, c
     return;
   }
   extent all = own->box;
-  for (size_t e = 1; e < count; e++)
-    bounds_add(all.low.at, all.high.at, own[e].box.low.at), bounds_add(all.low.at, all.high.at, own[e].box.high.at);
+  for (size_t e = 1; e < count; e++) extent_add(&all, &own[e].box);
   boxed_edge *kept = heap_resize(NULL, other_count, sizeof *kept);
   other_count = keep_within(others, other_count, &all, kept);
   cross_lists(pair, own, count / 2, kept, other_count);
@@ -249,8 +248,11 @@ void touches_find(solid_pair *pair) {
   for (int s = 0; s < 2; s++) {
     feature_list *features = &pair->features[s];
     features->count = 0;
+    double margin = pair->reach;
+    for (size_t p = 0; p < pair->views[!s].count; p++)
+      if (!piece_is_thicker(pair->views[!s].items[p].piece, PIERCE)) margin = fmax(margin, PIERCE);
     for (size_t p = 0; p < pair->views[s].count; p++)
-      outline_add_near(&pair->views[s].items[p], &pair->views[!s], fmax(pair->reach, PIERCE), features);
+      outline_add_near(&pair->views[s].items[p], &pair->views[!s], margin, features);
     for (size_t f = 0; f < features->count; f++) touch_faces(pair, s, &features->items[f]);
   }
   touch_crossings(pair);

@@ -233,6 +233,23 @@ START_TEST(a_body_in_a_corner_touches_each_side) {
   }
 }
 
+START_TEST(a_hook_catches_on_a_ledge) {
+  world_start(dimensions_of(_i), ZERO);
+  add_fixed(block(VEC(-0.3, -0.3, -0.3), VEC(0, 0.3, 0)));
+  add_body(block(VEC(-0.1, -0.05, _i < 2 ? 1 : 0.9), VEC(0.1, 0.05, 1.1)));
+  if (_i < 2) add_part(block(VEC(0, -0.05, 0.9), VEC(0.1, 0.05, 1.1)));
+  if (_i >= 2) add_fixed(as_role(ROLE_VOID, block(VEC(-0.2, -0.06, 0.9), VEC(0, 0.06, 1))));
+
+  for (double gap = -3e-4; gap < 3e-4; gap += 2e-5) {
+    find_at(VEC(gap, 0, gap - 1), STILL);
+    for (int a = 0; a < 3; a += 2) {
+      const patch found = patch_along(vec_axis(a), 1e-9);
+      NEAR(found.most, gap, 1e-9);
+      NEAR(found.arms.high.at[2 - a] - found.arms.low.at[2 - a], 0.1, 1e-3);
+    }
+  }
+}
+
 START_TEST(round_solids_meet_at_their_nearest_points) {
   world_start(3, ZERO);
   add_fixed(cone(VEC(-0.3, 0, -0.05), VEC(0.3, 0, -0.05), 0.05, 0.05));
@@ -371,6 +388,7 @@ void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, a_ball_that_a_formula_cuts_out_is_round, 0, 2);
   tcase_add_loop_test(tests, a_box_drops_into_a_slot_of_its_own_width, 0, 4);
   tcase_add_loop_test(tests, a_body_in_a_corner_touches_each_side, 0, 12);
+  tcase_add_loop_test(tests, a_hook_catches_on_a_ledge, 0, 4);
   tcase_add_test(tests, round_solids_meet_at_their_nearest_points);
   tcase_add_test(tests, bodies_meet_across_a_periodic_face_and_in_order);
   tcase_add_loop_test(tests, any_body_that_is_lowered_onto_any_wall_stops_where_they_touch, 0, 2);

@@ -67,6 +67,23 @@ static const placed_piece *face_holder(const solid_pair *pair, const solid_touch
   return NULL;
 }
 
+/* Where an edge runs into the rest of its solid, as in a notch, it is tested a little way back. */
+static const placed_piece *edge_holder(const solid_pair *pair, const solid_touch *touch, int solid) {
+  const vec outward = vec_scaled(touch->normal, solid ? 1 : -1);
+  const touch_side *side = &touch->sides[solid];
+  const placed_piece *holder = feature_holder(pair, solid, side, outward);
+  for (int sign = -1; sign <= 1 && !holder; sign += 2) {
+    vec rate;
+    feature_along(side->feature, side->fraction, &rate);
+    touch_side back = *side;
+    back.fraction += sign * 2 * (SKIN + MAX(-touch->gap, 0)) / vec_length(rate);
+    const feature_point point = feature_along(side->feature, back.fraction, &rate);
+    back.point = vec_step(point.at, point.radius, outward);
+    holder = feature_holder(pair, solid, &back, outward);
+  }
+  return holder;
+}
+
 /* Two edges touch only if each goes on to both sides of the other, as a corner's foot must lie within a face. */
 static bool edges_cross(const solid_pair *pair, const solid_touch *touch) {
   const double margin = (SKIN + MAX(-touch->gap, 0)) / 2;
@@ -91,13 +108,12 @@ static bool edges_cross(const solid_pair *pair, const solid_touch *touch) {
 }
 
 static const placed_piece *find_holder(const solid_pair *pair, const solid_touch *touch) {
-  const bool is_on_face = !touch->sides[1].feature;
-  const placed_piece *second = is_on_face                 ? face_holder(pair, touch)
-                               : edges_cross(pair, touch) ? feature_holder(pair, 1, &touch->sides[1], touch->normal)
-                                                          : NULL;
-  if (!second) return NULL;
-  const placed_piece *first = feature_holder(pair, touch->owner, touch->sides, vec_scaled(touch->normal, -1));
-  return first && !touch->owner ? second : first;
+  if (touch->sides[1].feature)
+    return edges_cross(pair, touch) && edge_holder(pair, touch, 0) ? edge_holder(pair, touch, 1) : NULL;
+  const placed_piece *on_face = face_holder(pair, touch);
+  if (!on_face) return NULL;
+  const placed_piece *own = feature_holder(pair, touch->owner, touch->sides, vec_scaled(touch->normal, -1));
+  return own && !touch->owner ? on_face : own;
 }
 
 bool touch_is_real(const solid_pair *pair, solid_touch *touch) {

@@ -168,11 +168,10 @@ static bool find_crossing(const solid_feature *const edges[2], double fractions[
     if (!(area > PARALLEL * PARALLEL * vec_dot(rates[0], rates[0]) * vec_dot(rates[1], rates[1]))) return false;
     const vec aside = vec_cross(vec_minus(points[1].at, points[0].at), *normal);
     const double steps[2] = {-vec_dot(aside, rates[1]) / area, -vec_dot(aside, rates[0]) / area};
-    if (fabs(steps[0]) + fabs(steps[1]) < 1e-9)
-      return fabs(fractions[0] - 0.5) <= 0.5 + TIE && fabs(fractions[1] - 0.5) <= 0.5 + TIE;
+    if (fabs(steps[0]) + fabs(steps[1]) < 1e-9) return true;
     for (int e = 0; e < 2; e++) {
       fractions[e] += steps[e];
-      if (fabs(fractions[e] - 0.5) > (edges[0]->bend || edges[1]->bend ? 2 : 0.5 + TIE)) return false;
+      if (fabs(fractions[e] - 0.5) > 2) return false;
     }
   }
   return false;
@@ -188,6 +187,9 @@ static void touch_edges(solid_pair *pair, const solid_feature *const edges[2]) {
   if (gap > pair->reach || gap < -DEEPEST_CROSSING) return;
   const vec outward[2] = {vec_scaled(normal, -1), normal};
   for (int e = 0; e < 2; e++) {
+    /* An edge that has sunk into the bottom of a notch crosses the notch's edges just past their ends. */
+    const double past_end = (fabs(fractions[e] - 0.5) - 0.5) * vec_distance(edges[e]->ends[0].at, edges[e]->ends[1].at);
+    if (past_end > SKIN + 2 * MAX(-gap, 0)) return;
     const bool is_rolled_over = edges[!e]->bend && fabs(vec_dot(normal, axis_of(edges[!e]))) < 0.9;
     if (!faces_way(&points[e], outward[e], is_rolled_over ? TIGHT : LOOSE)) return;
   }

@@ -218,6 +218,15 @@ START_TEST(a_box_drops_into_a_slot_of_its_own_width) {
   }
 }
 
+START_TEST(a_box_rests_on_the_boundary_of_a_particle_file) {
+  world_start(dimensions_of(_i), ZERO);
+  shape_spec *floor = add_fixed(sheet(VEC(0, 0, 3 * DELTAP), 0.5, 6 * DELTAP));
+  floor->kind = SHAPE_PARTICLES, floor->mesh->form = MESH_BACKING;
+  add_body(block(VEC(-0.1, -0.05, 0), VEC(0.1, 0.05, 0.1)));
+  find_at(VEC(0, 0, -1e-5), STILL);
+  assert_spans(only_patch(UP, -1e-5, 1e-9), 0, -0.1, 0.1);
+}
+
 START_TEST(a_body_in_a_corner_touches_each_side) {
   const int dimensions = dimensions_of(_i);
   world_start(dimensions, ZERO);
@@ -272,6 +281,17 @@ START_TEST(round_solids_meet_at_their_nearest_points) {
   add_body(ball(VEC(0, 0, 0.08), 0.1));
   find_at(VEC(1e-4, 0, 0), STILL);
   NEAR(patch_along(vec_unit(VEC(-0.0599, 0, 0.08)), 1e-6).least, hypot(0.0599, 0.08) - 0.1, 1e-9);
+}
+
+START_TEST(a_ball_sits_in_a_hole_a_funnel_or_a_ring) {
+  world_start(dimensions_of(_i), ZERO);
+  add_fixed(_i < 4 ? block(VEC(-0.3, -0.3, -0.2), VEC(0.3, 0.3, _i < 2 ? 0 : 0.06))
+                   : torus(VEC(0, 0, -0.016), UP, 0.072, 0.02));
+  if (_i < 4)
+    add_fixed(as_role(ROLE_VOID, cone(VEC(0, 0, -0.03), VEC(0, 0, 0.06), _i < 2 ? 0.06 : 0.02, _i < 2 ? 0.06 : 0.14)));
+  add_body(ball(VEC(0, 0, 1), 0.1));
+  find_at(VEC(0, 0, -0.92), STILL);
+  for (int side = -1; side <= 1; side += 2) NEAR(patch_along(VEC(0.6 * side, 0, 0.8), 0.3).least, 0, 1e-7);
 }
 
 START_TEST(bodies_meet_across_a_periodic_face_and_in_order) {
@@ -387,9 +407,11 @@ void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, round_bodies_roll_over_seams_without_a_bump, 0, 2 * FLOORS);
   tcase_add_loop_test(tests, a_ball_that_a_formula_cuts_out_is_round, 0, 2);
   tcase_add_loop_test(tests, a_box_drops_into_a_slot_of_its_own_width, 0, 4);
+  tcase_add_loop_test(tests, a_box_rests_on_the_boundary_of_a_particle_file, 0, 2);
   tcase_add_loop_test(tests, a_body_in_a_corner_touches_each_side, 0, 12);
   tcase_add_loop_test(tests, a_hook_catches_on_a_ledge, 0, 4);
   tcase_add_test(tests, round_solids_meet_at_their_nearest_points);
+  tcase_add_loop_test(tests, a_ball_sits_in_a_hole_a_funnel_or_a_ring, 0, 6);
   tcase_add_test(tests, bodies_meet_across_a_periodic_face_and_in_order);
   tcase_add_loop_test(tests, any_body_that_is_lowered_onto_any_wall_stops_where_they_touch, 0, 2);
   tcase_add_test(tests, contacts_do_not_depend_on_earlier_searches);

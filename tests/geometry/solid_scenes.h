@@ -170,7 +170,7 @@ static inline shape_spec mesh_block(vec low, vec high, int parts) {
 static inline shape_spec sheet(vec middle, double half, double thickness) {
   triangle_mesh file = {0};
   add_triangle(&file, VEC(-half, -half, 0), VEC(half, -half, 0), VEC(half, half, 0));
-  add_triangle(&file, VEC(-half, -half, 0), VEC(-half, half, 0), VEC(half, half, 0));
+  add_triangle(&file, VEC(-half, -half, 0), VEC(half, half, 0), VEC(-half, half, 0));
   return mesh_of(file, thickness, vec_of(ZERO), vec_step(middle, -thickness / 2, vec_axis(2)));
 }
 

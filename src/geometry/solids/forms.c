@@ -71,6 +71,12 @@ void analytic_add_faces(const solid_form *form, const zone *area, face_list *lis
     add_plane(list, form, area, form->axes[a], middle + form->high[a], 1);
   }
   vec normal;
+  for (int side = 0; side < 16 && form->kind == FORM_CONE && form->is_2d; side += 8) {
+    const vec beside = vec_plus(form->center, vec_around(form->axes[0], side));
+    const double distance = round_distance(form, beside, &normal);
+    add_plane(list, form, area, normal, vec_dot(normal, beside) - distance, 1);
+  }
+  if (form->kind == FORM_CONE && form->is_2d) return;
   if (is_round(form) && round_distance(form, area->center, &normal) >= -area->radius)
     face_list_add(list, form,
                   form->kind == FORM_BALL   ? FACE_BALL

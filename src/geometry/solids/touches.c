@@ -9,7 +9,7 @@
 /* How far in radians a normal may lie outside those of a feature. Flat faces that are not quite parallel need the
  * first. A surface that rolls gets the second, or it would feel a bump before each edge. */
 static const double LOOSE = 0.03, TIGHT = 1e-4;
-static const double PARALLEL = 1e-3, DEEPEST_CROSSING = 2, SHORTEST_PART = 1;
+static const double PARALLEL = 1e-3, CONFORMING = 0.3, DEEPEST_CROSSING = 2, SHORTEST_PART = 1;
 enum { FEW_FACES = 12, MOST_ITERATIONS = 30 };
 
 static bool faces_way(const feature_point *point, vec outward, double tolerance) {
@@ -71,11 +71,11 @@ static const face_list *find_faces(const feature_search *search, double from, do
 }
 
 /* The derivative of the gap along an edge, for each unit of its length. */
-static double slope_at(const solid_feature *edge, double fraction, const solid_face *face, vec *normal) {
-  vec rate;
+static double slope_at(const solid_feature *edge, double fraction, const solid_face *face) {
+  vec rate, normal;
   const feature_point point = feature_along(edge, fraction, &rate);
-  if (isnan(face_distance(face, point.at, normal))) return NAN;
-  return (vec_dot(*normal, rate) - (edge->ends[1].radius - edge->ends[0].radius)) / vec_length(rate);
+  if (isnan(face_distance(face, point.at, &normal))) return NAN;
+  return (vec_dot(normal, rate) - (edge->ends[1].radius - edge->ends[0].radius)) / vec_length(rate);
 }
 
 static vec axis_of(const solid_feature *arc) {
@@ -85,17 +85,18 @@ static vec axis_of(const solid_feature *arc) {
 /* At the least gap between two fractions, which is found by the Illinois method. */
 static void touch_at_least_gap(const feature_search *search, double from, double to, const solid_face *face) {
   const solid_feature *edge = search->feature;
-  vec normal;
-  double at[2] = {from, to}, slopes[2] = {slope_at(edge, from, face, &normal)};
-  /* An arc that lies flat on a face touches it all along. */
-  if (edge->bend && from == 0 && fabs(vec_dot(normal, axis_of(edge))) > 0.9) touch_face(search, 0, face);
-  if (!(slopes[0] <= 1e-12)) return;
-  slopes[1] = slope_at(edge, to, face, &normal);
-  if (!(slopes[1] >= -1e-12 && slopes[1] - slopes[0] > 1e-9)) return;
+  double at[2] = {from, to}, slopes[2] = {slope_at(edge, from, face), NAN};
+  if (!(slopes[0] <= (edge->bend ? CONFORMING : 1e-12))) return;
+  slopes[1] = slope_at(edge, to, face);
+  /* An arc that follows the face, as does the rim of a drum that stands on it, touches all along. */
+  const double turn = (to - from) * vec_distance(edge->ends[0].at, edge->ends[1].at) / edge->bend;
+  if (edge->bend && slopes[0] > -CONFORMING && fabs(slopes[1] - slopes[0]) < CONFORMING * turn)
+    touch_face(search, from, face);
+  if (!(slopes[0] <= 1e-12 && slopes[1] >= -1e-12 && slopes[1] - slopes[0] > 1e-9)) return;
   double fraction = from;
   for (int n = 0, last = -1; n < MOST_ITERATIONS; n++) {
     fraction = at[0] + (at[1] - at[0]) * slopes[0] / (slopes[0] - slopes[1]);
-    const double slope = slope_at(edge, fraction, face, &normal);
+    const double slope = slope_at(edge, fraction, face);
     if (!(fabs(slope) > (face->kind == FACE_WHERE ? 1e-7 : 1e-11))) break;
     const int e = slope > 0;
     if (e == last) slopes[!e] /= 2;
@@ -130,12 +131,30 @@ static double overlap_at(solid_pair *pair, int owner, vec at, vec *normal) {
   return view_holder(&pair->views[!owner], at) ? view_distance(&pair->views[!owner], at, 0, &pair->nearest, normal) : 0;
 }
 
+/* A ball on the axis of a funnel or a ring touches it all around, and so is given four tangent planes. */
+static void touch_around(const feature_search *search, const solid_face *face) {
+  const solid_form *form = face->form;
+  const vec center = placed_back(face->place, search->feature->ends[0].at),
+            aside = vec_across(vec_minus(center, form->center), form->axes[0]);
+  if (vec_length(aside) > 2 * search->pair->reach) return;
+  for (int n = 0; n < 16; n += form->is_2d ? 8 : 4) {
+    const vec beside = vec_step(vec_minus(center, aside), PROBE, vec_around(form->axes[0], n));
+    solid_face tangent = *face;
+    const double distance = round_distance(form, beside, &tangent.normal);
+    tangent.kind = FACE_PLANE, tangent.offset = vec_dot(tangent.normal, beside) - distance;
+    touch_face(search, 0, &tangent);
+  }
+}
+
 static void touch_corner(const feature_search *search, double overlap, vec way_out) {
   solid_pair *pair = search->pair;
   const face_list *faces = find_faces(search, 0, 0, false, 0);
   const size_t first = pair->count;
-  for (size_t f = 0; f < faces->count; f++) touch_face(search, 0, &faces->items[f]);
   const feature_point *point = search->feature->ends;
+  for (const solid_face *face = faces->items; face < faces->items + faces->count; face++) {
+    if (point->radius && face->kind == (face->sign > 0 ? FACE_TORUS : FACE_CONE)) touch_around(search, face);
+    touch_face(search, 0, face);
+  }
   if (overlap > -SKIN || vec_dot(point->inward, way_out) < 0) return;
   /* A corner may have no foot on any face, as under the bottom of a groove. */
   for (solid_touch *touch = pair->touches + first; touch < pair->touches + pair->count; touch++)

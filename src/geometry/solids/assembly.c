@@ -121,21 +121,17 @@ static void view_image(struct solid_scene *scene, const solid_assembly *solid, c
                        solid_view *view) {
   placement place = solid->place;
   place.shift = vec_plus(place.shift, image);
+  if (solid->piece_count == 1) {
+    view_add(view, solid->pieces, &place, area);
+    return;
+  }
   const zone own = zone_placed_back(&place, *area);
-  const bool is_single = solid->piece_count == 1;
+  const extent box = zone_extent(&own);
+  const site_box sites = sites_around(&box);
   scene->near.count = 0;
-  if (!is_single) {
-    const extent box = zone_extent(&own);
-    const site_box sites = sites_around(&box);
-    shape_tree_find(&solid->tree, &sites, &scene->near);
-    shape_list_sort(&scene->near);
-  }
-  for (size_t n = 0; n < (is_single ? 1 : scene->near.count); n++) {
-    solid_piece *piece = &solid->pieces[is_single ? 0 : scene->near.numbers[n]];
-    if (piece_side(piece, &own) == OUTSIDE) continue;
-    view->items = heap_reserve(view->items, &view->capacity, view->count + 1, sizeof *view->items);
-    view->items[view->count++] = (placed_piece){piece, place, image};
-  }
+  shape_tree_find(&solid->tree, &sites, &scene->near);
+  shape_list_sort(&scene->near);
+  for (size_t n = 0; n < scene->near.count; n++) view_add(view, &solid->pieces[scene->near.numbers[n]], &place, area);
 }
 
 void scene_view(struct solid_scene *scene, const solid_assembly *solid, const zone *area, bool wraps,

@@ -172,7 +172,7 @@ displacing_body displacing_body_make(solid_scene *solids, uint32_t body) {
   displacing_body result = {.height = lattice_to_metres(solids->geometry, 2, solid->reference.at[2])};
   if (!solid->piece_count) return result;
   solid_view view = {solid->piece_count, .items = heap_allocate(solid->piece_count, sizeof *view.items)};
-  for (size_t p = 0; p < view.count; p++) view.items[p] = (placed_piece){&solid->pieces[p], .place = UNMOVED};
+  for (size_t p = 0; p < view.count; p++) view.items[p] = (placed_piece){&solid->pieces[p], UNMOVED, solid->pieces[p]};
   face_list faces = {0};
   const solid_line blank = {&view, .faces = &faces};
   chord_search search = {solids->geometry, solid, blank, blank, .result = &result};

@@ -10,7 +10,7 @@
 
 enum { LEAF_FACETS = 32, FEW_FEATURES = 20000 };
 /* Sides of cells that are not halved for the number of their facets, and for any reason. */
-static const double CROWDED_CELL = 1, SMALLEST_CELL = 0.05;
+static const double CROWDED_CELL = 0.25, SMALLEST_CELL = 0.05;
 
 typedef struct {
   zone area; /* holds them all */

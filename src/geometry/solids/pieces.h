@@ -25,15 +25,20 @@ bool piece_has_edge(const solid_piece *piece, vec at, const vec normals[2]);
 typedef struct {
   solid_piece *piece;
   placement place;
-  vec image; /* the whole periods that `place` includes */
+  solid_piece near; /* the same, with only the carvers that are near */
 } placed_piece;
 
-/* The pieces of one solid, and their periodic images, that lie near some place. Start from zero, and release `items`
- * with free(). */
+/* The pieces of one solid, and their periodic images, that lie near some place. Start from zero, and release both
+ * arrays with free(). */
 typedef struct {
   size_t count, capacity;
   placed_piece *items;
+  size_t carver_count, carver_capacity;
+  const solid_region **carvers; /* of all the items */
 } solid_view;
+
+/* Adds the piece if it may meet the zone. The view then holds good in and around the zone alone. */
+void view_add(solid_view *view, solid_piece *piece, const placement *place, const zone *area);
 
 /* The last piece that holds the point; NULL if none does. */
 const placed_piece *view_holder(const solid_view *view, vec at);

@@ -271,7 +271,7 @@ void touches_find(solid_pair *pair) {
     features->count = 0;
     double margin = pair->reach;
     for (size_t p = 0; p < pair->views[!s].count; p++)
-      if (!piece_is_thicker(pair->views[!s].items[p].piece, PIERCE)) margin = fmax(margin, PIERCE);
+      if (!piece_is_thicker(&pair->views[!s].items[p].near, PIERCE)) margin = fmax(margin, PIERCE);
     for (size_t p = 0; p < pair->views[s].count; p++)
       outline_add_near(&pair->views[s].items[p], &pair->views[!s], margin, features);
     for (size_t f = 0; f < features->count; f++) touch_faces(pair, s, &features->items[f]);
@@ -280,7 +280,8 @@ void touches_find(solid_pair *pair) {
 }
 
 void pair_release(solid_pair *pair) {
-  for (int s = 0; s < 2; s++) free(pair->views[s].items), free(pair->features[s].items);
+  for (int s = 0; s < 2; s++)
+    free(pair->views[s].items), free((void *)pair->views[s].carvers), free(pair->features[s].items);
   free(pair->touches);
   free(pair->faces.items);
   nearest_release(&pair->nearest);

@@ -93,7 +93,8 @@ START_TEST(equal_boxes_touch_over_their_overlap) {
     ck_assert(contact->body == 0 && contact->other == 1 && contact->other_shape == 1);
     NEAR(contact->other_arm[0] - contact->arm[0], shift, 1e-9);
   }
-  for (double yaw = 1e-4; yaw < 60 && !is_2d; yaw *= 3) {
+  for (int n = 0; n < 13 && !is_2d; n++) {
+    const double yaw = 1e-4 * pow(3, n);
     ck_assert_uint_ge(find_at(VEC(0, 0, -1e-6), VEC(0, 0, yaw)), 4);
     ck_assert_double_gt(only_patch(UP, -1e-6, 2e-6).arms.high.at[0], 0.0999);
   }
@@ -207,7 +208,8 @@ START_TEST(a_box_drops_into_a_slot_of_its_own_width) {
   add_fixed(_i < 2 ? block(VEC(0.05, -0.3, -0.3), VEC(0.3, 0.3, 0))
                    : as_role(ROLE_VOID, block(VEC(-0.05, -0.05, -0.3), VEC(0.05, 0.05, 0))));
   add_body(block(VEC(-0.05, -0.05, 0), VEC(0.05, 0.05, 0.1)));
-  for (double depth = -5e-4; depth < 0.15; depth += depth < 1e-3 ? 2e-5 : 0.01) {
+  for (int n = -25; n < 55; n++) {
+    const double depth = n < 40 ? n * 2e-5 : (n - 39) * 0.01;
     find_at(VEC(0, 0, -depth), STILL);
     for (size_t c = 0; c < world.found.count; c++) NEAR(world.found.items[c].normal[2], 0, 1e-9);
     for (int side = -1; side <= 1 && depth > 1e-3; side += 2) {
@@ -242,6 +244,15 @@ START_TEST(a_body_in_a_corner_touches_each_side) {
   }
 }
 
+START_TEST(a_ball_lies_in_the_core_of_a_shell) {
+  world_start(dimensions_of(_i), ZERO);
+  add_fixed(_i < 2 ? ball(STILL, 0.3) : mesh_block(VEC(-0.3, -0.3, -0.3), VEC(0.3, 0.3, 0.3), 2))->fill = FILL_SHELL;
+  add_body(ball(STILL, 0.05));
+  ck_assert_uint_eq(find(), 0);
+  ck_assert_uint_eq(find_at(VEC(0, 0, 3 * DELTAP - 0.25), STILL), 1);
+  only_patch(UP, 0, 2e-6);
+}
+
 START_TEST(a_hook_catches_on_a_ledge) {
   world_start(dimensions_of(_i), ZERO);
   add_fixed(block(VEC(-0.3, -0.3, -0.3), VEC(0, 0.3, 0)));
@@ -249,7 +260,8 @@ START_TEST(a_hook_catches_on_a_ledge) {
   if (_i < 2) add_part(block(VEC(0, -0.05, 0.9), VEC(0.1, 0.05, 1.1)));
   if (_i >= 2) add_fixed(as_role(ROLE_VOID, block(VEC(-0.2, -0.06, 0.9), VEC(0, 0.06, 1))));
 
-  for (double gap = -3e-4; gap < 3e-4; gap += 2e-5) {
+  for (int n = -15; n < 15; n++) {
+    const double gap = n * 2e-5;
     find_at(VEC(gap, 0, gap - 1), STILL);
     for (int a = 0; a < 3; a += 2) {
       const patch found = patch_along(vec_axis(a), 1e-9);
@@ -353,8 +365,11 @@ START_TEST(any_body_that_is_lowered_onto_any_wall_stops_where_they_touch) {
       add_fixed(as_role(ROLE_VOID, random_solid(&seed, trial / 14 % 7, vec_plus(at, VEC(0.05, 0, 0.08)))));
     add_body(random_solid(&seed, trial / 2 / WALL_KINDS % BODY_KINDS, vec_plus(at, VEC(0, 0, 2))));
     set_pose(0, vec_plus(VEC(0, 0, -1.4), random_vec(&seed, 0.04)), random_turn(&seed), DELTAP / 4);
-    for (double fall = 1; fall > 1e-9 && world.poses->displacement[2] > -2.3; world.poses->displacement[2] -= fall)
-      find(), fall = free_fall();
+    double fall = 1;
+    while (fall > 1e-9 && world.poses->displacement[2] > -2.3) {
+      find();
+      world.poses->displacement[2] -= fall = free_fall();
+    }
     uint32_t swapped[3];
     for (size_t s = 0; s < world.geometry.shape_count; s++) swapped[s] = world.shape_bodies[s] ? 0 : FIXED_SOLID;
     solid_scene *alone[2] = {world.solids, solids_make(&world.geometry, swapped, world.bodies, 1, ZERO)};
@@ -376,12 +391,16 @@ START_TEST(any_body_that_is_lowered_onto_any_wall_stops_where_they_touch) {
 START_TEST(contacts_do_not_depend_on_earlier_searches) {
   uint64_t seed = 5;
   world_start(3, ZERO);
-  add_fixed(random_solid(&seed, 13, STILL));
-  add_fixed(as_role(ROLE_VOID, ball(VEC(0.05, 0, 0), 0.05)));
-  add_body(random_solid(&seed, 6, STILL));
+  add_fixed(_i ? plane(STILL, UP) : random_solid(&seed, 13, STILL));
+  if (!_i) add_fixed(as_role(ROLE_VOID, ball(VEC(0.05, 0, 0), 0.05)));
+  triangle_mesh file = {0};
+  add_box_facets(&file, VEC(-0.1, -0.1, -0.1), VEC(0.1, 0.1, 0.1), _i ? 60 : 6,
+                 true); /* so fine that cells are closed again */
+  add_body(mesh_of(file, 0, STILL, STILL));
   size_t count = 0;
-  for (int trial = 0; trial < 20; trial++) {
-    count += find_at(vec_plus(VEC(0, 0, 0.06), random_vec(&seed, 0.04)), random_turn(&seed));
+  for (int trial = 0; trial < 100; trial++) {
+    count += find_at(vec_plus(VEC(0, 0, 0.1), random_vec(&seed, _i ? TRAVEL : 0.03)), random_turn(&seed));
+    if (trial % 10 != 9) continue;
     solid_scene *fresh = solids_make(&world.geometry, world.shape_bodies, world.bodies, 1, ZERO);
     contact_list found = {0};
     contacts_find(fresh, world.poses, &found);
@@ -393,7 +412,7 @@ START_TEST(contacts_do_not_depend_on_earlier_searches) {
     free(found.items);
     solids_release(fresh);
   }
-  ck_assert_uint_gt(count, 20);
+  ck_assert_uint_gt(count, 100);
 }
 
 void add_tests(TCase *tests) {
@@ -409,10 +428,11 @@ void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, a_box_drops_into_a_slot_of_its_own_width, 0, 4);
   tcase_add_loop_test(tests, a_box_rests_on_the_boundary_of_a_particle_file, 0, 2);
   tcase_add_loop_test(tests, a_body_in_a_corner_touches_each_side, 0, 12);
+  tcase_add_loop_test(tests, a_ball_lies_in_the_core_of_a_shell, 0, 4);
   tcase_add_loop_test(tests, a_hook_catches_on_a_ledge, 0, 4);
   tcase_add_test(tests, round_solids_meet_at_their_nearest_points);
   tcase_add_loop_test(tests, a_ball_sits_in_a_hole_a_funnel_or_a_ring, 0, 6);
   tcase_add_test(tests, bodies_meet_across_a_periodic_face_and_in_order);
   tcase_add_loop_test(tests, any_body_that_is_lowered_onto_any_wall_stops_where_they_touch, 0, 2);
-  tcase_add_test(tests, contacts_do_not_depend_on_earlier_searches);
+  tcase_add_loop_test(tests, contacts_do_not_depend_on_earlier_searches, 0, 2);
 }

@@ -60,9 +60,11 @@ static void trace(solid_line *line, double from, double to) {
     trace(line, (from + to) / 2, to);
     return;
   }
-  for (double start = from, end; start < to; start = end) {
-    end = next_crossing(line, from, to, start);
+  double start = from;
+  while (start < to) {
+    const double end = next_crossing(line, from, to, start);
     if (view_holder(line->view, line_point(line, (start + end) / 2))) add_part(line, start, end);
+    start = end;
   }
 }
 

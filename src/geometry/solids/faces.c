@@ -60,8 +60,9 @@ double face_beyond_border(const solid_face *face, int border, vec at) {
   at = own_point(face, at);
   if (face->kind == FACE_FACET)
     return vec_dot(vec_minus(at, vec_of(face->corners[border])), border_normal(face, border));
-  const double along = ground_node_coordinate(face->form, at, border / 2) - (double)face->cell[border / 2];
-  return (border % 2 ? along - 1 : -along) * vec_length(face->form->axes[border / 2]);
+  const int axis = border / 2;
+  const double along = ground_node_coordinate(face->form, at, axis) - (double)face->cell[axis];
+  return (border % 2 ? along - 1 : -along) * vec_length(face->form->axes[axis]);
 }
 
 bool face_reaches(const solid_face *face, vec foot, double slack) {
@@ -146,8 +147,8 @@ vec face_nearest(const solid_face *face, vec at, vec *normal, vec *within) {
 bool faces_meet(const solid_face *const *faces, int count, vec *point, vec *normals) {
   const vec start = *point;
   for (int n = 0; n < MOST_ITERATIONS; n++) {
-    vec rows[3];
-    double steps[3];
+    vec rows[3] = {{{0}}};
+    double steps[3] = {0};
     bool is_flat = true, is_implicit = false;
     for (int f = 0; f < count; f++) {
       steps[f] = -face_distance(faces[f], *point, &normals[f]);

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LEAF_FACETS = 32, FEW_FEATURES = 20000 };
+enum { LEAF_FACETS = 64, FEW_FEATURES = 20000 };
 /* Sides of cells that are not halved for the number of their facets, and for any reason. */
 static const double CROWDED_CELL = 0.25, SMALLEST_CELL = 0.05;
 

@@ -119,6 +119,22 @@ void formula_bind(formula *parsed, int variable, double value) {
       parsed->steps[index] = (formula_step){.variable = -1, .number = value};
 }
 
+formula *formula_comparison(const formula *parsed, int number) {
+  for (size_t last = 0; last < parsed->count; last++) {
+    const formula_operation *operation = parsed->steps[last].operation;
+    if (!operation || !strchr("<>", *operation->name) || number-- > 0) continue;
+    size_t first = last;
+    for (int wanted = 2; wanted > 0; wanted--)
+      if (parsed->steps[--first].operation) wanted += parsed->steps[first].operation->arity;
+    formula *difference = formula_copy(parsed);
+    difference->count = last + 1 - first;
+    memcpy(difference->steps, parsed->steps + first, difference->count * sizeof *parsed->steps);
+    difference->steps[last - first].operation = &OPERATIONS[1]; /* minus */
+    return difference;
+  }
+  return NULL;
+}
+
 static double apply(const formula_operation *operation, const double *arguments) {
   if (isnan(arguments[0])) return NAN;
   if (operation->arity == 1) return operation->of_one(arguments[0]);

@@ -23,6 +23,9 @@ bool formula_uses(const formula *parsed, int variable);
 /* Puts a number in the place of a variable, which is then no longer used. The text stays. */
 void formula_bind(formula *parsed, int variable, double value);
 
+/* One side less the other, of the comparison by size that has this number from 0. NULL past the last. */
+formula *formula_comparison(const formula *parsed, int number);
+
 /* Reads only the `values` of the variables in use. A comparison gives 1 or 0. NaN passes through everything except the
  * branch that `if` does not take. Safe to call from several threads. */
 double formula_value(const formula *parsed, const double *values);

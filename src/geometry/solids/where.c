@@ -1,13 +1,12 @@
 #include "geometry/solids/where.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 enum { MOST_SAMPLES = 100000 };
 static const double GRADIENT_STEP = 4e-3;
 
 static double value_at(const solid_form *form, const formula *of, vec at) {
-  double values[VARIABLE_COUNT] = {[VARIABLE_G] = NAN, [VARIABLE_DP] = form->geometry->deltap};
+  double values[VARIABLE_COUNT] = {0};
   for (int a = 0; a < 3; a += form->is_2d ? 2 : 1) values[a] = lattice_to_metres(form->geometry, a, at.at[a]);
   return formula_value(of, values);
 }
@@ -24,27 +23,6 @@ static vec gradient_over(const solid_form *form, const formula *of, vec at, doub
 double where_difference(const solid_form *form, const formula *difference, vec at, vec *gradient) {
   *gradient = gradient_over(form, difference, at, GRADIENT_STEP);
   return value_at(form, difference, at);
-}
-
-/* The last character of the operand that starts at `from`, going forwards (1) or backwards (-1). */
-static int operand_end(const char *text, int from, int way) {
-  int at = from;
-  for (int depth = 0; at >= 0 && text[at]; at += way) {
-    depth += way * ((text[at] == '(') - (text[at] == ')'));
-    if (depth < 0 || (depth == 0 && strchr(",&|", text[at]))) break;
-  }
-  return at - way;
-}
-
-/* One side less the other, of the comparison whose sign is at `at`. NULL if that makes too long a formula. */
-static formula *difference_at(const char *text, int at) {
-  const int after = at + 1 + (text[at + 1] == '='), first = operand_end(text, at - 1, -1);
-  char *typed =
-      heap_format("%.*s-(%.*s)", at - first, text + first, operand_end(text, after, 1) + 1 - after, text + after);
-  formula *difference;
-  (void)formula_parse(typed, (const char *const[]){"x", "y", "z", "g", "dp", NULL}, &difference);
-  free(typed);
-  return difference;
 }
 
 /* These fractions scatter the points evenly. */
@@ -86,10 +64,7 @@ static where_border border_of(const solid_form *form, formula *difference, const
 }
 
 void where_find_borders(solid_form *form, const extent *bounds) {
-  const char *text = formula_text(form->spec->where);
-  for (const char *sign = text; (sign = strpbrk(sign, "<>")); sign++) {
-    formula *difference = difference_at(text, (int)(sign - text));
-    if (!difference) continue;
+  for (formula *difference; (difference = formula_comparison(form->spec->where, (int)form->border_count));) {
     form->borders = heap_resize(form->borders, form->border_count + 1, sizeof *form->borders);
     form->borders[form->border_count++] = border_of(form, difference, bounds);
   }

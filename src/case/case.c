@@ -40,6 +40,7 @@ scene_sites case_scene_make(const simulation_case *setup) {
 structure_spec case_structure(const simulation_case *setup) {
   structure_spec spec = {.geometry = &setup->geometry,
                          .shape_bodies = setup->shape_bodies,
+                         .domain_min = setup->domain_min,
                          .body_count = setup->body_count,
                          .joint_count = setup->joint_count,
                          .bodies = setup->bodies,

@@ -11,17 +11,9 @@ static const double SLOP = 1e-4, SEPARATION_STEP = 1e-3, SEPARATION_TOLERANCE = 
 /* A body's travel is taken this much farther than it would go alone, as a contact may speed a part of it up. */
 static const double TRAVEL_MARGIN = 2;
 
-void contact_system_start(contact_system *contacts, const uint32_t *shape_bodies, size_t body_count,
-                          const double period[3]) {
+void contact_system_start(contact_system *contacts, const uint32_t *shape_bodies, size_t body_count) {
   const scene_geometry *geometry = contacts->geometry;
   const body_spec *specs = contacts->trial->specs;
-  solid_body *bodies = heap_allocate(body_count, sizeof *bodies);
-  for (size_t b = 0; b < body_count; b++) {
-    memcpy(bodies[b].reference, specs[b].reference, sizeof bodies[b].reference);
-    bodies[b].floats = specs[b].is_floating;
-  }
-  contacts->solids = solids_make(geometry, shape_bodies, bodies, body_count, period);
-  free(bodies);
   contacts->poses = heap_allocate(body_count, sizeof *contacts->poses);
   contacts->radii = heap_allocate(body_count, sizeof *contacts->radii);
   for (size_t s = 0; s < geometry->shape_count; s++) {
@@ -42,24 +34,27 @@ void contact_system_release(contact_system *contacts) {
   free(contacts->found.items);
 }
 
-/* Two bodies pass through each other where a joint links them, and so does the foot of a flap through the bed. */
-static bool joint_excuses(const contact_system *contacts, const joint_spec *joint, const solid_contact *contact) {
-  if (joint->other == contact->body && joint->body == contact->other) return true;
-  if (joint->body != contact->body || joint->other != contact->other) return false;
-  if (joint->other != FIXED_SOLID && contacts->trial->specs[joint->other].is_floating) return true;
-  const double *orientation = contacts->trial->starts[joint->body].rigid.orientation;
+/* Two bodies that a joint links pass through each other, and so does the foot of a flap through the bed. */
+static bool joint_excuses(const contact_system *contacts, const joint_spec *joint, uint32_t body, uint32_t other,
+                          const double *arm) {
+  if (joint->other == body && joint->body == other) return true;
+  if (joint->body != body || joint->other != other) return false;
+  if (other != FIXED_SOLID && contacts->trial->specs[other].is_floating) return true;
+  if (!arm) return false;
+  const double *orientation = contacts->trial->starts[body].rigid.orientation;
   double point[3], offset[3], axis[3];
   rigid_turn_vector(orientation, joint->arm, point);
   rigid_turn_vector(orientation, joint->axes[0], axis);
-  vector_between(point, contact->arm, offset);
+  vector_between(point, arm, offset);
   const double along = joint->type == JOINT_HINGE ? vector_dot(offset, axis) : 0;
-  return vector_dot(offset, offset) - along * along < joint->clearance * joint->clearance;
+  return joint->clearance > 0 && vector_dot(offset, offset) - along * along < joint->clearance * joint->clearance;
 }
 
-static bool is_excused(const contact_system *contacts, const solid_contact *contact) {
-  const mechanism *linked = &contacts->mechanisms->items[contacts->mechanisms->mechanism_numbers[contact->body]];
+static bool is_excused(const void *context, uint32_t body, uint32_t other, const double *arm) {
+  const contact_system *contacts = context;
+  const mechanism *linked = &contacts->mechanisms->items[contacts->mechanisms->mechanism_numbers[body]];
   for (size_t k = 0; k < linked->joint_count; k++)
-    if (joint_excuses(contacts, &contacts->joints[linked->joints[k]], contact)) return true;
+    if (joint_excuses(contacts, &contacts->joints[linked->joints[k]], body, other, arm)) return true;
   return false;
 }
 
@@ -77,12 +72,7 @@ void contacts_detect(contact_system *contacts, size_t body_count) {
     const double travel = TRAVEL_MARGIN * trial->dt * speed_of(contacts, b, trial->velocities[b]);
     pose->travel = LEAST_TRAVEL * spacing + fmin(travel, contacts->radii[b]); /* a runaway must not meet everything */
   }
-  contact_list *found = &contacts->found;
-  contacts_find(contacts->solids, contacts->poses, found);
-  size_t kept = 0;
-  for (size_t k = 0; k < found->count; k++)
-    if (!is_excused(contacts, &found->items[k])) found->items[kept++] = found->items[k];
-  found->count = kept;
+  contacts_find(contacts->solids, contacts->poses, &(contact_filter){is_excused, contacts}, &contacts->found);
 }
 
 static void find_own_arm(const contact_system *contacts, const solid_contact *contact, double arm[3]) {

@@ -31,9 +31,8 @@ typedef struct {
   size_t first_bounded; /* in a step: the first contact's constraint */
 } contact_system;
 
-/* Completes a system whose borrowed members are set. */
-void contact_system_start(contact_system *contacts, const uint32_t *shape_bodies, size_t body_count,
-                          const double period[3]);
+/* Completes a system whose borrowed members and solids are set. */
+void contact_system_start(contact_system *contacts, const uint32_t *shape_bodies, size_t body_count);
 void contact_system_release(contact_system *contacts);
 
 /* Sets `found`, from a trial with no contact. */

@@ -28,6 +28,18 @@ static void start_joints(const structure *whole) {
   }
 }
 
+solid_scene *structure_make_solids(const structure_spec *spec) {
+  solid_body *bodies = heap_allocate(spec->body_count, sizeof *bodies);
+  for (size_t b = 0; b < spec->body_count; b++) {
+    memcpy(bodies[b].reference, spec->bodies[b].reference, sizeof bodies[b].reference);
+    bodies[b].floats = spec->bodies[b].is_floating;
+  }
+  solid_scene *solids = solids_make(spec->geometry, spec->shape_bodies, bodies, spec->body_count, spec->period);
+  if (vector_length(spec->period) > 0) solids_start_periods_at(solids, spec->domain_min);
+  free(bodies);
+  return solids;
+}
+
 structure *structure_make(const structure_spec *spec, body_state *states, structure_state *state, bool starts) {
   const size_t count = spec->body_count;
   structure *whole = heap_allocate(1, sizeof *whole);
@@ -48,7 +60,10 @@ structure *structure_make(const structure_spec *spec, body_state *states, struct
                                      .mechanisms = &whole->mechanisms,
                                      .loads = &state->contacts};
   whole->is_constrained = heap_allocate(whole->mechanisms.count, sizeof *whole->is_constrained);
-  if (whole->mechanisms.count) contact_system_start(&whole->contacts, spec->shape_bodies, count, spec->period);
+  if (whole->mechanisms.count) {
+    whole->contacts.solids = structure_make_solids(spec);
+    contact_system_start(&whole->contacts, spec->shape_bodies, count);
+  }
   if (starts) start_joints(whole);
   return whole;
 }
@@ -66,8 +81,6 @@ void structure_release(structure *whole) {
   free(whole->is_constrained);
   free(whole);
 }
-
-solid_scene *structure_solids(const structure *whole) { return whole->contacts.solids; }
 
 static void advance_alone(structure *whole, body_step *steps) {
   body_trial *trial = &whole->trial;

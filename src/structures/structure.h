@@ -9,6 +9,7 @@ typedef struct {
   const scene_geometry *geometry;
   const uint32_t *shape_bodies;
   double period[3]; /* 0 along an axis that is not periodic */
+  const double *domain_min;
   size_t body_count, joint_count;
   const body_spec *bodies;
   const joint_spec *joints;
@@ -21,14 +22,14 @@ typedef struct {
   loaded_contacts contacts;
 } structure_state;
 
+/* The true surfaces of its walls and bodies. */
+solid_scene *structure_make_solids(const structure_spec *spec);
+
 typedef struct structure structure;
 
 /* The states are borrowed. With `starts` it sets those of the joints from those of the bodies. */
 structure *structure_make(const structure_spec *spec, body_state *states, structure_state *state, bool starts);
 void structure_release(structure *whole);
-
-/* The case's solids, if a body floats; otherwise NULL. */
-solid_scene *structure_solids(const structure *whole);
 
 /* What the step could not hold, in metres. */
 typedef struct {

@@ -6,7 +6,7 @@ static const vec UP = {{0, 0, 1}}, STILL = {{0}};
 static const double TRAVEL = 0.001;
 
 static size_t find(void) {
-  contacts_find(world_solids(), world.poses, &world.found);
+  contacts_find(world_solids(), world.poses, NULL, &world.found);
   return world.found.count;
 }
 
@@ -61,13 +61,14 @@ START_TEST(a_box_on_any_slope_touches_at_its_corners) {
     vec normal = UP;
     transform_direction(&turn, normal.at);
     add_fixed(plane(at, normal));
-    add_body(block(vec_minus(at, VEC(0.1, 0.07, 0.05)), vec_plus(at, VEC(0.1, 0.07, 0.05))));
+    const vec start = vec_step(at, 0.25, normal);
+    add_body(block(vec_minus(start, VEC(0.1, 0.07, 0.05)), vec_plus(start, VEC(0.1, 0.07, 0.05))));
     const double gap = random_between(&seed, trial % 3 ? -TRAVEL : -0.03, TRAVEL);
-    ck_assert_uint_eq(find_at(vec_scaled(normal, 0.05 + gap), degrees), is_2d ? 2 : 4);
+    ck_assert_uint_eq(find_at(vec_scaled(normal, gap - 0.2), degrees), is_2d ? 2 : 4);
     only_patch(normal, gap, 1e-8);
     for (size_t c = 0; c < world.found.count; c++)
       NEAR(vector_length(world.found.items[c].arm), hypot(hypot(0.1, 0.05), is_2d ? 0 : 0.07), 1e-8);
-    ck_assert_uint_eq(find_at(vec_scaled(normal, 0.05 + 2 * TRAVEL), degrees), 0);
+    ck_assert_uint_eq(find_at(vec_scaled(normal, 2 * TRAVEL - 0.2), degrees), 0);
   }
 }
 
@@ -107,12 +108,12 @@ START_TEST(a_box_tips_about_the_edge_of_a_wall) {
   if (_i / 2 == 4) add_fixed(as_role(ROLE_VOID, block(VEC(0, -1, -1), VEC(1, 1, 1))));
   if (_i / 2 == 5) add_fixed(as_role(ROLE_FLUID, block(VEC(0, -0.1, -0.3), VEC(0.3, 0.1, 0))));
   if (_i / 2 == 6) world.shapes[0] = cut_by("x < 0", world.shapes[0]);
-  add_body(block(VEC(-0.1, -0.05, -0.03), VEC(0.1, 0.05, 0.03)));
+  add_body(block(VEC(-0.1, -0.05, 0.97), VEC(0.1, 0.05, 1.03)));
   for (int degrees = 5; degrees < 85; degrees += 13) {
     const double angle = degrees * M_PI / 180;
     const vec normal = VEC(sin(angle), 0, cos(angle)), along = VEC(cos(angle), 0, -sin(angle));
     const vec center = vec_step(vec_scaled(normal, 0.03 - 1e-5), 0.0123, along);
-    ck_assert_uint_eq(find_at(center, VEC(0, degrees, 0)), world.geometry.dimensions - 1);
+    ck_assert_uint_eq(find_at(vec_minus(center, UP), VEC(0, degrees, 0)), world.geometry.dimensions - 1);
     assert_spans(only_patch(normal, -1e-5, 2e-6), 0, -center.at[0] - 1e-5 * normal.at[0],
                  -center.at[0] - 1e-5 * normal.at[0]);
   }
@@ -396,14 +397,14 @@ START_TEST(contacts_do_not_depend_on_earlier_searches) {
   triangle_mesh file = {0};
   add_box_facets(&file, VEC(-0.1, -0.1, -0.1), VEC(0.1, 0.1, 0.1), _i ? 60 : 6,
                  true); /* so fine that cells are closed again */
-  add_body(mesh_of(file, 0, STILL, STILL));
+  add_body(mesh_of(file, 0, STILL, UP));
   size_t count = 0;
   for (int trial = 0; trial < 100; trial++) {
-    count += find_at(vec_plus(VEC(0, 0, 0.1), random_vec(&seed, _i ? TRAVEL : 0.03)), random_turn(&seed));
+    count += find_at(vec_plus(VEC(0, 0, -0.9), random_vec(&seed, _i ? TRAVEL : 0.03)), random_turn(&seed));
     if (trial % 10 != 9) continue;
     solid_scene *fresh = solids_make(&world.geometry, world.shape_bodies, world.bodies, 1, ZERO);
     contact_list found = {0};
-    contacts_find(fresh, world.poses, &found);
+    contacts_find(fresh, world.poses, NULL, &found);
     ck_assert_uint_eq(found.count, world.found.count);
     for (size_t c = 0; c < found.count; c++) {
       ck_assert(found.items[c].gap == world.found.items[c].gap);

@@ -108,11 +108,24 @@ END_TEST
 
 START_TEST(an_overlap_at_the_start_is_undone_with_no_speed) {
   dry_run run;
-  dry_begin(&run, "gravity = [0, 0];" IN_2D(
+  dry_begin(&run, "gravity = [0, 0]; fluids = ( { sound_speed = 20; } );" IN_2D(
                       BLOCK("block", "min = [0, -0.005]; max = [0.2, 0.095];", "mass = 1;") ", " FLOOR_2D));
   dry_until(&run, 0.5);
   ck_assert_double_eq_tol(run.states->rigid.displacement[2], 0.005, 1e-5);
   ck_assert_double_lt(vector_length(run.states->rigid.velocity), 1e-9);
+  dry_end(&run);
+}
+END_TEST
+
+START_TEST(a_gate_slides_in_the_slot_that_it_has_cut_from_a_deck) {
+  dry_run run;
+  dry_begin(&run,
+            IN_2D(FLOOR_2D ", " BLOCK("gate", "min = [0, -0.5]; max = [0.1, 0.5];", "mass = 1; friction = 0.1;")));
+  run.force[0] = 5;
+  dry_until(&run, 0.2);
+  ck_assert_double_lt(fabs(run.states->rigid.displacement[0]), 1e-4);
+  ck_assert_double_lt(run.states->rigid.displacement[2], -0.15);
+  ck_assert_double_lt(run.strain.overlap, 1e-4);
   dry_end(&run);
 }
 END_TEST
@@ -149,6 +162,7 @@ void add_tests(TCase *tests) {
   tcase_add_test(tests, a_heavy_block_rests_on_a_light_one_and_does_not_creep);
   tcase_add_test(tests, a_block_that_was_pressed_sideways_falls_freely_in_a_slot_of_its_own_width);
   tcase_add_test(tests, an_overlap_at_the_start_is_undone_with_no_speed);
+  tcase_add_test(tests, a_gate_slides_in_the_slot_that_it_has_cut_from_a_deck);
   tcase_add_test(tests, a_belt_carries_a_block_along);
   tcase_add_test(tests, a_flap_that_stands_on_the_bed_turns_until_its_top_lands);
 }

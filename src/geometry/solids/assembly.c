@@ -45,6 +45,39 @@ static const solid_region *region_for(struct solid_scene *scene, size_t shape, b
   return scene->regions[shape];
 }
 
+/* In spacings. Solids that overlap by less than twice this at the start are pushed apart instead. */
+static const double LEAST_SOCKET = 0.25;
+
+static bool overlap_deeply(const solid_region *one, const solid_region *other, extent box) {
+  const zone area = zone_of(&box, 0);
+  if (region_side(one, &area) == OUTSIDE || region_side(other, &area) == OUTSIDE) return false;
+  const int axis = extent_longest_axis(&box);
+  const zone ball = zone_around(area.center, LEAST_SOCKET);
+  if (region_side(one, &ball) == INSIDE && region_side(other, &ball) == INSIDE) return true;
+  if (box.high.at[axis] - box.low.at[axis] < 2 * LEAST_SOCKET) return false;
+  extent upper = box;
+  box.high.at[axis] = upper.low.at[axis] = area.center.at[axis];
+  return overlap_deeply(one, other, box) || overlap_deeply(one, other, upper);
+}
+
+/* A body that starts in another solid has the room that its particles have cut from that, or the other way about. */
+static const solid_region *socket_in(struct solid_scene *scene, const solid_piece *piece, size_t later,
+                                     const extent *bounds, const extent *window) {
+  const shape_spec *shapes = scene->geometry->shapes;
+  if (shapes[later].role != ROLE_WALL || solid_of(scene, later) == solid_of(scene, piece->shape) ||
+      !(shapes[later].floats || shapes[piece->shape].floats))
+    return NULL;
+  const solid_region *region = region_for(scene, later, is_hollow(scene, bounds, later), window);
+  extent common;
+  for (int a = 0; a < 3; a++) {
+    const double inset = a == 1 && scene->geometry->dimensions == 2 ? 0 : LEAST_SOCKET;
+    common.low.at[a] = inset ? fmax(bounds[later].low.at[a], bounds[piece->shape].low.at[a]) + inset : 0;
+    common.high.at[a] = inset ? fmin(bounds[later].high.at[a], bounds[piece->shape].high.at[a]) - inset : 0;
+    if (common.high.at[a] < common.low.at[a]) return NULL;
+  }
+  return overlap_deeply(piece->region, region, common) ? region : NULL;
+}
+
 static void add_piece(struct solid_scene *scene, uint32_t shape, const extent *bounds, const extent *window) {
   const scene_geometry *geometry = scene->geometry;
   solid_piece piece = {shape, .region = region_for(scene, shape, is_hollow(scene, bounds, shape), window)};
@@ -52,13 +85,15 @@ static void add_piece(struct solid_scene *scene, uint32_t shape, const extent *b
     if (piece.region->bounds.high.at[a] < piece.region->bounds.low.at[a] + (scene->period.at[a] ? 3 * PROBE : 0))
       return;
   for (size_t later = shape + 1; later < geometry->shape_count; later++) {
-    if (!can_carve(&geometry->shapes[later], &geometry->shapes[shape]) ||
-        !overlaps(&bounds[shape], &bounds[later], geometry->dimensions == 2))
-      continue;
+    if (!overlaps(&bounds[shape], &bounds[later], geometry->dimensions == 2)) continue;
     const zone taken = zone_of(&bounds[later], -TIE); /* water that just fills a tank takes nothing from it */
     if (region_side(piece.region, &taken) == OUTSIDE) continue;
+    const solid_region *carver = can_carve(&geometry->shapes[later], &geometry->shapes[shape])
+                                     ? region_for(scene, later, false, &EVERYWHERE)
+                                     : socket_in(scene, &piece, later, bounds, window);
+    if (!carver) continue;
     piece.carvers = heap_resize((void *)piece.carvers, piece.carver_count + 1, sizeof(const solid_region *));
-    piece.carvers[piece.carver_count++] = region_for(scene, later, false, &EVERYWHERE);
+    piece.carvers[piece.carver_count++] = carver;
   }
   solid_assembly *solid = solid_of(scene, shape);
   solid->pieces = heap_resize(solid->pieces, solid->piece_count + 1, sizeof *solid->pieces);

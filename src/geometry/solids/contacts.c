@@ -110,7 +110,20 @@ static void add_contact(const solid_scene *scene, uint32_t body, uint32_t other,
   found->items[found->count++] = contact;
 }
 
-static void add_contacts(solid_scene *scene, uint32_t body, uint32_t other, contact_list *found) {
+/* Before the few that span a patch are chosen, which might otherwise be just these. */
+static void drop_excused(solid_scene *scene, uint32_t body, uint32_t other, const contact_filter *filter) {
+  const solid_assembly *own = &scene->solids[body];
+  for (solid_touch *touch = scene->pair.touches; touch < scene->pair.touches + scene->pair.count; touch++) {
+    const vec arm =
+        vec_scaled(vec_minus(touch_point(touch), placed(&own->place, own->reference)), scene->geometry->deltap);
+    if (filter->excuses(filter->context, body, other, arm.at)) touch->state = TOUCH_DROPPED;
+  }
+}
+
+static void add_contacts(solid_scene *scene, uint32_t body, uint32_t other, const contact_filter *filter,
+                         contact_list *found) {
+  const uint32_t number = other == scene->body_count ? FIXED_SOLID : other;
+  if (filter && filter->excuses(filter->context, body, number, NULL)) return;
   const solid_assembly *own = &scene->solids[body], *met = &scene->solids[other];
   solid_pair *pair = &scene->pair;
   const zone area = zone_grown(own->area, met->travel);
@@ -119,12 +132,13 @@ static void add_contacts(solid_scene *scene, uint32_t body, uint32_t other, cont
   scene_view(scene, own, &area, false, &pair->views[0]);
   pair->reach = own->travel + met->travel + SKIN;
   touches_find(pair);
+  if (filter) drop_excused(scene, body, number, filter);
   const solid_touch *chosen[MOST_IN_A_PATCH];
   for (int count; (count = patch_take(pair, chosen));)
     for (int c = 0; c < count; c++) add_contact(scene, body, other, chosen[c], found);
 }
 
-void contacts_find(solid_scene *solids, const solid_pose *poses, contact_list *found) {
+void contacts_find(solid_scene *solids, const solid_pose *poses, const contact_filter *filter, contact_list *found) {
   found->count = 0;
   for (size_t b = 0; b < solids->body_count; b++) place_body(solids->geometry, &poses[b], &solids->solids[b]);
   const size_t count = pair_bodies(solids);
@@ -132,7 +146,7 @@ void contacts_find(solid_scene *solids, const solid_pose *poses, contact_list *f
     if (!solids->solids[b].floats || !is_present(&solids->solids[b])) continue;
     for (; p < count && solids->pairings[p].body == b; p++)
       if (!p || compare_pairings(&solids->pairings[p - 1], &solids->pairings[p]))
-        add_contacts(solids, b, solids->pairings[p].other, found);
-    add_contacts(solids, b, (uint32_t)solids->body_count, found);
+        add_contacts(solids, b, solids->pairings[p].other, filter, found);
+    add_contacts(solids, b, (uint32_t)solids->body_count, filter, found);
   }
 }

@@ -22,6 +22,13 @@ typedef struct {
   solid_contact *items;
 } contact_list;
 
+/* Says where a body passes through another solid: at `arm` from its reference, or everywhere if that is NULL. */
+typedef struct {
+  bool (*excuses)(const void *context, uint32_t body, uint32_t other, const double *arm);
+  const void *context;
+} contact_filter;
+
 /* Sets `found` to the contacts whose gap the two solids' travel could close: a few for each pair, which span the area
- * that touches. They are sorted by body and then by other, and depend on the arguments alone, not on earlier calls. */
-void contacts_find(solid_scene *solids, const solid_pose *poses, contact_list *found);
+ * that touches. They are sorted by body and then by other, and depend on the arguments alone, not on earlier calls. The
+ * filter may be NULL. */
+void contacts_find(solid_scene *solids, const solid_pose *poses, const contact_filter *filter, contact_list *found);

@@ -13,8 +13,8 @@ FRICTION = 0.3  # an angle of 16.7 degrees
 SLOPES_AND_HEADINGS = [(10, 0), (15, 45), (20, 200), (30, 17), (40, 135), (50, 290), (60, 73)]
 
 
-def dry_slide(study: Study, slope: float, heading: float) -> tuple[float, float]:
-    """The distance from where Coulomb's law puts the block, and how far that law slides it."""
+def dry_slide(study: Study, slope: float, heading: float) -> tuple[float, float, float]:
+    """The block's distance from where Coulomb's law puts it, and how far it slides in the run and by that law."""
     text = f"""time = {{ end = 0.3; }}; geometry = ( {CUP_3D},
   {{ role = "wall"; shape = "box"; min = [-0.2, -0.2, -0.12]; max = [0.52, 0.2, 0];
     rotate = [0, {slope}, {heading}]; }},
@@ -25,7 +25,7 @@ def dry_slide(study: Study, slope: float, heading: float) -> tuple[float, float]
     down = np.array([np.cos(tilt) * np.cos(turn), np.cos(tilt) * np.sin(turn), -np.sin(tilt)])
     distance = max(np.sin(tilt) - FRICTION * np.cos(tilt), 0) * GRAVITY * body["time"][-1] ** 2 / 2
     moved = np.array([body[f"block.{axis}"][-1] - body[f"block.{axis}"][0] for axis in "xyz"])
-    return float(np.linalg.norm(moved - distance * down)), distance
+    return float(np.linalg.norm(moved - distance * down)), float(np.linalg.norm(moved)), distance
 
 
 def submerged_friction(study: Study) -> float:
@@ -50,8 +50,9 @@ def submerged_friction(study: Study) -> float:
 @spacings(0.02, second=0.04, coarse=0.04)
 def sliding_block(study: Study) -> Result:
     """A block on slopes of 10 to 60 degrees, against Coulomb's law"""
-    errors, distances = np.array([dry_slide(study, *slope) for slope in SLOPES_AND_HEADINGS]).T
-    slides = distances > 0
+    errors, moved, distances = np.array([dry_slide(study, *slope) for slope in SLOPES_AND_HEADINGS]).T
+    slides, slopes = distances > 0, np.array(SLOPES_AND_HEADINGS)[:, 0]
+    curves = [Curve("Spume", slopes, moved, "points"), Curve("Coulomb", slopes, distances, "theory")]
     return Result(
         [
             Figure("20 to 60 degrees: worst error in its place (%)", 100 * (errors[slides] / distances[slides]).max(), 3),
@@ -61,7 +62,8 @@ def sliding_block(study: Study) -> Result:
                 percent_off(submerged_friction(study), FRICTION),
                 3,
             ),
-        ]
+        ],
+        [Panel("slope (degrees)", "distance in 0.3 s (m)", curves)],
     )
 
 

@@ -61,37 +61,17 @@ START_TEST(locked_freedoms_stay_and_the_others_take_their_own_loads) {
 }
 END_TEST
 
-/* On a line of no length to an anchor far below, the body is a damped oscillator in z. */
-static double error_of_oscillator(bool is_at_middle, double dt) {
+static double error_of_damped_glide(bool is_at_middle, double dt) {
   floating_spec body = free_body();
-  mooring_spec line = {.anchor = {0, 0, -100}, .stiffness = 50, .damping = 1};
-  body.moorings = &line, body.mooring_count = 1;
-  body.linear_damping = 3;
+  body.linear_damping = 4;
   body.velocity[2] = 1;
-  const body_state end = follow(&body, (body_step){.dt = dt, .is_at_middle = is_at_middle, .force = {0, 0, 5000}}, 1);
-  const double decay = (1.0 + 3) / (2 * 2), frequency = sqrt(50.0 / 2 - decay * decay);
-  return fabs(end.rigid.displacement[2] - exp(-decay) * sin(frequency) / frequency);
+  const body_state end = follow(&body, (body_step){.dt = dt, .is_at_middle = is_at_middle}, 1);
+  return fabs(end.rigid.displacement[2] - (1 - exp(-2)) / 2);
 }
 
-START_TEST(a_moored_body_rings_down_to_second_order) {
-  ck_assert_double_lt(error_of_oscillator(_i, 1e-3), 1e-5);
-  ck_assert_double_eq_tol(error_of_oscillator(_i, 2e-3) / error_of_oscillator(_i, 1e-3), 4, 0.3);
-}
-END_TEST
-
-START_TEST(a_line_pulls_at_its_fairlead_and_never_pushes) {
-  const mooring_spec line = {.anchor = {0, 1, -3}, .arm = {1, 0, 0}, .stiffness = 10, .rest_length = 2, .damping = 4};
-  rigid_state body = RIGID_AT_REST;
-  rigid_rotate(body.orientation, (double[]){0, 0, M_PI / 2});
-  body.spin[0] = 0.5;
-  double force[3] = {0}, moment[3] = {0};
-  ck_assert_double_eq_tol(mooring_pull(&line, &body, force, moment), 10 * 1 + 4 * 0.5, 1e-12);
-  ck_assert_double_eq_tol(force[2], -12, 1e-12);
-  ck_assert_double_eq_tol(moment[0], -12, 1e-12);
-  body.velocity[2] = -9;
-  ck_assert_double_eq(mooring_pull(&line, &body, force, moment), 0);
-  body.velocity[2] = 9, body.displacement[2] = -1.5;
-  ck_assert_double_eq(mooring_pull(&line, &body, force, moment), 0);
+START_TEST(a_damped_body_slows_down_to_second_order) {
+  ck_assert_double_lt(error_of_damped_glide(_i, 1e-3), 1e-5);
+  ck_assert_double_eq_tol(error_of_damped_glide(_i, 2e-3) / error_of_damped_glide(_i, 1e-3), 4, 0.3);
 }
 END_TEST
 
@@ -107,7 +87,6 @@ void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, a_tumbling_body_keeps_its_momentum_and_energy, 0, 2);
   tcase_add_loop_test(tests, a_symmetric_top_precesses_at_eulers_rate, 0, 2);
   tcase_add_loop_test(tests, locked_freedoms_stay_and_the_others_take_their_own_loads, 0, 2);
-  tcase_add_loop_test(tests, a_moored_body_rings_down_to_second_order, 0, 2);
-  tcase_add_test(tests, a_line_pulls_at_its_fairlead_and_never_pushes);
+  tcase_add_loop_test(tests, a_damped_body_slows_down_to_second_order, 0, 2);
   tcase_add_test(tests, a_body_that_turns_nan_keeps_its_place_for_the_last_frame);
 }

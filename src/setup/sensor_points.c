@@ -12,7 +12,8 @@
 sum_starts sensor_sum_starts(const simulation_case *setup) {
   sum_starts starts = {.probes = FLUID_SUMS + (uint32_t)setup->geometry.shape_count * SHAPE_SUMS};
   starts.bodies = starts.probes + (uint32_t)setup->probe_count * PROBE_SUMS;
-  starts.zones = starts.bodies + (uint32_t)setup->body_count * BODY_SUMS;
+  starts.lines = starts.bodies + (uint32_t)setup->body_count * BODY_SUMS;
+  starts.zones = starts.lines + (uint32_t)case_mooring_nodes(setup) * NODE_SUMS;
   starts.end = starts.zones + (uint32_t)setup->zone_count;
   return starts;
 }
@@ -287,5 +288,6 @@ uint64_t mounted_point_capacity(const simulation_case *setup) {
   for (size_t b = 0; b < setup->body_count; b++) wires += setup->bodies[b].has_level_gauge;
   for (size_t g = 0; g < setup->gauge_count; g++) wires += setup->gauges[g].is_mounted;
   for (size_t p = 0; p < setup->probe_count; p++) probes += setup->probes[p].is_mounted;
-  return probes + wires * wire_points(setup, setup->domain_min[2] - setup->model.deltap, INFINITY);
+  const uint64_t points = probes + wires * wire_points(setup, setup->domain_min[2] - setup->model.deltap, INFINITY);
+  return MAX(points, case_mooring_nodes(setup));
 }

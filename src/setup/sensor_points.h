@@ -8,7 +8,7 @@
 
 /* Where each block of the sensors' sums starts. memory/buffers.h has their order. */
 typedef struct {
-  uint32_t probes, bodies, zones, end;
+  uint32_t probes, bodies, lines, zones, end;
 } sum_starts;
 
 sum_starts sensor_sum_starts(const simulation_case *setup);
@@ -56,5 +56,5 @@ typedef struct {
  * such gauges. */
 mounted_sensor *mounted_sensors(const simulation_case *setup, bool of_bodies, size_t *count);
 
-/* An upper bound on the points of either set. */
+/* An upper bound on the points of either set, and on the nodes of the mooring lines. */
 uint64_t mounted_point_capacity(const simulation_case *setup);

@@ -60,3 +60,23 @@ void mounted_sensors_read(const mounted_set *set, const simulation_case *setup, 
   const uint32_t count = mounted_sensors_place(set, setup, poses, local);
   if (count) workspace_run(&local->space, CALL(read_sensor_points, *conditions), first, first + count);
 }
+
+/* A line may run on much farther than the grid's units can count. */
+static bool is_near_grid(const cell_grid *grid, const double offset[3]) {
+  return vector_length(offset) < 0x1p60 * grid->unit;
+}
+
+void line_nodes_read(const double *places, size_t count, uint32_t first_sum, const step_conditions *conditions,
+                     subdomain *local) {
+  workspace *space = &local->space;
+  sensor_point *points = heap_allocate(count, sizeof *points);
+  uint32_t placed = 0;
+  for (size_t k = 0; k < count; k++, places += 3) {
+    points[placed] = (sensor_point){.kind = POINT_OF_LINE, .sum = first_sum + (uint32_t)k * NODE_SUMS};
+    placed += is_near_grid(&space->context.grid, places) && place_point(local, places, &points[placed]);
+  }
+  const uint32_t first = local->sensor_points;
+  workspace_upload(space, space->context.buffers.sensor_points + first, points, placed * sizeof *points);
+  free(points);
+  if (placed) workspace_run(space, CALL(read_sensor_points, *conditions), first, first + placed);
+}

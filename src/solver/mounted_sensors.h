@@ -1,4 +1,4 @@
-/* Sensors that move with a body. */
+/* Sensors that move with a body or a mooring line. */
 #pragma once
 
 #include "domain/subdomain.h"
@@ -16,3 +16,7 @@ uint32_t mounted_sensors_place(const mounted_set *set, const simulation_case *se
 /* Local. Places them, and adds the readings to their sums. */
 void mounted_sensors_read(const mounted_set *set, const simulation_case *setup, const rigid_state *poses,
                           const step_conditions *conditions, subdomain *local);
+
+/* Local. The same for the nodes of mooring lines, whose places are x, y and z from the datum. */
+void line_nodes_read(const double *places, size_t count, uint32_t first_sum, const step_conditions *conditions,
+                     subdomain *local);

@@ -8,6 +8,7 @@
 #define MAST "name = \"mast\"; role = \"floating\"; shape = \"box\"; min = [0.2, 0.3, 0.6]; max = [0.3, 0.4, 1]; "
 #define WITH_PART(hull, part) WITH_SHAPE(hull "}, { " MAST part)
 #define MOORED(keys) WITH_SHAPE(HULL) "moorings = ( { anchor = [0.5, 0.5, 0]; " keys " } );"
+#define CHAINED(keys) MOORED("body = hull; mass_per_length = 2; diameter = 0.01; " keys)
 #define FLAT(keys)                                                                                                     \
   SPACING TIME "dimensions = 2; geometry = ( { role = \"fluid\"; shape = \"box\"; min = [0, 0]; max = [1, 0.5]; },\n"  \
                "{ role = \"floating\"; shape = \"box\"; min = [0.2, 0.4]; max = [0.8, 0.6]; density = 500; " keys      \
@@ -93,6 +94,17 @@ START_TEST(a_stiff_mooring_lowers_only_the_default_cfl) {
 }
 END_TEST
 
+START_TEST(a_stiff_chain_keeps_the_step_and_its_resolved_text_gives_it_again) {
+  simulation_case chained = fixture_load(CHAINED("length = 1; axial_stiffness = 1e11;"), NULL);
+  const line_spec *line = &chained.moorings[0].line;
+  ck_assert(!chained.has_lowered_cfl && line->end_compliance > 0 && line->segments >= 40);
+  expect_near(line->water.level, 0.5);
+  simulation_case again = fixture_load(chained.resolved_text, NULL);
+  ck_assert_int_eq(again.moorings[0].line.segments, line->segments);
+  fixture_expect_same(chained, again);
+}
+END_TEST
+
 START_TEST(the_resolved_text_gives_the_same_body_and_guards_a_resume) {
   const char *text =
       WITH_PART(BOX "mass = 30; center_of_mass = [0.5, 0.5, 0.45]; inertia = [1, 2, 2.5]; free = [\"z\", "
@@ -103,7 +115,7 @@ START_TEST(the_resolved_text_gives_the_same_body_and_guards_a_resume) {
   const floating_spec *body = &other.bodies[0].floating;
   ck_assert_str_eq(one.resolved_text, other.resolved_text);
   expect_near(body->inertia.at[2][1], 0.1);
-  expect_near(body->moorings[0].rest_length, 0.45);
+  expect_near(other.moorings[0].rest_length, 0.45);
   ck_assert(!body->can_translate[0] && body->can_translate[2] && !body->can_rotate[1] && body->can_rotate[2]);
   case_release(&other);
   other = fixture_load(text, WORDS("set", "moorings.line.stiffness=10"));
@@ -141,6 +153,17 @@ static const char *const FAULTS[][2] = {
     {MOORED("body = \"hull\"; stiffness = 1e12;"), "stiffness: 1e+12 would move the body faster"},
     {MOORED("body = \"hull\"; stiffness = 1; damping = 1e9;"), "damping: 1e+09 would move the body faster"},
     {MOORED("body = \"hull\"; stiffness = 1; fairlead = [5, 0, 0];"), "fairlead: this is"},
+    {MOORED("body = hull;"), "the key \"stiffness\" is missing"},
+    {MOORED("body = hull; stiffness = 1; diameter = 0.1;"), "diameter: only a line with mass has this"},
+    {MOORED("body = hull; mass_per_length = 1; length = 1; diameter = 0;"), "needs the key \"axial_stiffness\""},
+    {CHAINED("length = 1; axial_stiffness = 1e6; stiffness = 1;"), "stiffness: this is for a massless spring"},
+    {CHAINED("length = 1; axial_stiffness = 1e6; rest_length = 1;"), "rest_length: this is for a massless spring"},
+    {CHAINED("length = 1; axial_stiffness = 1e6; damping = 1;"), "damping: this is for a massless spring"},
+    {CHAINED("length = 1; axial_stiffness = 1e6; bed_level = 0.1;"), "bed_level: this is above the anchor"},
+    {CHAINED("length = 1; axial_stiffness = 1e6; segments = 1e6;"), "segments: 1000000 is out of range"},
+    {CHAINED("length = 0.1; axial_stiffness = 1e6;"), "length: the ends are 0.5 m apart"},
+    {CHAINED("length = 1; axial_stiffness = 1e20;"), "axial_stiffness: no line of 2 kg/m is this stiff"},
+    {CHAINED("length = 1; axial_stiffness = 1;"), "would stretch it many times over"},
     {WITH_SHAPE(HULL) "domain = { periodic = [\"x\"]; min = [0.4, -1, -1]; max = [2, 2, 2]; };", "across a periodic"},
     {WITH_SHAPE(HULL) "domain = { periodic = [\"y\"]; min = [-1, 0.3, -1]; max = [2, 0.7, 2]; };", "leave out of free"},
     {SPACING "time = { end = 1; dt = 1e-3; }; geometry = ( " WATER ", { " BOX "density = 50; } );" CLASSIC,
@@ -159,6 +182,7 @@ void add_tests(TCase *tests) {
   tcase_add_test(tests, the_defaults_allow_for_a_drop_and_a_throw);
   tcase_add_test(tests, only_a_light_body_shortens_the_classic_step);
   tcase_add_test(tests, a_stiff_mooring_lowers_only_the_default_cfl);
+  tcase_add_test(tests, a_stiff_chain_keeps_the_step_and_its_resolved_text_gives_it_again);
   tcase_add_test(tests, the_resolved_text_gives_the_same_body_and_guards_a_resume);
   tcase_add_loop_test(tests, faults_are_named, 0, COUNT_OF(FAULTS));
 }

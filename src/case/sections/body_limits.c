@@ -6,6 +6,7 @@ static const double MAX_ADDED_MASS_RATIO = 2000; /* which makes the step 28 time
 
 /* The greatest (angular frequency x step)^2 and rate of decay x step. Contact takes the rest of the stable range. */
 static const double MAX_RINGING = 0.25, MAX_DECAY = 0.25;
+static const double MAX_LINE_RINGING = 1; /* of lines with mass, which are damped */
 
 /* The least is as short a step as the classic scheme takes for its lightest body. */
 static const double CFL_REDUCTION = 0.9, MIN_DEFAULT_CFL = 0.01;
@@ -73,9 +74,10 @@ static spume_status check_restraints(const parsed_case *parsed, size_t shape) {
   }
   TRY(check_share(head, "linear_damping", body->linear_damping, dt / body->mass, MAX_DECAY, &decay));
   TRY(check_share(head, "angular_damping", body->angular_damping, dt * turning, MAX_DECAY, &decay));
-  const mooring_entry *entry = parsed->moorings;
-  for (const mooring_spec *line = body->moorings; line < body->moorings + body->mooring_count; line++, entry++) {
-    while (entry->number != parsed->setup.shape_bodies[shape]) entry++;
+  for (size_t k = 0; k < parsed->mooring_count; k++) {
+    const mooring_entry *entry = &parsed->moorings[k];
+    const mooring_spec *line = &parsed->setup.moorings[k];
+    if (line->body != parsed->setup.shape_bodies[shape] || mooring_has_mass(line)) continue;
     const double rate = dt * floating_mobility(body, line->arm);
     TRY(check_share(&entry->head, "stiffness", line->stiffness, dt * rate, MAX_RINGING, &ringing));
     TRY(check_share(&entry->head, "damping", line->damping, rate, MAX_DECAY, &decay));
@@ -103,6 +105,20 @@ static spume_status follow_restraints(parsed_case *parsed) {
   return status;
 }
 
+/* A line with mass is seldom taut, so it yields to the step instead. A body's lines share what that can follow. */
+static void soften_lines(simulation_case *setup) {
+  const double dt = time_step_choose(&setup->model, &(flow_extremes){0});
+  int counts[MAX_BODIES] = {0};
+  mooring_spec *const end = setup->moorings + setup->mooring_count;
+  for (const mooring_spec *line = setup->moorings; line < end; line++) counts[line->body] += mooring_has_mass(line);
+  for (mooring_spec *line = setup->moorings; line < end; line++) {
+    if (!mooring_has_mass(line)) continue;
+    const body_spec *body = &setup->bodies[line->body];
+    const double mobility = body->is_floating ? counts[line->body] * floating_mobility(&body->floating, line->arm) : 0;
+    line_suit_step(&line->line, dt, mobility > 0 ? MAX_LINE_RINGING / (dt * dt * mobility) : INFINITY);
+  }
+}
+
 spume_status resolve_floating_limits(parsed_case *parsed) {
   for (size_t shape = 0; shape < parsed->shape_count; shape++) {
     const shape_entry *entry = &parsed->shapes[shape];
@@ -112,5 +128,7 @@ spume_status resolve_floating_limits(parsed_case *parsed) {
       if (parsed->setup.model.periodic[axis]) TRY(check_period(entry, &parsed->setup, body, axis));
     TRY(shorten_step(entry, &body->floating, &parsed->setup.model));
   }
-  return follow_restraints(parsed);
+  TRY(follow_restraints(parsed));
+  if (parsed->mooring_count) soften_lines(&parsed->setup);
+  return SPUME_OK;
 }

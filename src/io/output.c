@@ -112,7 +112,7 @@ static spume_status release_output(run_output *output, spume_status status) {
     log_attach(NULL);
     fclose(output->log);
   }
-  free(output->frames.times);
+  frame_list_release(&output->frames);
   folder_release(&output->folder);
   free(output->case_text);
   json_decref(output->earlier_warnings);
@@ -228,6 +228,7 @@ spume_status output_write_checkpoint(run_output *output, const run_progress *pro
   contents.header.bodies = output->setup->body_count;
   contents.header.zones = output->setup->zone_count;
   contents.header.probe_bins = output->setup->probe_count * PROBE_BINS;
+  contents.header.mooring_values = case_mooring_values(output->setup);
   TRY(folder_open_checkpoints(&output->folder));
   TRY(comm_reduce_status(comm_rank() == 0 ? make_durable(output, contents.header.series) : SPUME_OK));
   json_t *warnings = warnings_json(output->earlier_warnings);

@@ -5,8 +5,10 @@
 #include "base/text.h"
 #include "domain/halo.h"
 #include "domain/pass.h"
+#include "io/frames/lines.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 spume_status save_series_row(simulation *run) {
   const step_conditions now = simulation_conditions_now(run);
@@ -106,9 +108,13 @@ static spume_status pass_frame_to(simulation *run, spume_status (*write)(run_out
   if (run->is_prepared)
     halo_update(&run->local, FIELD(RECORDS)); /* a classic step may end with no pass that reads them */
   halo_flush(&run->local);                    /* a rank with no particles would never move it on */
-  const frame_source source = {
-      .count = subdomain_owned(&run->local), .read = read_chunk, .context = run, .wall_count = run->local.walls};
-  return write(run->output, run->progress.time, &source);
+  char *lines = run->setup.mooring_count && comm_rank() == 0
+                    ? lines_text(&run->setup, run->forcing.moorings, run->bodies.poses, run->progress.time)
+                    : NULL;
+  const frame_source source = {subdomain_owned(&run->local), read_chunk, run, run->local.walls, lines};
+  const spume_status status = write(run->output, run->progress.time, &source);
+  free(lines);
+  return status;
 }
 
 spume_status save_frame(simulation *run) { return pass_frame_to(run, output_write_frame); }

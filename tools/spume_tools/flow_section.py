@@ -4,6 +4,7 @@ import numpy as np
 
 from .drawing import WATER_COLORS
 from .frames import Array, Cloud, frame_open
+from .lines import lines_draw, lines_read
 from .marks import marks_draw, marks_of
 from .markup import Markup, image, tag
 from .plots import picture_png
@@ -34,10 +35,11 @@ def color_scale(scene: Scene) -> Markup:
     return tag("span", tag("span", low), bar, tag("span", high), tag("span", scene.legend), class_="scale")
 
 
-def draw_marked(scene: Scene, view: View, sample: tuple[Cloud, Cloud], letter_height: int) -> Array:
+def draw_marked(scene: Scene, view: View, sample: tuple[Cloud, Cloud], lines: list[Array], letter_height: int) -> Array:
     """With letters of no height, the sensors are not marked."""
     marks = marks_of(scene.run, scene.bounds[0][2], scene.bounds[1][2]) if letter_height else []
     pixels = scene.draw(view, sample)
+    pixels = lines_draw(pixels, view.camera, lines) if lines else pixels
     return marks_draw(pixels, view.camera, marks, letter_height) if marks else pixels
 
 
@@ -51,11 +53,11 @@ def flow_player(run: Run, count: int, quantity: str | None, has_marks: bool) -> 
     times = []
     for number, frame in enumerate(frames):
         showing = {"data_frame": number, **({} if number == first else {"hidden": ""})}
-        sample, time = scene.sample(frame), f"t = {frame.time:.4g} s"
+        sample, lines, time = scene.sample(frame), lines_read(frame), f"t = {frame.time:.4g} s"
         times.append(tag("span", time, **showing))
         for view, drawn in zip(scene.views, images, strict=True):
             letters = LETTERS if view is scene.views[0] else HALVED_LETTERS
-            pixels = draw_marked(scene, view, sample, letters if has_marks else 0)
+            pixels = draw_marked(scene, view, sample, lines, letters if has_marks else 0)
             drawn.append(image(pixels, f"The flow at {time}, {view.name} view", **showing))
     slider = tag("input", type="range", min=0, max=len(frames) - 1, value=first, aria_label="Frame")
     controls = [tag("button", "Play"), slider] if len(frames) > 1 else []
@@ -77,5 +79,6 @@ def flow_picture(run: Run, time: float, quantity: str | None, has_marks: bool) -
     frame = min(run.frames, key=lambda frame: abs(frame.time - time))
     scene = Scene(run, [frame], quantity, (1800, 1120))
     run.notes += scene.notes
-    pixels = draw_marked(scene, scene.views[0], scene.sample(frame), PICTURE_LETTERS if has_marks else 0)
+    letters = PICTURE_LETTERS if has_marks else 0
+    pixels = draw_marked(scene, scene.views[0], scene.sample(frame), lines_read(frame), letters)
     return picture_png(pixels, scene.legend, scene.limits, frame.time)

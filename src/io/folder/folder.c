@@ -24,6 +24,7 @@ static const struct {
   const char *suffix;
 } patterns[] = {
     [NUMBERED_FRAME] = {"frame_", 5, ".hdf"}, /* ParaView 5.11 has no reader for .vtkhdf */
+    [NUMBERED_LINES] = {"lines_", 5, ".vtp"},
     [NUMBERED_CHECKPOINT] = {"checkpoint_", 9, ".h5"},
 };
 
@@ -140,8 +141,9 @@ bool resume_is_automatic(const spume_options *options) {
 }
 
 static bool is_top_file(const char *name) {
-  static const char *const replaced[] = {SUMMARY_FILE,         CASE_FILE,   SPARE_CASE_FILE, CASE_JSON_FILE,
-                                         SPARE_CASE_JSON_FILE, RESUME_FILE, FRAME_LIST_FILE, WALLS_FILE};
+  static const char *const replaced[] = {
+      SUMMARY_FILE, CASE_FILE,       SPARE_CASE_FILE, CASE_JSON_FILE, SPARE_CASE_JSON_FILE,
+      RESUME_FILE,  FRAME_LIST_FILE, LINE_LIST_FILE,  WALLS_FILE};
   static const char *const appended[] = {LOG_FILE,    GAUGES_FILE, PROBES_FILE, FORCES_FILE,
                                          ENERGY_FILE, BODIES_FILE, FLOWS_FILE};
   for (size_t k = 0; k < COUNT_OF(replaced); k++)
@@ -151,16 +153,20 @@ static bool is_top_file(const char *name) {
   return false;
 }
 
+static bool is_numbered(numbered_kind kind, const char *name) {
+  uint64_t number;
+  return numbered_name_parse(kind, name, "", &number) || numbered_name_parse(kind, name, PARTIAL_SUFFIX, &number) ||
+         (kind == NUMBERED_CHECKPOINT && numbered_name_parse(kind, name, DAMAGED_SUFFIX, &number));
+}
+
 /* Whether a run wrote the file, as far as its name tells. */
 static bool is_output(const run_folder *folder, const directory *place, const char *name) {
-  uint64_t number;
   if (place == &folder->top) {
     if (strcmp(name, CASE_FILE) == 0) return strcmp(name, folder->case_file) == 0;
     return strcmp(name, CASE_JSON_FILE) == 0 ? strcmp(name, folder->json_file) == 0 : is_top_file(name);
   }
-  const numbered_kind kind = place == &folder->frames ? NUMBERED_FRAME : NUMBERED_CHECKPOINT;
-  return numbered_name_parse(kind, name, "", &number) || numbered_name_parse(kind, name, PARTIAL_SUFFIX, &number) ||
-         (kind == NUMBERED_CHECKPOINT && numbered_name_parse(kind, name, DAMAGED_SUFFIX, &number));
+  if (place == &folder->checkpoints) return is_numbered(NUMBERED_CHECKPOINT, name);
+  return is_numbered(NUMBERED_FRAME, name) || is_numbered(NUMBERED_LINES, name);
 }
 
 static bool is_partial(const char *name) { return strcmp(strrchr(name, '.'), PARTIAL_SUFFIX) == 0; }

@@ -22,15 +22,16 @@
 #define FLOWS_FILE "flows.csv"
 
 #define FRAME_LIST_FILE "particles.hdf.series"
+#define LINE_LIST_FILE "lines.vtp.series"
 #define FRAME_FOLDER "particles"
 #define WALLS_FILE "walls.hdf"
 
 #define CHECKPOINT_FOLDER "checkpoints"
 #define DAMAGED_SUFFIX ".damaged" /* of a checkpoint that was set aside */
 
-typedef enum { NUMBERED_FRAME, NUMBERED_CHECKPOINT } numbered_kind;
+typedef enum { NUMBERED_FRAME, NUMBERED_LINES, NUMBERED_CHECKPOINT } numbered_kind;
 
-/* frame_00012.hdf, checkpoint_000004000.h5 */
+/* frame_00012.hdf, lines_00012.vtp, checkpoint_000004000.h5 */
 file_name numbered_name(numbered_kind kind, uint64_t number);
 
 /* Whether `name` is a numbered_name() followed by `ending`. `*number` is then its number. */

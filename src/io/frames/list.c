@@ -9,11 +9,28 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 enum { LINE_BYTES = 128, BLOCK_LINES = 8 };
+
+/* What one list's file names: `count` files of a kind, from the number `first`. */
+typedef struct {
+  const char *file;
+  numbered_kind kind;
+  size_t first, count;
+  const double *times; /* by number */
+} listing;
+
+static listing particles_of(const frame_list *list) {
+  return (listing){FRAME_LIST_FILE, NUMBERED_FRAME, 0, list->count, list->times};
+}
+
+static listing lines_of(const frame_list *list) {
+  return (listing){LINE_LIST_FILE, NUMBERED_LINES, list->first_lines, list->count - list->first_lines, list->times};
+}
 
 static size_t lines_for(size_t frames) {
   size_t lines = BLOCK_LINES;
@@ -28,15 +45,16 @@ static void fill_line(char line[LINE_BYTES], const char *text) {
 }
 
 /* The comma comes first, so that a frame's line stays as it is when another follows. */
-static void fill_frame_line(char line[LINE_BYTES], const frame_list *list, size_t frame) {
-  json_t *entry = json_pack("{s:s+, s:f}", "name", FRAME_FOLDER "/", numbered_name(NUMBERED_FRAME, frame).text, "time",
-                            list->times[frame]);
+static void fill_frame_line(char line[LINE_BYTES], const listing *list, size_t frame) {
+  json_t *entry =
+      json_pack("{s:s+, s:f}", "name", FRAME_FOLDER "/", numbered_name(list->kind, list->first + frame).text, "time",
+                list->times[list->first + frame]);
   fill_line(line, frame ? "," : "");
   json_dumpb(entry, line + 2, LINE_BYTES - 3, 0);
   json_decref(entry);
 }
 
-static void fill_list_line(char line[LINE_BYTES], const frame_list *list, size_t number) {
+static void fill_list_line(char line[LINE_BYTES], const listing *list, size_t number) {
   if (number == 0)
     fill_line(line, "{\"file-series-version\": \"1.0\", \"files\": [");
   else if (number <= list->count)
@@ -46,9 +64,9 @@ static void fill_list_line(char line[LINE_BYTES], const frame_list *list, size_t
 }
 
 /* In small blocks: Linux caches a large write in one piece, all of which a later line would then make dirty. */
-static spume_status write_list(const frame_list *list, const run_folder *folder) {
+static spume_status write_list(const listing *list, const run_folder *folder) {
   int descriptor, error = 0;
-  TRY(directory_create_file(&folder->top, partial_name(FRAME_LIST_FILE).text, &descriptor));
+  TRY(directory_create_file(&folder->top, partial_name(list->file).text, &descriptor));
   for (size_t first = 0; first < lines_for(list->count) && !error; first += BLOCK_LINES) {
     char block[BLOCK_LINES][LINE_BYTES];
     for (size_t line = 0; line < BLOCK_LINES; line++) fill_list_line(block[line], list, first + line);
@@ -56,12 +74,12 @@ static spume_status write_list(const frame_list *list, const run_folder *folder)
   }
   if (!error && fdatasync(descriptor) != 0) error = errno;
   close(descriptor);
-  return directory_commit(&folder->top, FRAME_LIST_FILE,
-                          error ? directory_fail(&folder->top, "write", FRAME_LIST_FILE, error) : SPUME_OK);
+  return directory_commit(&folder->top, list->file,
+                          error ? directory_fail(&folder->top, "write", list->file, error) : SPUME_OK);
 }
 
 /* Whether the file ends with the frame before the last, and has a blank line for the last. */
-static bool has_room(const frame_list *list, int descriptor) {
+static bool has_room(const listing *list, int descriptor) {
   struct stat about;
   if (list->count < 2 || fstat(descriptor, &about) != 0) return false;
   char expected[2][LINE_BYTES], found[2][LINE_BYTES];
@@ -72,16 +90,16 @@ static bool has_room(const frame_list *list, int descriptor) {
          memcmp(found, expected, sizeof found) == 0;
 }
 
-static spume_status write_last_line(const frame_list *list, const run_folder *folder, int descriptor) {
+static spume_status write_last_line(const listing *list, const run_folder *folder, int descriptor) {
   char line[LINE_BYTES];
   fill_frame_line(line, list, list->count - 1);
   int error = file_write_at(descriptor, list->count * LINE_BYTES, line, sizeof line);
   if (!error && fdatasync(descriptor) != 0) error = errno;
-  return error ? directory_fail(&folder->top, "write", FRAME_LIST_FILE, error) : SPUME_OK;
+  return error ? directory_fail(&folder->top, "write", list->file, error) : SPUME_OK;
 }
 
-static spume_status list_last_frame(const frame_list *list, const run_folder *folder) {
-  const int descriptor = openat(folder->top.descriptor, FRAME_LIST_FILE, O_RDWR | O_NOFOLLOW | O_CLOEXEC);
+static spume_status list_last_frame(const listing *list, const run_folder *folder) {
+  const int descriptor = openat(folder->top.descriptor, list->file, O_RDWR | O_NOFOLLOW | O_CLOEXEC);
   if (descriptor < 0) return write_list(list, folder);
   const spume_status status =
       has_room(list, descriptor) ? write_last_line(list, folder, descriptor) : write_list(list, folder);
@@ -104,8 +122,13 @@ static spume_status flush_frame(void *file) { return shared_file_flush(file); }
 
 static spume_status publish_frame(void *context) {
   const frame_list *list = context;
+  const listing particles = particles_of(list), lines = lines_of(list);
+  if (list->lines) {
+    TRY(directory_write_text(&list->folder->frames, numbered_name(NUMBERED_LINES, list->count - 1).text, list->lines));
+    TRY(list_last_frame(&lines, list->folder));
+  }
   TRY(directory_commit(&list->folder->frames, list->name.text, SPUME_OK));
-  return list_last_frame(list, list->folder);
+  return list_last_frame(&particles, list->folder);
 }
 
 spume_status frame_list_append(frame_list *list, const run_folder *folder, double time, const frame_source *source,
@@ -121,6 +144,8 @@ spume_status frame_list_append(frame_list *list, const run_folder *folder, doubl
   TRY(shared_file_end_layout(&list->file));
   list->times = heap_reserve(list->times, &list->capacity, list->count + 1, sizeof *list->times);
   list->times[list->count++] = time;
+  free(list->lines);
+  list->lines = heap_copy_text(source->lines);
   list->stage = STAGE_WRITING;
   background_start(&list->task, flush_frame, &list->file);
   return SPUME_OK;
@@ -148,17 +173,29 @@ spume_status frame_list_complete(frame_list *list) {
 
 static spume_status remove_if_later(const directory *place, const char *name, void *count) {
   uint64_t number;
-  const bool is_later = numbered_name_parse(NUMBERED_FRAME, name, "", &number) && number >= *(size_t *)count;
-  return is_later ? directory_remove(place, name) : SPUME_OK;
+  const bool is_numbered =
+      numbered_name_parse(NUMBERED_FRAME, name, "", &number) || numbered_name_parse(NUMBERED_LINES, name, "", &number);
+  return is_numbered && number >= *(size_t *)count ? directory_remove(place, name) : SPUME_OK;
 }
 
-/* The list goes first, so that it never names a frame that is gone. */
-spume_status frame_list_cut_back(const frame_list *list, const run_folder *folder) {
-  if (list->count > 0) {
-    TRY(write_list(list, folder));
-  } else {
-    TRY(directory_remove(&folder->top, FRAME_LIST_FILE));
-    TRY(directory_remove(&folder->top, WALLS_FILE));
+static spume_status replace_list(listing list, const run_folder *folder) {
+  return list.count > 0 ? write_list(&list, folder) : directory_remove(&folder->top, list.file);
+}
+
+/* The lists go first, so that they never name a file that is gone. */
+spume_status frame_list_cut_back(frame_list *list, const run_folder *folder) {
+  TRY(replace_list(particles_of(list), folder));
+  if (list->setup->mooring_count) {
+    while (list->first_lines < list->count &&
+           !directory_has(&folder->frames, numbered_name(NUMBERED_LINES, list->first_lines).text))
+      list->first_lines++;
+    TRY(replace_list(lines_of(list), folder));
   }
+  if (list->count == 0) TRY(directory_remove(&folder->top, WALLS_FILE));
   return directory_visit(&folder->frames, remove_if_later, &(size_t){list->count});
+}
+
+void frame_list_release(frame_list *list) {
+  free(list->times);
+  free(list->lines);
 }

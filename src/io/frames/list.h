@@ -1,4 +1,5 @@
-/* A run's numbered frames, and the list that gives ParaView their times. */
+/* A run's numbered frames, each with a file of its mooring lines if it has any, and the lists that give ParaView their
+ * times. */
 #pragma once
 
 #include "io/background.h"
@@ -9,13 +10,15 @@
  * background. Starts zeroed but for `setup`, and must not move while a frame is pending. */
 typedef struct {
   const simulation_case *setup;
-  size_t count;    /* with a pending frame */
-  double *times;   /* per frame; all that is needed to go on from here. Release with free() */
-  size_t capacity; /* of `times`; 0 will do at the start */
+  size_t count;       /* with a pending frame */
+  double *times;      /* per frame; all that is needed to go on from here */
+  size_t capacity;    /* of `times`; 0 will do at the start */
+  size_t first_lines; /* on rank 0: the first frame that has its lines, as the first release wrote none */
 
   enum { STAGE_NONE, STAGE_WRITING, STAGE_LISTING } stage; /* the same on all ranks */
   const run_folder *folder;
   file_name name;
+  char *lines; /* on rank 0 */
   shared_file file;
   background_task task;
 } frame_list;
@@ -31,4 +34,6 @@ spume_status frame_list_advance(frame_list *list);
 spume_status frame_list_complete(frame_list *list);
 
 /* On rank 0. Makes the folder hold these frames and no later ones. */
-spume_status frame_list_cut_back(const frame_list *list, const run_folder *folder);
+spume_status frame_list_cut_back(frame_list *list, const run_folder *folder);
+
+void frame_list_release(frame_list *list);

@@ -1,4 +1,4 @@
-/* Where a frame's particles come from. */
+/* Where a frame's particles and lines come from. */
 #pragma once
 
 #include "base/status.h"
@@ -10,4 +10,5 @@ typedef struct {
   spume_status (*read)(void *context, uint64_t first, size_t count, frame_chunk *chunk); /* not collective */
   void *context;
   uint64_t wall_count; /* how many of `count` are walls; read only if the case keeps walls out of its frames */
+  const char *lines;   /* on rank 0, lines_text() if the case has moorings; else NULL */
 } frame_source;

@@ -80,7 +80,6 @@ void case_release(simulation_case *loaded) {
   for (size_t index = 0; index < loaded->gauge_count; index++) free(loaded->gauges[index].name);
   for (size_t index = 0; index < loaded->probe_count; index++) free(loaded->probes[index].name);
   for (size_t index = 0; index < loaded->body_count; index++) {
-    floating_release(&loaded->bodies[index].floating);
     free(loaded->bodies[index].name);
     prescribed_release(&loaded->bodies[index].motion);
   }
@@ -88,6 +87,8 @@ void case_release(simulation_case *loaded) {
   free(loaded->joints);
   free(loaded->bodies);
   free(loaded->shape_bodies);
+  for (size_t index = 0; index < loaded->mooring_count; index++) free(loaded->moorings[index].name);
+  free(loaded->moorings);
   for (size_t index = 0; index < loaded->zone_count; index++) {
     free(loaded->zones[index].name);
     table_release(&loaded->zones[index].setting.table);

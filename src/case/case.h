@@ -7,6 +7,7 @@
 #include "particles/frame_arrays.h"
 #include "physics/model.h"
 #include "physics/zone_kind.h"
+#include "structures/mooring.h"
 #include "structures/structure.h"
 
 #include <stdbool.h>
@@ -88,6 +89,8 @@ typedef struct {
   uint32_t *shape_bodies; /* each shape's body or UINT32_MAX, if there are any bodies */
   size_t joint_count;
   joint_spec *joints;
+  size_t mooring_count;
+  mooring_spec *moorings;
   size_t zone_count;
   zone_spec *zones; /* in the order of their kinds */
   size_t gauge_count, probe_count;
@@ -125,6 +128,17 @@ static inline bool case_has_floating(const simulation_case *setup) {
 
 /* It borrows from the case. */
 structure_spec case_structure(const simulation_case *setup);
+
+/* Of all the mooring lines: their nodes, and the doubles of their state. */
+static inline size_t case_mooring_nodes(const simulation_case *setup) {
+  const mooring_spec *last = setup->mooring_count ? &setup->moorings[setup->mooring_count - 1] : NULL;
+  return last ? last->first_node + mooring_nodes(last) : 0;
+}
+
+static inline size_t case_mooring_values(const simulation_case *setup) {
+  const mooring_spec *last = setup->mooring_count ? &setup->moorings[setup->mooring_count - 1] : NULL;
+  return last ? last->first_value + mooring_values(last) : 0;
+}
 
 static inline const char *case_shape_name(const simulation_case *setup, size_t shape) {
   const scene_geometry *geometry = &setup->geometry;

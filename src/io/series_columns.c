@@ -105,22 +105,25 @@ static void add_energy(row_writer *writer, const series_sample *sample) {
               (double[]){bodies->kinetic, bodies->potential, bodies->springs, bodies->absorbed, bodies->lost});
 }
 
-static void add_place(row_writer *writer, const body_spec *body, const rigid_state *state) {
+static void add_body(row_writer *writer, const series_sample *sample, size_t number) {
+  const simulation_case *setup = writer->setup;
+  const body_spec *body = &setup->bodies[number];
+  const rigid_state rest = RIGID_AT_REST, *state = sample ? &sample->bodies[number].rigid : &rest;
   for (int axis = 0; axis < 3; axis++)
     add_cell(writer, body->name, SUFFIXES(".x", ".y", ".z")[axis], body->reference[axis] + state->displacement[axis],
              LONG_DIGITS);
   add_cells(writer, body->name, SUFFIXES(".qw", ".qx", ".qy", ".qz"), state->orientation);
-  for (size_t k = 0; k < body->floating.mooring_count; k++) {
-    const mooring_spec *line = &body->floating.moorings[k];
-    const double tension = mooring_pull(line, state, (double[3]){0}, (double[3]){0});
-    if (line->name) add_cell(writer, line->name, ".tension", tension, VALUE_DIGITS);
+  for (size_t k = 0; k < setup->mooring_count; k++) {
+    const mooring_spec *line = &setup->moorings[k];
+    if (line->body != number || !line->name) continue;
+    const double tension = sample ? mooring_pull(line, sample->moorings, state, (double[3]){0}, (double[3]){0}) : 0;
+    add_cell(writer, line->name, ".tension", tension, VALUE_DIGITS);
   }
 }
 
 static void add_bodies(row_writer *writer, const series_sample *sample) {
   const simulation_case *setup = writer->setup;
-  for (size_t k = 0; k < setup->body_count; k++)
-    add_place(writer, &setup->bodies[k], sample ? &sample->bodies[k].rigid : &RIGID_AT_REST);
+  for (size_t k = 0; k < setup->body_count; k++) add_body(writer, sample, k);
   for (size_t k = 0; k < setup->body_count; k++) {
     double angles[3] = {0};
     if (sample) rigid_angles(sample->bodies[k].rigid.orientation, angles);

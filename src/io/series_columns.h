@@ -17,6 +17,7 @@ typedef struct {
   double *flows;               /* per zone: the volume that has passed or is held, or the discharge */
   const body_state *bodies;    /* per body */
   const structure_state *held; /* their joints and contacts */
+  const double *moorings;      /* their states */
   structure_energy body_energy;
 } series_sample;
 

@@ -63,7 +63,7 @@ typedef struct {
 } wire_reading;
 
 /* An absorbing wavemaker's own gauge is read at every step, and only adds up its wet length. */
-enum { POINT_OF_PROBE, POINT_OF_GAUGE, POINT_OF_ABSORBER };
+enum { POINT_OF_PROBE, POINT_OF_GAUGE, POINT_OF_ABSORBER, POINT_OF_LINE };
 
 /* A point where the flow is interpolated: a probe, or a piece of a wire. */
 typedef struct {
@@ -100,7 +100,8 @@ enum { PAGE_CELLS = 32 };
 
 #define NO_BODY UINT32_MAX
 
-/* The sums are: the fluid's, then one block per shape, one per probe and one per body, and one sum per zone. */
+/* The sums are: the fluid's, then one block per shape, one per probe, one per body and one per node of a mooring line,
+ * and one sum per zone. */
 enum { SUM_KINETIC, SUM_POTENTIAL, SUM_INTERNAL, SUM_MASS, FLUID_SUMS };
 enum {
   SUM_WALL_COUNT,
@@ -111,6 +112,7 @@ enum {
 };
 enum { ADDED_MASS_SUMS = 21 }; /* the lower triangle over a body's six freedoms */
 enum { SUM_PRESSURE, SUM_VELOCITY, PROBE_SUMS = SUM_VELOCITY + 3 };
+enum { SUM_NODE_BURIED, SUM_NODE_DENSITY, SUM_NODE_VELOCITY, NODE_SUMS = SUM_NODE_VELOCITY + 3 };
 enum {
   SUM_BODY_FORCE,
   SUM_BODY_MOMENT = SUM_BODY_FORCE + 3,

@@ -3,38 +3,12 @@
 #include "base/heap.h"
 #include "base/vector.h"
 
-#include <stdlib.h>
 #include <string.h>
-
-double mooring_pull(const mooring_spec *line, const rigid_state *body, double force[3], double moment[3]) {
-  double moved[3], arm[3], inward[3], spin_velocity[3], unit_moment[3];
-  rigid_point_displacement(body, line->arm, moved);
-  for (int axis = 0; axis < 3; axis++) {
-    inward[axis] = line->anchor[axis] - line->arm[axis] - moved[axis];
-    arm[axis] = line->arm[axis] + moved[axis] - body->displacement[axis];
-  }
-  const double stretch = vector_normalize(inward) - line->rest_length;
-  if (stretch <= 0) return 0;
-  vector_cross(body->spin, arm, spin_velocity);
-  const double shortening = vector_dot(body->velocity, inward) + vector_dot(spin_velocity, inward);
-  const double tension = fmax(line->stiffness * stretch - line->damping * shortening, 0);
-  vector_cross(arm, inward, unit_moment);
-  for (int axis = 0; axis < 3; axis++) {
-    force[axis] += tension * inward[axis];
-    moment[axis] += tension * unit_moment[axis];
-  }
-  return tension;
-}
 
 _Static_assert(FLOATING_MEMORY <= COUNT_OF(((body_state){0}).memory),
                "a floating body's variables must fit body_state.memory");
 
 enum { MIDPOINT_ITERATIONS = 3 };
-
-void floating_release(floating_spec *body) {
-  for (size_t line = 0; line < body->mooring_count; line++) free(body->moorings[line].name);
-  free(body->moorings);
-}
 
 rigid_state floating_start(const floating_spec *body) {
   rigid_state state = RIGID_AT_REST;
@@ -55,7 +29,6 @@ static void sum_loads(const floating_spec *body, const body_step *step, const ri
     force[axis] = step->force[axis] + step->reaction[axis] - body->damping[axis] * loaded.velocity[axis];
     moment[axis] = step->moment[axis] + step->reaction[3 + axis] - body->damping[3 + axis] * loaded.spin[axis];
   }
-  for (size_t line = 0; line < body->mooring_count; line++) mooring_pull(&body->moorings[line], &loaded, force, moment);
   if (step->added_mass[0][0] + step->added_mass[1][1] + step->added_mass[2][2] == 0) return;
   const body_mass own = floating_mass(body, start);
   added_mass_correct(&own, step, start, force, moment);

@@ -1,20 +1,7 @@
-/* Bodies that move by their loads, and their moorings. docs/bodies.md has the schemes. In 2D, amounts are per metre
- * of width. */
+/* Bodies that move by their loads. docs/bodies.md has the schemes. In 2D, amounts are per metre of width. */
 #pragma once
 
 #include "motion/added_mass.h"
-
-#include <stddef.h>
-
-/* A massless line from a fixed anchor to a point of a body. */
-typedef struct {
-  char *name;               /* NULL if the case gives none */
-  double anchor[3], arm[3]; /* the anchor and the fairlead, from where the body's reference starts */
-  double stiffness, rest_length, damping;
-} mooring_spec;
-
-/* Adds its pull, and the moment of that about the reference. Returns the tension, which is 0 in a slack line. */
-double mooring_pull(const mooring_spec *line, const rigid_state *body, double force[3], double moment[3]);
 
 typedef struct {
   double mass;
@@ -23,8 +10,6 @@ typedef struct {
   double velocity[3], spin[3];          /* at the start */
   double damping[FREEDOMS];
   double friction, restitution;
-  size_t mooring_count;
-  mooring_spec *moorings;
 
   double particle_count, volume;
   double min[3], max[3]; /* the bounds of its particles' cubes at the start, from the centre of mass */
@@ -33,8 +18,6 @@ typedef struct {
 
 /* What a floating body keeps in body_state.memory. */
 enum { FLOATING_MOMENT = 1, FLOATING_MEMORY = FLOATING_MOMENT + 3 };
-
-void floating_release(floating_spec *body);
 
 rigid_state floating_start(const floating_spec *body);
 

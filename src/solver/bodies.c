@@ -59,6 +59,7 @@ body_system bodies_make(const simulation_case *setup, const run_progress *progre
   const structure_spec spec = case_structure(setup);
   bodies.structure = structure_make(&spec, states, &forcing->structure, progress->step == 0);
   bodies.level_gauges.sensors = mounted_sensors(setup, true, &bodies.level_gauges.count);
+  bodies.moorings = moorings_make(setup, local, forcing->moorings, bodies.poses, progress->step > 0);
   return bodies;
 }
 
@@ -67,6 +68,7 @@ void bodies_release(body_system *bodies) {
   free(bodies->poses);
   free(bodies->centre_arms);
   free(bodies->level_gauges.sensors);
+  moorings_release(&bodies->moorings);
 }
 
 static device_body describe_body(const body_system *bodies, const body_spec *body, const rigid_state *from,
@@ -138,14 +140,15 @@ static void sum_fluid_loads(body_system *bodies, const step_conditions *conditio
 static void measure(body_system *bodies, const step_conditions *conditions, exact_sum *sums) {
   subdomain *local = bodies->local;
   workspace *space = &local->space;
-  const size_t count = bodies->setup->body_count * BODY_SUMS;
+  const size_t count = sensor_sum_starts(bodies->setup).zones - bodies->first_sum;
 
-  if (!bodies->has_floating && bodies->level_gauges.count == 0) return;
+  if (!bodies->has_floating && bodies->level_gauges.count == 0 && case_mooring_nodes(bodies->setup) == 0) return;
   exact_sum *on_device = space->context.buffers.exact_sums + bodies->first_sum;
   halo_update(local, FIELD(RECORDS));
   workspace_clear(space, on_device, count * sizeof *sums);
   if (bodies->has_floating) sum_fluid_loads(bodies, conditions);
   mounted_sensors_read(&bodies->level_gauges, bodies->setup, bodies->poses, conditions, local);
+  moorings_read_water(&bodies->moorings, conditions);
   halo_flush(local);
   workspace_read(space, sums, on_device, count * sizeof *sums);
   comm_sum((uint64_t *)sums, 2 * count);
@@ -209,17 +212,31 @@ static body_step *make_steps(const body_system *bodies, exact_sum (*sums)[BODY_S
 void bodies_advance(body_system *bodies, const step_conditions *conditions, double dt) {
   const simulation_case *setup = bodies->setup;
   if (setup->body_count == 0) return;
-  exact_sum(*sums)[BODY_SUMS] = heap_allocate(setup->body_count, sizeof *sums);
+  exact_sum(*sums)[BODY_SUMS] = heap_allocate(sensor_sum_starts(setup).zones - bodies->first_sum, sizeof **sums);
   measure(bodies, conditions, *sums);
   rigid_state *from = states_at_start(bodies);
   body_step *steps = make_steps(bodies, sums, dt);
+  moorings_pull(&bodies->moorings, (const exact_sum *)(sums + setup->body_count), bodies->poses, steps);
   const structure_strain strain = structure_advance(bodies->structure, steps);
   warn_of_strain(bodies, &strain);
   for (size_t b = 0; b < setup->body_count; b++) bodies->poses[b] = bodies->states[b].rigid;
+  moorings_follow(&bodies->moorings, bodies->poses, steps);
   upload_bodies(bodies, from);
   free(steps);
   free(from);
   free(sums);
+}
+
+structure_energy bodies_energy(const body_system *bodies, double time) {
+  const simulation_case *setup = bodies->setup;
+  double gravity[3];
+  case_gravity_at(setup, time, gravity);
+  structure_energy energy = structure_energy_of(bodies->structure, gravity);
+  const mooring_energy lines =
+      moorings_energy(setup->moorings, setup->mooring_count, bodies->moorings.states, bodies->poses, gravity);
+  energy.springs += lines.stored;
+  energy.lost += lines.dissipated;
+  return energy;
 }
 
 spume_status bodies_explain_escape(const body_system *bodies) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "io/checkpoint/format.h"
+#include "solver/moorings.h"
 #include "solver/mounted_sensors.h"
 
 typedef struct {
@@ -15,6 +16,7 @@ typedef struct {
   rigid_state *poses;       /* in the records that were written last */
   double (*centre_arms)[3]; /* from each body's reference point to its centre, at the start */
   mounted_set level_gauges; /* of absorbing wavemakers */
+  mooring_system moorings;
   bool has_floating;
   uint32_t first_sum;
   bool warned_of_crushing, warned_of_opening;
@@ -37,6 +39,9 @@ void bodies_hold(body_system *bodies);
 
 /* Local. A floating body's centre of mass, or the middle of a wall's bounds: from the datum, and within any period. */
 void bodies_find_centre(const body_system *bodies, const body_spec *body, double centre[3]);
+
+/* Local. With that of the mooring lines. */
+structure_energy bodies_energy(const body_system *bodies, double time);
 
 /* Local. For the subdomain's escaped_shape. */
 spume_status bodies_explain_escape(const body_system *bodies);

@@ -1,6 +1,7 @@
 /* The manual and the tables name the same keys and flags, and the manual's example works. */
 #include "case/fixture.h"
 #include "case/sections/floating.h"
+#include "case/sections/moorings.h"
 #include "case/sections/motion.h"
 #include "case/sections/open_boundaries.h"
 #include "case/sections/scheme.h"
@@ -99,7 +100,8 @@ static const struct {
   const key_spec *tables[4], *allowed;
   int role;
 } PAGES[] = {{"waves", {MOTION_KEYS}, MOTION_KEYS, -1},
-             {"bodies", {MOORING_KEYS}, SHAPE_KEYS, ROLE_FLOATING},
+             {"bodies", {NULL}, SHAPE_KEYS, ROLE_FLOATING},
+             {"moorings", {MOORING_KEYS}, MOORING_KEYS, -1},
              {"open-boundaries", {OUTLET_KEYS, DAMPING_KEYS, FLOW_SENSOR_KEYS}, CASE_KEYS, ROLE_INLET},
              {"from-gpusph", {NULL}, CASE_KEYS, -1}};
 
@@ -143,7 +145,8 @@ static bool some_key_agrees(const key_spec *keys, const char *name, const char *
 
 START_TEST(defaults_and_ranges_are_the_schema_s) {
   int count = 0;
-  for (const char *const *title = WORDS("case-file", "waves", "bodies", "open-boundaries"); *title; title++) {
+  for (const char *const *title = WORDS("case-file", "waves", "bodies", "moorings", "open-boundaries"); *title;
+       title++) {
     char *page = page_read(*title), *rest = page, name[64];
     bool has_defaults = false;
     for (const char *row; (row = strsep(&rest, "\n"));) {

@@ -42,7 +42,7 @@ static spume_status read_cloud(void *context, uint64_t first, size_t count, fram
 
 frame_source cloud_source(cloud *particles, uint64_t count) {
   const uint64_t first = particles->first_row, walls = (first + count + 2) / 3 - (first + 2) / 3;
-  return (frame_source){count, read_cloud, particles, walls};
+  return (frame_source){count, read_cloud, particles, walls, NULL};
 }
 
 static void *read_dataset(hid_t root, const char *name, hid_t type, uint64_t rows, int columns) {

@@ -33,8 +33,8 @@ typedef struct {
 typedef struct {
   entry_head head;
   char *body;
-  size_t number; /* of that body */
-  double anchor[3], fairlead[3], stiffness, rest_length, damping;
+  double anchor[3], fairlead[3], breaking_load, stiffness, rest_length, damping, bed_level;
+  line_spec line;
 } mooring_entry;
 
 typedef struct {

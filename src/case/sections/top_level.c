@@ -39,7 +39,7 @@ const key_spec CASE_KEYS[] = {
      LIST_OF(zone_entry, DAMPING_KEYS)},
     {"joints", KEY_LIST, offsetof(parsed_case, joints), "hinges, sliders and other joints of bodies",
      RANGE(0, MAX_JOINTS), LIST_OF(joint_entry, JOINT_KEYS)},
-    {"moorings", KEY_LIST, offsetof(parsed_case, moorings), "the floating bodies' lines", RANGE(0, MAX_MOORINGS),
+    {"moorings", KEY_LIST, offsetof(parsed_case, moorings), "the lines that hold bodies", RANGE(0, MAX_MOORINGS),
      LIST_OF(mooring_entry, MOORING_KEYS)},
     {"gauges", KEY_LIST, offsetof(parsed_case, gauges), "the wave gauges", RANGE(0, MAX_SENSORS),
      LIST_OF(sensor_entry, GAUGE_KEYS)},
@@ -105,6 +105,7 @@ spume_status resolve_case(parsed_case *parsed, const spume_options *options) {
   TRY(check_sound_speeds(parsed));
   TRY(check_time_step(parsed));
   TRY(check_outlet_pressures(parsed));
+  TRY(resolve_mooring_sites(parsed));
   TRY(resolve_floating_limits(parsed));
   TRY(check_motion(parsed));
   TRY(resolve_output(parsed, options));

@@ -28,7 +28,7 @@ static uint64_t file_bytes(const checkpoint_header *header, const particle_colum
                    header->frames * FRAME_TIMES_ITEM.bytes + header->bodies * BODIES_ITEM.bytes +
                    header->reactions * REACTIONS_ITEM.bytes + header->joints * JOINTS_ITEM.bytes +
                    header->contacts * CONTACTS_ITEM.bytes + header->zones * (TRAVELS_ITEM.bytes + PASSED_ITEM.bytes) +
-                   header->probe_bins * PROBE_BINS_ITEM.bytes;
+                   header->probe_bins * PROBE_BINS_ITEM.bytes + header->mooring_values * MOORINGS_ITEM.bytes;
   for (int k = 0; k < columns->count; k++) bytes += header->particles * columns->items[k].bytes;
   return bytes;
 }
@@ -110,6 +110,8 @@ spume_status checkpoint_file_write(const directory *place, const char *name, che
   }
   if (header->probe_bins)
     write_from_first_rank(&file, &PROBE_BINS_ITEM, header->probe_bins, contents->forcing.probe_bins);
+  if (header->mooring_values)
+    write_from_first_rank(&file, &MOORINGS_ITEM, header->mooring_values, contents->forcing.moorings);
   write_particles(&file, &columns, &model->materials, header->particles, particles);
   return shared_file_finish(&file);
 }
@@ -237,6 +239,7 @@ static spume_status read_record(checkpoint_reader *reader) {
   if (header->zones) stored->forcing.travels = read_whole(reader, &TRAVELS_ITEM, header->zones);
   if (header->zones) stored->forcing.passed = read_whole(reader, &PASSED_ITEM, header->zones);
   if (header->probe_bins) stored->forcing.probe_bins = read_whole(reader, &PROBE_BINS_ITEM, header->probe_bins);
+  if (header->mooring_values) stored->forcing.moorings = read_whole(reader, &MOORINGS_ITEM, header->mooring_values);
   return reader->status;
 }
 
@@ -370,7 +373,8 @@ run_forcing forcing_make(const simulation_case *setup, const checkpoint_reader *
       .travels = copy_stored(&TRAVELS_ITEM, setup->zone_count, stored->travels, header->zones),
       .passed = copy_stored(&PASSED_ITEM, setup->zone_count, stored->passed, header->zones),
       .probe_bins = copy_stored(&PROBE_BINS_ITEM, setup->probe_count * PROBE_BINS, stored->probe_bins,
-                                comm_rank() == 0 ? header->probe_bins : 0)};
+                                comm_rank() == 0 ? header->probe_bins : 0),
+      .moorings = copy_stored(&MOORINGS_ITEM, case_mooring_values(setup), stored->moorings, header->mooring_values)};
 }
 
 void forcing_release(run_forcing *forcing) {
@@ -381,6 +385,7 @@ void forcing_release(run_forcing *forcing) {
   free(forcing->travels);
   free(forcing->passed);
   free(forcing->probe_bins);
+  free(forcing->moorings);
 }
 
 static spume_status read_batch(void *context, uint64_t first, size_t count, const particle **batch) {

@@ -65,6 +65,7 @@ const stored_item HEADER_ITEMS[] = {
     {"/", "joints", STORED_U64, HEADER(joints), .since_format = 3},
     {"/", "contacts", STORED_U64, HEADER(contacts), .since_format = 3},
     {"/output", JOINTS_FILE, STORED_U64, HEADER(series[SERIES_JOINTS]), .since_format = 3},
+    {"/", "mooring_values", STORED_U64, HEADER(mooring_values), .since_format = 3},
     {0},
 };
 
@@ -85,6 +86,7 @@ _Static_assert(sizeof(loaded_contact) == 8 * sizeof(double), "a row of /contact_
 const stored_item TRAVELS_ITEM = {"/zone_travels", NULL, STORED_F64, .bytes = sizeof(double)};
 const stored_item PASSED_ITEM = {"/zone_passed", NULL, STORED_U64, .bytes = sizeof(uint64_t)};
 const stored_item PROBE_BINS_ITEM = {"/probe_bins", NULL, STORED_I64, .bytes = sizeof(int64_t)};
+const stored_item MOORINGS_ITEM = {"/moorings", NULL, STORED_F64, .bytes = sizeof(double)};
 
 static const stored_item BASIC_ITEMS[BASIC_COLUMNS] = {
     {"/particles/id", NULL, STORED_U64, MEMBER(particle, id)},

@@ -1,6 +1,7 @@
 /* Gauges, and sensors of volume and discharge. */
 #pragma once
 
+#include "kernels/sensors/line_nodes.h"
 #include "kernels/sensors/probes.h"
 #include "kernels/zones/lookup.h"
 
@@ -54,8 +55,11 @@ SHARED_INLINE void read_sensor_points(const kernel_context *context, const step_
   } else if (point->kind == POINT_OF_GAUGE) {
     point->reading = gauge_read(context, sph, point, &sums);
   } else {
-    const float wetness = 2 * gauge_liquid(&sums) - 0.5F;
-    sums_add(context, point->sum, exact_term(MIN(MAX(wetness, 0), 1)));
+    const float wetness = MIN(MAX(2 * gauge_liquid(&sums) - 0.5F, 0), 1);
+    if (point->kind == POINT_OF_LINE)
+      line_node_read(context, sph, point, &sums, wetness, sums.wall > GAUGE_BURIED);
+    else
+      sums_add(context, point->sum, exact_term(wetness));
   }
 }
 

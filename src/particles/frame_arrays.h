@@ -11,6 +11,7 @@
   ARRAY(FRAME_MASS, "mass", "Mass", mass, float, )                                                                     \
   ARRAY(FRAME_TYPE, "type", "Part type", type, uint8_t, ) /* 0 fluid, 1 wall */                                        \
   ARRAY(FRAME_ID, "id", "Part id", id, uint64_t, )                                                                     \
+  ARRAY(FRAME_SHAPE, "shape", "shape", shape, uint16_t, ) /* its index in the geometry */                              \
   ARRAY(FRAME_VORTICITY, "vorticity", "Vorticity", vorticity, float, [3])                                              \
   ARRAY(FRAME_SURFACE, "surface", "Free surface", surface, uint8_t, )                                                  \
   ALSO(FRAME_SURFACE, "surface", "Normals", normal, float, [3])                                                        \
@@ -26,4 +27,6 @@
 
 enum { FRAME_ARRAYS(FRAME_INDEX, FRAME_SKIP) FRAME_BIT_COUNT };
 enum { FRAME_ARRAYS(FRAME_BIT, FRAME_SKIP) };
-enum { FRAME_DEFAULTS = FRAME_PRESSURE | FRAME_VELOCITY | FRAME_DENSITY | FRAME_MASS | FRAME_TYPE | FRAME_ID };
+enum {
+  FRAME_DEFAULTS = FRAME_PRESSURE | FRAME_VELOCITY | FRAME_DENSITY | FRAME_MASS | FRAME_TYPE | FRAME_ID | FRAME_SHAPE
+};

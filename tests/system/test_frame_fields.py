@@ -2,10 +2,13 @@
 
 import json
 
+import h5py
 import numpy as np
 import pytest
 from harness import BACKENDS, CLASSIC, METHODS, SCHEMES
 from parallel_cases import SPILL_2D, Runner, per_rank
+from vtk_files import read_with_vtk
+from vtkmodules.vtkIOHDF import vtkHDFReader
 
 DP = 0.02
 EVERY_FIELD = ("--set=output.extra_fields=vorticity,surface,fluid,rank", "--debug=neibs,forces")
@@ -103,3 +106,48 @@ def test_the_first_frame_has_the_diffusion_that_scales_with_the_step(tmp_path):
     frame = run("--maxiter=1", CLASSIC, "--density-diffusion=brezzi", "--debug=forces").frame(0)
     assert not frame["Velocity"].any()
     assert np.abs(frame["Continuity derivative"]).max() > 1
+
+
+HARBOUR = f"""
+dimensions = 2; deltap = {DP}; time = {{ end = 1; }};
+geometry = (
+  {{ name = "quay/süd"; role = "wall"; shape = "tank"; min = [0, 0]; max = [0.6, 0.4]; open = ["z+"]; }},
+  {{ role = "fluid"; shape = "box"; min = [0, 0]; max = [0.6, 0.2]; }},
+  {{ role = "void"; shape = "box"; min = [0, 0.18]; max = [0.1, 0.2]; }},
+  {{ name = "raft"; role = "floating"; shape = "box"; min = [0.2, 0.16]; max = [0.4, 0.24]; density = 500; }}
+);
+"""
+
+
+@pytest.mark.parametrize(("ranks", "level"), [(1, 0), (2, 1)])
+def test_a_frame_has_each_particles_shape_and_their_names(tmp_path, ranks, level):
+    run = Runner(tmp_path, HARBOUR)("--maxiter=1", f"--set=output.compression={level}", ranks=ranks)
+    frame = read_with_vtk(run.frame_paths()[0])
+    x, z = frame["Points"][:, 0], frame["Points"][:, 2]
+    in_raft = (np.abs(x - 0.3) < 0.1) & (np.abs(z - 0.2) < 0.04)
+    np.testing.assert_equal(frame["shape"], np.where(in_raft, 3, frame["Part type"] == 0))
+    reader = vtkHDFReader()
+    reader.SetFileName(str(run.frame_paths()[0]))
+    reader.Update()
+    names = reader.GetOutput().GetFieldData().GetAbstractArray("shape names")
+    assert [names.GetValue(k) for k in range(names.GetNumberOfValues())] == ["quay/süd", "", "", "raft"]
+
+
+def test_a_list_of_fields_has_the_shape_only_if_it_names_it(tmp_path):
+    runner = Runner(tmp_path, HARBOUR, "--maxiter=1")
+    assert set(runner("--set=output.fields=id").frame()) == {"Points", "Part id"}
+    assert set(runner("--set=output.fields=id,shape").frame()) == {"Points", "Part id", "shape"}
+
+
+def test_the_names_of_many_shapes_fit_in_a_frame(tmp_path):
+    names = [f"{'pile' * 10}{k}" for k in range(1500)]
+    piles = [
+        f'{{ name = "{name}"; role = "wall"; shape = "box"; min = [{k * DP}, 0]; max = [{k * DP + DP}, 0.06]; }}'
+        for k, name in enumerate(names)
+    ]
+    water = '{ role = "fluid"; shape = "box"; min = [1, 0.06]; max = [1.1, 0.1]; }'
+    text = f"dimensions = 2; deltap = {DP}; time = {{ end = 1; }}; geometry = ({','.join([*piles, water])});"
+    run = Runner(tmp_path, text)("--maxiter=1")
+    with h5py.File(run.frame_paths()[0]) as file:
+        assert list(file["VTKHDF/FieldData/shape names"].asstr()) == names
+    assert set(run.frame()["shape"]) == set(range(1501))

@@ -49,14 +49,29 @@ static bool has_wide_points(const simulation_case *setup) {
   return frame_needs_wide_points(setup->domain_min, setup->domain_max, setup->model.deltap);
 }
 
+/* The rows of "shape names", which ends with the last shape that has a name. */
+static size_t named_shapes(const simulation_case *setup) {
+  size_t count = case_frame_fields(setup) & FRAME_SHAPE ? MIN(setup->geometry.shape_count, (size_t)MAX_TEXTS) : 0;
+  while (count > 0 && !*case_shape_name(setup, count - 1)) count--;
+  return count;
+}
+
+static uint64_t names_bytes(const simulation_case *setup) {
+  const size_t count = named_shapes(setup);
+  uint64_t bytes = count ? 4096 : 0;
+  for (size_t s = 0; s < count; s++) bytes += 2 * (strlen(case_shape_name(setup, s)) + 40);
+  return bytes;
+}
+
 uint64_t frame_bytes(const simulation_case *setup, uint64_t particles) {
   const frame_layout layout = layout_of(setup);
   const uint64_t each = frame_bytes_per_particle(&layout, has_wide_points(setup));
   const uint64_t splits = partitions_choose(particles, comm_size(), setup->frame_partitions) - 1;
-  if (!setup->frame_compression) return SHARED_FILE_OVERHEAD + splits * BYTES_PER_PARTITION + particles * each;
+  const uint64_t header = names_bytes(setup) + splits * BYTES_PER_PARTITION;
+  if (!setup->frame_compression) return SHARED_FILE_OVERHEAD + header + particles * each;
   /* The last chunk is stored whole. Any chunk may grow a little, and each dataset has an index. */
   const uint64_t rows = particles + splits + MIN(particles + 1, SHARED_FILE_CHUNK);
-  return UINT64_C(4) * SHARED_FILE_OVERHEAD + splits * BYTES_PER_PARTITION + rows * (each + 1);
+  return UINT64_C(4) * SHARED_FILE_OVERHEAD + header + rows * (each + 1);
 }
 
 static char *row_in(frame_chunk *chunk, const frame_array *array, size_t row) {
@@ -132,6 +147,15 @@ static void write_header(frame_writer *writer, double time) {
   write_from_first_rank(file, ROOT "/NumberOfConnectivityIds", H5T_NATIVE_INT64, partitions, lengths);
   free(lengths);
   write_from_first_rank(file, ROOT "/FieldData/Time", H5T_NATIVE_DOUBLE, 1, &time);
+}
+
+static void write_shape_names(shared_file *file, const simulation_case *setup) {
+  const size_t count = named_shapes(setup);
+  if (count == 0) return;
+  const char **names = heap_allocate(count, sizeof *names);
+  for (size_t s = 0; s < count; s++) names[s] = case_shape_name(setup, s);
+  shared_file_add_texts(file, ROOT "/FieldData/shape names", names, count);
+  free((void *)names);
 }
 
 static hid_t value_type(const frame_array *array) {
@@ -271,6 +295,7 @@ spume_status frame_create(const directory *place, const char *name, const frame_
   writer->incoming = frame_chunk_make(fields_in_use(&setup->model));
   writer->chunk = frame_chunk_make(writer->incoming->fields);
   write_header(writer, request->time);
+  write_shape_names(file, setup);
   file->compression = total > 0 ? setup->frame_compression : 0;
   add_arrays(writer);
   (file->compression ? write_whole_chunks : write_own_rows)(writer, count);

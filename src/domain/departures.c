@@ -17,12 +17,13 @@ int departures_outlet(const subdomain *local, const particle *item) {
   return -1;
 }
 
-/* One maximum, then sums: the particles lost, and those gone by each zone. */
-enum { ESCAPED_SHAPE, LOST, FIRST_ZONE };
+/* One maximum, then sums: the particles lost, those trapped, and those gone by each zone. */
+enum { ESCAPED_SHAPE, LOST, TRAPPED, FIRST_ZONE };
 
 departures departures_remove(const subdomain *local, particle_array *array) {
   const uint32_t zones = local->space.context.zone_starts[ZONE_OUTLET + 1];
-  departures departed = {.counts = heap_allocate(FIRST_ZONE + zones, sizeof(uint64_t)), .sums = 1 + zones};
+  departures departed = {.counts = heap_allocate(FIRST_ZONE + zones, sizeof(uint64_t)),
+                         .sums = FIRST_ZONE - LOST + zones};
   for (size_t k = array->count; k-- > 0;) {
     const particle *item = &array->items[k];
     int32_t cell[3];
@@ -60,6 +61,14 @@ static void log_lost(subdomain *local, const departures *departed) {
   free(all);
 }
 
+/* Only a rebuild takes these out, as it prepares their neighbours first. Returns their number. */
+static uint64_t remove_trapped(particle_array *array) {
+  const size_t count = array->count;
+  for (size_t k = count; k-- > 0;)
+    if (record_is_trapped(&array->items[k].state)) array->items[k] = array->items[--array->count];
+  return count - array->count;
+}
+
 departures departures_read(subdomain *local, uint32_t count) {
   workspace *space = &local->space;
   particle_array listed = {heap_allocate(count, sizeof(particle)), count};
@@ -71,6 +80,7 @@ departures departures_read(subdomain *local, uint32_t count) {
       listed.count = 0;
   }
   departures departed = departures_remove(local, &listed);
+  departed.counts[TRAPPED] = remove_trapped(&listed);
   departed.has_leap = listed.count > 0;
   if (departed.has_leap) departed.leap = listed.items[0];
   departed.is_fatal = departed.has_leap || departed.counts[ESCAPED_SHAPE];
@@ -93,7 +103,8 @@ spume_status departures_reduce(subdomain *local, departures *departed, spume_sta
   if (local->departures.escaped_shape) status = status_fail(SPUME_UNSTABLE, "a wall has left the domain.");
   /* They are gone even after a failure, and a run whose rank is full may yet go on. */
   log_lost(local, departed);
-  for (size_t zone = 0; zone + 1 < departed->sums; zone++)
+  local->departures.trapped += departed->counts[TRAPPED];
+  for (size_t zone = 0; FIRST_ZONE + zone < LOST + departed->sums; zone++)
     local->departures.by_zone[zone] += departed->counts[FIRST_ZONE + zone];
   free(departed->counts);
   return status;

@@ -1,4 +1,4 @@
-/* Particles that are out of the run: gone by an outlet, or lost from the domain. */
+/* Particles that are out of the run: gone by an outlet, trapped between solids, or lost from the domain. */
 #pragma once
 
 #include "domain/subdomain.h"

@@ -34,6 +34,7 @@ typedef struct {
 typedef struct {
   uint64_t *by_zone; /* borrowed; only an outlet's entry is changed */
   uint64_t lost;     /* outside the domain */
+  uint64_t trapped;  /* between closing solids */
   bool logs_quietly;
   uint32_t escaped_shape; /* 1 + a wall shape that has left the domain, which fails a rebuild; or 0 */
 } departure_counts;

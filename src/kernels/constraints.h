@@ -1,9 +1,12 @@
 /* What the case imposes on particles after a force pass has integrated them, and before they go to other ranks: the
- * motion of bodies, inlets and outlets, and damping. It amends the spare records, which that pass wrote. */
+ * motion of bodies, inlets and outlets, damping, and the relief of trapped water. It amends the spare records, which
+ * that pass wrote. */
 #pragma once
 
 #include "kernels/bodies/rigid.h"
 #include "kernels/classic/forces.h"
+#include "kernels/standard/trapping.h"
+#include "kernels/zones/damping.h"
 #include "kernels/zones/open_boundaries.h"
 
 typedef struct {
@@ -11,18 +14,6 @@ typedef struct {
   substep substep;
   float repack_damping; /* while repacking, the share of the fluid's velocity that a step takes away; otherwise 0 */
 } constraint_arguments;
-
-SHARED_INLINE float damping_rate(const flow_zone *zone, const int64_t position[3]) {
-  float share = 0;
-  UNROLLED
-  for (int axis = 0; axis < 3; axis++) {
-    const float to_low = 1 - (float)(position[axis] - zone->low[axis]) * zone->scale[axis];
-    const float to_high = 1 - (float)(zone->high[axis] - position[axis]) * zone->scale[axis];
-    if (zone->sides >> 2 * axis & 1) share = MAX(share, to_low);
-    if (zone->sides >> 2 * axis & 2) share = MAX(share, to_high);
-  }
-  return zone->strength * share * share;
-}
 
 /* Returns whether the particle has been moved, so that its displacement must be reported again. */
 SHARED_INLINE bool constrain_fluid(const kernel_context *context, sph_context sph,
@@ -39,9 +30,7 @@ SHARED_INLINE bool constrain_fluid(const kernel_context *context, sph_context sp
   if (sph.terms & TERM_STANDARD && zones_are_near(context, ZONE_INLET, ZONE_OUTLET, &location))
     boundary_mark_sums(context, index, effect);
   if (effect != BOUNDARY_LEFT_FREE) return true;
-  float rate = 0;
-  for (const flow_zone *zone = first_zone(context, ZONE_DAMPING); zone < first_zone(context, ZONE_DAMPING + 1); zone++)
-    if (zone_holds(zone, position)) rate = fmaxf(rate, damping_rate(zone, position));
+  const float rate = damping_rate_at(context, position);
   if (rate == 0) return false;
   /* Implicit, so that no strength is too great for the step. */
   const float kept = 1 / (1 + rate * substep_length(arguments->substep, sph.conditions->dt));
@@ -65,7 +54,10 @@ SHARED_INLINE void apply_constraints(const kernel_context *context, const constr
       for (int axis = 0; axis < 3; axis++) written->velocity[axis] *= 1 - arguments->repack_damping;
     }
 
-    if (!has_constraining_zones(context) || !constrain_fluid(context, sph, arguments, index, written)) return;
+    const bool has_moved = has_constraining_zones(context) && constrain_fluid(context, sph, arguments, index, written);
+    if (sph.terms & TERM_STANDARD && context->physics.moving && arguments->repack_damping == 0)
+      relieve_trapped(context, sph, index, written);
+    if (!has_moved) return;
   }
   if (predicts) return;
   const record state = *written;

@@ -90,6 +90,7 @@ enum { LIGHT_ITEMS, HEAVY_ITEMS };
 /* The same with no arguments: X(function). */
 #define PLAIN_KERNELS(X)                                                                                               \
   X(copy_record_to_spare)                                                                                              \
+  X(forget_trapped_neighbors)                                                                                          \
   X(note_global_cell)                                                                                                  \
   X(renumber_cell)                                                                                                     \
   X(sort_keep_departing)                                                                                               \

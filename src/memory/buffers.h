@@ -16,6 +16,7 @@ typedef struct {
 typedef struct {
   uint32_t speed_squared, acceleration_squared, displacement_squared, density_deviation;
   uint32_t departing;  /* out of the run */
+  uint32_t trapped;    /* marked for removal */
   uint32_t list_rows;  /* that the lists need, whether or not the pool has them */
   uint32_t crowded;    /* 1 + the index of a particle whose neighbours cannot be encoded, or 0 */
   uint32_t slice_rows; /* that the longest slice needs */

@@ -23,6 +23,13 @@ SHARED_INLINE uint64_t id_make(uint32_t shape, uint64_t index) { return (uint64_
 
 SHARED_INLINE uint32_t id_shape(uint64_t id) { return (uint32_t)(id >> ID_INDEX_BITS) & ((1U << ID_SHAPE_BITS) - 1); }
 
+/* The density deviation that marks a fluid particle as trapped between solids, until a rebuild removes it. */
+#define TRAPPED_DEVIATION (-1.0F)
+
+SHARED_INLINE bool record_is_trapped(const record *state) {
+  return state->density_deviation == TRAPPED_DEVIATION && !record_is_wall(state);
+}
+
 SHARED_INLINE int64_t particle_position(const particle *item, int axis) {
   return position_unwrap(item->state.position[axis], item->reference[axis]);
 }

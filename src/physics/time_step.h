@@ -10,6 +10,7 @@ typedef struct {
   double speed, acceleration;
   double displacement;      /* from the reference positions: now, or in mid-step after another like the last */
   double density_deviation; /* |rho / rho0 - 1| */
+  bool has_trapped;         /* particles are marked for removal */
 } flow_extremes;
 
 double time_step_choose(const physics_model *model, const flow_extremes *flow);

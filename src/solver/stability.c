@@ -140,8 +140,16 @@ spume_status spoilage_measure(simulation *run) {
 
 static spume_status check_water(const simulation *run) {
   const uint64_t all = run->census.fluid + boundaries_entered(&run->boundaries);
-  if (run->setup.allows_water_loss || (double)run->local.departures.lost <= MAX_LOST_SHARE * (double)all)
-    return SPUME_OK;
+  const uint64_t trapped = run->local.departures.trapped;
+  if (run->setup.allows_water_loss) return SPUME_OK;
+  if ((double)trapped > MAX_LOST_SHARE * (double)all)
+    return status_fail(SPUME_UNSTABLE,
+                       "the run is spoiled at t = %.6g s: %.0f%% of the water (%s of %s particles) was trapped between "
+                       "closing solids, and removed. Give it a way out, or use a finer spacing. To accept the loss, "
+                       "add --set allow.water_loss=true",
+                       run->progress.time, 100 * (double)trapped / (double)all, text_count(trapped).text,
+                       text_count(all).text);
+  if ((double)run->local.departures.lost <= MAX_LOST_SHARE * (double)all) return SPUME_OK;
   return status_fail(SPUME_UNSTABLE,
                      "the run is spoiled at t = %.6g s: %.0f%% of the water (%s of %s particles) has left the domain "
                      "through no outlet. Close the walls, widen `domain` or add an outlet; `spume preview` and log.txt "

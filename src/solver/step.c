@@ -90,7 +90,7 @@ static queue_id run_ahead(simulation *run, double dt) {
 /* Waits for the force pass, and finds over all ranks what the next step depends on. */
 static spume_status reduce_step(simulation *run, queue_id queue, stop_request *request) {
   enum { SPEED, ACCELERATION, DISPLACEMENT, DENSITY_DEVIATION, REQUEST, MAX_WORK, MAXIMA };
-  enum { WORK = MAXIMA, STREAMING_RANKS, ON_SURFACE, SEALED_DEVIATION, COMPLIANCE, VALUES };
+  enum { WORK = MAXIMA, STREAMING_RANKS, TRAPPED, ON_SURFACE, SEALED_DEVIATION, COMPLIANCE, VALUES };
   subdomain *local = &run->local;
   halo_flush(local);
   workspace_download_counters(&local->space, queue);
@@ -104,6 +104,7 @@ static spume_status reduce_step(simulation *run, queue_id queue, stop_request *r
                              [MAX_WORK] = balance_weigh(&run->balancer, local->work),
                              [WORK] = local->work,
                              [STREAMING_RANKS] = local->space.extents.streams_lists,
+                             [TRAPPED] = counters->trapped,
                              [ON_SURFACE] = counters->sealing.on_surface,
                              [SEALED_DEVIATION] = counters->sealing.deviation,
                              [COMPLIANCE] = counters->sealing.compliance};
@@ -111,7 +112,8 @@ static spume_status reduce_step(simulation *run, queue_id queue, stop_request *r
   run->progress.flow = (flow_extremes){.speed = root_of(values[SPEED]),
                                        .acceleration = root_of(values[ACCELERATION]),
                                        .displacement = root_of(values[DISPLACEMENT]) * run->census.grid.unit,
-                                       .density_deviation = bits_float((uint32_t)values[DENSITY_DEVIATION])};
+                                       .density_deviation = bits_float((uint32_t)values[DENSITY_DEVIATION]),
+                                       .has_trapped = values[TRAPPED] > 0};
   sealing_update(&run->progress, &(sealing_sums){values[ON_SURFACE], values[SEALED_DEVIATION], values[COMPLIANCE]});
   *request = (stop_request)values[REQUEST];
   balance_measure(&run->balancer, values[MAX_WORK], values[WORK]);
@@ -124,10 +126,17 @@ static spume_status reduce_step(simulation *run, queue_id queue, stop_request *r
   return SPUME_OK;
 }
 
-/* Inlets add particles, outlets remove them, and the rest migrate. Until the inlets have room the rebuild stays due, so
- * a run that stops here does it all again from its checkpoint. */
+static void prepare_removal(subdomain *local) {
+  pass_abandon(local);
+  halo_update(local, FIELD(RECORDS));
+  workspace_run(&local->space, CALL_PLAIN(forget_trapped_neighbors), 0, subdomain_owned(local));
+}
+
+/* Inlets add particles, outlets and closing solids remove them, and the rest migrate. Until the inlets have room the
+ * rebuild stays due, so a run that stops here does it all again from its checkpoint. */
 static spume_status rebuild(simulation *run) {
   run_progress *progress = &run->progress;
+  if (progress->flow.has_trapped) prepare_removal(&run->local);
   halo_finish(&run->local);
   spume_status status = boundaries_emit(&run->boundaries, progress->time);
   if (status == SPUME_DOES_NOT_FIT) {
@@ -136,6 +145,7 @@ static spume_status rebuild(simulation *run) {
   }
   TRY(status);
   progress->flow.displacement = 0;
+  progress->flow.has_trapped = false;
   run->rebuilds++;
   const step_conditions now = simulation_conditions_now(run);
   const kernel_call *stresses = CALL(compute_stresses, stress_arguments_at(progress, &now));
@@ -165,7 +175,7 @@ static bool rebuild_is_due(const simulation *run) {
   const bool clears_outlets = progress->last_dt == 0 && run->boundaries.outlets > 0;
   const bool has_moved_far =
       progress->flow.displacement > 0 && !time_step_keeps_lists(&run->setup.model, &progress->flow, progress->last_dt);
-  return clears_outlets || has_moved_far;
+  return clears_outlets || has_moved_far || progress->flow.has_trapped;
 }
 
 spume_status step_prepare(simulation *run) {

@@ -109,6 +109,9 @@ static void add_figures(const simulation *run, json_t *summary) {
                                    (json_int_t)run->rebuilds, "rebalances", (json_int_t)run->balancer.rebalances));
   json_object_set_new(summary, "gpudirect",
                       json_boolean(run->local.exchange.is_direct && strcmp(progress->backend, "cpu") != 0));
+  if (run->setup.body_count > 0)
+    json_object_set_new(json_object_get(summary, "particles"), "trapped",
+                        json_integer((json_int_t)run->local.departures.trapped));
   if (run->boundaries.inlets + run->boundaries.outlets == 0) return;
   json_object_update_new(json_object_get(summary, "particles"),
                          json_pack("{sI sI}", "entered", (json_int_t)boundaries_entered(&run->boundaries), "left",
@@ -123,6 +126,11 @@ static void log_outcome(const simulation *run, spume_status outcome) {
   if (run->local.departures.lost)
     (run->local.departures.logs_quietly ? log_quiet_warning : log_warning)(
         "lost_particles", "%s particles left the domain.", text_count(run->local.departures.lost).text);
+  const uint64_t trapped = run->local.departures.trapped;
+  if (trapped)
+    log_info("Removed %s particle%s that closing solids had trapped, %.2g%% of the water.", text_count(trapped).text,
+             trapped == 1 ? "" : "s",
+             100 * (double)trapped / (double)(run->census.fluid + boundaries_entered(&run->boundaries)));
   if (outcome != SPUME_OK) {
     log_to_file("%s%s", outcome == SPUME_STOPPED ? "" : "error: ", status_message());
     return;

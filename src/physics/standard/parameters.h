@@ -68,6 +68,14 @@
 #define POCKET_ONSET 0.75F
 #define FULL_POCKET 0.9F
 
+/* Solids that close on a particle compress it less as its confinement goes from the first to the second, which it has
+ * in the middle of gaps of 1.1 and 0.9 spacings. */
+#define GAP_ONSET 0.42F
+#define NARROW_GAP 0.52F
+
+/* It is removed once they leave less than this share of W(0), which is the room that it needs by itself. */
+#define LEAST_ROOM 0.85F
+
 /* A particle nearer than this many spacings to a wall's face is pushed out, with this stiffness in c^2 / dp. */
 #define WALL_CLEARANCE 0.25F
 #define WALL_STIFFNESS 1.0F

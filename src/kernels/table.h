@@ -17,6 +17,7 @@
 #include "kernels/sensors/gauges.h"
 #include "kernels/sensors/totals.h"
 #include "kernels/standard/diagnostics.h"
+#include "kernels/standard/dissipation.h"
 #include "kernels/standard/sealing.h"
 #include "kernels/standard/wall_loads.h"
 #include "kernels/transfer.h"
@@ -39,6 +40,7 @@ typedef enum { ON_FLUID, ON_WALLS, ON_INTEGRATED, ON_ALL } pass_target;
   X(compute_forces_and_leap, leapfrog_arguments, ON_FLUID, FIELD(RECORDS) | FIELD(PACKED_STRESSES),                    \
     FIELD(SPARE_RECORDS) | WITH(TERM_MOVING_WALLS, FIELD(HISTORY)))                                                    \
   X(sum_wall_loads, load_arguments, ON_FLUID, FIELD(RECORDS) | FIELD(PACKED_STRESSES), 0)                              \
+  X(sum_dissipation, dissipation_arguments, ON_FLUID, RECORDS_AND_WALL_HISTORY | FIELD(PACKED_STRESSES), 0)            \
   X(compute_standard_diagnostics, diagnostic_arguments, ON_FLUID, RECORDS_AND_WALL_HISTORY | FIELD(PACKED_STRESSES), 0)
 
 #define SPECIALIZED_PASSES(X)                                                                                          \

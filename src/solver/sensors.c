@@ -84,6 +84,31 @@ static spume_status measure(sensor_system *sensors, const step_conditions *condi
   return SPUME_OK;
 }
 
+_Static_assert((int)DISSIPATION_SUMS <= (int)FLUID_SUMS, "the sums of the dissipation fit in the others' buffer");
+
+/* After measure(), whose `sums` it overwrites. */
+static spume_status measure_dissipation(sensor_system *sensors, const step_conditions *conditions, exact_sum *sums,
+                                        series_sample *sample) {
+  const simulation_case *setup = sensors->setup;
+  subdomain *local = sensors->local;
+  workspace *space = &local->space;
+  const size_t count = DISSIPATION_SUMS + setup->zone_count;
+  /* No particle loses more than c^3 / deltap. */
+  const double scale = EXACT_TERM_LIMIT * space->context.acceleration_scale / model_sound_speed(&setup->model);
+  workspace_clear(space, space->context.buffers.exact_sums, count * sizeof *sums);
+  pass_run(local, CALL(sum_dissipation, {*conditions, (float)sensors->bodies->progress->last_dt, scale}), NULL);
+  halo_flush(local);
+  TRY(subdomain_reduce_status(local,
+                              workspace_read(space, sums, space->context.buffers.exact_sums, count * sizeof *sums)));
+  comm_sum((uint64_t *)sums, 2 * count);
+  const double watts = model_unit_mass(&setup->model) / scale;
+  sample->dissipation = watts * exact_value(sums[SUM_DISSIPATION]);
+  sample->damping = watts * exact_value(sums[SUM_DAMPING]);
+  for (size_t z = 0; z < setup->zone_count; z++)
+    sample->zone_dissipations[z] = watts * exact_value(sums[DISSIPATION_SUMS + z]);
+  return SPUME_OK;
+}
+
 static void convert_energy(const sensor_system *sensors, const step_conditions *conditions, const exact_sum *sums,
                            series_sample *sample) {
   const physics_constants *physics = &sensors->local->space.context.physics;
@@ -153,14 +178,16 @@ spume_status sensors_sample(sensor_system *sensors, const step_conditions *condi
   *sample = (series_sample){.time = time,
                             .bodies = sensors->bodies->poses,
                             .flows = heap_allocate(setup->zone_count, sizeof *sample->flows),
+                            .zone_dissipations = heap_allocate(setup->zone_count, sizeof *sample->zone_dissipations),
                             .gauges = heap_allocate(setup->gauge_count, sizeof *sample->gauges),
                             .probes = heap_allocate(setup->probe_count, sizeof *sample->probes),
                             .raw_pressures = heap_allocate(setup->probe_count, sizeof *sample->raw_pressures),
                             .loads = heap_allocate(setup->geometry.shape_count, sizeof *sample->loads)};
-  const spume_status status = measure(sensors, conditions, sums, sample);
+  spume_status status = measure(sensors, conditions, sums, sample);
   if (status == SPUME_OK) {
     convert_energy(sensors, conditions, sums, sample);
     convert_readings(sensors, sums, sample);
+    if (setup->sums_dissipation) status = measure_dissipation(sensors, conditions, sums, sample);
   }
   free(sums);
   return status;
@@ -171,6 +198,7 @@ void sample_release(series_sample *sample) {
   free(sample->raw_pressures);
   free(sample->probes);
   free(sample->gauges);
+  free(sample->zone_dissipations);
   free(sample->flows);
   *sample = (series_sample){0};
 }

@@ -4,6 +4,7 @@
 #include "case/sections/bodies.h"
 #include "case/sections/rows.h"
 
+#include <libconfig.h>
 #include <string.h>
 
 #define FRAME_KEY(BIT, key, ...) key,
@@ -16,6 +17,7 @@ const key_spec OUTPUT_KEYS[] = {
      .choices = FRAME_KEYS},
     {"extra_fields", KEY_FIELDS, offsetof(parsed_case, extra_fields), "arrays to add to those", .is_folded = true,
      .choices = FRAME_KEYS},
+    {"dissipation", KEY_BOOLEAN, SETUP(sums_dissipation), .help = "whether the series have the dissipated power"},
     {"walls", KEY_CHOICE, SETUP(frame_walls), "when walls are written", MAY_CHANGE,
      .choices = WORDS("always", "never", "once")},
     {"compression", KEY_INTEGER, SETUP(frame_compression), "the frames' deflate level", MAY_CHANGE, RANGE(0, 9)},
@@ -71,12 +73,44 @@ static void resolve_fields(const spume_options *options, parsed_case *parsed) {
   if (options->debug & DEBUG_FORCES) setup->added_fields |= FRAME_FORCES;
 }
 
+static const config_setting_t *dissipation_setting(const config_setting_t *root) {
+  const config_setting_t *output = setting_member(root, "output");
+  return output ? setting_member(output, "dissipation") : NULL;
+}
+
+/* A resumed run keeps what it began with, and so its columns. */
+static bool dissipation_by_default(const simulation_case *setup, const earlier_run *earlier) {
+  if (earlier->text && !earlier->is_replaced) {
+    case_document document = {0};
+    const bool is_readable = document_open(earlier->origin, earlier->text, &document) == SPUME_OK;
+    const config_setting_t *stated = is_readable ? dissipation_setting(document.root) : NULL;
+    const char *word = stated ? config_setting_get_string(stated) : NULL;
+    const bool was_summed = word && strcmp(word, "true") == 0;
+    document_release(&document);
+    return was_summed;
+  }
+  for (size_t b = 0; b < setup->body_count; b++)
+    if (setup->bodies[b].is_floating) return setup->model.scheme == SCHEME_STANDARD;
+  return false;
+}
+
+static spume_status resolve_dissipation(const spume_options *options, parsed_case *parsed) {
+  simulation_case *setup = &parsed->setup;
+  const config_setting_t *stated = dissipation_setting(parsed->root);
+  if (!stated) setup->sums_dissipation = dissipation_by_default(setup, &options->earlier);
+  if (!stated || !setup->sums_dissipation || setup->model.scheme == SCHEME_STANDARD) return SPUME_OK;
+  return setting_fail(stated, NULL,
+                      "the classic scheme does not sum its dissipation. Remove this setting, or use "
+                      "the standard scheme");
+}
+
 spume_status resolve_output(parsed_case *parsed, const spume_options *options) {
   simulation_case *setup = &parsed->setup;
   const double end = parsed_end_time(parsed); /* so that a run resumed with a later --tend samples as it did before */
   if (isnan(setup->frames_every)) setup->frames_every = end / 50;
   if (isnan(setup->series_every)) setup->series_every = end / 1000;
   resolve_fields(options, parsed);
+  TRY(resolve_dissipation(options, parsed));
   const sensor_entry *gauges = parsed->gauges.entries;
   for (size_t index = 0; index < parsed->gauges.count; index++)
     if (strcmp(gauges[index].head.name, "time") == 0)

@@ -18,6 +18,15 @@ SHARED_INLINE uint32_t locate_neighbors(const kernel_context *context, sph_conte
   return walls;
 }
 
+/* For a pass with no stages. Fills the pair, and returns V F for a wall or 0 for fluid. */
+SHARED_INLINE lanes walk_wall_pair(const kernel_context *context, sph_context sph, const neighbor_walk *walk,
+                                   uint32_t k, const record_lanes *own, neighbor_pair *pair) {
+  const record_lanes b = walk_record(walk, context, k);
+  neighbor_locate(sph, own, &b, pair);
+  neighbor_measure(sph, true, pair);
+  return neighbor_wall_volume(pair) * neighbor_weight(sph, pair);
+}
+
 SHARED_INLINE void stress_from_block(block_lanes block, stress_lanes *stress) {
   const lanes *at = block.at;
   const stress_lanes found = {{{at[0], at[4], at[1], at[5], at[2], at[6]}},

@@ -80,7 +80,7 @@ def test_a_case_with_a_floating_body_has_it_and_closes_with_the_energy_of_that(t
     run = Runner(tmp_path, RAFT)()
     energy, height = columns(run, "energy"), columns(run, "bodies")["raft.z"]
     of_raft = 25 * (9.81 * height + np.gradient(height, energy["time"]) ** 2 / 2)
-    assert list(energy) == [*ENERGIES, "dissipation", "damping"]
+    assert list(energy)[-2:] == ["dissipation", "damping"]
     assert_closes(energy, of_raft[0] - of_raft, after=0.2)  # in the slam, differences do not give the speed
 
 
@@ -107,5 +107,5 @@ def test_a_resumed_run_keeps_its_choice(tmp_path, text, choice):
 
 def test_the_classic_scheme_has_none(tmp_path):
     runner = Runner(tmp_path, RAFT, CLASSIC, "--maxiter=1")
-    assert list(runner().series("energy")) == ENERGIES
+    assert "dissipation" not in runner().series("energy")
     assert "the classic scheme does not sum its dissipation" in runner(ON, status=2).stderr

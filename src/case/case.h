@@ -80,6 +80,7 @@ typedef struct {
   int repack_steps;                         /* negative if the case leaves it to the start of the run */
   double frames_every, series_every;        /* 0: the first and the last step only, and every step, respectively */
   unsigned omitted_fields, added_fields;    /* of the usual ones, and of the others */
+  bool sums_dissipation;
   frame_walls frame_walls;
   int frame_compression; /* deflate level; 0 for none */
   int frame_partitions;  /* 0 to let each frame choose */

@@ -103,6 +103,8 @@ static void add_energy(row_writer *writer, const series_sample *sample) {
   if (case_has_floating(writer->setup))
     add_cells(writer, "body_", SUFFIXES("kinetic", "potential", "springs", "absorbed", "lost"),
               (double[]){bodies->kinetic, bodies->potential, bodies->springs, bodies->absorbed, bodies->lost});
+  if (writer->setup->sums_dissipation)
+    add_cells(writer, "", SUFFIXES("dissipation", "damping"), (double[]){all.dissipation, all.damping});
 }
 
 static void add_body(row_writer *writer, const series_sample *sample, size_t number) {
@@ -142,6 +144,9 @@ static void add_flows(row_writer *writer, const series_sample *sample) {
     if (FLOW_SUFFIXES[setup->zones[k].kind])
       add_cell(writer, setup->zones[k].name, FLOW_SUFFIXES[setup->zones[k].kind], sample ? sample->flows[k] : 0,
                LONG_DIGITS);
+  for (size_t k = 0; k < setup->zone_count && setup->sums_dissipation; k++)
+    if (setup->zones[k].kind == ZONE_VOLUME)
+      add_cell(writer, setup->zones[k].name, ".dissipation", sample ? sample->zone_dissipations[k] : 0, VALUE_DIGITS);
 }
 
 static void add_joints(row_writer *writer, const series_sample *sample) {

@@ -10,6 +10,8 @@ static inline bool series_has_load(const shape_spec *shape) { return shape->role
 typedef struct {
   double time;
   double kinetic, potential, internal, mass;
+  double dissipation, damping; /* W, if the case sums them */
+  double *zone_dissipations;   /* per zone: that within a volume */
   double *gauges;              /* per gauge */
   double (*probes)[4];         /* per probe: the mean of p over its window, vx, vy, vz */
   double *raw_pressures;       /* per probe: p at this step */

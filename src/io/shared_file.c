@@ -270,6 +270,19 @@ void shared_file_set_text(shared_file *file, const char *path, const char *attri
   H5Tclose(type);
 }
 
+/* Compact, as HDF5 would otherwise read the strings' old places from the file. */
+void shared_file_add_texts(shared_file *file, const char *path, const char *const *texts, size_t count) {
+  const hid_t type = H5Tcopy(H5T_C_S1), space = H5Screate_simple(1, &(hsize_t){count}, NULL);
+  const hid_t creation = make_creation(H5P_DATASET_CREATE);
+  checked(file, H5Tset_size(type, H5T_VARIABLE));
+  checked(file, H5Pset_layout(creation, H5D_COMPACT));
+  const hid_t dataset = checked(file, H5Dcreate2(file->handle, path, type, space, H5P_DEFAULT, creation, H5P_DEFAULT));
+  checked(file, H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, (const void *)texts));
+  H5Pclose(creation);
+  H5Sclose(space);
+  H5Tclose(type);
+}
+
 hid_t shared_file_add_dataset(shared_file *file, const char *path, hid_t type, uint64_t rows, int columns) {
   const int dimensions = columns == 1 ? 1 : 2;
   const hid_t space = H5Screate_simple(dimensions, (hsize_t[]){rows, (hsize_t)columns}, NULL);

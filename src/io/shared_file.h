@@ -50,6 +50,11 @@ void shared_file_set_text(shared_file *file, const char *path, const char *attri
 void shared_file_set_values(shared_file *file, const char *path, const char *attribute, hid_t type, const void *values,
                             size_t count);
 
+/* A dataset of at most MAX_TEXTS strings, which every rank gives. It takes under 2 * (its length + 40) bytes for each,
+ * and 4 KiB. */
+enum { MAX_TEXTS = 4000 };
+void shared_file_add_texts(shared_file *file, const char *path, const char *const *texts, size_t count);
+
 /* A dataset of `rows` by `columns`, with one dimension if `columns` is 1. It stays open until the file is finished. */
 hid_t shared_file_add_dataset(shared_file *file, const char *path, hid_t type, uint64_t rows, int columns);
 

@@ -53,6 +53,7 @@ static void fill_frame_chunk(const simulation *run, const particle *batch, size_
     if (model->scheme == SCHEME_STANDARD) complete_standard_row(run, &batch[k], k, chunk);
     chunk->type[k] = record_is_wall(state);
     chunk->id[k] = batch[k].id;
+    chunk->shape[k] = (uint16_t)id_shape(batch[k].id);
     chunk->fluid[k] = (uint8_t)fluid;
     chunk->rank[k] = (uint32_t)comm_rank();
   }
@@ -125,6 +126,7 @@ spume_status save_checkpoint(simulation *run) {
   const double start = clock_seconds();
   const particle_source particles = distribution_particles(&run->distribution);
   run->progress.lost = run->local.departures.lost;
+  run->progress.trapped = run->local.departures.trapped;
   TRY(probe_history_gather(&run->history));
   TRY(output_write_checkpoint(run->output, &run->progress, &run->forcing, &run->census.grid, &particles));
   stopping_note_checkpoint(&run->watch, start);

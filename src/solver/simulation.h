@@ -62,7 +62,7 @@ static inline step_conditions simulation_conditions_now(const simulation *run) {
 /* The particles that there are now, on all ranks. */
 static inline uint64_t simulation_particles(const simulation *run) {
   return run->census.fluid + run->census.wall + boundaries_entered(&run->boundaries) -
-         boundaries_left(&run->boundaries) - run->local.departures.lost;
+         boundaries_left(&run->boundaries) - run->local.departures.lost - run->local.departures.trapped;
 }
 
 static inline bool simulation_writes_particles(const simulation *run) {

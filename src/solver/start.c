@@ -43,6 +43,7 @@ static void make_parts(simulation *run) {
       .step = run->progress.step,
       .departures = {.by_zone = run->forcing.passed,
                      .lost = run->progress.lost,
+                     .trapped = run->progress.trapped,
                      .logs_quietly = run->options->logs_losses_quietly}};
   run->local.zones = run->zones = zones_place(setup, grid, run->local.space.context.zone_starts);
   run->distribution = (particle_distribution){.setup = setup,

@@ -31,6 +31,7 @@ static spume_status read_cloud(void *context, uint64_t first, size_t count, fram
     chunk->mass[k] = (float)(row + 30);
     chunk->type[k] = row % 3 == 0;
     chunk->id[k] = FIRST_ID + row;
+    chunk->shape[k] = row % 4096;
     chunk->surface[k] = row % 2;
     chunk->fluid[k] = row % 8;
     chunk->rank[k] = (uint32_t)(row + 70000);
@@ -126,6 +127,7 @@ static void expect_fields(hid_t root, frame_subset subset, uint64_t total) {
   EXPECT_FIELD(FRAME_MASS, "Mass", float, H5T_NATIVE_FLOAT, total, 1, row_of(subset, k) + 30);
   EXPECT_FIELD(FRAME_TYPE, "Part type", uint8_t, H5T_NATIVE_UINT8, total, 1, row_of(subset, k) % 3 == 0);
   EXPECT_FIELD(FRAME_ID, "Part id", uint64_t, H5T_NATIVE_UINT64, total, 1, FIRST_ID + row_of(subset, k));
+  EXPECT_FIELD(FRAME_SHAPE, "shape", uint16_t, H5T_NATIVE_UINT16, total, 1, row_of(subset, k) % 4096);
 }
 
 static void expect_added_vectors(hid_t root, frame_subset subset, uint64_t total) {

@@ -16,13 +16,13 @@ START_TEST(points_are_wide_where_floats_are_too_coarse) {
 
 START_TEST(the_size_of_a_frame_is_counted_in_64_bits) {
   simulation_case setup = {.model.deltap = 0.01, .domain_max = {1, 1, 1}, .frame_partitions = 1};
-  ck_assert_uint_eq(frame_bytes(&setup, 16000000000), 62 * 16000000000 + 24576);
+  ck_assert_uint_eq(frame_bytes(&setup, 16000000000), 64 * 16000000000 + 24576);
   setup.domain_max[0] = 5e6;
-  ck_assert_uint_eq(frame_bytes(&setup, 16000000000), 74 * 16000000000 + 24576);
+  ck_assert_uint_eq(frame_bytes(&setup, 16000000000), 76 * 16000000000 + 24576);
   setup.omitted_fields = FRAME_VELOCITY | FRAME_TYPE;
-  ck_assert_uint_eq(frame_bytes(&setup, 16000000000), 61 * 16000000000 + 24576);
+  ck_assert_uint_eq(frame_bytes(&setup, 16000000000), 63 * 16000000000 + 24576);
   setup.frame_partitions = 101;
-  ck_assert_uint_eq(frame_bytes(&setup, 16000000000), 61 * 16000000000 + 24576 + 3200);
+  ck_assert_uint_eq(frame_bytes(&setup, 16000000000), 63 * 16000000000 + 24576 + 3200);
 }
 
 START_TEST(partitions_follow_the_size_the_ranks_or_the_case) {

@@ -274,10 +274,10 @@ END_TEST
 START_TEST(a_frame_counts_only_what_it_holds) {
   counted_case counted = count_case(STILL_WATER, (spume_options){0});
   run_plan plan = plan_of(&counted, 1, CARD);
-  ck_assert_uint_eq(plan_estimates(&plan).frame_bytes, 62 * (counted.census.fluid + counted.census.wall));
+  ck_assert_uint_eq(plan_estimates(&plan).frame_bytes, 64 * (counted.census.fluid + counted.census.wall));
   counted.setup.frame_walls = FRAME_WALLS_ONCE;
   counted.setup.omitted_fields = FRAME_ID;
-  ck_assert_uint_eq(plan_estimates(&plan).frame_bytes, 54 * counted.census.fluid);
+  ck_assert_uint_eq(plan_estimates(&plan).frame_bytes, 56 * counted.census.fluid);
   plan_release(&plan);
   release_case(&counted);
 }

@@ -33,6 +33,11 @@ class Run:
         return bool(self.case["output"]["walls"] == "always")
 
     @property
+    def shape_names(self) -> list[str]:
+        """By the values of the frames' array `shape`. A shape with no name has an empty one."""
+        return [shape.get("name", "") for shape in self.case["geometry"]]
+
+    @property
     def walls_path(self) -> Path | None:
         path = self.folder / "walls.hdf"
         return path if self.case["output"]["walls"] == "once" and path.exists() else None

@@ -22,8 +22,12 @@ UNITS = {
     "probes": {"p": "Pa", "p_raw": "Pa", **dict.fromkeys(("vx", "vy", "vz"), "m/s")},
     "forces": {**dict.fromkeys(("fx", "fy", "fz"), "N*"), **dict.fromkeys(("mx", "my", "mz"), "N m*")},
     "bodies": {**dict.fromkeys("xyz", "m"), "tension": "N*"},
-    "flows": {**dict.fromkeys(("in", "out", "volume"), "m³*"), "discharge": "m³/s*"},
-    "energy": {**dict.fromkeys(("kinetic", "potential", "internal", "total"), "J*"), "mass": "kg*"},
+    "flows": {**dict.fromkeys(("in", "out", "volume"), "m³*"), "discharge": "m³/s*", "dissipation": "W*"},
+    "energy": {
+        **dict.fromkeys(("kinetic", "potential", "internal", "total"), "J*"),
+        **dict.fromkeys(("dissipation", "damping"), "W*"),
+        "mass": "kg*",
+    },
 }
 
 

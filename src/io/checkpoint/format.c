@@ -53,6 +53,8 @@ const stored_item HEADER_ITEMS[] = {
     {"/output", FLOWS_FILE, STORED_U64, HEADER(series[SERIES_FLOWS])},
     {"/", "warning_bytes", STORED_U64, HEADER(warning_bytes), .since_format = 3},
     {"/progress", "fast_steps", STORED_U64, HEADER(progress.fast_steps), .since_format = 3},
+    {"/progress", "trapped", STORED_U64, HEADER(progress.trapped), .since_format = 3},
+    {"/progress", "has_trapped", STORED_U8, HEADER(progress.flow.has_trapped), .since_format = 3},
     {"/progress", "repack_step", STORED_U64, HEADER(progress.repack_step), .since_format = 3},
     {"/progress", "repack_steps", STORED_U64, HEADER(progress.repack_steps), .since_format = 3},
     {"/progress", "mean_excess", STORED_F64, HEADER(progress.mean_deviations), .since_format = 3},

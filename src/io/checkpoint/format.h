@@ -16,7 +16,7 @@ typedef struct {
   uint64_t step;
   double time, last_dt;
   flow_extremes flow;
-  uint64_t lost;
+  uint64_t lost, trapped;
   double imbalance_sum; /* over the steps so far */
   double last_time;     /* at the step before, which tells whether this one passed a multiple of an interval */
   bool is_recorded;     /* the series row and the frame that were due at this step have been written */

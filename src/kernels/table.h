@@ -2,7 +2,6 @@
  * and arguments of its own. A row here is all that either backend needs. */
 #pragma once
 
-#include "kernels/bodies/contact.h"
 #include "kernels/classic/density_filter.h"
 #include "kernels/classic/diagnostics.h"
 #include "kernels/classic/forces.h"
@@ -80,7 +79,6 @@ enum { LIGHT_ITEMS, HEAVY_ITEMS };
   X(sort_gather_field, field_arguments, LIGHT_ITEMS)                                                                   \
   X(sort_restore_field, field_arguments, LIGHT_ITEMS)                                                                  \
   X(apply_constraints, constraint_arguments, LIGHT_ITEMS)                                                              \
-  X(sum_contacts, contact_arguments, LIGHT_ITEMS)                                                                      \
   X(sum_body_loads, body_load_arguments, HEAVY_ITEMS)                                                                  \
   X(sum_totals, totals_arguments, HEAVY_ITEMS)                                                                         \
   X(sum_sealing, step_conditions, HEAVY_ITEMS)                                                                         \

@@ -90,10 +90,7 @@ typedef struct {
   double turn[3][3];   /* less the identity */
   double velocity[3], spin[3], acceleration[3], spin_rate[3];
   double axes[3][3]; /* its rotation since the start, in its next place */
-  double mass, friction, slip[3];
-  double overlap_allowance; /* m, that a contact may overlap with no force; negative at the first step */
-  double mobility;          /* summed over its contacts, 1/kg */
-  uint32_t shift[3];        /* of the reference, in units */
+  uint32_t shift[3]; /* of the reference, in units */
   uint32_t is_floating;
 } device_body;
 
@@ -119,13 +116,6 @@ enum {
   SUM_BODY_MOMENT = SUM_BODY_FORCE + 3,
   BODY_LOAD_SUMS = SUM_BODY_MOMENT + 3,
   SUM_BODY_LEVEL = BODY_LOAD_SUMS,
-  SUM_CONTACT_FORCE, /* this and the moment are per unit of the body's own mass */
-  SUM_CONTACT_MOMENT = SUM_CONTACT_FORCE + 3,
-  SUM_CONTACT_SLIP = SUM_CONTACT_MOMENT + 3,
-  SUM_CONTACT_GRIPS = SUM_CONTACT_SLIP + 3,
-  SUM_CONTACTS,
-  SUM_CONTACT_BURIED,
-  SUM_CONTACT_START, /* contact_start_term() */
   SUM_ADDED_MASS,
   BODY_SUMS = SUM_ADDED_MASS + ADDED_MASS_SUMS
 };

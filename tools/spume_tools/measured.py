@@ -31,6 +31,9 @@ QUANTITIES: dict[str, Quantity] = {
     "m³": per_width_too(units.VOLUME),
     "m³/s": per_width_too(units.DISCHARGE),
     "J": per_width_too(units.ENERGY),
+    "W": per_width_too(units.POWER),
+    "deg": (units.ANGLE,),
+    "deg/s": (units.ANGLE - units.TIME,),
     "kg": per_width_too(units.MASS),
     "": (),
 }

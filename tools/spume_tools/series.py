@@ -4,7 +4,7 @@ import csv
 import itertools
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -16,15 +16,23 @@ from .run import Run
 MAX_SPANS = 500  # of time in a plot
 MAX_VALUES = 2_000_000  # of spans times columns in a file
 
+LOADS = {**dict.fromkeys(("fx", "fy", "fz"), "N*"), **dict.fromkeys(("mx", "my", "mz"), "N m*")}
+
 # For each file, the unit of each kind of column. "*" is the metre that a 2D run's value is per.
 UNITS = {
     "gauges": {"": "m"},
     "probes": {"p": "Pa", "p_raw": "Pa", **dict.fromkeys(("vx", "vy", "vz"), "m/s")},
-    "forces": {**dict.fromkeys(("fx", "fy", "fz"), "N*"), **dict.fromkeys(("mx", "my", "mz"), "N m*")},
-    "bodies": {**dict.fromkeys("xyz", "m"), "tension": "N*"},
+    "forces": LOADS,
+    "bodies": {
+        **dict.fromkeys("xyz", "m"),
+        **dict.fromkeys(("roll", "pitch", "yaw"), "deg"),
+        **dict.fromkeys(("tension", "contact_fx", "contact_fy", "contact_fz"), "N*"),
+    },
+    "joints": {"position": "deg", "velocity": "deg/s", "power": "W*", **LOADS},
     "flows": {**dict.fromkeys(("in", "out", "volume"), "m³*"), "discharge": "m³/s*", "dissipation": "W*"},
     "energy": {
         **dict.fromkeys(("kinetic", "potential", "internal", "total"), "J*"),
+        **{f"body_{kind}": "J*" for kind in ("kinetic", "potential", "springs", "absorbed", "lost")},
         **dict.fromkeys(("dissipation", "damping"), "W*"),
         "mass": "kg*",
     },
@@ -35,13 +43,15 @@ UNITS = {
 class Column:
     file: str
     name: str
+    is_of_slider: bool = False
 
     @property
     def kind(self) -> str:
         return "" if self.file == "gauges" else self.name.rpartition(".")[2]
 
     def unit(self, is_flat: bool = False) -> str:
-        return UNITS[self.file].get(self.kind, "").replace("*", " per m" if is_flat else "")
+        unit = UNITS[self.file].get(self.kind, "").replace("*", " per m" if is_flat else "")
+        return unit.replace("deg", "m") if self.is_of_slider else unit
 
 
 @dataclass
@@ -96,7 +106,13 @@ def file_curves(path: Path) -> dict[Column, Curve]:
 
 
 def run_curves(run: Run) -> dict[Column, Curve]:
-    return {column: curve for file in UNITS for column, curve in file_curves(run.folder / f"{file}.csv").items()}
+    joints = enumerate(run.case.get("joints", []))
+    sliders = {("joints", joint.get("name", f"joint{k}")) for k, joint in joints if joint["type"] == "slider"}
+    return {
+        replace(column, is_of_slider=(file, column.name.rpartition(".")[0]) in sliders): curve
+        for file in UNITS
+        for column, curve in file_curves(run.folder / f"{file}.csv").items()
+    }
 
 
 def curve_thin(times: Array, values: Array) -> Curve:

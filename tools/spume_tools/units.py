@@ -12,6 +12,7 @@ SPEED, DISCHARGE = LENGTH - TIME, VOLUME - TIME
 ACCELERATION = SPEED - TIME
 FORCE = MASS + ACCELERATION
 PRESSURE, ENERGY = FORCE - 2 * LENGTH, FORCE + LENGTH
+POWER = ENERGY - TIME  # which only measurements hold, so the C side lacks it
 
 # Those that some table or series holds. Any other product, such as the "min Pa" of "p_min_Pa", is no unit.
 DIMENSIONS = {LENGTH, TIME, ANGLE, ANGLE - TIME, SPEED, ACCELERATION, PRESSURE, ENERGY, NO_SIZE} | {
@@ -72,6 +73,7 @@ SIZES: dict[int, dict[str, float]] = {
     },
     FORCE: {"mN": 1e-3, "n": 1, "kn": 1e3, "mn": 1e6},
     ENERGY: {"j nm": 1, "kj knm": 1e3},
+    POWER: {"W": 1, "kW": 1e3, "MW": 1e6},
     MASS: {"kg": 1},
     NO_SIZE: {
         "v mv volt volts ma counts px pixels percent hz rpm": 1,

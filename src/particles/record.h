@@ -15,6 +15,11 @@ typedef struct __attribute__((aligned(16))) {
  * pressure, so it has the number of its shape there, and its volume over deltap^d, less 1, as its density deviation. */
 enum { SURFACE_BIT = TAG_BITS, WALL_SHAPE_SHIFT = TAG_BITS + 1 };
 
+/* A wall's padding code is 0, or if the wall was thickened there, 1 more than the depth of the water that it carries
+ * under its face, in steps of a spacing. It is the generation in the wall's id, and the standard scheme adds it to the
+ * pressure term above the shape. */
+enum { PADDING_STEPS = 128, MAX_PADDING_CODE = 1023 };
+
 SHARED_INLINE uint32_t record_tag(const record *state) { return float_bits(state->pressure_term) & TAG_MASK; }
 
 SHARED_INLINE bool record_is_wall(const record *state) { return float_bits(state->pressure_term) & TAG_WALL; }

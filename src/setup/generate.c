@@ -5,6 +5,7 @@
 #include "base/heap.h"
 #include "base/interrupt.h"
 #include "base/team.h"
+#include "setup/carried_water.h"
 #include "setup/generator.h"
 #include "setup/placement.h"
 
@@ -108,7 +109,8 @@ spume_status generate_particles(const simulation_case *setup, const cell_grid *g
                     .sink = sink,
                     .context = context};
   scene_sites scene = case_scene_make(setup);
-  for (int k = 0; k < threads; k++) job.workers[k].maker = generator_make(setup, grid, &scene);
+  double *carried_scales = carried_water_scales(setup);
+  for (int k = 0; k < threads; k++) job.workers[k].maker = generator_make(setup, grid, &scene, carried_scales);
   thread_team *team = team_start(threads);
   spume_status status = make_sites(&job, team, threads);
   team_stop(team);
@@ -121,6 +123,7 @@ spume_status generate_particles(const simulation_case *setup, const cell_grid *g
     free(job.workers[k].made.items);
   }
   free(job.workers);
+  free(carried_scales);
   scene_sites_release(&scene);
   return status;
 }

@@ -4,6 +4,7 @@
 #include "base/vector.h"
 #include "geometry/lattice/fit.h"
 #include "geometry/lattice/walk.h"
+#include "setup/carried_water.h"
 #include "setup/initial_state.h"
 #include "setup/placement.h"
 #include "setup/water_level.h"
@@ -23,6 +24,7 @@ struct generator {
   const simulation_case *setup;
   const cell_grid *grid;
   const scene_sites *scene;
+  const double *carried_scales;
   site_fitter *fitter;
   water_levels levels;
   point_row rows[3];
@@ -31,9 +33,10 @@ struct generator {
   spume_status status;
 };
 
-generator *generator_make(const simulation_case *setup, const cell_grid *grid, const scene_sites *scene) {
+generator *generator_make(const simulation_case *setup, const cell_grid *grid, const scene_sites *scene,
+                          const double *carried_scales) {
   generator *maker = heap_allocate(1, sizeof *maker);
-  maker->setup = setup, maker->grid = grid, maker->scene = scene;
+  maker->setup = setup, maker->grid = grid, maker->scene = scene, maker->carried_scales = carried_scales;
   for (int a = 0; a < 3; a++) maker->rows[a] = point_row_of_sites(&setup->geometry, grid, a);
   maker->fitter = fitter_make(scene);
   maker->levels = water_levels_make(setup, scene);
@@ -112,6 +115,9 @@ static void fill_span(generator *maker, int64_t i, int64_t j, const column_patch
     if (maker->fitter) fit(maker, shape, (int64_t[]){i, j, k}, made, at);
     if (has_formulas && maker->status == SPUME_OK)
       maker->status = initial_apply_formulas(maker->setup, shape, &stratum, at, &made->state);
+    if (shape->padding)
+      made->id |=
+          carried_water_id_bits(&maker->setup->geometry, maker->carried_scales, span->shape, (int64_t[]){i, j, k});
     if (!is_fluid) join_body(maker, made);
   }
 }

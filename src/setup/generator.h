@@ -13,7 +13,9 @@ typedef struct {
   size_t count, capacity;
 } made_particles;
 
-generator *generator_make(const simulation_case *setup, const cell_grid *grid, const scene_sites *scene);
+/* The last is of carried_water.h. */
+generator *generator_make(const simulation_case *setup, const cell_grid *grid, const scene_sites *scene,
+                          const double *carried_scales);
 void generator_release(generator *maker);
 
 /* These append to `made`. The first is for `count` lines that lie side by side along the middle axis. They fail where

@@ -4,6 +4,7 @@
 #include "base/vector.h"
 #include "geometry/lattice/fit.h"
 #include "geometry/lattice/walk.h"
+#include "geometry/shapes/padding.h"
 #include "setup/placement.h"
 #include "setup/water_level.h"
 
@@ -28,7 +29,9 @@ static const shape_spec *shape_of(const water_survey *survey, const site_span *s
   return survey->scene->shapes[span->shape].spec;
 }
 
-static void meet_wall(water_survey *survey, int64_t i, int64_t j, site_run heights) {
+/* A thickened rod is not fitted, but is as far from a flat wall as one that is. */
+static void meet_wall(water_survey *survey, const shape_spec *shape, int64_t i, int64_t j, site_run heights) {
+  if (shape->padding && shape->padding->way == PADS_ALL_ROUND) survey->findings[WATER_MEETS_FIT] = true;
   for (int64_t k = heights.first; k < heights.end && !survey->findings[WATER_MEETS_FIT]; k++) {
     const fitted_site wall = fitter_place(survey->fitter, (int64_t[]){i, j, k});
     survey->findings[WATER_MEETS_FIT] = vector_length(wall.shift) > 0;
@@ -41,7 +44,7 @@ static bool holds(water_survey *survey, int64_t i, int64_t j, const site_span *w
     const site_span *span = lookup_site(&survey->sites, (int64_t[]){i, j, k});
     if (!span) return false;
     if (shape_of(survey, span)->role == ROLE_WALL)
-      meet_wall(survey, i, j, (site_run){k, MIN(span->end, water->end)});
+      meet_wall(survey, shape_of(survey, span), i, j, (site_run){k, MIN(span->end, water->end)});
     else if (shape_of(survey, span)->fluid != shape_of(survey, water)->fluid ||
              water_surface_of(&survey->levels, i, j, span) != water->surface)
       return false;
@@ -74,9 +77,9 @@ static bool meet_ends(water_survey *survey, const column_patch *patch, const sit
   const bool has_floor = water > patch->spans && water[-1].end == water->first;
   const bool has_roof = water + 1 < patch->spans + patch->span_count && water[1].first == water->end;
   if (has_floor && shape_of(survey, water - 1)->role == ROLE_WALL)
-    meet_wall(survey, i, j, (site_run){water->first - 1, water->first});
+    meet_wall(survey, shape_of(survey, water - 1), i, j, (site_run){water->first - 1, water->first});
   if (has_roof && shape_of(survey, water + 1)->role == ROLE_WALL)
-    meet_wall(survey, i, j, (site_run){water->end, water->end + 1});
+    meet_wall(survey, shape_of(survey, water + 1), i, j, (site_run){water->end, water->end + 1});
   return has_floor;
 }
 

@@ -1,6 +1,7 @@
 #include "setup/warnings.h"
 
 #include "base/log.h"
+#include "base/text.h"
 #include "base/vector.h"
 #include "case/sections/shape_hints.h"
 #include "geometry/lattice/column.h"
@@ -9,10 +10,12 @@
 #include "geometry/lattice/walk.h"
 #include "geometry/mesh/lattice_mesh.h"
 #include "geometry/shapes/cloud.h"
+#include "geometry/shapes/padding.h"
 #include "setup/placement.h"
 #include "setup/sensor_points.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 static const double NOTABLE_HOLE_SHARE = 0.05, SPACING_TOLERANCE = 0.2;
@@ -130,7 +133,7 @@ static void warn_of_overlap(const simulation_case *setup, const scene_sites *sce
 static void warn_of_rounding(const simulation_case *setup, const scene_sites *scene, size_t number) {
   const scene_geometry *geometry = &setup->geometry;
   const double stated = shape_stated_volume(&geometry->shapes[number], geometry->dimensions);
-  if (isnan(stated)) return;
+  if (isnan(stated) || geometry->shapes[number].padding) return;
   scene_sites alone = scene_sites_make_alone(scene, number);
   mass_moments spread = mass_moments_about(&alone.shapes->bounds);
   site_fitter *fitter = fitter_make(&alone);
@@ -291,75 +294,21 @@ void scene_warn(const simulation_case *setup, const scene_sites *scene, const ui
   warn_of_seams(setup);
 }
 
-enum { MAX_SAMPLED_ROWS = 200 }; /* across each side of a mesh */
-
-/* In spacings, between faces that a row meets squarely: one that grazes a corner says nothing of a thickness. */
-static double thinnest_on_row(const lattice_mesh *mesh, const double through[3], int axis) {
-  size_t count;
-  mesh_crossing *crossings = mesh_crossings(mesh, through, axis, &count);
-  double thinnest = INFINITY;
-  for (size_t c = 0; c + 1 < count; c++) {
-    double *in = crossings[c].normal, *out = crossings[c + 1].normal;
-    if (crossings[c].winding == 0 || crossings[c + 1].winding != 0 || (c > 0 && crossings[c - 1].winding != 0))
-      continue;
-    vector_normalize(in), vector_normalize(out);
-    if (fabs(vector_dot(in, out)) > 0.95 && fabs(in[axis]) > 0.5)
-      thinnest = fmin(thinnest, (crossings[c + 1].at - crossings[c].at) * fabs(in[axis]));
-  }
-  free(crossings);
-  return thinnest;
-}
-
-static double thinnest_of_mesh(const shape_sites *shape) {
-  const scene_geometry *geometry = shape->geometry;
-  double low[3], size[3], thinnest = INFINITY;
-  for (int axis = 0; axis < 3; axis++) {
-    low[axis] = (shape->spec->min[axis] - geometry->origin[axis]) / geometry->deltap - 0.5;
-    size[axis] = (shape->spec->max[axis] - shape->spec->min[axis]) / geometry->deltap;
-  }
-  if (geometry->dimensions == 2) low[1] = size[1] = 0;
-  for (int axis = 0; axis < 3; axis += geometry->dimensions == 2 ? 2 : 1) {
-    const int u = (axis + 1) % 3, v = (axis + 2) % 3;
-    const int rows_u = (int)fmin(2 * size[u] + 1, MAX_SAMPLED_ROWS),
-              rows_v = (int)fmin(2 * size[v] + 1, MAX_SAMPLED_ROWS);
-    for (int i = 0; i < rows_u; i++)
-      for (int j = 0; j < rows_v; j++) {
-        double through[3] = {0};
-        through[u] = low[u] + size[u] * (i + 0.5) / rows_u;
-        through[v] = low[v] + size[v] * (j + 0.5) / rows_v;
-        thinnest = fmin(thinnest, thinnest_on_row(shape->spec->mesh, through, axis));
-      }
-  }
-  return thinnest * geometry->deltap;
-}
-
-/* In metres; infinite for a shape that is made of whole layers. */
-static double thinnest_part(const shape_sites *shape) {
-  const shape_spec *spec = shape->spec;
-  double side[3];
-  if (spec->fill == FILL_OUTSIDE) return INFINITY;
-  switch (spec->kind) {
-  case SHAPE_BOX:
-    vector_between(spec->min, spec->max, side);
-    return fmin(fmin(side[0], side[2]), shape->geometry->dimensions == 3 ? side[1] : INFINITY);
-  case SHAPE_SPHERE: return 2 * spec->radius;
-  case SHAPE_TORUS: return 2 * spec->tube_radius;
-  case SHAPE_CYLINDER:
-  case SHAPE_CONE:
-    vector_between(spec->base, spec->top, side);
-    return fmin(2 * fmax(spec->radius, spec->top_radius), vector_length(side));
-  case SHAPE_MESH: return spec->thickness > 0 ? spec->thickness : thinnest_of_mesh(shape);
-  default: return INFINITY;
-  }
-}
-
-static void warn_if_thin(const simulation_case *setup, const scene_sites *scene, size_t shape) {
-  const double thinnest = thinnest_part(&scene->shapes[shape]), spacing = setup->model.deltap;
-  if (thinnest >= spacing * (1 - 1e-4)) return;
-  log_warning("thin_shape",
-              "%s: %s is only %.3g m thick in places, less than the spacing of %.3g m, so it may have holes there or "
-              "be missing. Thicken it, or use a finer spacing.",
-              setup->path, shape_label(&setup->geometry, shape).text, thinnest, spacing);
+static void log_thickening(const scene_geometry *geometry, size_t number) {
+  static const char *const WAYS[PAD_WAYS] = {"on both sides", "on its dry side", "on its inside", "on its free side",
+                                             "all round"};
+  const shape_spec *shape = &geometry->shapes[number];
+  const shape_padding *padding = shape->padding;
+  if (!padding) return;
+  char displaced[64] = "";
+  if (padding->from_fluid)
+    snprintf(displaced, sizeof displaced, ", %s of them in place of fluid", text_count(padding->from_fluid).text);
+  log_info(
+      "Thin wall: %s is as thin as %.3g m, and was thickened %s to %d spacings (%.4g m). That adds %s particles%s. "
+      "It keeps its true %sbuoyancy.",
+      shape_label(geometry, number).text, padding->thinnest * geometry->deltap, WAYS[padding->way],
+      geometry->padded_layers, geometry->padded_layers * geometry->deltap, text_count(padding->added).text, displaced,
+      shape->floats ? "mass, inertia and " : "");
 }
 
 /* Whether all sites within a spacing are a wall's, as one on a wall's face reads the water beside it. */
@@ -399,7 +348,7 @@ static void warn_of_buried_gauges(const simulation_case *setup, const scene_site
 
 void scene_warn_of_hidden(const simulation_case *setup) {
   scene_sites scene = case_scene_make(setup);
-  for (size_t s = 0; s < scene.shape_count; s++) warn_if_thin(setup, &scene, s);
+  for (size_t s = 0; s < scene.shape_count; s++) log_thickening(&setup->geometry, s);
   warn_of_buried_probes(setup, &scene);
   warn_of_buried_gauges(setup, &scene);
   scene_sites_release(&scene);

@@ -9,7 +9,7 @@
  * `shape_particles` has each shape's count. */
 void scene_warn(const simulation_case *setup, const scene_sites *scene, const uint64_t *shape_particles);
 
-/* Warns of a feature thinner than the spacing, and of a sensor inside a wall. Only the first rank need call it. */
+/* Says which walls were thickened, and warns of a sensor inside a wall. Only the first rank need call it. */
 void scene_warn_of_hidden(const simulation_case *setup);
 
 /* The failure of a case with no fluid particle, which says why its fluid gets none. */

@@ -62,7 +62,8 @@ static void add_ball(double radius) {
 /* On a lattice that starts at zero. Empties the file. */
 static scene_geometry lay_file(int dimensions, double deltap, mesh_form form, double depth, shape_spec *shape) {
   const shape_transform same = transform_make(1, NONE, NONE, NONE);
-  scene_geometry geometry = {dimensions, deltap, 3, {0}, 1, shape, {0}, false, NULL};
+  scene_geometry geometry = {
+      .dimensions = dimensions, .deltap = deltap, .wall_layers = 3, .shape_count = 1, .shapes = shape};
   triangle_mesh copy = file;
   copy.corners =
       memcpy(heap_allocate(file.count, sizeof *file.corners), file.corners, file.count * sizeof *file.corners);
@@ -102,7 +103,8 @@ START_TEST(a_box_as_a_mesh_has_the_sites_of_the_box) {
   }
   add_box_in_parts(box, _i % 4, 1 + _i % 3, 1 + _i % 3);
   site_map *found = map_file(dimensions, 0.1, MESH_SOLID, 0);
-  site_map *expected = map_of(&(scene_geometry){dimensions, 0.1, 3, {0}, 1, &box, {0}, false, NULL});
+  site_map *expected = map_of(
+      &(scene_geometry){.dimensions = dimensions, .deltap = 0.1, .wall_layers = 3, .shape_count = 1, .shapes = &box});
   ck_assert_int_gt(sites_owned(expected, 0), 0);
   ck_assert(memcmp(found, expected, sizeof *found) == 0);
   free(found), free(expected);

@@ -53,14 +53,15 @@ static int owner_of(const scene_geometry *geometry, const int64_t site[3], bool 
   return 0;
 }
 
-static void compare_column(const scene_geometry *geometry, const site_map *map, int64_t i, int64_t j) {
+/* thin_test.c has the surfaces in a scene with a hold. */
+static void compare_column(const scene_geometry *geometry, const site_map *map, bool has_hold, int64_t i, int64_t j) {
   for (int64_t k = REACH - 1, surface = REACH; k >= -REACH; k--) {
     const int64_t site[3] = {i, j, k};
     const int owner = owner_of(geometry, site, true);
     if (!owner_of(geometry, site, false)) surface = k;
     const bool is_fluid = owner && geometry->shapes[owner - 1].role == ROLE_FLUID;
     if (map->owner[i + REACH][j + REACH][k + REACH] != owner ||
-        (is_fluid && map->surface[i + REACH][j + REACH][k + REACH] != surface))
+        (is_fluid && !has_hold && map->surface[i + REACH][j + REACH][k + REACH] != surface))
       ck_abort_msg("site %d %d %d should have owner %d and surface %d", (int)i, (int)j, (int)k, owner, (int)surface);
   }
 }
@@ -70,9 +71,11 @@ START_TEST(spans_agree_with_testing_every_site) {
   shape_spec shapes[RANDOM_SHAPES];
   const scene_geometry geometry = random_geometry((uint64_t)_i, dimensions, HOME, shapes);
   site_map *map = map_of(&geometry);
+  scene_sites scene = scene_sites_make(&geometry);
   for (int64_t i = -REACH; i < REACH; i++)
     for (int64_t j = -REACH; j < REACH; j++)
-      if (dimensions == 3 || j == 0) compare_column(&geometry, map, i, j);
+      if (dimensions == 3 || j == 0) compare_column(&geometry, map, scene.has_hold, i, j);
+  scene_sites_release(&scene);
   free(map);
 }
 END_TEST

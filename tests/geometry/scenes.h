@@ -21,7 +21,12 @@ static inline shape_spec open_tank_of(double x0, double y0, double z0, double x1
 }
 
 static inline scene_geometry geometry_of(int dimensions, double deltap, shape_spec *shapes, size_t count) {
-  scene_geometry geometry = {dimensions, deltap, 3, {0}, count, shapes, {0}, false, NULL};
+  scene_geometry geometry = {.dimensions = dimensions,
+                             .deltap = deltap,
+                             .wall_layers = 3,
+                             .padded_layers = 2,
+                             .shape_count = count,
+                             .shapes = shapes};
   double max[3];
   shape_nominal_bounds(&shapes[0], dimensions, geometry.origin, max);
   return geometry;

@@ -38,7 +38,6 @@ def test_a_gauges_bed_is_told_and_gives_the_depth(tmp_path):
 @pytest.mark.parametrize(
     ("setting", "warning"),
     [
-        ("geometry.pier.max=[0.63, 0.4, 0.5]", 'shape "pier" is only 0.03 m thick'),
         ('geometry.tank.open=["z-", "z+"]', "there is no wall under it"),
         ('geometry.tank.open=["y+", "z+"]', "there is no wall on its y+ side"),
         ("geometry.tank.velocity=[1, 0, 0]", 'the velocity of shape "tank" points across its face'),
@@ -65,8 +64,9 @@ def test_a_thin_fin_on_a_thick_mesh_is_found(tmp_path):
     fin = cube_facets(1) * [0.2, 0.01, 0.2] + [0.2, 0.1, 0]
     write_stl(tmp_path / "finned.stl", np.concatenate([cube_facets(0.2), fin]) + np.array([0.55, 0.1, 0]))
     case = case_of(tmp_path, TANK, WATER, 'name = "finned"; role = "wall"; shape = "mesh"; file = "finned.stl";')
-    assert 'shape "finned" is only 0.01 m thick' in said(case)
-    assert harness.preview(case, "--deltap=0.01", "--set=output.walls=never").stderr == ""
+    assert 'shape "finned" is as thin as 0.01 m, and was thickened on both sides to 2 spacings' in said(case)
+    assert "That adds 32 particles" in said(case)
+    assert "warning" not in said(case)
 
 
 @pytest.mark.parametrize("ranks", [1, 3])

@@ -1,13 +1,30 @@
 #include "case/sections/body_mass.h"
 
 #include "base/vector.h"
-#include "geometry/lattice/mass.h"
+#include "geometry/thin/true_mass.h"
 
 static const double MAX_COLUMNS = 2e7; /* of one shape: a second or two to weigh */
 
-/* Weighs each particle by its density, or by 1 if the body has a mass. */
-static spume_status spread_body(const parsed_case *parsed, const scene_sites *scene, site_fitter *fitter, size_t first,
-                                mass_moments *spread) {
+bool body_is_thickened(const simulation_case *setup, size_t first) {
+  for (size_t shape = first; shape < setup->geometry.shape_count; shape++)
+    if (setup->shape_bodies[shape] == setup->shape_bodies[first] && setup->geometry.shapes[shape].padding) return true;
+  return false;
+}
+
+/* The particles give the count and the bounds alone, unless the shape is not known as a solid. */
+static void add_true_shape(mass_moments *spread, const scene_sites *scene, site_fitter *fitter, chord_finder *finder,
+                           uint32_t shape, double weight) {
+  const bool is_solid = true_mass_add_shape(spread, finder, shape, weight);
+  const double volume = spread->volume;
+  mass_moments_add_shape(spread, scene, fitter, shape, is_solid ? 0 : weight);
+  if (is_solid) spread->volume = volume;
+}
+
+/* Weighs each particle by its density, or by 1 if the body has a mass. A body with a thickened part is weighed as its
+ * shapes state it. */
+static spume_status spread_body(const parsed_case *parsed, const scene_sites *scene, site_fitter *fitter,
+                                chord_finder *finder, size_t first, mass_moments *spread) {
+  const bool is_thin = body_is_thickened(&parsed->setup, first);
   const uint32_t *bodies = parsed->setup.shape_bodies;
   const double usual = isnan(parsed->shapes[first].floating.density) ? 1 : parsed->shapes[first].floating.density;
   *spread = mass_moments_about(&scene->shapes[first].bounds);
@@ -20,11 +37,15 @@ static spume_status spread_body(const parsed_case *parsed, const scene_sites *sc
                         "seen from above, this covers %.3g particles, and a floating shape may cover %g. Check its "
                         "units, or raise deltap",
                         columns, MAX_COLUMNS);
-    mass_moments_add_shape(spread, scene, fitter, (uint32_t)shape,
-                           isnan(entry->floating.density) ? usual : entry->floating.density);
-    if (spread->count == before)
+    const double weight = isnan(entry->floating.density) ? usual : entry->floating.density, volume = spread->volume;
+    if (is_thin)
+      add_true_shape(spread, scene, fitter, finder, (uint32_t)shape, weight);
+    else
+      mass_moments_add_shape(spread, scene, fitter, (uint32_t)shape, weight);
+    if (spread->count == before && (spread->volume == volume || spread->count == 0))
       return REFUSE_KEY(NULL,
-                        "this floating shape has no particles: it is thinner than deltap (%g m), or later shapes take "
+                        "this floating shape has no particles: it falls between the lattice sites at deltap = %g m, or "
+                        "later shapes take "
                         "all its space. Lower deltap, or move it",
                         scene->shapes[shape].geometry->deltap);
   }
@@ -89,13 +110,14 @@ static void find_corner(const floating_spec *body, int corner, double arm[3]) {
   for (int axis = 0; axis < 3; axis++) arm[axis] = corner >> axis & 1 ? body->max[axis] : body->min[axis];
 }
 
-static spume_status weigh(parsed_case *parsed, const scene_sites *scene, site_fitter *fitter, size_t shape) {
+static spume_status weigh(parsed_case *parsed, const scene_sites *scene, site_fitter *fitter, chord_finder *finder,
+                          size_t shape) {
   const shape_entry *entry = parsed->shapes + shape;
   const scene_geometry *geometry = &parsed->setup.geometry;
   body_spec *body = &parsed->setup.bodies[parsed->setup.shape_bodies[shape]];
   floating_spec *spec = &body->floating;
   mass_moments spread;
-  TRY(spread_body(parsed, scene, fitter, shape, &spread));
+  TRY(spread_body(parsed, scene, fitter, finder, shape, &spread));
   spec->particle_count = spread.count;
   spec->volume = spread.volume * pow(geometry->deltap, geometry->dimensions);
   spec->mass =
@@ -118,9 +140,11 @@ static spume_status weigh(parsed_case *parsed, const scene_sites *scene, site_fi
 spume_status resolve_masses(parsed_case *parsed) {
   scene_sites scene = scene_sites_make(&parsed->setup.geometry);
   site_fitter *fitter = fitter_make(&scene);
+  chord_finder finder = chord_finder_make(&parsed->setup.geometry, parsed->setup.shape_bodies);
   spume_status status = SPUME_OK;
   for (size_t shape = 0; shape < parsed->shape_count && status == SPUME_OK; shape++)
-    if (shape_entry_starts_body(&parsed->shapes[shape])) status = weigh(parsed, &scene, fitter, shape);
+    if (shape_entry_starts_body(&parsed->shapes[shape])) status = weigh(parsed, &scene, fitter, &finder, shape);
+  chord_finder_release(&finder);
   fitter_release(fitter);
   scene_sites_release(&scene);
   return status;

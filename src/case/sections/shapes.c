@@ -17,6 +17,7 @@
 #include "geometry/lattice/fit.h"
 #include "geometry/lattice/walk.h"
 #include "geometry/shapes/shared_shapes.h"
+#include "geometry/thin/thin_parts.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -298,11 +299,13 @@ static spume_status make_shapes_jointly(parsed_case *parsed, joint_load *joint) 
 
 spume_status resolve_geometry(parsed_case *parsed) {
   const physics_model *model = &parsed->setup.model;
-  parsed->setup.geometry = (scene_geometry){.dimensions = model->dimensions,
-                                            .deltap = model->deltap,
-                                            .wall_layers = model_wall_layers(model),
-                                            .has_wall_volumes = model->scheme == SCHEME_STANDARD,
-                                            .shapes = heap_allocate(parsed->shape_count, sizeof(shape_spec))};
+  parsed->setup.geometry =
+      (scene_geometry){.dimensions = model->dimensions,
+                       .deltap = model->deltap,
+                       .wall_layers = model_wall_layers(model),
+                       .padded_layers = model->scheme == SCHEME_STANDARD ? THIN_SPACINGS : model_wall_layers(model),
+                       .has_wall_volumes = model->scheme == SCHEME_STANDARD,
+                       .shapes = heap_allocate(parsed->shape_count, sizeof(shape_spec))};
   return parsed->joint ? make_shapes_jointly(parsed, parsed->joint) : make_shapes(parsed);
 }
 

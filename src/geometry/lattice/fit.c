@@ -6,6 +6,7 @@
 #include "base/vector.h"
 #include "geometry/lattice/lookup.h"
 #include "geometry/lattice/surface.h"
+#include "geometry/shapes/padding.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -22,6 +23,9 @@ enum { SEEN_CELLS = 3, LONG_ROW = 3 * SEEN_CELLS };
 
 /* Only a splinter that is thinner than the spacing comes to these. */
 static const double MAX_VOLUME_CHANGE = 0.8, MAX_LEAN = 1.5;
+
+/* In spacings: how far the planes of two sites in a curved plate may disagree. */
+static const double PADDED_FACE_SLACK = 0.15;
 
 /* Per spacing. Rounding shifts to these steps removes the rounding error of the coordinates, so a case gives the same
  * bits wherever it lies. */
@@ -59,11 +63,11 @@ struct site_fitter {
 
 bool shape_may_slope(const shape_spec *shape) {
   if (shape->cloud || shape->kind == SHAPE_LAKE) return false;
-  return !shape_is_box_or_tank(shape) || shape->is_rotated || shape->where;
+  return !shape_is_box_or_tank(shape) || shape->is_rotated || shape->where || shape->fits_square_faces;
 }
 
 static bool has_fitted_surface(const shape_sites *shape) {
-  return !shape->spec->is_stepped && shape_may_slope(shape->spec);
+  return !shape->spec->is_stepped && (shape_may_slope(shape->spec) || shape->spec->padding);
 }
 
 site_fitter *fitter_make(const scene_sites *scene) {
@@ -109,8 +113,8 @@ static int medium_at(site_fitter *fitter, const int64_t site[3]) {
  * curved surface. A face of a polyhedron that is square to the lattice keeps its sites, as a box's does, and with
  * volumes so does a terrain's rim. */
 static double weight_along(const site_fitter *fitter, const shape_spec *shape, const double normal[3], int axis) {
-  const bool is_polyhedron =
-      !shape->where && (shape->mesh || shape->kind == SHAPE_PLANE || shape_is_box_or_tank(shape));
+  const bool is_polyhedron = !shape->where && !shape->fits_square_faces &&
+                             (shape->mesh || shape->kind == SHAPE_PLANE || shape_is_box_or_tank(shape));
   const bool is_rim = fitter->has_volumes && shape->terrain && axis != 2;
   if ((is_polyhedron || is_rim) && fabs(normal[axis]) > 1 - 1e-10) return 0;
   const double power = fitter->has_volumes ? 4 : 16;
@@ -132,9 +136,33 @@ static double max_shift_into_fluid(site_fitter *fitter, const int64_t wall[3], i
 
 static double rounded(double value) { return round(value * SHIFT_STEPS) / SHIFT_STEPS; }
 
+static face_move move_to(site_fitter *fitter, const int64_t wall[3], int axis, int sign, const shape_spec *shape,
+                         const surface_hit *hit) {
+  const double growth = fmax(fmin(sign * hit->distance, max_shift_into_fluid(fitter, wall, axis, sign)), -0.5);
+  const double weight = weight_along(fitter, shape, hit->normal, axis);
+  return (face_move){rounded(sign * growth * weight), rounded(weight)};
+}
+
+/* Where the row leaves a thickened plate. False at the plate's edge. */
+static bool find_padded_face(const padded_site *padded, int axis, int sign, surface_hit *hit) {
+  const double cosine = padded->normal[axis];
+  const bool is_along = cosine * sign > 0;
+  if (cosine == 0 || padded->to_face[is_along] > fabs(cosine) + PADDED_FACE_SLACK) return false;
+  hit->distance = sign * (padded->to_face[is_along] / fabs(cosine) - 0.5);
+  for (int a = 0; a < 3; a++) hit->normal[a] = is_along ? padded->normal[a] : -padded->normal[a];
+  return true;
+}
+
 /* The surface is the wall's own, or that of a later shape which has carved it. */
 static face_move find_face_move(site_fitter *fitter, const int64_t wall[3], int axis, int sign) {
   const uint32_t own = lookup_site(&fitter->sites, wall)->shape;
+  const shape_spec *spec = fitter->scene->shapes[own].spec;
+  const padded_site *padded = padding_find(spec->padding, wall);
+  surface_hit hit;
+  if (padded && !spec->is_stepped && find_padded_face(padded, axis, sign, &hit))
+    return move_to(fitter, wall, axis, sign, spec, &hit);
+  if (padded && padded->to_face[0] + padded->to_face[1] == 0)
+    return (face_move){NAN, 0}; /* a rod has no face to follow */
   double between[3] = {(double)wall[0], (double)wall[1], (double)wall[2]};
   between[axis] += sign / 2.0;
   const site_box around = site_box_around(wall, 1);
@@ -146,13 +174,10 @@ static face_move find_face_move(site_fitter *fitter, const int64_t wall[3], int 
   for (size_t k = near->count; k-- > 0 && near->numbers[k] >= own;) {
     const shape_sites *shape = &fitter->scene->shapes[near->numbers[k]];
     const bool is_own = near->numbers[k] == own;
-    surface_hit hit;
     if (!has_fitted_surface(shape) || !shape_surface_along(shape, between, axis, 0.5 + 1e-3, &hit) ||
         (hit.normal[axis] * sign > 0) != is_own)
       continue;
-    const double growth = fmax(fmin(sign * hit.distance, max_shift_into_fluid(fitter, wall, axis, sign)), -0.5);
-    const double weight = weight_along(fitter, shape->spec, hit.normal, axis);
-    return (face_move){rounded(sign * growth * weight), rounded(weight)};
+    return move_to(fitter, wall, axis, sign, shape->spec, &hit);
   }
   return (face_move){NAN, 0};
 }

@@ -115,6 +115,16 @@ static void index_shapes(scene_sites *scene) {
   scene->others = shape_tree_make(scene->shapes, scene->shape_count, is_other);
 }
 
+/* Whether the shape is a void between two sides of an earlier solid. A wider one also trims the water around that. */
+static bool is_hold(const scene_sites *scene, const shape_sites *shape) {
+  for (const shape_sites *wall = scene->shapes; wall < shape && shape->role == ROLE_VOID; wall++) {
+    if (!is_wall(wall) || wall->kind == SHAPE_TANK || !meet(&wall->bounds, &shape->bounds)) continue;
+    for (int a = 0; a < shape->geometry->dimensions - 1; a++)
+      if (wall->bounds.first[a] <= shape->bounds.first[a] && shape->bounds.end[a] <= wall->bounds.end[a]) return true;
+  }
+  return false;
+}
+
 scene_sites scene_sites_make(const scene_geometry *geometry) { return scene_sites_make_within(geometry, &ALL_SITES); }
 
 scene_sites scene_sites_make_within(const scene_geometry *geometry, const site_box *window) {
@@ -124,6 +134,8 @@ scene_sites scene_sites_make_within(const scene_geometry *geometry, const site_b
     scene.shapes[s] = shape_sites_make(geometry, &geometry->shapes[s]);
     shape_sites_clip(&scene.shapes[s], window);
     scene.has_floating |= geometry->shapes[s].floats;
+    scene.has_padding |= geometry->shapes[s].padding != NULL;
+    scene.has_hold |= scene.shapes[s].is_hold = is_hold(&scene, &scene.shapes[s]);
     scene.has_lake |= scene.shapes[s].kind == SHAPE_LAKE;
     if (takes_sites(&scene.shapes[s])) site_box_add(&scene.bounds, &scene.shapes[s].bounds);
   }
@@ -138,6 +150,7 @@ scene_sites scene_sites_make_alone(const scene_sites *scene, size_t shape) {
   scene_sites alone = {.shape_count = 1, .bounds = scene->shapes[shape].bounds, .window = scene->window};
   alone.shapes = heap_allocate(1, sizeof *alone.shapes);
   alone.shapes[0] = scene->shapes[shape];
+  alone.has_padding = alone.shapes->spec->padding;
   index_shapes(&alone);
   return alone;
 }
@@ -177,5 +190,6 @@ void shape_release(shape_spec *shape) {
   terrain_release(shape->terrain);
   lake_release(shape->lake);
   free(shape->cloud);
+  free(shape->padding);
   *shape = (shape_spec){0};
 }

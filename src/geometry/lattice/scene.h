@@ -32,7 +32,7 @@ typedef struct {
   site_box bounds; /* of the fluid and wall shapes; empty if they have no site */
   site_box window;
   shape_tree terrains, lakes, walls, others; /* each shape is in the first of these that suits it */
-  bool has_lake, has_floating;
+  bool has_lake, has_floating, has_padding, has_hold;
 } scene_sites;
 
 /* The geometry must outlive the result. */

@@ -27,6 +27,10 @@ static inline bool site_box_holds_column(const site_box *box, int64_t i, int64_t
   return i >= box->first[0] && i < box->end[0] && j >= box->first[1] && j < box->end[1];
 }
 
+static inline bool site_box_holds(const site_box *box, const int64_t site[3]) {
+  return site_box_holds_column(box, site[0], site[1]) && site[2] >= box->first[2] && site[2] < box->end[2];
+}
+
 /* The sites at most `margin` columns from column (i, j) along x and y, at any height. */
 static inline site_box site_box_around_column(int64_t i, int64_t j, int64_t margin) {
   return (site_box){{i - margin, j - margin, INT64_MIN}, {i + margin + 1, j + margin + 1, INT64_MAX}};

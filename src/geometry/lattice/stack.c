@@ -1,6 +1,7 @@
 #include "geometry/lattice/stack.h"
 
 #include "base/portable.h"
+#include "geometry/shapes/padding.h"
 
 #include <stdlib.h>
 
@@ -40,13 +41,32 @@ static void lay_span(column_stack *stack, site_run run, uint32_t number, shape_r
   give_sites(&stack->spans, run, number, role);
 }
 
+/* A void that hollows out a wall leaves the pool that the wall stands in, which sets the pressure under it. */
+static void drain(column_stack *stack, site_run run, uint32_t number) {
+  const run_list *spans = &stack->spans;
+  if (!stack->scene->shapes[number].is_hold) {
+    run_list_remove(&stack->pools, run);
+    run_list_remove(&stack->holds, run);
+    return;
+  }
+  run_list_lay(&stack->holds, run, number);
+  for (size_t s = run_list_first_ending_above(spans, run.first); s < spans->count && spans->items[s].first < run.end;
+       s++) {
+    if (stack->scene->shapes[spans->items[s].shape].role != ROLE_FLUID) continue;
+    const site_run wet = {MAX(spans->items[s].first, run.first), MIN(spans->items[s].end, run.end)};
+    run_list_remove(&stack->pools, wet);
+    run_list_remove(&stack->holds, wet);
+  }
+}
+
 static void lay_run(column_stack *stack, site_run run, uint32_t number, int64_t ground) {
   const shape_sites *shape = &stack->scene->shapes[number];
   if (shape->role == ROLE_FLUID) run.first = MAX(run.first, ground);
   if (run.first >= run.end) return;
+  if (shape->role == ROLE_VOID) drain(stack, run, number);
   lay_span(stack, run, number, shape->role);
   if (shape->kind == SHAPE_LAKE) run.end = shape->bounds.end[2]; /* under a deck too, the pressure is the lake's */
-  if (shape->role != ROLE_WALL) give_sites(&stack->pools, run, number, shape->role);
+  if (shape->role == ROLE_FLUID) run_list_lay(&stack->pools, run, number);
 }
 
 static void track_walls(column_stack *stack, const shape_sites *shape, int64_t ground, const run_list *runs) {
@@ -71,21 +91,42 @@ static void lay_shape(column_stack *stack, uint32_t number, int64_t i, int64_t j
   track_walls(stack, shape, ground, &column->filled);
 }
 
-/* The surface of a span that starts in a pool is the top of the contiguous pools there. */
-static void set_surfaces(run_list *spans, run_list *pools) {
+/* The surface of a span that starts in a pool is the top of the contiguous pools there. Water in a hold has
+ * only those above it that were put in after the void. */
+static void set_surfaces(run_list *spans, run_list *pools, const run_list *holds) {
   for (size_t p = pools->count; p-- > 0;) {
     site_span *pool = &pools->items[p];
     pool->surface = p + 1 < pools->count && pool[1].first == pool->end ? pool[1].surface : pool->end;
   }
   for (size_t s = 0; s < spans->count; s++) {
     const site_span *pool = run_list_find(pools, spans->items[s].first);
-    if (pool) spans->items[s].surface = pool->surface;
+    if (!pool) continue;
+    const site_span *hold = run_list_find(holds, pool->end), *top = pool;
+    for (; top->end < pool->surface && !(hold && pool->shape > hold->shape && top[1].shape < hold->shape); top++)
+      hold = run_list_find(holds, top[1].end);
+    spans->items[s].surface = top->end;
   }
+}
+
+static void lay_padding(column_stack *stack, shape_list shapes, int64_t i, int64_t j) {
+  run_list *runs = &stack->column.filled;
+  for (size_t n = 0; n < shapes.count; n++) {
+    const shape_sites *shape = &stack->scene->shapes[shapes.numbers[n]];
+    runs->count = 0;
+    padding_add_runs(shape->spec->padding, i, j, runs);
+    run_list_clip(runs, (site_run){shape->bounds.first[2], shape->bounds.end[2]});
+    for (size_t r = 0; r < runs->count; r++) run_list_lay(&stack->spans, run_of(runs->items[r]), shapes.numbers[n]);
+  }
+}
+
+void stack_add_padding(const scene_sites *scene, shape_list shapes, int64_t i, int64_t j, run_list *runs) {
+  for (size_t n = 0; n < shapes.count && scene->has_padding; n++)
+    padding_add_runs(scene->shapes[shapes.numbers[n]].spec->padding, i, j, runs);
 }
 
 void stack_lay(column_stack *stack, shape_list shapes, int64_t i, int64_t j, site_run heights) {
   const int64_t ground = stack_ground(stack->scene, i, j);
-  stack->spans.count = stack->pools.count = stack->walls.count = 0;
+  stack->spans.count = stack->pools.count = stack->walls.count = stack->holds.count = 0;
   for (size_t n = 0; n < shapes.count; n++) {
     const shape_sites *shape = &stack->scene->shapes[shapes.numbers[n]];
     if (!shape->is_plain || stack->scene->has_lake) {
@@ -99,8 +140,9 @@ void stack_lay(column_stack *stack, shape_list shapes, int64_t i, int64_t j, sit
       lay_run(stack, runs[r], shapes.numbers[n], ground);
     }
   }
+  if (stack->scene->has_padding) lay_padding(stack, shapes, i, j);
   run_list_clip(&stack->spans, heights);
-  set_surfaces(&stack->spans, &stack->pools);
+  set_surfaces(&stack->spans, &stack->pools, &stack->holds);
 }
 
 void stack_find_walls(column_stack *stack, int64_t i, int64_t j) {
@@ -119,12 +161,14 @@ void stack_find_walls(column_stack *stack, int64_t i, int64_t j) {
     shape_column_find_space(&stack->column, shape, i, j);
     track_walls(stack, shape, ground, &stack->column.taken);
   }
+  stack_add_padding(scene, stack->over, i, j, &stack->walls);
 }
 
 void stack_release(column_stack *stack) {
   free(stack->spans.items);
   free(stack->pools.items);
   free(stack->walls.items);
+  free(stack->holds.items);
   free(stack->over.numbers);
   shape_column_release(&stack->column);
 }

@@ -35,11 +35,13 @@ static bool overlap_along(const site_box *one, const site_box *other, int axis) 
   return MAX(one->first[axis], other->first[axis]) < MIN(one->end[axis], other->end[axis]);
 }
 
-/* Fluid and voids above the region still decide where its surface is, and a terrain takes all that lies below it. */
+/* Fluid, voids and the walls that those cut above the region still decide where its surface is, and a terrain takes all
+ * that lies below it. */
 static shape_list shapes_affecting(const scene_sites *scene, site_box region) {
   shape_list found = {0};
-  shape_tree_find(&scene->walls, &region, &found);
+  if (!scene->has_hold) shape_tree_find(&scene->walls, &region, &found);
   region.end[2] = INT64_MAX;
+  if (scene->has_hold) shape_tree_find(&scene->walls, &region, &found);
   shape_tree_find(&scene->lakes, &region, &found);
   shape_tree_find(&scene->others, &region, &found);
   region.first[2] = INT64_MIN;
@@ -240,6 +242,7 @@ static void find_lost_sites(point_filter *filter, int64_t i, int64_t j) {
   if (is_fluid) run_list_add(&filter->lost, (site_run){-FAR_SITE, ground});
   const site_box around = site_box_around_column(i, j, OVERLAP_COLUMNS);
   scene_shapes_in(scene, &around, &filter->stack.over);
+  if (is_fluid) stack_add_padding(scene, filter->stack.over, i, j, &filter->lost);
   filter->later_clouds.count = 0;
   for (size_t n = 0; n < filter->stack.over.count; n++) {
     const shape_sites *later = &scene->shapes[filter->stack.over.numbers[n]];

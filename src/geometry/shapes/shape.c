@@ -64,6 +64,8 @@ void shape_bounds(const scene_geometry *geometry, const shape_spec *shape, doubl
   shape_nominal_bounds(shape, geometry->dimensions, min, max);
   for (int a = 0; a < 3; a++) min[a] -= layers[a][0], max[a] += layers[a][1];
   if (shape->is_rotated && shape->kind == SHAPE_TANK) rotated_bounds(shape, layers, min, max);
+  for (int a = 0; a < 3 && shape->padding; a += geometry->dimensions == 2 ? 2 : 1)
+    min[a] = fmin(min[a], shape->padded_min[a]), max[a] = fmax(max[a], shape->padded_max[a]);
 }
 
 /* A box's thinnest side is taken to face the water, as is each closed face of a tank. */

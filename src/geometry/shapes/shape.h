@@ -41,6 +41,7 @@ typedef struct {
   shape_kind kind;
   shape_fill fill;
   bool is_stepped;        /* its surface is left as the lattice has it */
+  bool fits_square_faces; /* also those that are square to the lattice, which are otherwise rounded to its sites */
   double min[3], max[3];  /* a box or tank before it is rotated; the bounds of a plane, a lake or a shape from a file */
   bool open[3][2];        /* by axis, the low and the high side where no layers are added; a lake's dammed sides */
   bool is_rotated;        /* a box or tank that is not aligned with the axes... */
@@ -62,9 +63,11 @@ typedef struct {
   formula *where;               /* the shape keeps the sites where it is not zero */
   struct lattice_mesh *mesh;    /* a mesh, or the boundary in a particle file */
   struct terrain_map *terrain;
-  struct lake_water *lake;     /* a lake that is filled from a point */
-  char *level_key;             /* while its fill is deferred: the file, line and key of its level, for a message */
-  struct lattice_cloud *cloud; /* particles that keep their file's positions */
+  struct lake_water *lake;       /* a lake that is filled from a point */
+  char *level_key;               /* while its fill is deferred: the file, line and key of its level, for a message */
+  struct lattice_cloud *cloud;   /* particles that keep their file's positions */
+  struct shape_padding *padding; /* what thickens a thin wall on the lattice. All else here is its true shape */
+  double padded_min[3], padded_max[3]; /* its bounds, if it has any */
 } shape_spec;
 
 static inline bool shape_is_box_or_tank(const shape_spec *shape) {
@@ -84,10 +87,11 @@ typedef struct {
   int dimensions;
   double deltap;
   int wall_layers;
-  double origin[3]; /* the first shape's nominal minimum */
+  int padded_layers; /* that a thin wall is given */
+  double origin[3];  /* the first shape's nominal minimum */
   size_t shape_count;
   shape_spec *shapes;
-  memory_use file_memory;            /* what the shapes hold of their files, and the most that reading those took */
+  memory_use file_memory;            /* what the shapes hold of files and padding, and the most that making it took */
   bool has_wall_volumes;             /* a fitted wall's particles differ in volume, as in the standard scheme */
   struct shared_block *shared_files; /* holds the arrays of meshes, terrain and particles; NULL if the heap does */
 } scene_geometry;
@@ -105,7 +109,7 @@ static inline double lattice_coordinate(const scene_geometry *geometry, int axis
 /* The bounds of the shape as stated: a tank's are its inside. */
 void shape_nominal_bounds(const shape_spec *shape, int dimensions, double min[3], double max[3]);
 
-/* Bounds that hold all of the shape's sites, its layers included. */
+/* Bounds that hold all of the shape's sites, its layers and its padding included. */
 void shape_bounds(const scene_geometry *geometry, const shape_spec *shape, double min[3], double max[3]);
 
 /* How many layers lie outside the nominal bounds, on the low (0) or the high (1) side of an axis. */

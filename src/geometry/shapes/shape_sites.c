@@ -2,6 +2,7 @@
 
 #include "base/portable.h"
 #include "base/vector.h"
+#include "geometry/shapes/padding.h"
 #include "geometry/terrain/lake.h"
 
 /* The functions of each kind take metres from the shape's centre or base. */
@@ -102,6 +103,7 @@ static void find_bounds(const scene_geometry *geometry, const shape_spec *shape,
     sites->bounds.first[a] -= shape_outer_layers(geometry, shape, a, 0);
     sites->bounds.end[a] += shape_outer_layers(geometry, shape, a, 1);
   }
+  if (shape->padding) site_box_add(&sites->bounds, &shape->padding->bounds);
   if (shape->kind != SHAPE_TANK) return;
   if (shape->is_rotated) {
     shape_bounds(geometry, shape, min, max);
@@ -148,7 +150,8 @@ shape_sites shape_sites_make(const scene_geometry *geometry, const shape_spec *s
                        .has_direct_runs =
                            (shape->kind <= SHAPE_CYLINDER && !shape->is_rotated) || shape->kind == SHAPE_LAKE,
                        .radius = fmax(shape->radius / geometry->deltap - SITE_TOLERANCE, 0)};
-  sites.is_plain = sites.has_direct_runs && shape->kind != SHAPE_LAKE && shape->fill == FILL_SOLID && !shape->where;
+  sites.is_plain = sites.has_direct_runs && shape->kind != SHAPE_LAKE && shape->fill == FILL_SOLID && !shape->where &&
+                   !shape->padding;
   find_bounds(geometry, shape, &sites);
   place_center(geometry, shape, &sites);
   if (shape->kind == SHAPE_SPHERE) place_axis(geometry, shape->center, shape->center, &sites);
@@ -186,8 +189,8 @@ static bool is_far_from_block(const shape_sites *shape, const site_box *block) {
     half[a] = (double)(box->end[a] - box->first[a]) / 2;
     middle[a] = (double)box->first[a] + half[a] - 0.5;
   }
-  return shape->kind <= SHAPE_PLANE &&
-         shape_distance(shape, middle) > vector_length(half) + shape->geometry->wall_layers + 1;
+  const int layers = shape->geometry->wall_layers + (shape->spec->padding ? 2 * shape->geometry->padded_layers : 0);
+  return shape->kind <= SHAPE_PLANE && shape_distance(shape, middle) > vector_length(half) + layers + 1;
 }
 
 shape_cover shape_sites_cover(const shape_sites *shape, const site_box *block) {

@@ -13,6 +13,7 @@ typedef struct {
   shape_kind kind;
   bool has_direct_runs; /* shape_sites_runs() gives its solid */
   bool is_plain;        /* and that is what it fills */
+  bool is_hold;         /* a void that hollows out a wall. The scene sets it */
   site_box bounds;
   site_box whole;                 /* the bounds of the solid, which no window cuts */
   site_box hollow;                /* a tank's inside; empty for other kinds */

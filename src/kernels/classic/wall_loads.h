@@ -34,6 +34,14 @@ typedef struct {
   bool bodies_only; /* leaves the fixed walls' spare records alone */
 } wall_load_arguments;
 
+/* Of the water that each particle of a thickened wall carries under its face, in spacings. */
+SHARED_INLINE lanes carried_depths(const kernel_context *context, uint32_t first, lane_mask chosen) {
+  uint32_t codes[LANES];
+  EACH_LANE(lane) codes[lane] = id_padding_code(context->buffers.ids[first + lane]);
+  const lanes steps = lanes_max(lanes_from_signed(lanes_load_bits(codes)) - 1, lanes_splat(0));
+  return lanes_only(chosen, steps * (1.0F / PADDING_STEPS));
+}
+
 SHARED_INLINE void compute_wall_loads(const kernel_context *context, const wall_load_arguments *arguments,
                                       uint32_t first, term_set loop_terms) {
   const sph_context sph = sph_of(context, &arguments->conditions, loop_terms);
@@ -46,7 +54,9 @@ SHARED_INLINE void compute_wall_loads(const kernel_context *context, const wall_
   if (!lanes_mask_bits(chosen)) return;
   view_load_auxiliaries(context, sph.terms, NULL, first, &pair.b);
 
-  lanes load[3] = ZEROED;
+  const lanes depth = carried_depths(context, first, chosen);
+  const lane_mask carries = lanes_less(lanes_splat(0), depth);
+  lanes load[3] = ZEROED, wetted[3] = ZEROED;
   neighbor_walk walk;
   walk_begin(&walk, context, first, chosen);
   WALK_ALL(walk, k) {
@@ -61,7 +71,16 @@ SHARED_INLINE void compute_wall_loads(const kernel_context *context, const wall_
     UNROLLED
     for (int axis = 0; axis < 3; axis++)
       load[axis] -= lanes_unless(pair.a.is_wall, on_fluid[axis] * pair.a.rest_density);
+    if (!lanes_any(carries)) continue;
+    UNROLLED
+    for (int axis = 0; axis < 3; axis++)
+      wetted[axis] += lanes_unless(pair.a.is_wall, pair.grad_kernel * pair.a.rest_density * pair.geometry.r[axis]);
   }
+  /* Twice that sum is the wetted area. The weight of the water under it cancels the buoyancy of the padding. */
+  const lanes carried = 2 * depth * lanes_sqrt(lanes_dot(wetted, wetted));
+  UNROLLED
+  for (int axis = 0; axis < 3; axis++)
+    load[axis] = lanes_select(carries, load[axis] + carried * sph.conditions->spacing_head[axis], load[axis]);
   const uint32_t set = lanes_mask_bits(chosen);
   EACH_LANE(lane) if (set >> lane & 1) {
     UNROLLED

@@ -40,18 +40,23 @@ SHARED_INLINE void loads_add_mass(double mass, const double normal[3], const dou
   }
 }
 
-/* Moments are about a floating body's centre of mass if `of_bodies`, or else about the datum. */
-SHARED_INLINE void loads_add_particle(const kernel_context *context, const load_arguments *arguments, uint32_t index,
-                                      uint32_t shape, const double force[3], const double normal[3], double added_mass,
-                                      load_terms *terms) {
-  const uint32_t body = context->physics.moving ? context->buffers.shape_bodies[shape] : NO_BODY;
-  if (arguments->of_bodies && !body_floats(context, body)) return;
+SHARED_INLINE uint32_t loads_body_of(const kernel_context *context, uint32_t shape) {
+  return context->physics.moving ? context->buffers.shape_bodies[shape] : NO_BODY;
+}
+
+/* Adds a force that acts `offset` metres from the particle, and sets its scaled arm. Moments are about a floating
+ * body's centre of mass if `of_bodies`, or else about the datum. False if the load is not wanted. */
+SHARED_INLINE bool loads_add_force(const kernel_context *context, const load_arguments *arguments, uint32_t index,
+                                   uint32_t shape, const double force[3], const double offset[3], double arm[3],
+                                   load_terms *terms) {
+  const uint32_t body = loads_body_of(context, shape);
+  if (arguments->of_bodies && !body_floats(context, body)) return false;
   const uint32_t first_sum =
       arguments->of_bodies ? arguments->first_sum + body * BODY_SUMS : FLUID_SUMS + shape * SHAPE_SUMS + SUM_FORCE;
   if (first_sum != terms->first_sum) loads_flush(context, arguments, terms);
   terms->first_sum = first_sum;
   const record state = context->buffers.records[index];
-  double arm[3], moment[3];
+  double moment[3];
   if (arguments->of_bodies) {
     body_arm(context, index, &state, &context->buffers.bodies[body], arm);
   } else {
@@ -59,14 +64,15 @@ SHARED_INLINE void loads_add_particle(const kernel_context *context, const load_
     body_unwrap(context, body, arm);
   }
   UNROLLED
-  for (int axis = 0; axis < 3; axis++) arm[axis] *= context->length_scale;
+  for (int axis = 0; axis < 3; axis++)
+    arm[axis] = (offset ? arm[axis] + offset[axis] : arm[axis]) * context->length_scale;
   vector_cross(arm, force, moment);
   UNROLLED
   for (int axis = 0; axis < 3; axis++) {
     terms->loads[SUM_BODY_FORCE + axis] += exact_term(force[axis] * context->acceleration_scale);
     terms->loads[SUM_BODY_MOMENT + axis] += exact_term(moment[axis] * context->acceleration_scale);
   }
-  if (arguments->of_bodies) loads_add_mass(added_mass, normal, arm, terms);
+  return true;
 }
 
 SHARED_INLINE void loads_add_share(const kernel_context *context, const load_arguments *arguments, uint32_t first,
@@ -76,14 +82,16 @@ SHARED_INLINE void loads_add_share(const kernel_context *context, const load_arg
   NOT_UNROLLED
   for (int lane = 0; lane < LANES; lane++) {
     if (!(set >> lane & 1)) continue;
-    double force[3], normal[3];
+    double force[3], normal[3], arm[3];
     UNROLLED
     for (int axis = 0; axis < 3; axis++) {
       force[axis] = -(double)LANE(mass, lane) * LANE(share->force[axis], lane);
       normal[axis] = LANE(share->normal[axis], lane);
     }
-    loads_add_particle(context, arguments, first + (uint32_t)lane, (uint32_t)LANE(share->shape, lane), force, normal,
-                       (double)LANE(mass, lane) * LANE(share->added_mass, lane), &terms);
+    if (loads_add_force(context, arguments, first + (uint32_t)lane, (uint32_t)LANE(share->shape, lane), force, NULL,
+                        arm, &terms) &&
+        arguments->of_bodies)
+      loads_add_mass((double)LANE(mass, lane) * LANE(share->added_mass, lane), normal, arm, &terms);
   }
   loads_flush(context, arguments, &terms);
 }
@@ -99,6 +107,13 @@ SHARED_INLINE void loads_of_pressure(sph_context sph, const wall_moments *walls,
   EACH_AXIS(sph, axis) force[axis] *= terms->wall_gain;
 }
 
+SHARED_INLINE void loads_meet(const kernel_context *context, sph_context sph, const neighbor_walk *walk, uint32_t k,
+                              const record_lanes *own, neighbor_pair *pair) {
+  const record_lanes b = walk_record(walk, context, k);
+  neighbor_locate(sph, own, &b, pair);
+  neighbor_measure(sph, true, pair);
+}
+
 /* For a particle among several shapes, as in a corner. Each gets what the pressure puts on its own particles, and its
  * share by F of the rest. Gives the moments of `share->shape`, and returns the next shape. */
 SHARED_INLINE lanes loads_split(const kernel_context *context, sph_context sph, uint32_t first, lane_mask chosen,
@@ -108,12 +123,10 @@ SHARED_INLINE lanes loads_split(const kernel_context *context, sph_context sph, 
   neighbor_walk walk;
   walk_begin(&walk, context, first, chosen);
   WALK_ALL(walk, k) {
-    const record_lanes b = walk_record(&walk, context, k);
     neighbor_pair pair = ZEROED;
-    neighbor_locate(sph, own, &b, &pair);
-    neighbor_measure(sph, true, &pair);
+    loads_meet(context, sph, &walk, k, own, &pair);
     const lanes weight = neighbor_wall_volume(&pair) * neighbor_weight(sph, &pair);
-    const lanes shape = tag_wall_shape(b.pressure_term);
+    const lanes shape = tag_wall_shape(pair.pressure_term);
     const lane_mask is_later = lanes_less(share->shape, shape);
     const lanes own_weight = lanes_unless(is_later | lanes_less(shape, share->shape), weight);
     all_weight += weight;
@@ -135,6 +148,70 @@ SHARED_INLINE void loads_find_added_mass(sph_context sph, const wall_moments *wa
   axes_direction(sph, walls->normal, share->normal);
   axes_apply(sph, &walls->moment, share->normal, lever);
   share->added_mass = ADDED_MASS_MARGIN * axes_dot(sph, lever, share->normal);
+}
+
+/* The water that a thickened wall carries under the face that a particle wets. */
+typedef struct {
+  lanes shape, volume; /* in particles */
+  lanes offset[3];     /* of its middle from the particle, in spacings */
+} carried_water;
+
+/* 2 Nw is the area that a particle wets, as its pressure acts on that. The nearest wall particle tells the depth, which
+ * differs between the two faces of a wall that was thickened on one side. */
+SHARED_INLINE void loads_find_carried(const kernel_context *context, sph_context sph, uint32_t first, lane_mask chosen,
+                                      const record_lanes *own, carried_water *water) {
+  lanes normal[3] = ZEROED, direction[3], greatest = lanes_splat(0), depth = lanes_splat(0);
+  neighbor_walk walk;
+  walk_begin(&walk, context, first, chosen);
+  WALK_ALL(walk, k) {
+    neighbor_pair pair = ZEROED;
+    loads_meet(context, sph, &walk, k, own, &pair);
+    const lanes code = tag_wall_padding(pair.pressure_term);
+    const lanes weight =
+        lanes_only(neighbor_is_wall(&pair) & lanes_less(lanes_splat(0), code), neighbor_weight(sph, &pair));
+    axes_add_scaled(sph, normal, weight * neighbor_wall_volume(&pair), pair.r);
+    const lane_mask is_nearest = lanes_less(greatest, weight);
+    greatest = lanes_max(greatest, weight);
+    depth = lanes_select(is_nearest, (code - 1) * (1.0F / PADDING_STEPS), depth);
+    water->shape = lanes_select(is_nearest, tag_wall_shape(pair.pressure_term), water->shape);
+    EACH_AXIS(sph, axis) water->offset[axis] = lanes_select(is_nearest, -pair.r[axis], water->offset[axis]);
+  }
+  water->volume = 2 * depth * axes_direction(sph, normal, direction);
+  const lanes to_middle = axes_dot(sph, water->offset, direction) + (1 - depth) / 2;
+  EACH_AXIS(sph, axis) water->offset[axis] = to_middle * direction[axis];
+}
+
+/* The wall bears that water's weight, which cancels the buoyancy of its padding, and must accelerate it. */
+SHARED_INLINE void loads_add_carried(const kernel_context *context, sph_context sph, const load_arguments *arguments,
+                                     uint32_t first, lane_mask chosen, lanes density, const carried_water *water) {
+  load_terms terms = ZEROED;
+  const uint32_t set = lanes_mask_bits(chosen);
+  const double spacing = sph.constants->lattice.spacing;
+  NOT_UNROLLED
+  for (int lane = 0; lane < LANES; lane++) {
+    if (!(set >> lane & 1)) continue;
+    const uint32_t index = first + (uint32_t)lane, shape = (uint32_t)LANE(water->shape, lane),
+                   body = loads_body_of(context, shape);
+    const double mass = (double)LANE(density, lane) * LANE(water->volume, lane);
+    double offset[3], arm[3] = ZEROED, force[3] = ZEROED;
+    if (body != NO_BODY)
+      body_arm(context, index, &context->buffers.records[index], &context->buffers.bodies[body], arm);
+    UNROLLED
+    for (int axis = 0; axis < 3; axis++)
+      offset[axis] = spacing * LANE(water->offset[axis], lane), arm[axis] += offset[axis];
+    if (body != NO_BODY) body_acceleration_at(&context->buffers.bodies[body], arm, false, force);
+    UNROLLED
+    for (int axis = 0; axis < 3; axis++)
+      force[axis] = mass * (sph.conditions->spacing_head[axis] / spacing - force[axis]);
+    if (!loads_add_force(context, arguments, index, shape, force, offset, arm, &terms) || !arguments->of_bodies)
+      continue;
+    UNROLLED
+    for (int axis = 0; axis < 3; axis++) {
+      const double way[3] = {axis == 0 ? 1.0 : 0, axis == 1 ? 1.0 : 0, axis == 2 ? 1.0 : 0};
+      loads_add_mass(mass, way, arm, &terms);
+    }
+  }
+  loads_flush(context, arguments, &terms);
 }
 
 SHARED_INLINE lane_mask loads_near_bodies(const kernel_context *context, uint32_t first) {
@@ -171,4 +248,10 @@ SHARED_INLINE void sum_wall_loads(const kernel_context *context, const load_argu
     is_shared &= lanes_less(share.shape, forces.last_shape);
     share.shape = next;
   }
+
+  const lane_mask carries = chosen & lanes_less(lanes_splat(1), forces.padding);
+  if (!lanes_any(carries)) return;
+  carried_water water = ZEROED;
+  loads_find_carried(context, sph, first, carries, &own, &water);
+  loads_add_carried(context, sph, arguments, first, carries, mass, &water);
 }

@@ -1,0 +1,121 @@
+#include "geometry/thin/sides.h"
+
+#include "base/heap.h"
+#include "base/vector.h"
+
+#include <stdlib.h>
+
+static const double SMOOTH_COSINE = 0.8, SAME_PLATE = 0.6; /* the second is a height over its plane, in spacings */
+static const double BESIDE = 0.9;    /* from a face: the site nearest to that point lies beyond it */
+static const double DRY_SHARE = 0.1; /* of the other side's wetted area */
+static const double HOLLOW = 0.5;    /* the least mean height of a hollow body's middle over its plates */
+
+/* A node of a disjoint-set forest. The votes are a root's, with [1] for the side of its own normal. */
+typedef struct {
+  uint32_t parent;
+  bool is_flipped; /* its normal, against its parent's */
+  float count, wet[2], blocked[2], inward;
+} plate_node;
+
+static uint32_t root_of(plate_node *nodes, uint32_t node, bool *is_flipped) {
+  for (*is_flipped = false; nodes[node].parent != node; node = nodes[node].parent) {
+    const plate_node *parent = &nodes[nodes[node].parent];
+    nodes[node].is_flipped ^= parent->is_flipped;
+    nodes[node].parent = parent->parent;
+    *is_flipped ^= nodes[node].is_flipped;
+  }
+  return node;
+}
+
+static void join_neighbors(const chord_finder *finder, const nearest_points *nearest, uint32_t number,
+                           plate_node *nodes) {
+  const thin_point *points = nearest->points->items, *own = &points[number];
+  int64_t site[3];
+  site_nearest(own->at, site);
+  for (int n = 0; n < 27; n++) {
+    const thin_point *other =
+        nearest_point_to(nearest, (int64_t[]){site[0] + n / 9 - 1, site[1] + n / 3 % 3 - 1, site[2] + n % 3 - 1});
+    if (!other || !chord_finder_joins(finder, own->shape, other->shape)) continue;
+    double step[3];
+    vector_between(own->at, other->at, step);
+    const double cosine = vector_dot(own->normal, other->normal);
+    if (fabs(cosine) < SMOOTH_COSINE || fabs(vector_dot(step, own->normal)) > SAME_PLATE) continue;
+    bool flips[2];
+    const uint32_t root = root_of(nodes, (uint32_t)(other - points), &flips[0]),
+                   joined = root_of(nodes, number, &flips[1]);
+    if (root != joined) nodes[joined] = (plate_node){.parent = root, .is_flipped = flips[0] ^ flips[1] ^ (cosine < 0)};
+  }
+}
+
+static void find_site_over(const thin_point *point, double height, int64_t site[3]) {
+  double at[3];
+  for (int a = 0; a < 3; a++) at[a] = point->at[a] + height * point->normal[a];
+  site_nearest(at, site);
+}
+
+static void vote(site_lookup *sites, const site_box *room, const thin_point *point, const double middle[3],
+                 bool is_flipped, plate_node *root) {
+  root->count++;
+  for (int side = 0; side < 2; side++) {
+    const double sign = side ? 1 : -1;
+    int64_t beside[3], farthest[3];
+    find_site_over(point, sign * (point->thickness / 2 + BESIDE), beside);
+    find_site_over(point, sign * (sites->scene->shapes->geometry->padded_layers - point->thickness / 2 - 0.5),
+                   farthest);
+    const site_span *span = lookup_site(sites, beside);
+    const bool is_wet = span && sites->scene->shapes[span->shape].role == ROLE_FLUID;
+    if (is_wet) root->wet[side ^ is_flipped]++;
+    if ((span && !is_wet) || !site_box_holds(room, farthest)) root->blocked[side ^ is_flipped]++;
+  }
+  double to_middle[3];
+  vector_between(point->at, middle, to_middle);
+  root->inward += (float)((is_flipped ? -1 : 1) * vector_dot(to_middle, point->normal));
+}
+
+/* A body that starts in the air will be wet on its outside. */
+static void decide(const plate_node *root, bool floats, thin_point *point) {
+  const bool is_blocked[2] = {2 * root->blocked[0] > root->count, 2 * root->blocked[1] > root->count};
+  const float most = fmaxf(root->wet[0], root->wet[1]);
+  if (is_blocked[0] != is_blocked[1])
+    point->way = PADS_FREE_SIDE, point->side = is_blocked[0] ? 1 : -1;
+  else if (fminf(root->wet[0], root->wet[1]) < DRY_SHARE * most)
+    point->way = PADS_DRY_SIDE, point->side = root->wet[0] > root->wet[1] ? 1 : -1;
+  else if (most == 0 && floats && fabsf(root->inward) > HOLLOW * root->count)
+    point->way = PADS_INSIDE, point->side = root->inward > 0 ? 1 : -1;
+}
+
+/* The first shape of each shape's solid. */
+static uint32_t *first_shapes(const chord_finder *finder) {
+  uint32_t *first = heap_allocate(finder->geometry->shape_count, sizeof *first);
+  for (uint32_t s = 0; s < finder->geometry->shape_count; s++)
+    while (!chord_finder_joins(finder, s, first[s])) first[s]++;
+  return first;
+}
+
+void thin_points_choose_sides(const chord_finder *finder, site_lookup *sites, const site_box *room,
+                              const nearest_points *nearest) {
+  thin_point *points = nearest->points->items;
+  const uint32_t count = (uint32_t)nearest->points->count;
+  uint32_t *solids = first_shapes(finder);
+  plate_node *nodes = heap_allocate(count, sizeof *nodes);
+  double(*middles)[4] = heap_allocate(finder->geometry->shape_count, sizeof *middles); /* and how many points */
+  for (uint32_t p = 0; p < count; p++) {
+    double *middle = middles[solids[points[p].shape]];
+    nodes[p].parent = p, middle[3]++;
+    for (int a = 0; a < 3; a++) middle[a] += (points[p].at[a] - middle[a]) / middle[3];
+  }
+  for (uint32_t p = 0; p < count; p++) join_neighbors(finder, nearest, p, nodes);
+  bool is_flipped;
+  for (uint32_t p = 0; p < count; p++) {
+    plate_node *root = &nodes[root_of(nodes, p, &is_flipped)];
+    vote(sites, room, &points[p], middles[solids[points[p].shape]], is_flipped, root);
+  }
+  for (uint32_t p = 0; p < count; p++) {
+    if (points[p].way == PADS_ALL_ROUND) continue;
+    decide(&nodes[root_of(nodes, p, &is_flipped)], finder->shapes[points[p].shape].spec->floats, &points[p]);
+    if (is_flipped) points[p].side = -points[p].side;
+  }
+  free(middles);
+  free(nodes);
+  free(solids);
+}

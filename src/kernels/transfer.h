@@ -14,7 +14,7 @@ typedef struct {
 SHARED_INLINE float import_pressure_term(const kernel_context *context, const incoming_particle *from) {
   const sph_context sph = sph_of(context, NULL, ANY_TERMS);
   const uint32_t tag = record_tag(&from->state);
-  if (sph.terms & TERM_STANDARD && record_is_wall(&from->state)) return record_wall_word(tag, id_shape(from->id));
+  if (sph.terms & TERM_STANDARD && record_is_wall(&from->state)) return record_wall_word(tag, from->id);
   if (sph.terms & TERM_STANDARD && from->history.fluid.sums.fluid != 0) return from->state.pressure_term;
   record_lanes item = record_splat(&from->state);
   eos_apply(sph, &item);

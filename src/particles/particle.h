@@ -23,6 +23,10 @@ SHARED_INLINE uint64_t id_make(uint32_t shape, uint64_t index) { return (uint64_
 
 SHARED_INLINE uint32_t id_shape(uint64_t id) { return (uint32_t)(id >> ID_INDEX_BITS) & ((1U << ID_SHAPE_BITS) - 1); }
 
+SHARED_INLINE uint32_t id_padding_code(uint64_t wall_id) {
+  return (uint32_t)(wall_id >> (ID_INDEX_BITS + ID_SHAPE_BITS));
+}
+
 /* The density deviation that marks a fluid particle as trapped between solids, until a rebuild removes it. */
 #define TRAPPED_DEVIATION (-1.0F)
 

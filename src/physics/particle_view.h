@@ -63,8 +63,14 @@ SHARED_INLINE lanes tag_wall_shape(lanes pressure_term) {
 }
 
 /* The pressure term of a wall, which as a number is next to nothing. */
-SHARED_INLINE float record_wall_word(uint32_t tag, uint32_t shape) {
-  return bits_float(float_bits(0x1p-60F) | shape << WALL_SHAPE_SHIFT | tag);
+SHARED_INLINE float record_wall_word(uint32_t tag, uint64_t id) {
+  return bits_float(float_bits(0x1p-60F) +
+                    ((id_padding_code(id) << ID_SHAPE_BITS | id_shape(id)) << WALL_SHAPE_SHIFT | tag));
+}
+
+/* A wall's padding code, as a whole number. */
+SHARED_INLINE lanes tag_wall_padding(lanes pressure_term) {
+  return lanes_from_signed((lanes_bits(pressure_term) - float_bits(0x1p-60F)) >> (WALL_SHAPE_SHIFT + ID_SHAPE_BITS));
 }
 
 /* Without the auxiliary fields. */

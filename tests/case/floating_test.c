@@ -57,7 +57,7 @@ START_TEST(water_that_is_listed_later_leaves_a_body_whole_and_a_void_does_not) {
   simulation_case setup = fixture_load(SPACING TIME "geometry = ( { " HULL "}, " WATER ", { role = \"void\"; "
                                                     "shape = \"box\"; min = [0.3, 0.4, 0.5]; max = [0.7, 0.6, 1]; } );",
                                        NULL);
-  expect_near(setup.bodies[0].floating.particle_count, 48 - 8);
+  ck_assert_double_eq_tol(setup.bodies[0].floating.volume, 0.048 - 0.008, 1e-4);
   case_release(&setup);
 }
 END_TEST

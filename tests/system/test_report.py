@@ -203,10 +203,10 @@ def test_warnings_stand_first_and_stay_text(tmp_path, left_out):
     geometry = (
       { role = "wall"; shape = "tank"; min = [0, 0]; max = [1, 1]; },
       { role = "fluid"; shape = "box"; min = [0, 0]; max = [0.5, 0.3]; },
-      { name = "<b>sheet"; role = "wall"; shape = "box"; min = [0.71, 0]; max = [0.74, 0.5]; }
+      { name = "<b>sheet"; role = "wall"; shape = "box"; min = [0.7, 0]; max = [0.8, 0.5]; velocity = [1, 0]; }
     );"""
     run = harness.run(harness.write_case(tmp_path, text), tmp_path / "run")
     page = report(copy_of(run, tmp_path / "copy", *left_out), "--frames=0")
     tags = [element["tag"] for element in page.elements]
-    assert '"<b>sheet" is only 0.03 m thick' in page.elements[tags.index("p")]["text"]
+    assert '"<b>sheet" points across its face' in page.elements[tags.index("p")]["text"]
     assert tags.index("p") < tags.index("table")

@@ -86,7 +86,7 @@ dimensions = 2; deltap = 0.05; time = { end = 0.01; dt = 1e-4; cfl = 0.2; };
 geometry = (
   { role = "wall"; shape = "tank"; min = [0, 0]; max = [1, 1]; },
   { role = "fluid"; shape = "box"; min = [0.2, 0]; max = [0.5, 0.3]; },
-  { name = "sheet"; role = "wall"; shape = "box"; min = [0.71, 0]; max = [0.74, 0.5]; }
+  { name = "sheet"; role = "wall"; shape = "box"; min = [0.7, 0]; max = [0.8, 0.25]; velocity = [1, 0]; }
 );
 probes = ( { name = "deep"; position = [0.5, -0.1]; } );
 """
@@ -98,7 +98,7 @@ def test_a_run_gives_the_warnings_of_a_preview_and_keeps_them_over_a_resume(tmp_
     assert run.summary["warnings"] == harness.preview(case).summary["warnings"]
     assert run.stderr == "".join(f"warning: {warning['message']}\n" for warning in run.summary["warnings"])
     kinds = sorted(warning["kind"] for warning in run.summary["warnings"])
-    assert kinds == ["buried_sensor", "case_key", "thin_shape"]
+    assert kinds == ["buried_sensor", "case_key", "wall_velocity"]
     assert '"sheet": 10 wall particles' in (run.folder / "log.txt").read_text()
     assert sorted(warning["kind"] for warning in harness.resume(run.folder).summary["warnings"]) == kinds
 

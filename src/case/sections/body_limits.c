@@ -1,5 +1,6 @@
 #include "case/sections/body_limits.h"
 
+#include "case/sections/body_mass.h"
 #include "physics/time_step.h"
 
 static const double MAX_ADDED_MASS_RATIO = 2000; /* which makes the step 28 times shorter */
@@ -128,6 +129,8 @@ spume_status resolve_floating_limits(parsed_case *parsed) {
     const body_spec *body = case_body_of(&parsed->setup, shape);
     for (int axis = 0; axis < 3; axis++)
       if (parsed->setup.model.periodic[axis]) TRY(check_period(entry, &parsed->setup, body, axis));
+    /* A thin body is light beside its particles, which only the classic scheme's step depends on. */
+    if (parsed->setup.model.scheme == SCHEME_STANDARD && body_is_thickened(&parsed->setup, shape)) continue;
     TRY(shorten_step(entry, &body->floating, &parsed->setup.model));
   }
   TRY(follow_restraints(parsed));

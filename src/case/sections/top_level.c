@@ -15,6 +15,7 @@
 #include "case/sections/rows.h"
 #include "case/sections/scheme.h"
 #include "case/sections/shapes.h"
+#include "case/sections/thin_walls.h"
 
 #include <string.h>
 
@@ -89,6 +90,7 @@ spume_status resolve_case(parsed_case *parsed, const spume_options *options) {
   TRY(resolve_gravity(parsed));
   TRY(resolve_geometry(parsed));
   TRY(check_lattice(parsed));
+  TRY(resolve_thin_walls(parsed));
   TRY(resolve_motion(parsed));
   TRY(resolve_floating(parsed));
   TRY(resolve_joints(parsed));

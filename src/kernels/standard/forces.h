@@ -17,6 +17,7 @@ typedef struct {
   lanes sparseness[3]; /* N + Nw */
   wall_moments walls;
   lanes first_shape, last_shape; /* of the walls in the support, if they were asked for */
+  lanes padding;                 /* and their greatest padding code */
 } particle_forces;
 
 SHARED_INLINE void forces_note_shape(const neighbor_pair *pair, lanes weight, particle_forces *forces) {
@@ -24,6 +25,7 @@ SHARED_INLINE void forces_note_shape(const neighbor_pair *pair, lanes weight, pa
   const lanes shape = tag_wall_shape(pair->pressure_term);
   forces->first_shape = lanes_select(counts, lanes_min(forces->first_shape, shape), forces->first_shape);
   forces->last_shape = lanes_max(forces->last_shape, lanes_only(counts, shape));
+  forces->padding = lanes_max(forces->padding, lanes_only(counts, tag_wall_padding(pair->pressure_term)));
 }
 
 /* `forces` starts zeroed. */

@@ -70,6 +70,7 @@ double zone_inlet_speed(const zone_spec *inlet, double time) {
 void case_log_warnings(const simulation_case *setup) {
   if (setup->keeps_earlier_values)
     log_info("Note: keys that the case leaves out keep the values that the run began with, which its case.cfg gives.");
+  for (size_t index = 0; index < setup->note_count; index++) log_info("%s", setup->notes[index]);
   if (setup->scheme_warning) log_warning("classic_scheme", "%s.", setup->scheme_warning);
   for (size_t index = 0; index < setup->warning_count; index++) log_warning("case_key", "%s.", setup->warnings[index]);
 }
@@ -100,6 +101,8 @@ void case_release(simulation_case *loaded) {
   free(loaded->probes);
   for (size_t index = 0; index < loaded->warning_count; index++) free(loaded->warnings[index]);
   free((void *)loaded->warnings);
+  for (size_t index = 0; index < loaded->note_count; index++) free(loaded->notes[index]);
+  free((void *)loaded->notes);
   free(loaded->scheme_warning);
   for (size_t index = 0; index < loaded->input_count; index++) free(loaded->inputs[index]);
   free((void *)loaded->inputs);

@@ -101,7 +101,9 @@ typedef struct {
   size_t input_count;
   char **inputs; /* the path of each file that was read, with repeats */
   size_t warning_count;
-  char **warnings;           /* each with its file, line and key */
+  char **warnings; /* each with its file, line and key */
+  size_t note_count;
+  char **notes;              /* for the log, of what was worked out and is not in the resolved text */
   char *scheme_warning;      /* likewise, if one of its keys has made the case classic; else NULL */
   bool keeps_earlier_values; /* of the run that it resumes, where its defaults would differ */
 } simulation_case;

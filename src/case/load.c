@@ -5,6 +5,7 @@
 #include "case/schema/override.h"
 #include "case/schema/read.h"
 #include "case/schema/write.h"
+#include "case/sections/equilibrium.h"
 #include "case/sections/fluids.h"
 #include "case/sections/physics.h"
 #include "case/sections/scheme.h"
@@ -123,13 +124,39 @@ static spume_status resolve(case_document *document, const spume_options *option
   return status == SPUME_OK ? status : status_fail(status, "%s: %s", setup->path, status_message());
 }
 
-/* `earlier` may be NULL. Release the parsed case even if this or the next fails. */
+static void release(parsed_case *parsed) {
+  case_release(&parsed->setup);
+  schema_release(CASE_KEYS, parsed);
+}
+
+/* `earlier` may be NULL. Release the parsed case even if this or one of the next fails. */
+static spume_status open_case(const char *path, const spume_options *options, const parsed_case *earlier,
+                              case_document *document, parsed_case *parsed) {
+  parsed->setup.path = heap_copy_text(path ? path : options->earlier.origin);
+  TRY(parse(path ? NULL : options->earlier.text, options, document, parsed));
+  if (earlier) schema_inherit_defaults(CASE_KEYS, document->root, parsed, earlier);
+  return SPUME_OK;
+}
+
+/* Each rank makes the trial alone, as a node's ranks meet only once. It takes no default from an earlier run, whose
+ * values are those of the bodies as they were placed. */
+static spume_status place_at_equilibrium(const char *path, const spume_options *options, parsed_case *parsed) {
+  case_document document = {0};
+  parsed_case trial = {0};
+  spume_status status = open_case(path, options, NULL, &document, &trial);
+  if (status == SPUME_OK) equilibrium_prepare_trial(&trial);
+  if (status == SPUME_OK) status = resolve_case(&trial, options);
+  if (status == SPUME_OK) status = equilibrium_place(&trial, parsed);
+  document_release(&document);
+  release(&trial);
+  return status;
+}
+
 static spume_status load(const char *path, const spume_options *options, const parsed_case *earlier,
                          parsed_case *parsed) {
   case_document document = {0};
-  parsed->setup.path = heap_copy_text(path ? path : options->earlier.origin);
-  spume_status status = parse(path ? NULL : options->earlier.text, options, &document, parsed);
-  if (status == SPUME_OK && earlier) schema_inherit_defaults(CASE_KEYS, document.root, parsed, earlier);
+  spume_status status = open_case(path, options, earlier, &document, parsed);
+  if (status == SPUME_OK && case_seeks_equilibrium(parsed)) status = place_at_equilibrium(path, options, parsed);
   if (status == SPUME_OK) status = resolve(&document, options, parsed);
   document_release(&document);
   return status;
@@ -142,11 +169,6 @@ static spume_status read_stored(const char *origin, const char *text, parsed_cas
   const spume_status status = parse(text, &(spume_options){0}, &document, parsed);
   document_release(&document);
   return status;
-}
-
-static void release(parsed_case *parsed) {
-  case_release(&parsed->setup);
-  schema_release(CASE_KEYS, parsed);
 }
 
 /* What a resumed case leaves to a default is what the run began with, although the default may have changed, or may now

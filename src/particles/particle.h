@@ -23,8 +23,13 @@ SHARED_INLINE uint64_t id_make(uint32_t shape, uint64_t index) { return (uint64_
 
 SHARED_INLINE uint32_t id_shape(uint64_t id) { return (uint32_t)(id >> ID_INDEX_BITS) & ((1U << ID_SHAPE_BITS) - 1); }
 
+/* A wall has only one generation, so a thickened one keeps the depth of the water that it carries in those bits. */
 SHARED_INLINE uint32_t id_padding_code(uint64_t wall_id) {
   return (uint32_t)(wall_id >> (ID_INDEX_BITS + ID_SHAPE_BITS));
+}
+
+SHARED_INLINE uint64_t particle_public_id(const particle *item) {
+  return record_is_wall(&item->state) ? item->id & ((UINT64_C(1) << (ID_INDEX_BITS + ID_SHAPE_BITS)) - 1) : item->id;
 }
 
 /* The density deviation that marks a fluid particle as trapped between solids, until a rebuild removes it. */

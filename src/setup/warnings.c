@@ -346,9 +346,19 @@ static void warn_of_buried_gauges(const simulation_case *setup, const scene_site
                   setup->path, gauge->name);
 }
 
-void scene_warn_of_hidden(const simulation_case *setup) {
+static void warn_of_thin_particles(const scene_geometry *geometry, size_t shape) {
+  if (!geometry->shapes[shape].padding) return;
+  log_warning(
+      "thin_shape",
+      "%s is under %d spacings thick. A checkpoint of the first release has it as it was, and it may leak. Start "
+      "a new run, in which it is watertight.",
+      shape_label(geometry, shape).text, geometry->padded_layers);
+}
+
+void scene_warn_of_hidden(const simulation_case *setup, bool is_thickened) {
   scene_sites scene = case_scene_make(setup);
-  for (size_t s = 0; s < scene.shape_count; s++) log_thickening(&setup->geometry, s);
+  for (size_t s = 0; s < scene.shape_count; s++)
+    (is_thickened ? log_thickening : warn_of_thin_particles)(&setup->geometry, s);
   warn_of_buried_probes(setup, &scene);
   warn_of_buried_gauges(setup, &scene);
   scene_sites_release(&scene);

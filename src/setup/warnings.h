@@ -9,8 +9,9 @@
  * `shape_particles` has each shape's count. */
 void scene_warn(const simulation_case *setup, const scene_sites *scene, const uint64_t *shape_particles);
 
-/* Says which walls were thickened, and warns of a sensor inside a wall. Only the first rank need call it. */
-void scene_warn_of_hidden(const simulation_case *setup);
+/* Says which walls were thickened, or would have been in a new run, and warns of a sensor inside a wall. Only the first
+ * rank need call it. */
+void scene_warn_of_hidden(const simulation_case *setup, bool is_thickened);
 
 /* The failure of a case with no fluid particle, which says why its fluid gets none. */
 spume_status scene_refuse_empty(const simulation_case *setup, const scene_sites *scene);

@@ -52,7 +52,7 @@ static void fill_frame_chunk(const simulation *run, const particle *batch, size_
     chunk->mass[k] = masses[fluid];
     if (model->scheme == SCHEME_STANDARD) complete_standard_row(run, &batch[k], k, chunk);
     chunk->type[k] = record_is_wall(state);
-    chunk->id[k] = batch[k].id;
+    chunk->id[k] = particle_public_id(&batch[k]);
     chunk->shape[k] = (uint16_t)id_shape(batch[k].id);
     chunk->fluid[k] = (uint8_t)fluid;
     chunk->rank[k] = (uint32_t)comm_rank();

@@ -22,6 +22,8 @@ const key_spec FLOATING_KEYS[] = {
     {"inertia_products", KEY_VECTOR, FLOATING(products), "the tensor's yz, xz and xy entries, kg m2", OPTIONAL,
      RANGE(-1e50, 1e50), FOR_BODY},
     {"free", KEY_SUBSET, FLOATING(is_free), "the degrees of freedom", .choices = FREEDOM_NAMES, FOR_BODY},
+    {"equilibrium", KEY_BOOLEAN, FLOATING(seeks_equilibrium), "start where it floats at rest", .is_folded = true,
+     FOR_BODY},
     {"velocity", KEY_VECTOR, FLOATING(velocity), "the initial velocity, m/s", RANGE(-MAX_SPEED, MAX_SPEED), FOR_BODY},
     {"spin", KEY_ANGLES, FLOATING(spin), "the initial spin, degrees/s", RANGE(-1e9, 1e9), FOR_BODY},
     {"linear_damping", KEY_VECTOR, FLOATING(linear_damping), "a drag, N s/m", RANGE(0, 1e30), .allows_number = true,

@@ -17,7 +17,7 @@ typedef struct {
 typedef struct {
   char *parent; /* the shape that it is part of */
   double density, mass, center[3], inertia[3], products[3];
-  bool is_free[6];
+  bool is_free[FREEDOMS], seeks_equilibrium;
   double velocity[3], spin[3];
   double linear_damping[3], angular_damping[3], friction, restitution;
 } floating_entry;

@@ -88,6 +88,8 @@ const key_spec SHAPE_KEYS[] = {
     {"where", KEY_FORMULA, SHAPE(where), "the condition for a site to be kept", ANYWHERE,
      .variables = WORDS(PLACE_VARIABLES)},
     {"stepped", KEY_BOOLEAN, SHAPE(shape.is_stepped), "keep a sloping surface on the lattice", .is_optional = true},
+    {"fitted", KEY_BOOLEAN, SHAPE(shape.fits_square_faces), "follow faces that lie along the lattice too",
+     .only_if = "role", .is_one_of = 1U << ROLE_WALL | 1U << ROLE_FLOATING | 1U << ROLE_VOID},
     {"fluid", KEY_NAME, SHAPE(fluid), "the fluid that fills the shape", .only_if = "role",
      .is_one_of = 1U << ROLE_FLUID | 1U << ROLE_INLET},
     {"velocity", KEY_FORMULAS, SHAPE(velocity), "the initial velocity, m/s", RANGE(-MAX_SPEED, MAX_SPEED),
@@ -159,7 +161,10 @@ static spume_status check_keys(const shape_entry *entry) {
   if ((has_layers || (kind == SHAPE_MESH && !isnan(entry->thickness))) && setting_member(entry->head.setting, "fill"))
     return REFUSE_KEY("fill", "this shape is not a solid, and has its own layers. Remove the key");
   if (kind != SHAPE_LAKE && is_given(entry->pivot) && !is_given(entry->rotate))
-    return REFUSE_KEY("pivot", "this has no effect without rotate. Add that, or remove it");
+    return REFUSE_KEY("pivot", "this has no effect without rotate. Add that, or remove it%s",
+                      role == ROLE_FLOATING ? ". For a hinge, see the list joints" : "");
+  if (entry->shape.is_stepped && entry->shape.fits_square_faces)
+    return REFUSE_KEY("fitted", "this is the opposite of stepped. Remove one");
   return SPUME_OK;
 }
 

@@ -107,13 +107,6 @@ SHARED_INLINE void loads_of_pressure(sph_context sph, const wall_moments *walls,
   EACH_AXIS(sph, axis) force[axis] *= terms->wall_gain;
 }
 
-SHARED_INLINE void loads_meet(const kernel_context *context, sph_context sph, const neighbor_walk *walk, uint32_t k,
-                              const record_lanes *own, neighbor_pair *pair) {
-  const record_lanes b = walk_record(walk, context, k);
-  neighbor_locate(sph, own, &b, pair);
-  neighbor_measure(sph, true, pair);
-}
-
 /* For a particle among several shapes, as in a corner. Each gets what the pressure puts on its own particles, and its
  * share by F of the rest. Gives the moments of `share->shape`, and returns the next shape. */
 SHARED_INLINE lanes loads_split(const kernel_context *context, sph_context sph, uint32_t first, lane_mask chosen,
@@ -124,8 +117,7 @@ SHARED_INLINE lanes loads_split(const kernel_context *context, sph_context sph, 
   walk_begin(&walk, context, first, chosen);
   WALK_ALL(walk, k) {
     neighbor_pair pair = ZEROED;
-    loads_meet(context, sph, &walk, k, own, &pair);
-    const lanes weight = neighbor_wall_volume(&pair) * neighbor_weight(sph, &pair);
+    const lanes weight = walk_wall_pair(context, sph, &walk, k, own, &pair);
     const lanes shape = tag_wall_shape(pair.pressure_term);
     const lane_mask is_later = lanes_less(share->shape, shape);
     const lanes own_weight = lanes_unless(is_later | lanes_less(shape, share->shape), weight);
@@ -165,7 +157,7 @@ SHARED_INLINE void loads_find_carried(const kernel_context *context, sph_context
   walk_begin(&walk, context, first, chosen);
   WALK_ALL(walk, k) {
     neighbor_pair pair = ZEROED;
-    loads_meet(context, sph, &walk, k, own, &pair);
+    walk_wall_pair(context, sph, &walk, k, own, &pair);
     const lanes code = tag_wall_padding(pair.pressure_term);
     const lanes weight =
         lanes_only(neighbor_is_wall(&pair) & lanes_less(lanes_splat(0), code), neighbor_weight(sph, &pair));

@@ -1,7 +1,7 @@
 #include "structures/mooring.h"
 
-#include "structures/line_dynamics.h"
-#include "structures/line_statics.h"
+#include "structures/lines/line_dynamics.h"
+#include "structures/lines/line_statics.h"
 
 #include <stdlib.h>
 

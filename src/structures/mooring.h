@@ -3,7 +3,7 @@
 #pragma once
 
 #include "motion/rigid.h"
-#include "structures/line.h"
+#include "structures/lines/line.h"
 
 typedef struct {
   char *name; /* NULL if the case gives none */

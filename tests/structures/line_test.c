@@ -1,6 +1,6 @@
 #include "base/vector.h"
-#include "structures/line_dynamics.h"
-#include "structures/line_statics.h"
+#include "structures/lines/line_dynamics.h"
+#include "structures/lines/line_statics.h"
 #include "support/suite.h"
 
 #include <stdlib.h>

@@ -98,13 +98,24 @@ def test_blocks_land_on_a_thin_slope_and_stay_or_slide_as_friction_says(tmp_path
     assert "pressed" not in result.stdout + result.stderr
 
 
-def test_a_block_that_starts_on_a_slope_is_not_thrown_off(tmp_path):
-    """The cubes of a fitted slope stick out of its surface, and so into the block."""
-    slope = box("wall", (0.0, -0.06), (1.0, 0.0), "rotate = 20;")
-    _, series = follow(
-        tmp_path, text_2d([CUP, slope, body("block", (0.5, 0.0), (0.7, 0.1), 2000, "rotate = 20;")], 0.6)
-    )
-    assert np.hypot(np.ptp(series["block.x"]), np.ptp(series["block.z"])) < DP / 2
+@pytest.mark.parametrize("friction", [0.2, 0.51])
+def test_a_block_on_a_slope_of_one_in_two_slides_or_holds(tmp_path, friction):
+    slope = '{ role = "wall"; shape = "plane"; point = [1.6, 0]; normal = [1, 2]; min = [0, -0.1]; max = [1.6, 0.9]; }'
+    keys = f"rotate = -26.56505; translate = [0.3, 0.65]; friction = {friction};"
+    _, series = follow(tmp_path, text_2d([CUP, slope, body("block", (-0.15, 0.0), (0.15, 0.14), 2700, keys)], 0.7))
+    coulomb = G * max(1 - 2 * friction, 0) / np.sqrt(5) * series["time"][-1] ** 2 / 2
+    assert np.hypot(np.ptp(series["block.x"]), np.ptp(series["block.z"])) == pytest.approx(coulomb, abs=DP / 100)
+
+
+def test_a_block_that_is_drawn_along_the_bed_has_its_friction(tmp_path):
+    """The water's load and the block's path leave the contact force."""
+    block = body("block", (0.1, 0.0), (0.22, 0.06), 7800, "friction = 0.3; velocity = [1, 0];")
+    _, series = follow(tmp_path, text_2d([pool(0.5, 0.2), block], 0.15))
+    mass, late = 7800 * 0.12 * 0.06, series["time"] > 0.02
+    along = (mass * rate(series, rate(series, series["block.x"])) - series["block.fx"])[late][:-2].mean()
+    normal = (mass * G - series["block.fz"])[late][:-2].mean()
+    assert -along / normal == pytest.approx(0.3, rel=0.01)
+    assert series["block.contact_fz"][late].mean() == pytest.approx(normal, rel=0.01)
 
 
 @pytest.mark.parametrize("method", ["standard", "classic-verlet"])

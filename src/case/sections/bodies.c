@@ -13,6 +13,12 @@ size_t shape_called(const scene_geometry *geometry, const char *name) {
   return shape;
 }
 
+const shape_entry *entry_of_body(const parsed_case *parsed, uint32_t body) {
+  size_t shape = 0;
+  while (parsed->setup.shape_bodies[shape] != body) shape++;
+  return &parsed->shapes[shape];
+}
+
 spume_status case_add_body(parsed_case *parsed, size_t shape, body_spec **body) {
   simulation_case *setup = &parsed->setup;
   const scene_geometry *geometry = &setup->geometry;

@@ -7,6 +7,9 @@
 /* The count of the shapes if none has that name. */
 size_t shape_called(const scene_geometry *geometry, const char *name);
 
+/* That of the body's first shape. */
+const shape_entry *entry_of_body(const parsed_case *parsed, uint32_t body);
+
 /* A new body that is the shape alone, zeroed but for its name: the shape's, or "shape" and its index. `*body` lasts as
  * long as the case. To give it another shape, set that shape's entry in shape_bodies. */
 spume_status case_add_body(parsed_case *parsed, size_t shape, body_spec **body);

@@ -3,9 +3,9 @@
 #include "base/vector.h"
 #include "case/sections/bodies.h"
 #include "case/sections/fluids.h"
-#include "case/sections/joints.h"
 #include "case/sections/rows.h"
 #include "case/sections/shape_hints.h"
+#include "structures/swing.h"
 
 #include <math.h>
 #include <string.h>
@@ -33,7 +33,8 @@ static double bound_particles(const simulation_case *setup, double until, double
       if (!periodic[axis]) longest = fmax(longest, max[axis] - min[axis]);
     }
   }
-  joints_add_swing_bounds(setup, min, max);
+  const structure_spec spec = case_structure(setup);
+  swing_add_bounds(&spec, periodic, min, max);
   return longest;
 }
 

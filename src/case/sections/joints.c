@@ -3,10 +3,9 @@
 #include "base/heap.h"
 #include "case/sections/bodies.h"
 #include "case/sections/floating.h"
+#include "case/sections/joint_velocities.h"
 #include "case/sections/rows.h"
-#include "structures/start_velocities.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #define JOINT(field) offsetof(joint_entry, field)
@@ -35,12 +34,6 @@ const key_spec JOINT_KEYS[] = {
     {"friction", KEY_NUMBER, JOINT(friction), "its Coulomb damper, N m or N", RANGE(0, 1e30), IF_IT_MOVES},
     {"limits", KEY_RANGE, JOINT(limits), "its end stops, degrees or m from the start", OPTIONAL, ANYWHERE, IF_IT_MOVES},
     {0}};
-
-static const shape_entry *entry_of_body(const parsed_case *parsed, uint32_t body) {
-  size_t shape = 0;
-  while (parsed->setup.shape_bodies[shape] != body) shape++;
-  return &parsed->shapes[shape];
-}
 
 /* ---- One joint ---- */
 
@@ -175,59 +168,6 @@ static spume_status check_mechanisms(const parsed_case *parsed) {
   return status;
 }
 
-/* Of the greatest speed: a stated velocity may be off by the first, and one within the second is left as it is. */
-static const double TYPED_ERROR = 0.02, EXACT_ERROR = 1e-9;
-
-static const char *const VELOCITY_KEYS[] = {"velocity", "spin"};
-
-static double speed_of(const body_spec *body, const double velocity[FREEDOMS], int part) {
-  return part ? vector_length(velocity + 3) * body->floating.radius : vector_length(velocity);
-}
-
-/* Into the entry too, so that the resolved case states them. */
-static spume_status take_velocities(parsed_case *parsed, size_t shape, const double fitted[FREEDOMS], double scale) {
-  shape_entry *entry = &parsed->shapes[shape];
-  body_spec *body = &parsed->setup.bodies[parsed->setup.shape_bodies[shape]];
-  const int dimensions = parsed->setup.geometry.dimensions;
-  double error[FREEDOMS];
-  vector_between(body->floating.velocity, fitted, error);
-  vector_between(body->floating.spin, fitted + 3, error + 3);
-  for (int part = 0; part < 2; part++) {
-    if (speed_of(body, error, part) <= EXACT_ERROR * scale) continue;
-    if (setting_member(entry->head.setting, VELOCITY_KEYS[part]) && speed_of(body, error, part) > TYPED_ERROR * scale)
-      return REFUSE_KEY(VELOCITY_KEYS[part], "the joints do not let the body start so. Give only a velocity or a spin "
-                                             "that they allow, and the rest follows from it");
-    const double degrees = (dimensions == 2 ? -180 : 180) / M_PI;
-    for (int axis = 0; axis < 3; axis++)
-      (part ? entry->floating.spin : entry->floating.velocity)[axis] = part ? degrees * fitted[3 + axis] : fitted[axis];
-  }
-  floating_take_velocities(&entry->floating, dimensions, &body->floating);
-  return SPUME_OK;
-}
-
-static spume_status fit_velocities(parsed_case *parsed) {
-  const simulation_case *setup = &parsed->setup;
-  double(*velocities)[FREEDOMS] = heap_allocate(setup->body_count, sizeof *velocities), scale = 0;
-  bool(*stated)[2] = heap_allocate(setup->body_count, sizeof *stated);
-  for (uint32_t b = 0; b < setup->body_count; b++) {
-    const body_state start = body_start(&setup->bodies[b]);
-    rigid_velocity_before(&start.rigid, 0, velocities[b]);
-    for (int part = 0; part < 2; part++) {
-      stated[b][part] = setting_member(entry_of_body(parsed, b)->head.setting, VELOCITY_KEYS[part]);
-      scale = fmax(scale, speed_of(&setup->bodies[b], velocities[b], part));
-    }
-  }
-  const structure_spec spec = case_structure(setup);
-  start_velocities_fit(&spec, stated, velocities);
-  spume_status status = SPUME_OK;
-  for (size_t s = 0; s < parsed->shape_count && status == SPUME_OK; s++)
-    if (shape_entry_starts_body(&parsed->shapes[s]))
-      status = take_velocities(parsed, s, velocities[setup->shape_bodies[s]], scale);
-  free(stated);
-  free(velocities);
-  return status;
-}
-
 spume_status resolve_joints(parsed_case *parsed) {
   simulation_case *setup = &parsed->setup;
   if (parsed->joint_count == 0) return SPUME_OK;
@@ -235,55 +175,10 @@ spume_status resolve_joints(parsed_case *parsed) {
   setup->joint_count = parsed->joint_count;
   for (size_t j = 0; j < parsed->joint_count; j++) TRY(make_joint(parsed, &parsed->joints[j], &setup->joints[j]));
   TRY(check_mechanisms(parsed));
-  return fit_velocities(parsed);
+  return resolve_joint_velocities(parsed);
 }
 
-/* ---- Where joined bodies can go ---- */
-
-/* A body's centre of mass stays within `reach` of a point on the ground; NAN if nothing says so. */
-typedef struct {
-  double anchor[3], reach;
-} tether;
-
-static double travel_of(const joint_spec *joint) {
-  const double travel = fmax(-joint->limits[0], joint->limits[1]);
-  return joint->type == JOINT_SLIDER && isfinite(travel) ? travel : 0;
-}
-
-/* Returns whether it has tied a further body. */
-static bool extend_tether(const simulation_case *setup, const joint_spec *joint, tether *tethers) {
-  tether *own = &tethers[joint->body];
-  const double span = vector_length(joint->arm) + vector_length(joint->other_arm) + travel_of(joint);
-  if (joint->other == FIXED_SOLID || !setup->bodies[joint->other].is_floating) {
-    if (!isnan(own->reach)) return false;
-    for (int axis = 0; axis < 3; axis++)
-      own->anchor[axis] = setup->bodies[joint->body].reference[axis] + joint->arm[axis];
-    own->reach = vector_length(joint->arm) + travel_of(joint);
-    return true;
-  }
-  tether *other = &tethers[joint->other];
-  if (isnan(own->reach) == isnan(other->reach)) return false;
-  tether *loose = isnan(own->reach) ? own : other;
-  *loose = loose == own ? *other : *own;
-  loose->reach += span;
-  return true;
-}
-
-void joints_add_swing_bounds(const simulation_case *setup, double min[3], double max[3]) {
-  tether *tethers = heap_allocate(setup->body_count, sizeof *tethers);
-  for (size_t b = 0; b < setup->body_count; b++) tethers[b].reach = NAN;
-  for (bool has_grown = true; has_grown;) {
-    has_grown = false;
-    for (size_t j = 0; j < setup->joint_count; j++) has_grown |= extend_tether(setup, &setup->joints[j], tethers);
-  }
-  for (const tether *own = tethers; own < tethers + setup->body_count; own++)
-    for (int axis = 0; axis < 3 && !isnan(own->reach); axis++) {
-      if (setup->model.periodic[axis]) continue;
-      min[axis] = fmin(min[axis], own->anchor[axis] - own->reach);
-      max[axis] = fmax(max[axis], own->anchor[axis] + own->reach);
-    }
-  free(tethers);
-}
+/* ---- A hinge that is none ---- */
 
 static bool is_joined(const simulation_case *setup, uint32_t body) {
   for (size_t j = 0; j < setup->joint_count; j++)

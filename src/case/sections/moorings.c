@@ -5,7 +5,7 @@
 #include "case/line_site.h"
 #include "case/sections/bodies.h"
 #include "case/sections/rows.h"
-#include "structures/line_statics.h"
+#include "structures/lines/line_statics.h"
 
 #define MOORING(field) offsetof(mooring_entry, field)
 #define LINE(field) MOORING(line.field)

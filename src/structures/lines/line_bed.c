@@ -1,4 +1,4 @@
-#include "structures/line_bed.h"
+#include "structures/lines/line_bed.h"
 
 #include "base/hash.h"
 #include "base/vector.h"

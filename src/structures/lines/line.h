@@ -2,7 +2,7 @@
  * the method. Positions are measured from the anchor, which is node 0. */
 #pragma once
 
-#include "structures/line_bed.h"
+#include "structures/lines/line_bed.h"
 
 #include <math.h>
 

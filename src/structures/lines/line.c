@@ -1,4 +1,4 @@
-#include "structures/line.h"
+#include "structures/lines/line.h"
 
 #include "base/vector.h"
 

@@ -1,11 +1,11 @@
 /* The equilibrium is the least of an energy, under the conditions that segments only pull and the bed only pushes. A
  * primal-dual interior-point method finds it from a straight line, however slack or stiff the line is: each condition
  * has a force and a clearance, which stay positive while their product, the barrier, is taken towards zero. */
-#include "structures/line_statics.h"
+#include "structures/lines/line_statics.h"
 
 #include "base/vector.h"
-#include "structures/line_step.h"
-#include "structures/line_system.h"
+#include "structures/lines/line_step.h"
+#include "structures/lines/line_system.h"
 
 #include <stdlib.h>
 

@@ -1,10 +1,10 @@
 /* The second-order backward differentiation formula, which is stable at any stiffness and damps what a step cannot
  * resolve. Newton's method solves it. The tensions are unknowns of their own, which keeps that quick for a stiff line,
  * and each pass corrects which segments are taut and which nodes touch the bed. */
-#include "structures/line_step.h"
+#include "structures/lines/line_step.h"
 
 #include "base/vector.h"
-#include "structures/line_system.h"
+#include "structures/lines/line_system.h"
 
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-#include "structures/line_system.h"
+#include "structures/lines/line_system.h"
 
 #include "base/vector.h"
 

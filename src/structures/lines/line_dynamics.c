@@ -1,7 +1,7 @@
-#include "structures/line_dynamics.h"
+#include "structures/lines/line_dynamics.h"
 
 #include "base/vector.h"
-#include "structures/line_step.h"
+#include "structures/lines/line_step.h"
 
 #include <stdlib.h>
 

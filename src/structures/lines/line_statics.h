@@ -1,7 +1,7 @@
 /* The shape of a line at rest. */
 #pragma once
 
-#include "structures/line.h"
+#include "structures/lines/line.h"
 
 /* Sets the whole state to the equilibrium of the nodes in the line's still water, with no friction. */
 void line_settle(const line_spec *line, bed_map *map, const double gravity[3], const double fairlead[3],

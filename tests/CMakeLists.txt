@@ -9,6 +9,12 @@ target_link_libraries(test_support PUBLIC spume_base PkgConfig::CHECK)
 add_library(disk_mock MODULE support/disk_mock.c)
 target_link_libraries(disk_mock PRIVATE MPI::MPI_C)
 
+# Programs that have no sanitizer load this too.
+add_library(sleeping_yield MODULE support/sleeping_yield.c)
+set_target_properties(sleeping_yield PROPERTIES COMPILE_OPTIONS "" LINK_OPTIONS "")
+set(RANKS_ENVIRONMENT CK_FORK=no LD_PRELOAD=${CMAKE_CURRENT_BINARY_DIR}/libsleeping_yield.so)
+set(NO_LEAK_CHECK ASAN_OPTIONS=detect_leaks=0:verify_asan_link_order=0)
+
 # tests/FOLDER/NAME_test.c tests src/FOLDER, and becomes the program FOLDER_NAME_test.
 # A NAME that ends in _ranks runs under mpirun. Other .c files in the folder are helpers shared by its tests.
 function(spume_test_folder folder)
@@ -27,14 +33,15 @@ function(spume_test_folder folder)
     target_link_libraries(${folder}_${name} PRIVATE ${libraries})
     if(name MATCHES "_ranks_test$")
       add_test(NAME ${folder}_${name} COMMAND ${MPIEXEC_EXECUTABLE} -np 3 $<TARGET_FILE:${folder}_${name}>)
-      set_tests_properties(${folder}_${name} PROPERTIES ENVIRONMENT "CK_FORK=no;${MPI_TEST_ENVIRONMENT}" TIMEOUT 120)
+      set_tests_properties(${folder}_${name} PROPERTIES ENVIRONMENT "${RANKS_ENVIRONMENT};${MPI_TEST_ENVIRONMENT}"
+                                                        TIMEOUT 120)
     else()
       add_test(NAME ${folder}_${name} COMMAND ${folder}_${name})
     endif()
     set_tests_properties(${folder}_${name} PROPERTIES SKIP_RETURN_CODE 77)
     # Telling Open MPI's leaks from ours takes the slow unwinder, so tests/system/test_leaks.py alone does that.
     if(name MATCHES "_ranks_test$" OR folder STREQUAL io)
-      set_property(TEST ${folder}_${name} APPEND PROPERTY ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
+      set_property(TEST ${folder}_${name} APPEND PROPERTY ENVIRONMENT ${NO_LEAK_CHECK})
     endif()
   endforeach()
 endfunction()
@@ -91,7 +98,7 @@ foreach(backend cpu cuda)
   target_link_libraries(api_${backend}_test PRIVATE api_tests test_support ${api_links_${backend}} MPI::MPI_C)
   add_test(NAME api_${backend} COMMAND ${MPIEXEC_EXECUTABLE} -np 3 $<TARGET_FILE:api_${backend}_test>)
   set_tests_properties(api_${backend} PROPERTIES TIMEOUT 300 ENVIRONMENT
-    "SPUME_TEST_BACKEND=${backend};CK_FORK=no;ASAN_OPTIONS=detect_leaks=0;${MPI_TEST_ENVIRONMENT}")
+    "SPUME_TEST_BACKEND=${backend};${RANKS_ENVIRONMENT};${NO_LEAK_CHECK};${MPI_TEST_ENVIRONMENT}")
 endforeach()
 
 # These have hundreds of short tests, and a sanitized fork for each would take far longer than they do.

@@ -43,7 +43,8 @@ MPI_SETTINGS = dict(
 def environment(extra=None):
     settings = {**os.environ, **MPI_SETTINGS, "OMP_NUM_THREADS": "1"}
     settings.pop("SLURM_JOB_ID", None)
-    settings["ASAN_OPTIONS"] = "allocator_may_return_null=1:detect_leaks=0"  # see test_leaks.py
+    settings["LD_PRELOAD"] = str(BUILD / "tests/libsleeping_yield.so")
+    settings["ASAN_OPTIONS"] = "allocator_may_return_null=1:verify_asan_link_order=0:detect_leaks=0"  # test_leaks.py
     # Freed memory is overwritten, so that a use of it fails every time, also in a library that no sanitizer sees.
     settings["GLIBC_TUNABLES"] = "glibc.malloc.perturb=165:glibc.malloc.tcache_count=0"
     return {**settings, **{name: str(value) for name, value in (extra or {}).items()}}

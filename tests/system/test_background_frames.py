@@ -19,7 +19,6 @@ def pool(tmp_path):
 def held_back(case, name, *options, ranks, **more):
     settings = {
         "LD_PRELOAD": harness.BUILD / "tests/libdisk_mock.so",
-        "ASAN_OPTIONS": "detect_leaks=0:verify_asan_link_order=0",
         "DISK_MOCK_FILE": name,
         "DISK_MOCK_GATE": case.parent / "gate",
     }

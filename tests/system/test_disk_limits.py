@@ -26,7 +26,7 @@ OUTPUTS = {
     "compressed": ("--set=output.compression=1",),
     "checkpoints": ("--checkpoint-every=0.002", "--checkpoints=0"),
 }
-MOCK = 'export LD_PRELOAD="$MOCK" ASAN_OPTIONS="$ASAN_OPTIONS:verify_asan_link_order=0"'
+MOCK = 'export LD_PRELOAD="$MOCK:$LD_PRELOAD"'
 RANK = "${OMPI_COMM_WORLD_RANK:-${PMI_RANK:-0}}"
 FALLOCATE = {"fallocate": ":", "no_fallocate": f"{MOCK} DISK_MOCK_NO_FALLOCATE=1"}
 

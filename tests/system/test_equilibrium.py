@@ -63,7 +63,9 @@ def test_the_resolved_case_states_the_place_and_gives_the_same_run(tmp_path):
 
 
 def test_a_square_log_turns_a_corner_up(tmp_path):
-    resolved, centre = placed(case_of(tmp_path, body('shape = "box"; min = [0.4, 0.2]; max = [0.6, 0.4]; density = 500;')))
+    resolved, centre = placed(
+        case_of(tmp_path, body('shape = "box"; min = [0.4, 0.2]; max = [0.6, 0.4]; density = 500;'))
+    )
     assert abs(resolved["geometry"][2]["rotate"][0]) == pytest.approx(45, abs=0.1)
     assert centre[2] == pytest.approx(LEVEL, abs=2e-4)
 
@@ -94,7 +96,9 @@ def test_a_chain_pulls_its_buoy_down_by_its_weight(tmp_path):
 
 def test_a_mesh_rights_itself_about_both_axes(tmp_path):
     write_stl(tmp_path / "raft.stl", (cube_facets(1) - 0.5) * [0.32, 0.24, 0.08])
-    raft = body('shape = "mesh"; file = "raft.stl"; rotate = [10, -15, 30]; translate = [0.3, 0.25, 0.6]; density = 400;')
+    raft = body(
+        'shape = "mesh"; file = "raft.stl"; rotate = [10, -15, 30]; translate = [0.3, 0.25, 0.6]; density = 400;'
+    )
     resolved, centre = placed(case_of(tmp_path, raft, pool=POOL_3D))
     assert resolved["geometry"][2]["rotate"][:2] == pytest.approx([0, 0], abs=0.3)
     assert centre == pytest.approx([0.3, 0.25, LEVEL + 0.008], abs=1e-3)

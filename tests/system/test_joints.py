@@ -49,11 +49,15 @@ def test_a_buoyant_flap_pulls_on_its_hinge_and_its_damper_takes_the_power(tmp_pa
 
 
 def test_the_energy_of_water_and_bodies_adds_up(tmp_path):
-    line = 'moorings = ( { body = "flap"; anchor = [0, 0.26]; fairlead = [0.4, 0.26]; stiffness = 100; damping = 5; } );'
+    line = (
+        'moorings = ( { body = "flap"; anchor = [0, 0.26]; fairlead = [0.4, 0.26]; stiffness = 100; damping = 5; } );'
+    )
     text = pool(flap("density = 300; rotate = 30; pivot = [0.4, 0.06];"), hinge("stiffness = 2; damping = 0.3;"), 0.8)
     result = run(write_case(tmp_path, text + line), tmp_path / "run", "--nosave", "--set=time.repack_steps=500")
     energy = arrays(result, "energy")
-    dissipated = np.append(0, np.cumsum(np.diff(energy["time"]) * (energy["dissipation"][1:] + energy["dissipation"][:-1]) / 2))
+    dissipated = np.append(
+        0, np.cumsum(np.diff(energy["time"]) * (energy["dissipation"][1:] + energy["dissipation"][:-1]) / 2)
+    )
     bodies = [values for column, values in energy.items() if column.startswith("body_")]
     assert len(bodies) == 5
     assert min(np.ptp(values) for values in bodies) > 0.01
@@ -64,7 +68,9 @@ def test_each_freedom_has_its_own_damping(tmp_path):
     shapes = """{ role = "fluid"; shape = "box"; min = [0, 0, 0]; max = [0.04, 0.04, 0.04]; },
       { name = "cube"; role = "floating"; shape = "box"; min = [0.3, 0, 0]; max = [0.38, 0.08, 0.08]; mass = 2;
         velocity = [1, 1, 1]; linear_damping = [0, 20, 40]; spin = [0, 0, 90]; angular_damping = [1, 1, 0]; }"""
-    case = write_case(tmp_path, f"deltap = 0.02; gravity = [0, 0, 0]; time = {{ end = 0.1; }}; geometry = ( {shapes} );")
+    case = write_case(
+        tmp_path, f"deltap = 0.02; gravity = [0, 0, 0]; time = {{ end = 0.1; }}; geometry = ( {shapes} );"
+    )
     result = run(case, tmp_path / "run", "--nosave")
     body, energy = arrays(result, "bodies"), arrays(result, "energy")
     time = body["time"][-1]

@@ -4,7 +4,7 @@ import pytest
 from harness import PROBLEMS, SANITIZED, run, spume
 
 pytestmark = pytest.mark.skipif(not SANITIZED, reason="needs tools/test --sanitize")
-FIND_LEAKS = {"ASAN_OPTIONS": "fast_unwind_on_malloc=0"}
+FIND_LEAKS = {"ASAN_OPTIONS": "fast_unwind_on_malloc=0:verify_asan_link_order=0"}
 CASE = PROBLEMS / "dam_break_2d.cfg"
 
 

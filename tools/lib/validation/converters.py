@@ -47,7 +47,9 @@ def balance(result: Run, flume: Flume, absorbed: tuple[float, float] | None) -> 
     figures = [Figure("incident power (W/m)", incident)]
     for name, power in shares.items():
         figures.append(Figure(f"{name} (% of that)", 100 * power / incident, absorbed if name == "absorbed" else None))
-    figures.append(Figure("the sum of those four, against the incident (%)", 100 * (sum(shares.values()) / incident - 1), 10))
+    figures.append(
+        Figure("the sum of those four, against the incident (%)", 100 * (sum(shares.values()) / incident - 1), 10)
+    )
     joint = series(result, "joints")
     panels = [
         Panel("time (s)", label, [Curve("", joint["time"], joint[column])])

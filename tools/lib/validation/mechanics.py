@@ -55,7 +55,9 @@ def sliding_block(study: Study) -> Result:
     curves = [Curve("Spume", slopes, moved, "points"), Curve("Coulomb", slopes, distances, "theory")]
     return Result(
         [
-            Figure("20 to 60 degrees: worst error in its place (%)", 100 * (errors[slides] / distances[slides]).max(), 3),
+            Figure(
+                "20 to 60 degrees: worst error in its place (%)", 100 * (errors[slides] / distances[slides]).max(), 3
+            ),
             Figure("10 and 15 degrees: greatest movement (dp)", errors[~slides].max() / study.spacing, 0.01),
             Figure(
                 f"under water, friction over normal force, against {FRICTION} (%)",
@@ -88,7 +90,10 @@ geometry = ( {CUP_2D}, {", ".join(rods)} ); joints = ( {", ".join(joints[: len(r
     total = energy["body_kinetic"] + energy["body_potential"]
     hook, gap = np.full(len(total), 2j), 0.0
     for k in range(len(rods)):
-        centre, half = body[f"rod{k}.x"] + 1j * body[f"rod{k}.z"], 0.5j * np.exp(-1j * np.radians(body[f"rod{k}.pitch"]))
+        centre, half = (
+            body[f"rod{k}.x"] + 1j * body[f"rod{k}.z"],
+            0.5j * np.exp(-1j * np.radians(body[f"rod{k}.pitch"])),
+        )
         hook, gap = centre - half, max(gap, np.abs(centre + half - hook).max())
     return series(result, "joints"), 100 * np.abs(total - total[0]).max() / energy["body_kinetic"][0], gap
 
@@ -112,10 +117,15 @@ def pendulums(study: Study) -> Result:
     """A dry pendulum and a double pendulum, over 20 swings"""
     inertia = np.array([[ROD_INERTIA + 1, 0.5], [0.5, ROD_INERTIA]])
     squares, modes = np.linalg.eig(np.linalg.solve(inertia, GRAVITY * np.diag([1.5, 0.5])))
-    exact = {"single": pendulum_period(250), **dict(zip(("slow", "fast"), 2 * np.pi / np.sqrt(np.sort(squares)), strict=True))}
+    exact = {
+        "single": pendulum_period(250),
+        **dict(zip(("slow", "fast"), 2 * np.pi / np.sqrt(np.sort(squares)), strict=True)),
+    }
     slow, fast = (2 * modes[:, k] for k in np.argsort(squares))
     starts = {"single": [250.0], "slow": list(slow), "fast": list(fast), "tumbling": [300.0, -400.0]}
-    runs = {label: swing(study, label, spins, 20.6 * exact.get(label, exact["slow"])) for label, spins in starts.items()}
+    runs = {
+        label: swing(study, label, spins, 20.6 * exact.get(label, exact["slow"])) for label, spins in starts.items()
+    }
     errors = {label: percent_off(period_of(runs[label][0]), period) for label, period in exact.items()}
     figures = [
         Figure("one rod, to 69 degrees: period (%)", errors["single"], 0.5),

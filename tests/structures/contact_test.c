@@ -154,6 +154,54 @@ START_TEST(a_flap_that_stands_on_the_bed_turns_until_its_top_lands) {
 }
 END_TEST
 
+#define FLAP(keys) "{ name = \"flap\"; role = \"floating\"; density = 1000; " keys " }"
+#define FLAP_2D(half, more) FLAP("shape = \"box\"; min = [-" half ", 0]; max = [" half ", 0.4]; spin = -60;") more
+#define FLAP_3D FLAP("shape = \"box\"; min = [-0.04, -0.2, 0]; max = [0.04, 0.2, 0.4]; spin = [0, 60, 0];")
+#define HINGED_2D(shapes)                                                                                              \
+  IN_2D(FLOOR_2D ", " shapes) "joints = ( { type = \"hinge\"; body = \"flap\"; point = [0, 0]; } );"
+#define HINGED_3D(bed, flap)                                                                                           \
+  "geometry = ( " DROP_3D ", { role = \"wall\"; " bed " }, " flap                                                      \
+  " ); joints = ( { type = \"hinge\"; body = \"flap\"; point = [0, 0, 0]; axis = [0, 1, 0]; } );"
+#define BED(half) "shape = \"box\"; min = [-1, -" half ", -0.2]; max = [1, " half ", 0];"
+
+static const struct {
+  const char *text;
+  double half_thickness;
+} FALLING_FLAPS[] = {
+    {HINGED_2D(FLAP_2D("0.01", "")), 0.01},
+    {HINGED_2D(FLAP_2D("0.04", "")), 0.04},
+    {HINGED_2D(FLAP_2D("0.2", "")), 0.2},
+    {HINGED_2D(FLAP_2D(
+         "0.04",
+         ", { role = \"void\"; shape = \"box\"; min = [-1, 0.4]; max = [1, 1]; }, "
+         "{ role = \"floating\"; part_of = \"flap\"; shape = \"box\"; min = [-0.04, 0.3]; max = [0.04, 0.4]; }")),
+     0.04},
+    {HINGED_2D(FLAP("shape = \"box\"; min = [-0.04, 0]; max = [0.04, 0.6]; where = \"z < 0.4\"; spin = -60;")), 0.04},
+    {HINGED_3D(BED("1"), FLAP_3D), 0.04},
+    {HINGED_3D(BED("0.1"), FLAP_3D), 0.04},
+    {HINGED_3D("shape = \"tank\"; min = [-1, -0.2, 0]; max = [1, 0.2, 1];", FLAP_3D), 0.04},
+    {HINGED_3D(BED("1"),
+               FLAP("shape = \"cylinder\"; base = [0, 0, 0]; top = [0, 0, 0.4]; radius = 0.06; spin = [0, 60, 0];")),
+     0.06},
+};
+
+/* Its foot is then under the bed, so its tip is not its lowest point. */
+START_TEST(a_fallen_flap_rests_on_its_tip) {
+  dry_run run;
+  dry_begin(&run, "%s", FALLING_FLAPS[_i].text);
+  dry_until(&run, 1);
+  const double force = run.held.reactions->contact_force[2], energy = dry_energy(&run);
+  ck_assert_double_gt(force, 0);
+  while (run.time < 1.1) {
+    dry_step(&run);
+    ck_assert_double_eq_tol(run.held.reactions->contact_force[2], force, 1e-3 * force);
+  }
+  ck_assert_double_eq_tol(fabs(run.held.joints->position), atan(0.4 / FALLING_FLAPS[_i].half_thickness), 1e-4);
+  ck_assert_double_eq_tol(dry_energy(&run), energy, 1e-6);
+  dry_end(&run);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, a_block_slides_by_coulombs_law_or_holds, 0, 12);
   tcase_add_test(tests, a_block_sticks_until_the_push_passes_its_friction_and_sticks_again);
@@ -165,4 +213,5 @@ void add_tests(TCase *tests) {
   tcase_add_test(tests, a_gate_slides_in_the_slot_that_it_has_cut_from_a_deck);
   tcase_add_test(tests, a_belt_carries_a_block_along);
   tcase_add_test(tests, a_flap_that_stands_on_the_bed_turns_until_its_top_lands);
+  tcase_add_loop_test(tests, a_fallen_flap_rests_on_its_tip, 0, sizeof FALLING_FLAPS / sizeof *FALLING_FLAPS);
 }

@@ -131,6 +131,7 @@ static void add_contacts(solid_scene *scene, uint32_t body, uint32_t other, cons
   if (!pair->views[1].count) return;
   scene_view(scene, own, &area, false, &pair->views[0]);
   pair->reach = own->travel + met->travel + SKIN;
+  pair->is_rooted = filter && filter->roots && filter->roots(filter->context, body, number);
   touches_find(pair);
   if (filter) drop_excused(scene, body, number, filter);
   const solid_touch *chosen[MOST_IN_A_PATCH];

@@ -26,6 +26,7 @@ typedef struct {
 typedef struct {
   bool (*excuses)(const void *context, uint32_t body, uint32_t other, const double *arm);
   const void *context;
+  bool (*roots)(const void *context, uint32_t body, uint32_t other); /* whether it excuses any part. May be NULL */
 } contact_filter;
 
 /* Sets `found` to the contacts whose gap the two solids' travel could close: a few for each pair, which span the area

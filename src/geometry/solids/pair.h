@@ -25,11 +25,12 @@ typedef struct {
   const placed_piece *holder; /* the piece of the second solid that a real one is on */
 } solid_touch;
 
-/* Start from zero, and set the views and `reach` for each pair. */
+/* Start from zero, and set the views, `reach` and `is_rooted` for each pair. */
 typedef struct {
   solid_view views[2];
   double reach;
   bool is_2d;
+  bool is_rooted; /* a part of the first solid may lie in the second, as does the foot of a flap */
   size_t count, capacity;
   solid_touch *touches;
   feature_list features[2];

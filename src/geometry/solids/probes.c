@@ -36,7 +36,8 @@ static const placed_piece *feature_holder(const solid_pair *pair, int solid, con
   if (feature_is_smooth(side->feature)) return holder;
   const zone around = zone_around(side->point, AROUND);
   const bool is_doubtful = side->feature->is_doubtful || (view->count > 1 && view_pieces_in(view, &around, 2) > 1);
-  return !is_doubtful || stands_out(pair, view, side, outward) ? holder : NULL;
+  if (!is_doubtful || stands_out(pair, view, side, outward)) return holder;
+  return pair->is_rooted && solid == 0 && stands_out(pair, view, side, vec_scaled(inward, -1)) ? holder : NULL;
 }
 
 /* The point is moved into its own solid, along the face, before its foot is tested. A corner that lies on the rim of

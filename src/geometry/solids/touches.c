@@ -18,6 +18,13 @@ static bool faces_way(const feature_point *point, vec outward, double tolerance)
   return -vec_dot(point->inward, outward) >= point->spread * (1 - tolerance * tolerance / 2) - sine * tolerance;
 }
 
+/* A rooted body does not meet the other solid with its lowest point, so any that leans towards it may touch. */
+static bool may_touch(const solid_pair *pair, int owner, const feature_point *point, vec outward, double gap,
+                      double tolerance) {
+  return faces_way(point, outward, tolerance) ||
+         (pair->is_rooted && owner == 0 && gap > -PIERCE && vec_dot(point->inward, outward) < 0);
+}
+
 static touch_side side_of(const solid_feature *feature, double fraction, const feature_point *point, vec outward) {
   return (touch_side){feature, fraction, vec_step(point->at, point->radius, outward), point->inward};
 }
@@ -51,7 +58,7 @@ static void touch_face(const feature_search *search, double fraction, const soli
   const double distance = face_distance(face, point.at, &normal), gap = distance - point.radius;
   if (!(gap <= search->pair->reach && gap >= -search->depth - point.radius)) return;
   const vec outward = vec_scaled(normal, -1), foot = vec_step(point.at, -distance, normal);
-  if (!faces_way(&point, outward, tolerance_against(face, rate))) return;
+  if (!may_touch(search->pair, search->owner, &point, outward, gap, tolerance_against(face, rate))) return;
   /* Under a concave crease, a point lies beyond the borders of both facets. */
   if (face_border_count(face) &&
       !face_reaches(face, foot, feature_is_smooth(feature) ? TIE + MAX(-distance, 0) : 2 * SKIN + MAX(-gap, 0)))
@@ -210,7 +217,7 @@ static void touch_edges(solid_pair *pair, const solid_feature *const edges[2]) {
     const double past_end = (fabs(fractions[e] - 0.5) - 0.5) * vec_distance(edges[e]->ends[0].at, edges[e]->ends[1].at);
     if (past_end > SKIN + 2 * MAX(-gap, 0)) return;
     const bool is_rolled_over = edges[!e]->bend && fabs(vec_dot(normal, axis_of(edges[!e]))) < 0.9;
-    if (!faces_way(&points[e], outward[e], is_rolled_over ? TIGHT : LOOSE)) return;
+    if (!may_touch(pair, e, &points[e], outward[e], gap, is_rolled_over ? TIGHT : LOOSE)) return;
   }
   solid_touch *touch = add_touch(pair, 0, normal, gap);
   for (int e = 0; e < 2; e++) touch->sides[e] = side_of(edges[e], fractions[e], &points[e], outward[e]);

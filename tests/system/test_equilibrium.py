@@ -119,3 +119,58 @@ def test_a_body_that_cannot_be_placed_is_told_why(tmp_path, keys, more, said):
     stderr = spume("plan", case_of(tmp_path, barge(keys), more), "--device-memory=1GB", status=2).stderr
     assert "geometry.hull.equilibrium" in stderr
     assert said in stderr
+
+
+def box(role, low, high, keys=""):
+    return f'{{ role = "{role}"; shape = "box"; min = {low}; max = {high}; {keys} }}'
+
+
+def refusal(folder, shapes, more="", pool=POOL):
+    stderr = spume("plan", case_of(folder, shapes, more, pool), "--device-memory=1GB", status=2).stderr
+    assert "geometry.hull.equilibrium" in stderr
+    return stderr
+
+
+def test_a_void_that_trims_a_whole_side_moves_with_the_body(tmp_path):
+    block = body('shape = "box"; min = [0.1, 0.3]; max = [0.5, 0.6]; density = 400;')
+    resolved, centre = placed(case_of(tmp_path, f"{block}, {box('void', [0.05, 0.46], [0.95, 0.65])}"))
+    assert resolved["geometry"][3]["min"][1] == pytest.approx(LEVEL + 0.6 * 0.16, abs=1e-4)
+    assert centre[2] == pytest.approx(LEVEL + 0.1 * 0.16, abs=1e-4)
+
+
+def test_a_void_of_another_solid_stays_though_it_is_within_the_bodys_bounds(tmp_path):
+    ball = body('shape = "sphere"; center = [0.5, 0.7]; radius = 0.15; density = 500;')
+    shelf = f"{box('wall', [0.68, 0.8], [0.9, 0.9])}, {box('void', [0.63, 0.83], [0.72, 0.95])}"
+    resolved, _ = placed(case_of(tmp_path, f"{ball}, {shelf}"))
+    assert resolved["geometry"][4]["min"] == [0.63, 0.83]
+
+
+@pytest.mark.parametrize(
+    ("shapes", "said"),
+    [
+        (f"{box('wall', [0.8, 0.6], [0.9, 0.8], 'name = pier;')}, {box('void', [0.1, 0.7], [0.9, 0.8])}", "also cuts"),
+        (f"{box('wall', [0.8, 0], [0.9, 0.5], 'name = pier;')}, {box('void', [0.1, 0.7], [0.9, 0.8])}", "would cut"),
+        (box("wall", [0.2, 0], [0.8, 0.225], "name = pier;"), "aground"),
+        (box("wall", [0.48, 0], [0.52, 0.5], "name = pier;"), "aground"),
+        (box("wall", [0.1, 0.28], [0.9, 0.282], "name = pier;"), "aground"),
+        (box("floating", [0.6, 0.2], [0.8, 0.3], "name = pier; density = 500;"), "aground"),
+    ],
+    ids=range(6),
+)
+def test_a_body_and_its_voids_keep_clear_of_other_solids(tmp_path, shapes, said):
+    stderr = refusal(tmp_path, f"{barge('density = 500;')}, {shapes}")
+    assert said in stderr
+    assert 'shape "pier"' in stderr
+
+
+def test_a_body_that_is_drawn_in_the_bed_is_aground_there_too(tmp_path):
+    deep = body('shape = "box"; min = [0.2, -0.1]; max = [0.8, 0.3]; density = 800; free = ["z"];')
+    assert "overlaps shape number 1" in refusal(tmp_path, deep)
+
+
+def test_a_body_may_touch_the_sides_and_overlap_what_it_is_joined_to(tmp_path):
+    raft = body('shape = "box"; min = [0.1, 0, 0.5]; max = [0.5, 0.5, 0.6]; density = 500;')
+    spar = box("floating", [0.26, 0.2, 0.1], [0.34, 0.3, 0.4], "name = spar; density = 700;")
+    slider = 'joints = ( { type = "slider"; body = "hull"; other = "spar"; axis = [0, 0, 1]; } );'
+    assert "aground" in refusal(tmp_path, f"{raft}, {spar}", pool=POOL_3D)
+    spume("plan", case_of(tmp_path, f"{raft}, {spar}", slider, POOL_3D), "--device-memory=1GB")

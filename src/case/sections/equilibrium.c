@@ -3,6 +3,7 @@
 #include "base/heap.h"
 #include "case/line_site.h"
 #include "case/sections/bodies.h"
+#include "case/sections/equilibrium_room.h"
 #include "case/sections/rows.h"
 #include "structures/hydrostatics.h"
 
@@ -29,19 +30,15 @@ void equilibrium_prepare_trial(parsed_case *trial) {
 
 #define REFUSE(...) REFUSE_KEY("equilibrium", __VA_ARGS__)
 
-static bool bounds_meet(const simulation_case *setup, const body_spec *body, const shape_spec *shape,
-                        bool *lies_within) {
+static bool lies_within(const simulation_case *setup, const body_spec *body, const shape_spec *shape) {
   double min[3], max[3];
-  bool meet = true;
   shape_nominal_bounds(shape, setup->geometry.dimensions, min, max);
-  *lies_within = true;
   for (int axis = 0; axis < 3; axis += setup->geometry.dimensions == 2 ? 2 : 1) {
     const double low = body->reference[axis] + body->floating.min[axis],
                  high = body->reference[axis] + body->floating.max[axis];
-    meet &= min[axis] < high && max[axis] > low;
-    *lies_within &= axis == 2 || (min[axis] > low && max[axis] < high);
+    if (axis == 2 ? min[axis] >= high || max[axis] <= low : min[axis] <= low || max[axis] >= high) return false;
   }
-  return meet;
+  return true;
 }
 
 static spume_status find_water(const simulation_case *setup, const shape_entry *entry, const body_spec *body,
@@ -51,8 +48,7 @@ static spume_status find_water(const simulation_case *setup, const shape_entry *
     return REFUSE("this needs gravity to point straight down. Remove it, and place the body yourself");
   for (const shape_spec *shape = setup->geometry.shapes; shape < setup->geometry.shapes + setup->geometry.shape_count;
        shape++) {
-    bool lies_within;
-    if (shape->role == ROLE_FLUID && bounds_meet(setup, body, shape, &lies_within) && lies_within)
+    if (shape->role == ROLE_FLUID && lies_within(setup, body, shape))
       return REFUSE(
           "the body holds water of its own, or is wider than the water. Remove this key, and place it yourself");
   }
@@ -214,18 +210,16 @@ static void move_sensors(const body_move *move, const sensor_spec *sensors, uint
   }
 }
 
-/* With its parts, the later voids that cut into it, its fairleads and its sensors. */
-static spume_status move_body(const parsed_case *trial, size_t first, const rigid_state *pose, parsed_case *parsed) {
+/* With its parts, its voids, its fairleads and its sensors. */
+static spume_status move_body(const parsed_case *trial, const uint32_t *carriers, size_t first, const rigid_state *pose,
+                              parsed_case *parsed) {
   const simulation_case *setup = &trial->setup;
   const uint32_t number = setup->shape_bodies[first];
   const body_spec *body = &setup->bodies[number];
   const body_move move = {body->reference, *pose, vector_length(pose->orientation + 1) > 0, setup->geometry.dimensions};
   move_mass(&move, &body->floating, &parsed->shapes[first].floating);
-  for (size_t s = first; s < parsed->shape_count; s++) {
-    const shape_spec *shape = &setup->geometry.shapes[s];
-    if (setup->shape_bodies[s] == number || (shape->role == ROLE_VOID && bounds_meet(setup, body, shape, &(bool){0})))
-      TRY(move_shape(&move, &parsed->shapes[s]));
-  }
+  for (size_t s = first; s < parsed->shape_count; s++)
+    if (carriers[s] == number) TRY(move_shape(&move, &parsed->shapes[s]));
   for (size_t k = 0; k < parsed->mooring_count; k++)
     if (setup->moorings[k].body == number && !isnan(parsed->moorings[k].fairlead[0]))
       move_point(&move, parsed->moorings[k].fairlead);
@@ -244,18 +238,34 @@ static void add_note(simulation_case *setup, const body_spec *body, const rigid_
                   DEGREES * angles[0] + 0.0, DEGREES * angles[1] + 0.0);
 }
 
+static spume_status place_bodies(const parsed_case *trial, solid_scene *solids, bed_map *bed, uint32_t *carriers,
+                                 solid_pose *poses, parsed_case *parsed) {
+  TRY(equilibrium_find_carriers(trial, solids, carriers));
+  for (size_t b = 0; b < trial->setup.body_count; b++) rigid_matrix((double[4]){1}, poses[b].rotation);
+  for (size_t s = 0; s < trial->shape_count; s++) {
+    if (!trial->shapes[s].floating.seeks_equilibrium) continue;
+    rigid_state pose;
+    TRY(settle(trial, s, solids, bed, &pose));
+    TRY(move_body(trial, carriers, s, &pose, parsed));
+    add_note(&parsed->setup, case_body_of(&trial->setup, s), &pose);
+    memcpy(poses[carriers[s]].displacement, pose.displacement, sizeof pose.displacement);
+    rigid_matrix(pose.orientation, poses[carriers[s]].rotation);
+  }
+  for (size_t s = 0; s < trial->shape_count; s++)
+    if (trial->shapes[s].floating.seeks_equilibrium)
+      TRY(equilibrium_check_room(trial, solids, (shape_places){carriers, poses}, s));
+  return SPUME_OK;
+}
+
 spume_status equilibrium_place(const parsed_case *trial, parsed_case *parsed) {
   const structure_spec spec = case_structure(&trial->setup);
   solid_scene *solids = structure_make_solids(&spec);
   bed_map *bed = case_bed_make(&trial->setup);
-  spume_status status = SPUME_OK;
-  for (size_t s = 0; s < trial->shape_count && status == SPUME_OK; s++) {
-    if (!trial->shapes[s].floating.seeks_equilibrium) continue;
-    rigid_state pose;
-    status = settle(trial, s, solids, bed, &pose);
-    if (status == SPUME_OK) status = move_body(trial, s, &pose, parsed);
-    if (status == SPUME_OK) add_note(&parsed->setup, case_body_of(&trial->setup, s), &pose);
-  }
+  uint32_t *carriers = heap_allocate(trial->shape_count, sizeof *carriers);
+  solid_pose *poses = heap_allocate(trial->setup.body_count, sizeof *poses);
+  const spume_status status = place_bodies(trial, solids, bed, carriers, poses, parsed);
+  free(poses);
+  free(carriers);
   bed_map_release(bed);
   solids_release(solids);
   return status;

@@ -1,7 +1,7 @@
 /* Puts the shapes of a case together into solids. */
 #pragma once
 
-#include "geometry/lattice/scene.h"
+#include "geometry/solids/contacts.h"
 #include "geometry/solids/pair.h"
 
 /* A body, or all the fixed walls. */
@@ -16,6 +16,14 @@ typedef struct {
   zone area;       /* holds all that it can reach in the step */
   double travel;
 } solid_assembly;
+
+static inline placement assembly_placement(const scene_geometry *geometry, const solid_assembly *solid,
+                                           const solid_pose *pose) {
+  placement place = {.rows = {vec_of(pose->rotation[0]), vec_of(pose->rotation[1]), vec_of(pose->rotation[2])}};
+  place.shift = vec_step(vec_minus(solid->reference, turned(&place, solid->reference)), 1 / geometry->deltap,
+                         vec_of(pose->displacement));
+  return place;
+}
 
 struct solid_scene {
   const scene_geometry *geometry;

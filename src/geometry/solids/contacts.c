@@ -18,9 +18,7 @@ typedef struct body_span {
 } body_span;
 
 static void place_body(const scene_geometry *geometry, const solid_pose *pose, solid_assembly *solid) {
-  for (int a = 0; a < 3; a++) solid->place.rows[a] = vec_of(pose->rotation[a]);
-  solid->place.shift = vec_step(vec_minus(solid->reference, turned(&solid->place, solid->reference)),
-                                1 / geometry->deltap, vec_of(pose->displacement));
+  solid->place = assembly_placement(geometry, solid, pose);
   solid->travel = pose->travel / geometry->deltap;
   solid->area = zone_placed(&solid->place, zone_of(&solid->bounds, solid->travel + PIERCE + SKIN));
 }

@@ -8,6 +8,9 @@ static const double TURN_STEP = 2 * M_PI / 180, TURN_TOLERANCE = 1e-5;
 /* Of the weight times the body's radius. The hull's chords leave about this much moment on a ball. */
 static const double NO_MOMENT = 3e-5;
 
+/* Of the body's mass: less water than this in its holds is let pass. */
+static const double BILGE = 0.01;
+
 typedef struct {
   const floating_problem *problem;
   rigid_state start, pose;
@@ -100,6 +103,18 @@ static double settle_turn(settling *search, int freedom) {
   return places[1];
 }
 
+static double flood_mass(const floating_problem *problem, const rigid_state *state, double level) {
+  solid_pose pose = {.displacement = {0, 0, state->displacement[2]}};
+  rigid_matrix(state->orientation, pose.rotation);
+  return problem->density * displaced_volume(&problem->flooded, &pose, level, (double[3]){0});
+}
+
+static bool stands_in_hold(const floating_problem *problem, const rigid_state *state) {
+  const double mass = flood_mass(problem, state, problem->level);
+  return mass > BILGE * problem->body->mass &&
+         mass > flood_mass(problem, state, problem->level - 1e-3 * problem->body->radius);
+}
+
 floating_outcome hydrostatics_settle(const floating_problem *problem, rigid_state *pose) {
   settling search = {.problem = problem, .pose = RIGID_AT_REST};
   settle_heave(&search);
@@ -109,7 +124,10 @@ floating_outcome hydrostatics_settle(const floating_problem *problem, rigid_stat
       if (problem->can_turn[axis]) turned += fabs(settle_turn(&search, 3 + axis));
     if (isnan(turned)) break;
     *pose = search.pose;
-    if (turned < 10 * TURN_TOLERANCE && !search.has_sunk) return BODY_FLOATS;
+    if (turned < 10 * TURN_TOLERANCE && !search.has_sunk)
+      return stands_in_hold(problem, pose) ? BODY_FLOODS : BODY_FLOATS;
   }
-  return search.has_sunk ? BODY_SINKS : BODY_NEVER_SETTLES;
+  if (!search.has_sunk) return BODY_NEVER_SETTLES;
+  const rigid_state drawn = RIGID_AT_REST;
+  return flood_mass(problem, &drawn, INFINITY) > BILGE * problem->body->mass ? BODY_FLOODS : BODY_SINKS;
 }

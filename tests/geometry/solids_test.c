@@ -126,13 +126,16 @@ START_TEST(walls_are_where_the_lattice_has_them) {
 }
 
 static void assert_displaces(vec displacement, vec degrees, double volume, vec arm, double tolerance) {
-  displacing_body body = displacing_body_make(world_solids(), 0);
+  bool keeps_dry[4];
+  for (size_t s = 0; s < world.geometry.shape_count; s++) keeps_dry[s] = world.shapes[s].role == ROLE_VOID;
+  displacing_body flooded, body = displacing_body_make(world_solids(), 0, keeps_dry, &flooded);
   set_pose(0, displacement, degrees, 0);
   vec found;
   ck_assert_double_eq_tol(displaced_volume(&body, world.poses, 0, found.at) / volume, 1, tolerance);
   ck_assert_double_eq_tol(vec_distance(found, arm), 0, tolerance / 10);
   if (!degrees.at[1]) ck_assert_double_eq_tol(hypot(found.at[0], found.at[1]), 0, 1e-8);
   free(body.chords);
+  free(flooded.chords);
 }
 
 START_TEST(displaced_volumes_match_closed_forms) {
@@ -162,9 +165,14 @@ START_TEST(a_well_or_a_flooded_hold_displaces_nothing) {
     world_start(2 + _i, ZERO);
     add_body(block(VEC(-0.2, -0.2, -0.1), VEC(0.2, 0.2, 0.1)));
     add_fixed(as_role(ROLE_VOID, block(VEC(-0.1, -0.1, has_bottom ? -0.08 : -1), VEC(0.1, 0.1, 1))));
-    if (has_bottom) add_fixed(as_role(ROLE_FLUID, block(VEC(-0.1, -0.1, -0.08), VEC(0.1, 0.1, -0.02))));
-    const double volume = (_i ? 0.16 : 0.4) * 0.1 - (_i ? 0.04 : 0.2) * (has_bottom ? 0.06 : 0.1);
-    assert_displaces(vec_of(ZERO), vec_of(ZERO), volume, VEC(0, 0, -0.05), 2e-3);
+    const double volume = (_i ? 0.16 : 0.4) * 0.1 - (_i ? 0.04 : 0.2) * (has_bottom ? 0.08 : 0.1);
+    displacing_body flooded, body = displacing_body_make(world_solids(), 0, (bool[2]){false, !has_bottom}, &flooded);
+    double arm[3];
+    ck_assert_double_eq_tol(displaced_volume(&body, world.poses, 0, arm) / volume, 1, 2e-3);
+    const double hold = has_bottom * (_i ? 0.04 : 0.2) * 0.18;
+    ck_assert_double_eq_tol(displaced_volume(&flooded, world.poses, 1, arm), hold, 0.05 * hold + 1e-9);
+    free(body.chords);
+    free(flooded.chords);
   }
 }
 

@@ -174,3 +174,27 @@ def test_a_body_may_touch_the_sides_and_overlap_what_it_is_joined_to(tmp_path):
     slider = 'joints = ( { type = "slider"; body = "hull"; other = "spar"; axis = [0, 0, 1]; } );'
     assert "aground" in refusal(tmp_path, f"{raft}, {spar}", pool=POOL_3D)
     spume("plan", case_of(tmp_path, f"{raft}, {spar}", slider, POOL_3D), "--device-memory=1GB")
+
+
+OPEN_TANK = body('shape = "tank"; min = [0.36, 0.5]; max = [0.64, 0.7]; open = ["z+"]; mass = 30;')
+PLATED = barge('density = 7800; where = "x < 0.305 || x > 0.695 || z < 0.605";')
+
+
+@pytest.mark.parametrize(
+    ("hull", "hold"),
+    [(OPEN_TANK, box("void", [0.36, 0.5], [0.64, 0.7])), (PLATED, box("void", [0.305, 0.605], [0.695, 0.8]))],
+    ids=["tank", "where"],
+)
+def test_a_hold_is_dry_only_with_a_void_after_the_water(tmp_path, hull, hold):
+    assert 'Add a "void"' in refusal(tmp_path, hull)
+    assert 'Add a "void"' in refusal(tmp_path, f"{hull}, {hold}, {box('fluid', [0, 0], [1, LEVEL])}")
+    result = run(case_of(tmp_path, f"{hull}, {hold}"), tmp_path / "run", "--nosave", "--tend=0.3")
+    assert np.ptp(result.series("bodies")["hull.z"]) < DP / 4
+
+
+def test_a_recess_that_is_right_under_water_is_flooded(tmp_path):
+    tray = body('shape = "box"; min = [0.3, 0.52]; max = [0.7, 0.54]; mass = 24.8; free = ["z"];')
+    corners = ([0.3, 0.54], [0.34, 0.58]), ([0.66, 0.54], [0.7, 0.58]), ([0.46, 0.54], [0.54, 0.8])
+    rims_and_mast = ", ".join(box("floating", *pair, "part_of = hull;") for pair in corners)
+    resolved, _ = placed(case_of(tmp_path, f"{tray}, {rims_and_mast}"))
+    assert resolved["geometry"][2]["min"][1] == pytest.approx(LEVEL - 0.19, abs=1e-3)

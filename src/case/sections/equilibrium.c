@@ -93,8 +93,35 @@ static void find_lines(const parsed_case *trial, uint32_t number, floating_probl
       problem->lines[problem->line_count++] = &setup->moorings[k];
 }
 
-static spume_status settle(const parsed_case *trial, size_t shape, solid_scene *solids, bed_map *bed,
-                           rigid_state *pose) {
+/* Whether a later shape of the water could fill this one's space, at some height. */
+static bool is_refilled(const simulation_case *setup, size_t shape, double density) {
+  const scene_geometry *geometry = &setup->geometry;
+  double low[3], high[3], min[3], max[3];
+  shape_nominal_bounds(&geometry->shapes[shape], geometry->dimensions, low, high);
+  for (const shape_spec *later = geometry->shapes + shape + 1; later < geometry->shapes + geometry->shape_count;
+       later++) {
+    if (later->role != ROLE_FLUID || setup->model.fluids[later->fluid].density != density) continue;
+    shape_nominal_bounds(later, geometry->dimensions, min, max);
+    bool meets = true;
+    for (int axis = 0; axis < geometry->dimensions - 1; axis++)
+      meets &= min[axis] < high[axis] && max[axis] > low[axis];
+    if (meets) return true;
+  }
+  return false;
+}
+
+static void find_hull(const simulation_case *setup, const uint32_t *carriers, uint32_t number, solid_scene *solids,
+                      floating_problem *problem) {
+  bool *keeps_dry = heap_allocate(setup->geometry.shape_count, sizeof *keeps_dry);
+  for (size_t s = 0; s < setup->geometry.shape_count; s++)
+    keeps_dry[s] = carriers[s] == number && setup->geometry.shapes[s].role == ROLE_VOID &&
+                   !is_refilled(setup, s, problem->density);
+  problem->hull = displacing_body_make(solids, number, keeps_dry, &problem->flooded);
+  free(keeps_dry);
+}
+
+static spume_status settle(const parsed_case *trial, const uint32_t *carriers, size_t shape, solid_scene *solids,
+                           bed_map *bed, rigid_state *pose) {
   const simulation_case *setup = &trial->setup;
   const shape_entry *entry = &trial->shapes[shape];
   const uint32_t number = setup->shape_bodies[shape];
@@ -102,10 +129,14 @@ static spume_status settle(const parsed_case *trial, size_t shape, solid_scene *
   TRY(find_water(setup, entry, &setup->bodies[number], &problem));
   TRY(find_freedoms(setup, entry, number, &problem));
   find_lines(trial, number, &problem);
-  problem.hull = displacing_body_make(solids, number);
+  find_hull(setup, carriers, number, solids, &problem);
   const floating_outcome outcome = hydrostatics_settle(&problem, pose);
   free(problem.hull.chords);
+  free(problem.flooded.chords);
   free((void *)problem.lines);
+  if (outcome == BODY_FLOODS)
+    return REFUSE("the water would fill this body's hold. Add a \"void\" shape that covers the hold, and list it after "
+                  "both the body and the water");
   if (outcome == BODY_SINKS)
     return REFUSE("this body sinks. Check its %.6g kg, and give a hollow hull a void; or remove this key",
                   problem.body->mass);
@@ -245,7 +276,7 @@ static spume_status place_bodies(const parsed_case *trial, solid_scene *solids, 
   for (size_t s = 0; s < trial->shape_count; s++) {
     if (!trial->shapes[s].floating.seeks_equilibrium) continue;
     rigid_state pose;
-    TRY(settle(trial, s, solids, bed, &pose));
+    TRY(settle(trial, carriers, s, solids, bed, &pose));
     TRY(move_body(trial, carriers, s, &pose, parsed));
     add_note(&parsed->setup, case_body_of(&trial->setup, s), &pose);
     memcpy(poses[carriers[s]].displacement, pose.displacement, sizeof pose.displacement);

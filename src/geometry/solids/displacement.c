@@ -8,6 +8,7 @@
 #include <stdlib.h>
 
 enum { LINES_2D = 2048, LINES_3D = 64 /* along each axis, for each slant */, FEW_FACES = 12 };
+enum { FLOODED_EVERY = 17 /* lines; it has no factor in common with their number */, RIM_HALVINGS = 10 };
 static const double SLANTS[2] = {0.41421356237309503,
                                  0.30277563773199456}; /* as parts of the body's length and width */
 static const double SHORTEST_PART = 1.0 / 512;         /* of a line */
@@ -71,27 +72,30 @@ static void trace(solid_line *line, double from, double to) {
 typedef struct {
   const scene_geometry *geometry;
   const solid_assembly *solid;
-  solid_line line, ray;
-  size_t filler_count;
-  solid_region *fillers; /* the fluids and voids near the body, in their order */
-  displacing_body *result;
+  solid_line line, ray, dry;
+  displacing_body *result, *flooded;
 } chord_search;
 
-static void find_fillers(chord_search *search) {
-  const scene_geometry *geometry = search->geometry;
-  for (const shape_spec *shape = geometry->shapes; shape < geometry->shapes + geometry->shape_count; shape++) {
-    const extent bounds = shape_extent(geometry, shape);
-    if (shape->role == ROLE_WALL || !extents_meet(&bounds, &search->solid->bounds)) continue;
-    search->fillers = heap_resize(search->fillers, search->filler_count + 1, sizeof *search->fillers);
-    region_make(&search->fillers[search->filler_count++], geometry, shape, false, &EVERYWHERE);
+/* Each item has a region of its own. */
+static solid_view dry_view_make(const scene_geometry *geometry, const bool *keeps_dry) {
+  solid_view view = {0};
+  for (uint32_t s = 0; s < geometry->shape_count; s++) {
+    if (!keeps_dry[s]) continue;
+    solid_region *region = heap_allocate(1, sizeof *region);
+    region_make(region, geometry, &geometry->shapes[s], false, &EVERYWHERE);
+    view.items = heap_reserve(view.items, &view.capacity, view.count + 1, sizeof *view.items);
+    view.items[view.count++] = (placed_piece){NULL, UNMOVED, {s, .region = region}};
   }
+  return view;
 }
 
-static bool starts_wet(const chord_search *search, double along) {
-  for (size_t f = search->filler_count; f-- > 0;)
-    if (region_holds(&search->fillers[f], line_point(&search->line, along)))
-      return search->fillers[f].forms->spec->role != ROLE_VOID;
-  return false;
+static void dry_view_release(solid_view *view) {
+  for (size_t p = 0; p < view->count; p++) {
+    solid_region *region = (solid_region *)view->items[p].near.region;
+    region_release(region);
+    free(region);
+  }
+  free(view->items);
 }
 
 static bool is_closed_in(chord_search *search, vec at) {
@@ -108,8 +112,7 @@ static bool is_closed_in(chord_search *search, vec at) {
   return true;
 }
 
-static void add_chord(const chord_search *search, double from, double to) {
-  displacing_body *body = search->result;
+static void add_chord(const chord_search *search, displacing_body *body, double from, double to) {
   body->chords = heap_reserve(body->chords, &body->capacity, body->count + 1, sizeof *body->chords);
   for (int e = 0; e < 2; e++) {
     const vec end = vec_minus(line_point(&search->line, e ? to : from), search->solid->reference);
@@ -118,32 +121,41 @@ static void add_chord(const chord_search *search, double from, double to) {
   body->count++;
 }
 
-/* Adds what is dry of an empty part of the line, above a part of the solid, if that is in a hold. */
-static void add_hold(chord_search *search, double from, double to) {
-  const double step = fmin((to - from) / 2, 10 * PROBE / vec_length(search->line.way));
+/* As far as the hold's rim. */
+static void add_flooded(chord_search *search, double from, double to) {
+  const double step = (to - from) / (1 << RIM_HALVINGS);
   if (step < 1e-9 || !is_closed_in(search, line_point(&search->line, from + step))) return;
-  double ends[2] = {from + step, to - step};
-  const bool is_wet = starts_wet(search, ends[0]);
-  if (is_wet == starts_wet(search, ends[1])) {
-    if (!is_wet) add_chord(search, from, to);
-    return;
-  }
-  while (ends[1] - ends[0] > 1e-7) {
+  double ends[2] = {from, to};
+  for (int n = 0; n < RIM_HALVINGS; n++) {
     const double middle = (ends[0] + ends[1]) / 2;
-    ends[starts_wet(search, middle) != is_wet] = middle;
+    ends[!is_closed_in(search, line_point(&search->line, middle))] = middle;
   }
-  add_chord(search, is_wet ? ends[0] : from, is_wet ? to : ends[0]);
+  add_chord(search, search->flooded, from, ends[0]);
 }
 
-static void add_line(chord_search *search) {
+/* Adds an empty part of the line, above a part of the solid, if that is in a hold. */
+static void add_hold(chord_search *search, double from, double to, bool adds_flooded) {
+  const double step = fmin((to - from) / 2, 10 * PROBE / vec_length(search->line.way));
+  if (step < 1e-9 || !is_closed_in(search, line_point(&search->line, from + step))) return;
+  solid_line *dry = &search->dry;
+  dry->count = 0, dry->start = search->line.start, dry->way = search->line.way;
+  trace(dry, from, to);
+  for (size_t p = 0; p < dry->count; from = dry->parts[p++].to) {
+    if (adds_flooded) add_flooded(search, from, dry->parts[p].from);
+    add_chord(search, search->result, dry->parts[p].from, dry->parts[p].to);
+  }
+  if (adds_flooded) add_flooded(search, from, to);
+}
+
+static void add_line(chord_search *search, bool adds_flooded) {
   solid_line *line = &search->line;
   double from = 0, to = 1;
   if (!extent_clip(&search->solid->bounds, line->start, line->way, &from, &to)) return;
   line->count = 0;
   trace(line, from, to);
   for (size_t p = 0; p < line->count; p++) {
-    add_chord(search, line->parts[p].from, line->parts[p].to);
-    add_hold(search, line->parts[p].to, p + 1 < line->count ? line->parts[p + 1].from : to);
+    add_chord(search, search->result, line->parts[p].from, line->parts[p].to);
+    add_hold(search, line->parts[p].to, p + 1 < line->count ? line->parts[p + 1].from : to, adds_flooded);
   }
 }
 
@@ -164,24 +176,27 @@ static void add_lines(chord_search *search) {
       if (n == 0) area *= width / lines[a] * search->geometry->deltap;
     }
     line->start = vec_step(line->start, -0.5, line->way);
-    add_line(search);
+    add_line(search, n % FLOODED_EVERY == 0);
   }
   search->result->section = area * size.at[2] / vec_length(line->way);
+  search->flooded->section = FLOODED_EVERY * search->result->section;
 }
 
-displacing_body displacing_body_make(solid_scene *solids, uint32_t body) {
+displacing_body displacing_body_make(solid_scene *solids, uint32_t body, const bool *keeps_dry,
+                                     displacing_body *flooded) {
   const solid_assembly *solid = &solids->solids[body];
   displacing_body result = {.height = lattice_to_metres(solids->geometry, 2, solid->reference.at[2])};
+  *flooded = result;
   if (!solid->piece_count) return result;
   solid_view view = {solid->piece_count, .items = heap_allocate(solid->piece_count, sizeof *view.items)};
   for (size_t p = 0; p < view.count; p++) view.items[p] = (placed_piece){&solid->pieces[p], UNMOVED, solid->pieces[p]};
   face_list faces = {0};
   const solid_line blank = {&view, .faces = &faces};
-  chord_search search = {solids->geometry, solid, blank, blank, .result = &result};
-  find_fillers(&search);
+  solid_view dry = dry_view_make(solids->geometry, keeps_dry);
+  chord_search search = {solids->geometry, solid, blank, blank, {&dry, .faces = &faces}, &result, flooded};
   add_lines(&search);
-  for (size_t f = 0; f < search.filler_count; f++) region_release(&search.fillers[f]);
-  free(search.fillers);
+  dry_view_release(&dry);
+  free(search.dry.parts);
   free(search.line.parts);
   free(search.ray.parts);
   free(faces.items);

@@ -5,7 +5,7 @@ import math
 
 import numpy as np
 import pytest
-from harness import BACKENDS, METHODS, PROBLEMS, resume, run, script, write_case
+from harness import BACKENDS, METHODS, PROBLEMS, resume, run, script, spume, write_case
 from parallel_cases import Runner
 from PIL import Image
 from vtkmodules.util.numpy_support import vtk_to_numpy
@@ -194,3 +194,30 @@ def test_the_report_draws_the_lines(tmp_path):
         (result.folder / "particles" / "lines_00000.vtp").unlink(missing_ok=True)
     rows, columns = np.nonzero(np.abs(pictures[0].astype(int) - pictures[1]).max(axis=2) > 60)
     assert np.ptp(columns) / np.ptp(rows) == pytest.approx(2 / 0.3, rel=0.15)
+
+
+def moored(length, keys=CHAIN):
+    return f"moorings = ( {line('a', [0.5, 0], [1.4, 0.2], length, keys, 'buoy')} );"
+
+
+def hinged(point):
+    return f'joints = ( {{ name = "a"; type = "hinge"; body = "buoy"; point = {point}; }} );'
+
+
+@pytest.mark.parametrize(
+    ("keys", "status", "said"),
+    [
+        (moored(1, CHAIN.replace("0.02", "20")), 2, "moorings.a.diameter: a line of 1 kg/m that is 20 m thick"),
+        (moored(1, CHAIN.replace("0.02", "0.2")), 0, None),
+        (moored(100), 0, "moorings.a.length: this is 100 m, but the ends are only 0.922 m apart"),
+        (moored(10), 0, None),
+        (hinged([150, 80]), 0, "joints.a.point: this is 168"),
+        (hinged([512345, 0]), 2, "joints.a.point: this is 5.123e+05 m"),
+        (hinged([1.5, 30]), 0, None),
+    ],
+    ids=range(7),
+)
+def test_a_key_in_the_wrong_unit_is_named(tmp_path, keys, status, said):
+    case = write_case(tmp_path, tank(BUOY, "", 0.1).replace("moorings = (  );", keys))
+    stderr = spume("plan", case, "--device-memory=1GB", status=status).stderr
+    assert said in stderr if said else ".a." not in stderr

@@ -6,12 +6,16 @@
 #include "case/sections/joint_velocities.h"
 #include "case/sections/rows.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #define JOINT(field) offsetof(joint_entry, field)
 #define FOR_TYPES(types) .only_if = "type", .is_one_of = (types)
 #define WITH_AXIS FOR_TYPES(1U << JOINT_HINGE | 1U << JOINT_SLIDER)
 #define IF_IT_MOVES FOR_TYPES(~(1U << JOINT_FIXED))
+
+/* How far a joint is from its body, over the size of all the shapes, when it gets a warning and when it is refused. */
+static const double FAR_POINT = 20, FARTHEST_POINT = 1000;
 
 const key_spec JOINT_KEYS[] = {
     {"name", KEY_NAME, NAME, .help = "what --set and joints.csv call the joint"},
@@ -122,6 +126,31 @@ static spume_status check_freedoms(const parsed_case *parsed, const joint_spec *
   return SPUME_OK;
 }
 
+static double size_of_shapes(const scene_geometry *geometry) {
+  double low[3], high[3], min[3], max[3];
+  bounds_clear(low, high);
+  for (const shape_spec *shape = geometry->shapes; shape < geometry->shapes + geometry->shape_count; shape++) {
+    if (shape->role == ROLE_VOID) continue;
+    shape_nominal_bounds(shape, geometry->dimensions, min, max);
+    bounds_add(low, high, min);
+    bounds_add(low, high, max);
+  }
+  vector_between(low, high, max);
+  return vector_length(max);
+}
+
+static spume_status check_point(const joint_entry *entry, const joint_spec *joint, double size) {
+  const double distance = vector_length(joint->arm);
+  if (distance <= FAR_POINT * size) return SPUME_OK;
+  char *text = heap_format("this is %.4g m from \"%s\", and all the shapes span only %.3g m. Give it in m, in the same "
+                           "coordinates as the shapes",
+                           distance, entry->body, size);
+  const spume_status status = distance > FARTHEST_POINT * size ? REFUSE_KEY("point", "%s", text) : SPUME_OK;
+  if (status == SPUME_OK) setting_warn(entry->head.setting, "point", "%s", text);
+  free(text);
+  return status;
+}
+
 static spume_status name_joint(const parsed_case *parsed, const joint_entry *entry, joint_spec *joint) {
   joint->name = entry->head.name ? heap_copy_text(entry->head.name) : heap_format("joint%td", entry - parsed->joints);
   for (const joint_entry *other = parsed->joints; !entry->head.name && other < parsed->joints + parsed->joint_count;
@@ -173,7 +202,11 @@ spume_status resolve_joints(parsed_case *parsed) {
   if (parsed->joint_count == 0) return SPUME_OK;
   setup->joints = heap_allocate(parsed->joint_count, sizeof *setup->joints);
   setup->joint_count = parsed->joint_count;
-  for (size_t j = 0; j < parsed->joint_count; j++) TRY(make_joint(parsed, &parsed->joints[j], &setup->joints[j]));
+  const double size = size_of_shapes(&setup->geometry);
+  for (size_t j = 0; j < parsed->joint_count; j++) {
+    TRY(make_joint(parsed, &parsed->joints[j], &setup->joints[j]));
+    TRY(check_point(&parsed->joints[j], &setup->joints[j], size));
+  }
   TRY(check_mechanisms(parsed));
   return resolve_joint_velocities(parsed);
 }

@@ -15,6 +15,9 @@ enum { MAX_LINES_WITH_MASS = 1000, MAX_SEGMENTS = 2000 };
 /* m/s. No solid comes near it, and past it rounding would swamp the stretch. */
 static const double MAX_WAVE_SPEED = 1e6;
 
+/* A line that is lighter than this share of the water, or longer than this many spans, has a key in the wrong unit. */
+static const double LEAST_DENSITY = 1e-3, MOST_SPANS = 30;
+
 const key_spec MOORING_KEYS[] = {
     {"name", KEY_NAME, NAME, .help = "what --set and bodies.csv call the line"},
     {"body", KEY_NAME, MOORING(body), "the floating shape or moving wall that it holds", REQUIRED},
@@ -122,7 +125,16 @@ static spume_status add_mooring(simulation_case *setup, mooring_entry *entry) {
                       vector_length(mooring->arm), body->name, body->floating.radius);
   double along[3];
   vector_between(mooring->arm, mooring->anchor, along);
-  return (isnan(entry->line.mass_per_length) ? resolve_spring : resolve_line)(entry, vector_length(along), mooring);
+  const double distance = vector_length(along);
+  const bool has_mass = !isnan(entry->line.mass_per_length);
+  TRY((has_mass ? resolve_line : resolve_spring)(entry, distance, mooring));
+  const double length = has_mass ? mooring->line.length : mooring->rest_length;
+  if (length > MOST_SPANS * fmax(distance, fmax(body->floating.radius, setup->geometry.deltap)))
+    setting_warn(entry->head.setting, has_mass ? "length" : "rest_length",
+                 "this is %.6g m, but the ends are only %.3g m apart, so the line will hardly hold the body. Check "
+                 "that it is in m",
+                 length, distance);
+  return SPUME_OK;
 }
 
 static void number_states(simulation_case *setup) {
@@ -160,6 +172,11 @@ static spume_status find_site(const simulation_case *setup, const scene_sites *s
     line->bed.level = entry->bed_level - entry->anchor[2];
   }
   line->water = case_water_along(setup, scene, &line->bed);
+  if (line->mass_per_length < LEAST_DENSITY * line->water.density * line_area(line))
+    return REFUSE_KEY("diameter",
+                      "a line of %g kg/m that is %g m thick has a density of %.2g kg/m3, and is lighter than air. Give "
+                      "the diameter in m, and mass_per_length in kg/m",
+                      line->mass_per_length, line->diameter, line->mass_per_length / line_area(line));
   const double mass = fmax(line->mass_per_length, line->water.density * line_area(line)) * line->length;
   if (line->axial_stiffness < vector_length(setup->model.gravity) * mass / 10)
     return REFUSE_KEY("axial_stiffness",

@@ -1,7 +1,7 @@
 /* Puts the shapes of a case together into solids. */
 #pragma once
 
-#include "geometry/solids/contacts.h"
+#include "geometry/lattice/scene.h"
 #include "geometry/solids/pair.h"
 
 /* A body, or all the fixed walls. */
@@ -18,10 +18,10 @@ typedef struct {
 } solid_assembly;
 
 static inline placement assembly_placement(const scene_geometry *geometry, const solid_assembly *solid,
-                                           const solid_pose *pose) {
-  placement place = {.rows = {vec_of(pose->rotation[0]), vec_of(pose->rotation[1]), vec_of(pose->rotation[2])}};
+                                           const double displacement[3], const double rotation[3][3]) {
+  placement place = {.rows = {vec_of(rotation[0]), vec_of(rotation[1]), vec_of(rotation[2])}};
   place.shift = vec_step(vec_minus(solid->reference, turned(&place, solid->reference)), 1 / geometry->deltap,
-                         vec_of(pose->displacement));
+                         vec_of(displacement));
   return place;
 }
 

@@ -18,7 +18,7 @@ typedef struct body_span {
 } body_span;
 
 static void place_body(const scene_geometry *geometry, const solid_pose *pose, solid_assembly *solid) {
-  solid->place = assembly_placement(geometry, solid, pose);
+  solid->place = assembly_placement(geometry, solid, pose->displacement, pose->rotation);
   solid->travel = pose->travel / geometry->deltap;
   solid->area = zone_placed(&solid->place, zone_of(&solid->bounds, solid->travel + PIERCE + SKIN));
 }

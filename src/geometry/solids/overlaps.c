@@ -48,7 +48,8 @@ static bool overlap_in(overlap_search *search, extent box) {
 static placement place_of(const solid_scene *solids, shape_places places, size_t shape) {
   const uint32_t body = places.carriers[shape];
   if (!places.poses || body == FIXED_SOLID) return UNMOVED;
-  return assembly_placement(solids->geometry, &solids->solids[body], &places.poses[body]);
+  const solid_pose *pose = &places.poses[body];
+  return assembly_placement(solids->geometry, &solids->solids[body], pose->displacement, pose->rotation);
 }
 
 /* False if that is empty. */

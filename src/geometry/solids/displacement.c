@@ -24,6 +24,7 @@ typedef struct {
   vec start, way;
   size_t count, capacity;
   line_part *parts;
+  bool wants_one; /* any part will do */
 } solid_line;
 
 static vec line_point(const solid_line *line, double along) { return vec_step(line->start, along, line->way); }
@@ -49,6 +50,7 @@ static double next_crossing(const solid_line *line, double from, double to, doub
 }
 
 static void trace(solid_line *line, double from, double to) {
+  if (line->wants_one && line->count) return;
   const vec half = vec_scaled(line->way, (to - from) / 2);
   const zone area = {line_point(line, (from + to) / 2), {half}, 1, PROBE, vec_length(half) + PROBE};
   bool is_halved = false;
@@ -136,10 +138,11 @@ static void add_flooded(chord_search *search, double from, double to) {
 /* Adds an empty part of the line, above a part of the solid, if that is in a hold. */
 static void add_hold(chord_search *search, double from, double to, bool adds_flooded) {
   const double step = fmin((to - from) / 2, 10 * PROBE / vec_length(search->line.way));
-  if (step < 1e-9 || !is_closed_in(search, line_point(&search->line, from + step))) return;
+  if (step < 1e-9) return;
   solid_line *dry = &search->dry;
   dry->count = 0, dry->start = search->line.start, dry->way = search->line.way;
   trace(dry, from, to);
+  if (!(dry->count || adds_flooded) || !is_closed_in(search, line_point(&search->line, from + step))) return;
   for (size_t p = 0; p < dry->count; from = dry->parts[p++].to) {
     if (adds_flooded) add_flooded(search, from, dry->parts[p].from);
     add_chord(search, search->result, dry->parts[p].from, dry->parts[p].to);
@@ -194,6 +197,7 @@ displacing_body displacing_body_make(solid_scene *solids, uint32_t body, const b
   const solid_line blank = {&view, .faces = &faces};
   solid_view dry = dry_view_make(solids->geometry, keeps_dry);
   chord_search search = {solids->geometry, solid, blank, blank, {&dry, .faces = &faces}, &result, flooded};
+  search.ray.wants_one = true;
   add_lines(&search);
   dry_view_release(&dry);
   free(search.dry.parts);

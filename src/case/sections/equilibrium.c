@@ -86,7 +86,7 @@ static spume_status find_freedoms(const simulation_case *setup, const shape_entr
 /* A spring with no rest length takes the length that it starts with, and so pulls with nothing. */
 static void find_lines(const parsed_case *trial, uint32_t number, floating_problem *problem) {
   const simulation_case *setup = &trial->setup;
-  problem->lines = (const mooring_spec **)heap_allocate(setup->mooring_count, sizeof *problem->lines);
+  problem->lines = (const mooring_spec **)heap_allocate(setup->mooring_count, sizeof(const mooring_spec *));
   for (size_t k = 0; k < setup->mooring_count; k++)
     if (setup->moorings[k].body == number &&
         (mooring_has_mass(&setup->moorings[k]) || !isnan(trial->moorings[k].rest_length)))

@@ -224,7 +224,7 @@ void warn_of_false_hinges(const parsed_case *parsed) {
   for (size_t s = 0; s < parsed->shape_count; s++) {
     const shape_entry *entry = &parsed->shapes[s];
     if (!shape_entry_starts_body(entry) || isnan(entry->pivot[0]) || is_joined(setup, setup->shape_bodies[s])) continue;
-    const body_spec *body = case_body_of(setup, s);
+    const body_spec *body = &setup->bodies[setup->shape_bodies[s]];
     const bool *slides = body->floating.can_translate, *turns = body->floating.can_rotate;
     double offset[3], off_axis = 0;
     vector_between(body->reference, entry->pivot, offset);

@@ -58,6 +58,16 @@ static bool is_excused(const void *context, uint32_t body, uint32_t other, const
   return false;
 }
 
+static bool is_rooted(const void *context, uint32_t body, uint32_t other) {
+  const contact_system *contacts = context;
+  const mechanism *linked = &contacts->mechanisms->items[contacts->mechanisms->mechanism_numbers[body]];
+  for (size_t k = 0; k < linked->joint_count; k++) {
+    const joint_spec *joint = &contacts->joints[linked->joints[k]];
+    if (joint->body == body && joint->other == other && joint->clearance > 0) return true;
+  }
+  return false;
+}
+
 static double speed_of(const contact_system *contacts, size_t body, const double velocity[FREEDOMS]) {
   return vector_length(velocity) + vector_length(velocity + 3) * contacts->radii[body];
 }
@@ -72,7 +82,8 @@ void contacts_detect(contact_system *contacts, size_t body_count) {
     const double travel = TRAVEL_MARGIN * trial->dt * speed_of(contacts, b, trial->velocities[b]);
     pose->travel = LEAST_TRAVEL * spacing + fmin(travel, contacts->radii[b]); /* a runaway must not meet everything */
   }
-  contacts_find(contacts->solids, contacts->poses, &(contact_filter){is_excused, contacts}, &contacts->found);
+  contacts_find(contacts->solids, contacts->poses, &(contact_filter){is_excused, contacts, is_rooted},
+                &contacts->found);
 }
 
 static void find_own_arm(const contact_system *contacts, const solid_contact *contact, double arm[3]) {

@@ -109,6 +109,21 @@ START_TEST(an_empty_shell_in_water_is_thickened_inwards_and_keeps_its_outer_surf
 }
 END_TEST
 
+START_TEST(a_small_hull_at_any_heading_and_heel_takes_no_site_from_the_water) {
+  const double draught = 1.79 + _i % 3;
+  shape_spec shapes[] = {box_of(ROLE_FLUID, -HALF, -HALF, -HALF, HALF, HALF, 0),
+                         box_of(ROLE_WALL, -5, -3.33, -draught, 5, 3.33, 3.2),
+                         box_of(ROLE_VOID, -4.93, -3.26, 0.07 - draught, 4.93, 3.26, 5)};
+  shapes[1].floats = true;
+  const shape_transform turn = transform_make(1, (double[]){_i % 2 * 8, 0, 5 * _i}, HOME, HOME);
+  for (int s = 1; s < 3; s++) transform_shape(&turn, &shapes[s]);
+  thickened(3, shapes, COUNT_OF(shapes));
+  ck_assert_int_eq(shapes[1].padding->way, PADS_DRY_SIDE);
+  ck_assert_uint_eq(shapes[1].padding->from_fluid, 0);
+  free(shapes[1].padding);
+}
+END_TEST
+
 /* Two layers round the water, with square corners, and nothing above the rim. */
 static int round_basin(const shape_sites *wall, const double at[3]) {
   (void)wall;
@@ -242,6 +257,7 @@ END_TEST
 void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, a_plate_in_water_becomes_a_slab_of_two_spacings_wherever_it_lies, 0, 16);
   tcase_add_loop_test(tests, an_empty_shell_in_water_is_thickened_inwards_and_keeps_its_outer_surface, 0, 8);
+  tcase_add_loop_test(tests, a_small_hull_at_any_heading_and_heel_takes_no_site_from_the_water, 0, 36);
   tcase_add_loop_test(tests, a_full_basin_in_air_is_thickened_outwards_and_closed_at_its_corners, 0, 2);
   tcase_add_loop_test(tests, a_full_vessel_at_any_angle_has_no_gap_at_its_edges, 0, 12);
   tcase_add_loop_test(tests, a_thick_shape_gets_no_padding_at_its_tips_and_edges_or_from_a_flush_cut, 0, 20);

@@ -6,9 +6,10 @@
 #include <stdlib.h>
 
 static const double SMOOTH_COSINE = 0.8, SAME_PLATE = 0.6; /* the second is a height over its plane, in spacings */
-static const double BESIDE = 0.9;    /* from a face: the site nearest to that point lies beyond it */
-static const double DRY_SHARE = 0.1; /* of the other side's wetted area */
-static const double HOLLOW = 0.5;    /* the least mean height of a hollow body's middle over its plates */
+static const double BESIDE = 0.9;     /* from a face: the site nearest to that point lies beyond it */
+static const double OWN_CHORD = 1e-6; /* a chord that starts this near to the start of a way is the plate's own */
+static const double DRY_SHARE = 0.1;  /* of the other side's wetted area */
+static const double HOLLOW = 0.5;     /* the least mean height of a hollow body's middle over its plates */
 
 /* A node of a disjoint-set forest. The votes are a root's, with [1] for the side of its own normal. */
 typedef struct {
@@ -53,8 +54,33 @@ static void find_site_over(const thin_point *point, double height, int64_t site[
   site_nearest(at, site);
 }
 
-static void vote(site_lookup *sites, const site_box *room, const thin_point *point, const double middle[3],
-                 bool is_flipped, plate_node *root) {
+/* Whether the solid lies across a way from the point to a site, which goes along one axis after another. */
+static bool is_screened(chord_finder *finder, uint32_t shape, const thin_point *point, const int64_t site[3]) {
+  double at[3] = {point->at[0], point->at[1], point->at[2]}, end[3];
+  shape_test_point(&finder->shapes[shape], site[0], site[1], site[2], end);
+  for (int leg = 0; leg < 3; leg++) {
+    const int axis = (main_axis(point->normal) + leg) % 3;
+    const double start = at[axis], reach = fabs(end[axis] - start) / 2;
+    if (axis == 1 && finder->geometry->dimensions == 2) continue;
+    at[axis] = (start + end[axis]) / 2;
+    const chord_list *chords = chords_along(finder, shape, at, axis, reach);
+    for (const chord *met = chords->items; met < chords->items + chords->count; met++)
+      if (fmin(fabs(met->at[0] - start), fabs(met->at[1] - start)) > OWN_CHORD) return true;
+    at[axis] = end[axis];
+  }
+  return false;
+}
+
+/* Near a corner of a hull, the site on the inner side of one plate can lie in the water outside the next. */
+static bool is_round_corner(chord_finder *finder, const nearest_points *nearest, const thin_point *point,
+                            const int64_t site[3]) {
+  const thin_point *next = nearest_point_to(nearest, site);
+  return is_screened(finder, point->shape, point, site) ||
+         (next && next->shape != point->shape && is_screened(finder, next->shape, point, site));
+}
+
+static void vote(chord_finder *finder, site_lookup *sites, const site_box *room, const nearest_points *nearest,
+                 const thin_point *point, bool is_flipped, plate_node *root) {
   root->count++;
   for (int side = 0; side < 2; side++) {
     const double sign = side ? 1 : -1;
@@ -64,12 +90,9 @@ static void vote(site_lookup *sites, const site_box *room, const thin_point *poi
                    farthest);
     const site_span *span = lookup_site(sites, beside);
     const bool is_wet = span && sites->scene->shapes[span->shape].role == ROLE_FLUID;
-    if (is_wet) root->wet[side ^ is_flipped]++;
+    if (is_wet && !is_round_corner(finder, nearest, point, beside)) root->wet[side ^ is_flipped]++;
     if ((span && !is_wet) || !site_box_holds(room, farthest)) root->blocked[side ^ is_flipped]++;
   }
-  double to_middle[3];
-  vector_between(point->at, middle, to_middle);
-  root->inward += (float)((is_flipped ? -1 : 1) * vector_dot(to_middle, point->normal));
 }
 
 /* A body that starts in the air will be wet on its outside. */
@@ -92,7 +115,7 @@ static uint32_t *first_shapes(const chord_finder *finder) {
   return first;
 }
 
-void thin_points_choose_sides(const chord_finder *finder, site_lookup *sites, const site_box *room,
+void thin_points_choose_sides(chord_finder *finder, site_lookup *sites, const site_box *room,
                               const nearest_points *nearest) {
   thin_point *points = nearest->points->items;
   const uint32_t count = (uint32_t)nearest->points->count;
@@ -108,7 +131,10 @@ void thin_points_choose_sides(const chord_finder *finder, site_lookup *sites, co
   bool is_flipped;
   for (uint32_t p = 0; p < count; p++) {
     plate_node *root = &nodes[root_of(nodes, p, &is_flipped)];
-    vote(sites, room, &points[p], middles[solids[points[p].shape]], is_flipped, root);
+    vote(finder, sites, room, nearest, &points[p], is_flipped, root);
+    double to_middle[3];
+    vector_between(points[p].at, middles[solids[points[p].shape]], to_middle);
+    root->inward += (float)((is_flipped ? -1 : 1) * vector_dot(to_middle, points[p].normal));
   }
   for (uint32_t p = 0; p < count; p++) {
     if (points[p].way == PADS_ALL_ROUND) continue;

@@ -24,11 +24,6 @@ static void add_point(thin_points *points, thin_point point) {
   points->items[points->count++] = point;
 }
 
-static int main_axis(const double vector[3]) {
-  const int lower = fabs(vector[1]) > fabs(vector[0]);
-  return fabs(vector[2]) > fabs(vector[lower]) ? 2 : lower;
-}
-
 /* ---- Which shapes to search ---- */
 
 static double greatest_radius(const shape_spec *spec) { return fmax(spec->radius, spec->top_radius); }

@@ -4,6 +4,8 @@
 #include "geometry/shapes/padding.h"
 #include "geometry/thin/chords.h"
 
+#include <math.h>
+
 enum { THIN_SPACINGS = 2, MAX_THIN_POINTS = 4000000 };
 
 /* A point in the middle of a plate, or on the axis of a rod. */
@@ -19,6 +21,11 @@ typedef struct {
   size_t count, capacity;
   thin_point *items; /* release with free() */
 } thin_points;
+
+static inline int main_axis(const double vector[3]) {
+  const int lower = fabs(vector[1]) > fabs(vector[0]);
+  return fabs(vector[2]) > fabs(vector[lower]) ? 2 : lower;
+}
 
 /* Whether a wall shape's sizes, or the shapes that cut it, leave room for a thin part. */
 bool shape_may_be_thin(chord_finder *finder, uint32_t shape);

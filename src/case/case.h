@@ -78,6 +78,7 @@ typedef struct {
   double file_end;                          /* as earlier_run's, for a run that will resume this one */
   bool allows_water_loss, allows_fast_flow; /* which would otherwise spoil the run */
   int repack_steps;                         /* negative if the case leaves it to the start of the run */
+  int thin_walls;                           /* negative in a run that began before they were thickened */
   double frames_every, series_every;        /* 0: the first and the last step only, and every step, respectively */
   unsigned omitted_fields, added_fields;    /* of the usual ones, and of the others */
   bool sums_dissipation;

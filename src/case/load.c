@@ -9,6 +9,7 @@
 #include "case/sections/fluids.h"
 #include "case/sections/physics.h"
 #include "case/sections/scheme.h"
+#include "case/sections/thin_walls.h"
 #include "case/sections/top_level.h"
 #include "case/syntax/words.h"
 
@@ -94,6 +95,7 @@ static spume_status read_keys(case_document *document, const earlier_run *earlie
                     &scheme, &setup->scheme_warning));
   TRY(schema_read(document, CASE_KEYS, &setup->model.dimensions, scheme, parsed));
   setup->model.scheme = scheme;
+  inherit_thin_walls(document, inherited_text(earlier), parsed);
   return SPUME_OK;
 }
 

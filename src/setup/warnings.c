@@ -11,6 +11,8 @@
 #include "geometry/mesh/lattice_mesh.h"
 #include "geometry/shapes/cloud.h"
 #include "geometry/shapes/padding.h"
+#include "geometry/thin/thicken.h"
+#include "geometry/thin/thin_parts.h"
 #include "setup/placement.h"
 #include "setup/sensor_points.h"
 
@@ -233,8 +235,11 @@ static const char *why_empty(const simulation_case *setup, const scene_sites *sc
   if (spec->where) return "its formula, where, is true at none of its sites. Correct that.";
   if (spec->kind == SHAPE_PLANE)
     return "its surface misses its bounds, by default those of the other shapes. Move it, or set min and max.";
-  return period_clipped_axis(setup, shape) >= 0
-             ? "it has no lattice site within the period of the domain. Move it inside, or make it larger."
+  if (period_clipped_axis(setup, shape) >= 0)
+    return "it has no lattice site within the period of the domain. Move it inside, or make it larger.";
+  return spec->role == ROLE_WALL && setup->thin_walls >= 0
+             ? "it is thinner than deltap and falls between the lattice sites. A lining on another wall is not "
+               "thickened, nor is a speck. Use a finer deltap, or make it larger."
              : "it is thinner than deltap and falls between the lattice sites. Use a finer deltap, or make it larger.";
 }
 
@@ -295,8 +300,8 @@ void scene_warn(const simulation_case *setup, const scene_sites *scene, const ui
 }
 
 static void log_thickening(const scene_geometry *geometry, size_t number) {
-  static const char *const WAYS[PAD_WAYS] = {"on both sides", "on its dry side", "on its inside", "on its free side",
-                                             "all round"};
+  static const char *const WAYS[PAD_WAYS] = {"on both sides",    "on its dry side",  "on its inside",
+                                             "on its free side", "on its underside", "all round"};
   const shape_spec *shape = &geometry->shapes[number];
   const shape_padding *padding = shape->padding;
   if (!padding) return;
@@ -346,19 +351,22 @@ static void warn_of_buried_gauges(const simulation_case *setup, const scene_site
                   setup->path, gauge->name);
 }
 
-static void warn_of_thin_particles(const scene_geometry *geometry, size_t shape) {
-  if (!geometry->shapes[shape].padding) return;
-  log_warning(
-      "thin_shape",
-      "%s is under %d spacings thick. A checkpoint of the first release has it as it was, and it may leak. Start "
-      "a new run, in which it is watertight.",
-      shape_label(geometry, shape).text, geometry->padded_layers);
+static void warn_of_thin_shapes(const simulation_case *setup) {
+  const scene_geometry *geometry = &setup->geometry;
+  bool *is_thin = geometry_find_thin(geometry, setup->body_count ? setup->shape_bodies : NULL);
+  for (size_t s = 0; s < geometry->shape_count; s++)
+    if (is_thin[s])
+      log_warning("thin_shape",
+                  "%s: %s is under %d spacings thick, and may leak, as this run began before thin walls were "
+                  "thickened. Start a new run, in which it is watertight.",
+                  setup->path, shape_label(geometry, s).text, THIN_SPACINGS);
+  free(is_thin);
 }
 
-void scene_warn_of_hidden(const simulation_case *setup, bool is_thickened) {
+void scene_warn_of_hidden(const simulation_case *setup) {
+  if (setup->thin_walls < 0) warn_of_thin_shapes(setup);
   scene_sites scene = case_scene_make(setup);
-  for (size_t s = 0; s < scene.shape_count; s++)
-    (is_thickened ? log_thickening : warn_of_thin_particles)(&setup->geometry, s);
+  for (size_t s = 0; s < scene.shape_count; s++) log_thickening(&setup->geometry, s);
   warn_of_buried_probes(setup, &scene);
   warn_of_buried_gauges(setup, &scene);
   scene_sites_release(&scene);

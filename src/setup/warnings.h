@@ -11,7 +11,7 @@ void scene_warn(const simulation_case *setup, const scene_sites *scene, const ui
 
 /* Says which walls were thickened, or would have been in a new run, and warns of a sensor inside a wall. Only the first
  * rank need call it. */
-void scene_warn_of_hidden(const simulation_case *setup, bool is_thickened);
+void scene_warn_of_hidden(const simulation_case *setup);
 
 /* The failure of a case with no fluid particle, which says why its fluid gets none. */
 spume_status scene_refuse_empty(const simulation_case *setup, const scene_sites *scene);

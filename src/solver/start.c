@@ -142,8 +142,7 @@ static spume_status bind_and_plan(simulation *run, checkpoint_reader *reader, pa
   if (!reader) TRY(check_roughly(run)); /* a checkpoint may hold far fewer particles than the case starts with */
   TRY(run_interruptibly(run, count_case));
   TRY(check_for_stop(run));
-  if (comm_rank() == 0)
-    scene_warn_of_hidden(&run->setup, !reader || checkpoint_contents(reader)->format > OLDEST_CHECKPOINT_FORMAT);
+  if (comm_rank() == 0) scene_warn_of_hidden(&run->setup);
   if (comm_rank() == 0 && !run->options->is_preview) plan_log_shapes(&run->setup, &run->census, log_to_file);
   make_parts(run);
   if (reader) {

@@ -59,6 +59,7 @@ const key_spec SPH_KEYS[] = {
     {"sps_isotropic", KEY_NUMBER, MODEL(sps_isotropic), "the constant of the isotropic stress", .default_value = 0.0066,
      RANGE(0, 1), FOR_SPS},
     {"interface_repulsion", KEY_NUMBER, MODEL(interface_repulsion), "the repulsion between unlike fluids", RANGE(0, 1)},
+    {"thin_walls", KEY_CHOICE, SETUP(thin_walls), "what the run does with thin walls", .choices = WORDS("thickened")},
     {"neighbor_skin", KEY_NUMBER, MODEL(neighbor_skin), "the lists' margin as a share of the kernel's radius",
      .default_value = 0.05, RANGE(0.01, 0.5)},
     {0}};

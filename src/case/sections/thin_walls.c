@@ -9,6 +9,23 @@
 #include <stdlib.h>
 #include <strings.h>
 
+static bool lacks_key(const config_setting_t *root) {
+  const config_setting_t *sph = setting_member(root, "sph");
+  return sph && !setting_member(sph, "thin_walls");
+}
+
+static bool text_lacks_key(const char *text) {
+  case_document document = {0};
+  const bool lacks = document_open("", text, &document) == SPUME_OK && lacks_key(document.root);
+  document_release(&document);
+  return lacks;
+}
+
+void inherit_thin_walls(const case_document *document, const char *earlier_text, parsed_case *parsed) {
+  if (lacks_key(document->root) && (document->is_stored || (earlier_text && text_lacks_key(earlier_text))))
+    parsed->setup.thin_walls = UNRESOLVED;
+}
+
 /* The bodies are not numbered yet, so the shape that starts each stands for it. A wrong name is refused later. */
 static uint32_t solid_of(const parsed_case *parsed, uint32_t shape) {
   const shape_entry *entry = &parsed->shapes[shape];
@@ -41,6 +58,7 @@ static site_box find_room(const simulation_case *setup) {
 }
 
 spume_status resolve_thin_walls(parsed_case *parsed) {
+  if (parsed->setup.thin_walls == UNRESOLVED) return SPUME_OK;
   uint32_t *solids = heap_allocate(parsed->shape_count, sizeof *solids);
   for (uint32_t s = 0; s < parsed->shape_count; s++) solids[s] = solid_of(parsed, s);
   const site_box room = find_room(&parsed->setup);

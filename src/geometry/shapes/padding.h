@@ -12,7 +12,15 @@ typedef struct {
   bool is_added;    /* or else the shape has it anyway */
 } padded_site;
 
-typedef enum { PADS_BOTH_SIDES, PADS_DRY_SIDE, PADS_INSIDE, PADS_FREE_SIDE, PADS_ALL_ROUND, PAD_WAYS } pad_way;
+typedef enum {
+  PADS_BOTH_SIDES,
+  PADS_DRY_SIDE,
+  PADS_INSIDE,
+  PADS_FREE_SIDE,
+  PADS_UNDERSIDE,
+  PADS_ALL_ROUND,
+  PAD_WAYS
+} pad_way;
 
 typedef struct shape_padding {
   double thinnest;          /* in spacings */

@@ -9,7 +9,8 @@ static const double SMOOTH_COSINE = 0.8, SAME_PLATE = 0.6; /* the second is a he
 static const double BESIDE = 0.9;     /* from a face: the site nearest to that point lies beyond it */
 static const double OWN_CHORD = 1e-6; /* a chord that starts this near to the start of a way is the plate's own */
 static const double DRY_SHARE = 0.1;  /* of the other side's wetted area */
-static const double HOLLOW = 0.5;     /* the least mean height of a hollow body's middle over its plates */
+static const double LEVEL_COSINE = 0.9;
+static const double HOLLOW = 0.5; /* the least mean height of a hollow body's middle over its plates */
 
 /* A node of a disjoint-set forest. The votes are a root's, with [1] for the side of its own normal. */
 typedef struct {
@@ -95,12 +96,15 @@ static void vote(chord_finder *finder, site_lookup *sites, const site_box *room,
   }
 }
 
-/* A body that starts in the air will be wet on its outside. */
-static void decide(const plate_node *root, bool floats, thin_point *point) {
+/* A body that starts in the air will be wet on its outside. A flat one must not gain freeboard, or a steel plate would
+ * float. `rise` is the upward part of the root's normal. */
+static void decide(const plate_node *root, bool floats, bool is_flat_body, double rise, thin_point *point) {
   const bool is_blocked[2] = {2 * root->blocked[0] > root->count, 2 * root->blocked[1] > root->count};
   const float most = fmaxf(root->wet[0], root->wet[1]);
   if (is_blocked[0] != is_blocked[1])
     point->way = PADS_FREE_SIDE, point->side = is_blocked[0] ? 1 : -1;
+  else if (is_flat_body && fabs(rise) > LEVEL_COSINE && root->wet[rise > 0] <= DRY_SHARE * most)
+    point->way = PADS_UNDERSIDE, point->side = rise > 0 ? -1 : 1;
   else if (fminf(root->wet[0], root->wet[1]) < DRY_SHARE * most)
     point->way = PADS_DRY_SIDE, point->side = root->wet[0] > root->wet[1] ? 1 : -1;
   else if (most == 0 && floats && fabsf(root->inward) > HOLLOW * root->count)
@@ -115,11 +119,29 @@ static uint32_t *first_shapes(const chord_finder *finder) {
   return first;
 }
 
+/* Whether each shape's solid is thin from top to bottom: it has no sides that could keep the water off its top. */
+static bool *find_flat_solids(const chord_finder *finder, const uint32_t *solids) {
+  const size_t count = finder->geometry->shape_count;
+  bool *is_flat = heap_allocate(count, sizeof *is_flat);
+  double(*bounds)[2][3] = heap_allocate(count, sizeof *bounds);
+  for (uint32_t s = 0; s < count; s++) {
+    double low[3], high[3], (*all)[3] = bounds[solids[s]];
+    bounds_clear(bounds[s][0], bounds[s][1]);
+    if (!finder->shapes[s].spec->floats) continue;
+    shape_true_bounds(&finder->shapes[s], low, high);
+    bounds_add(all[0], all[1], low), bounds_add(all[0], all[1], high);
+  }
+  for (uint32_t s = 0; s < count; s++) is_flat[s] = bounds[solids[s]][1][2] - bounds[solids[s]][0][2] < THIN_SPACINGS;
+  free(bounds);
+  return is_flat;
+}
+
 void thin_points_choose_sides(chord_finder *finder, site_lookup *sites, const site_box *room,
                               const nearest_points *nearest) {
   thin_point *points = nearest->points->items;
   const uint32_t count = (uint32_t)nearest->points->count;
   uint32_t *solids = first_shapes(finder);
+  bool *is_flat = find_flat_solids(finder, solids);
   plate_node *nodes = heap_allocate(count, sizeof *nodes);
   double(*middles)[4] = heap_allocate(finder->geometry->shape_count, sizeof *middles); /* and how many points */
   for (uint32_t p = 0; p < count; p++) {
@@ -138,9 +160,12 @@ void thin_points_choose_sides(chord_finder *finder, site_lookup *sites, const si
   }
   for (uint32_t p = 0; p < count; p++) {
     if (points[p].way == PADS_ALL_ROUND) continue;
-    decide(&nodes[root_of(nodes, p, &is_flipped)], finder->shapes[points[p].shape].spec->floats, &points[p]);
+    const uint32_t root = root_of(nodes, p, &is_flipped), shape = points[p].shape;
+    const bool floats = finder->shapes[shape].spec->floats;
+    decide(&nodes[root], floats, floats && is_flat[shape], points[root].normal[2], &points[p]);
     if (is_flipped) points[p].side = -points[p].side;
   }
+  free(is_flat);
   free(middles);
   free(nodes);
   free(solids);

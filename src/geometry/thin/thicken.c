@@ -225,7 +225,8 @@ static void give_padding(scene_geometry *geometry, const site_collection *own, s
   for (pad_way way = 0; way < PAD_WAYS; way++)
     if (own->ways[way] > own->ways[padding->way]) padding->way = way;
   /* Its mass is true, so its wetted faces must be too. */
-  shape->fits_square_faces |= shape->floats && own->ways[PADS_DRY_SIDE] + own->ways[PADS_INSIDE] > 0;
+  shape->fits_square_faces |=
+      shape->floats && own->ways[PADS_DRY_SIDE] + own->ways[PADS_INSIDE] + own->ways[PADS_UNDERSIDE] > 0;
 }
 
 static void pad_points(thickening *job, thin_points *points, scene_geometry *geometry) {
@@ -250,23 +251,45 @@ static void pad_points(thickening *job, thin_points *points, scene_geometry *geo
   free(job->collections);
 }
 
+/* False, with the shape that went over, if there are too many. */
+static bool find_points(chord_finder *finder, thin_points *points, size_t *too_large) {
+  shape_list searched = {0};
+  for (uint32_t s = 0; s < finder->geometry->shape_count; s++)
+    if (shape_may_be_thin(finder, s)) shape_list_add(&searched, s);
+  bool fits = true;
+  for (size_t n = 0; n < searched.count && fits; n++) {
+    fits = thin_points_add(finder, searched.numbers[n], 1 / sqrt((double)searched.count), points);
+    if (!fits) *too_large = searched.numbers[n];
+  }
+  free(searched.numbers);
+  return fits;
+}
+
 bool geometry_thicken(scene_geometry *geometry, const uint32_t *shape_bodies, const site_box *room, size_t *too_large) {
   thickening job = {.finder = chord_finder_make(geometry, shape_bodies),
                     .room = room,
                     .wall_column = {FAR_SITE},
                     .layers = geometry->padded_layers};
-  shape_list searched = {0};
-  for (uint32_t s = 0; s < geometry->shape_count; s++)
-    if (shape_may_be_thin(&job.finder, s)) shape_list_add(&searched, s);
   thin_points points = {0};
-  bool fits = true;
-  for (size_t n = 0; n < searched.count && fits; n++) {
-    *too_large = searched.numbers[n];
-    fits = thin_points_add(&job.finder, searched.numbers[n], 1 / sqrt((double)searched.count), &points);
-  }
+  const bool fits = find_points(&job.finder, &points, too_large);
   if (fits && points.count) pad_points(&job, &points, geometry);
   free(points.items);
-  free(searched.numbers);
   chord_finder_release(&job.finder);
   return fits;
+}
+
+bool *geometry_find_thin(const scene_geometry *geometry, const uint32_t *shape_bodies) {
+  bool *is_thin = heap_allocate(geometry->shape_count, sizeof *is_thin);
+  scene_sites scene = scene_sites_make(geometry);
+  thickening job = {.finder = chord_finder_make(geometry, shape_bodies), .sites.scene = &scene};
+  thin_points points = {0};
+  size_t too_large = 0;
+  if (!find_points(&job.finder, &points, &too_large)) is_thin[too_large] = true;
+  drop_backed(&job, &points);
+  for (size_t p = 0; p < points.count; p++) is_thin[points.items[p].shape] = true;
+  free(points.items);
+  lookup_release(&job.sites);
+  scene_sites_release(&scene);
+  chord_finder_release(&job.finder);
+  return is_thin;
 }

@@ -11,3 +11,6 @@
  * are as thick as both. The padding stays within `room`. False, with the shape that went over, if the thin parts have
  * more than MAX_THIN_POINTS. */
 bool geometry_thicken(scene_geometry *geometry, const uint32_t *shape_bodies, const site_box *room, size_t *too_large);
+
+/* Whether each shape has a thin part, which it leaves as it is. Release with free(). */
+bool *geometry_find_thin(const scene_geometry *geometry, const uint32_t *shape_bodies);

@@ -2,10 +2,12 @@
 
 from pathlib import Path
 
+import h5py
 import numpy as np
 import pytest
 from harness import SCHEMES, Run, plan, preview, resume, run, write_case
 from shape_files import case_of
+from test_probes import take_in
 
 DP, G, SEED = 0.02, 9.81, 1
 TANK = '{ role = "wall"; shape = "tank"; min = [0, 0]; max = [0.8, 0.6]; open = ["z+"]; }'
@@ -159,3 +161,61 @@ def test_thin_bodies_give_the_same_bits_on_any_ranks_and_backend_and_over_a_resu
     whole = run(case, tmp_path / "whole", "--maxiter=40", *options)
     run(case, tmp_path / "split", "--maxiter=20", *options, ranks=3, backend="mock")
     assert resume(tmp_path / "split", "--maxiter=40").hash == whole.hash
+
+
+@pytest.mark.parametrize("foot", [0, 2 * DP])
+def test_a_sheet_pile_has_only_its_true_uplift(tmp_path: Path, foot: float) -> None:
+    """On the bed, or clear of it. The water that it carries weighs 145 N/m."""
+    pile = f'{{ name = "pile"; role = "wall"; shape = "box"; min = [0.4, {foot}]; max = [0.403, 0.6]; }}'
+    result = run(case_2d(tmp_path, 0.2, POOL, pile), tmp_path / "run", "--nosave")
+    assert late(result, "forces", "pile.fz").mean() == pytest.approx(1000 * G * 0.003 * 0.36 * (foot > 0), abs=8)
+
+
+def test_the_energy_budget_closes_while_a_thin_plate_sinks(tmp_path: Path) -> None:
+    case = case_2d(tmp_path, 0.12, POOL, plate('role = "floating"; density = 7800;', 70))
+    energy = {
+        name: np.array(values) for name, values in run(case, tmp_path / "run", "--nosave").series("energy").items()
+    }
+    of_body = sum(values for name, values in energy.items() if name.startswith("body_"))
+    power = energy["dissipation"]
+    lost = np.sum(np.diff(energy["time"]) * (power[1:] + power[:-1]) / 2)
+    released = energy["body_potential"][0] - energy["body_potential"][-1]
+    assert released > 1
+    assert (energy["total"] + of_body)[-1] + lost == pytest.approx((energy["total"] + of_body)[0], abs=0.05 * released)
+
+
+def test_a_plate_on_the_water_gains_no_freeboard(tmp_path: Path) -> None:
+    raft = '{ name = "raft"; role = "floating"; density = 500; shape = "box"; min = [0.2, 0.394]; max = [0.6, 0.406]; }'
+    result = run(case_2d(tmp_path, 0.3, POOL, raft), tmp_path / "run")
+    assert "on its underside" in result.stdout
+    frame = result.frame(0)
+    assert frame["Points"][abs(frame["Points"][:, 0] - 0.4) < 0.1, 2].max() < 0.406 - 0.4 * DP
+    assert late(result, "bodies", "raft.z").mean() == pytest.approx(0.4, abs=0.25 * DP)
+
+
+def test_a_lining_is_not_thickened_and_the_warning_says_so(tmp_path: Path) -> None:
+    lining = '{ role = "wall"; shape = "box"; min = [0, 0.1]; max = [0.004, 0.3]; }'
+    assert "A lining on another wall is not thickened" in preview(case_2d(tmp_path, 1, POOL, lining)).stderr
+
+
+def test_a_run_that_began_without_thickening_goes_on_without_it(tmp_path: Path) -> None:
+    """The run of a thick body is given the text of a thin one with the same sites, as the first release wrote it."""
+    body = '{ name = "b"; role = "floating"; density = 1050; shape = "box"; min = [0.3, 0.2]; max = [0.5, 0.241]; }'
+    case = case_2d(tmp_path, 1, POOL, body)
+    whole = run(case, tmp_path / "whole", "--nosave", "--maxiter=30")
+    old = run(case, tmp_path / "old", "--nosave", "--maxiter=10").folder
+    key, text = 'thin_walls = "thickened";', (old / "case.cfg").read_text()
+    assert key in text
+    text = text.replace(key, " " * len(key)).replace("[0.5, 0.241]", "[0.5, 0.232]")
+    (old / "case.cfg").write_text(text)
+    for checkpoint in (old / "checkpoints").iterdir():
+        with h5py.File(checkpoint, "r+") as file:
+            file["case"][:] = np.frombuffer(text.encode(), "u1")
+            checksum = sum(take_in(take_in(0, row), byte) for row, byte in enumerate(text.encode())) % 2**64
+            file["case"].attrs.modify("checksum", np.uint64(checksum))
+    for steps in 20, 30:
+        resumed = resume(old, f"--maxiter={steps}")
+        assert "thin_shape" in resumed.warning_kinds
+        assert "Thin wall" not in resumed.stdout
+    assert resumed.hash == whole.hash
+    assert "Thin wall" in run(old / "case.cfg", tmp_path / "new", "--nosave", "--maxiter=1").stdout

@@ -1,6 +1,7 @@
 /* The power that the scheme and the damping zones take from the fluid, for a row of the series. */
 #pragma once
 
+#include "kernels/standard/carried_water.h"
 #include "kernels/standard/forces.h"
 #include "kernels/standard/stresses.h"
 #include "kernels/zones/damping.h"
@@ -38,6 +39,23 @@ SHARED_INLINE lanes dissipation_by_closing(const kernel_context *context, sph_co
   return terms->wall_gain * (of_mean - work);
 }
 
+/* What the water that a thickened wall carries takes from that wall. No column has that water's energy. */
+SHARED_INLINE lanes dissipation_by_carrying(const kernel_context *context, sph_context sph, uint32_t first,
+                                            lane_mask chosen, const record_lanes *own) {
+  carried_water water = ZEROED;
+  carried_water_find(context, sph, first, chosen, own, &water);
+  const uint32_t set = lanes_mask_bits(chosen & lanes_less(lanes_splat(0), water.volume));
+  uint32_t powers[LANES] = ZEROED;
+  NOT_UNROLLED
+  for (int lane = 0; lane < LANES; lane++) {
+    if (!(set >> lane & 1)) continue;
+    double load[3], offset[3], velocity[3];
+    carried_water_load(context, sph, first, lane, &water, load, offset, velocity);
+    powers[lane] = float_bits((float)(-LANE(water.volume, lane) * vector_dot(load, velocity)));
+  }
+  return lanes_from_bits(lanes_load_bits(powers));
+}
+
 /* Per unit mass. */
 SHARED_INLINE lanes dissipation_find(const kernel_context *context, sph_context sph, float last_dt, uint32_t first,
                                      lane_mask chosen, const record_lanes *own) {
@@ -49,7 +67,8 @@ SHARED_INLINE lanes dissipation_find(const kernel_context *context, sph_context 
       dissipation_by_shifting(sph, terms.shifting, forces.sparseness) + dissipation_by_kick(sph, forces.total);
   const lane_mask is_near_wall = chosen & lanes_less(lanes_splat(0), terms.sums.wall);
   if (sph.constants->moving && lanes_any(is_near_wall))
-    of_motion += dissipation_by_closing(context, sph, first, is_near_wall, own, &terms, forces.total);
+    of_motion += dissipation_by_closing(context, sph, first, is_near_wall, own, &terms, forces.total) +
+                 dissipation_by_carrying(context, sph, first, is_near_wall, own);
 
   support_sums sums = ZEROED;
   support_sum(context, sph, first, chosen, own, &sums);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "kernels/bodies/rigid.h"
+#include "kernels/standard/carried_water.h"
 #include "kernels/standard/forces.h"
 
 typedef struct {
@@ -142,65 +143,54 @@ SHARED_INLINE void loads_find_added_mass(sph_context sph, const wall_moments *wa
   share->added_mass = ADDED_MASS_MARGIN * axes_dot(sph, lever, share->normal);
 }
 
-/* The water that a thickened wall carries under the face that a particle wets. */
-typedef struct {
-  lanes shape, volume; /* in particles */
-  lanes offset[3];     /* of its middle from the particle, in spacings */
-} carried_water;
-
-/* 2 Nw is the area that a particle wets, as its pressure acts on that. The nearest wall particle tells the depth, which
- * differs between the two faces of a wall that was thickened on one side. */
-SHARED_INLINE void loads_find_carried(const kernel_context *context, sph_context sph, uint32_t first, lane_mask chosen,
-                                      const record_lanes *own, carried_water *water) {
-  lanes normal[3] = ZEROED, direction[3], greatest = lanes_splat(0), depth = lanes_splat(0);
-  neighbor_walk walk;
-  walk_begin(&walk, context, first, chosen);
-  WALK_ALL(walk, k) {
-    neighbor_pair pair = ZEROED;
-    walk_wall_pair(context, sph, &walk, k, own, &pair);
-    const lanes code = tag_wall_padding(pair.pressure_term);
-    const lanes weight =
-        lanes_only(neighbor_is_wall(&pair) & lanes_less(lanes_splat(0), code), neighbor_weight(sph, &pair));
-    axes_add_scaled(sph, normal, weight * neighbor_wall_volume(&pair), pair.r);
-    const lane_mask is_nearest = lanes_less(greatest, weight);
-    greatest = lanes_max(greatest, weight);
-    depth = lanes_select(is_nearest, (code - 1) * (1.0F / PADDING_STEPS), depth);
-    water->shape = lanes_select(is_nearest, tag_wall_shape(pair.pressure_term), water->shape);
-    EACH_AXIS(sph, axis) water->offset[axis] = lanes_select(is_nearest, -pair.r[axis], water->offset[axis]);
-  }
-  water->volume = 2 * depth * axes_direction(sph, normal, direction);
-  const lanes to_middle = axes_dot(sph, water->offset, direction) + (1 - depth) / 2;
-  EACH_AXIS(sph, axis) water->offset[axis] = to_middle * direction[axis];
-}
-
-/* The wall bears that water's weight, which cancels the buoyancy of its padding, and must accelerate it. */
+/* A thickened wall bears the carried water's weight, which cancels the buoyancy of its padding, and must accelerate it.
+ */
 SHARED_INLINE void loads_add_carried(const kernel_context *context, sph_context sph, const load_arguments *arguments,
                                      uint32_t first, lane_mask chosen, lanes density, const carried_water *water) {
   load_terms terms = ZEROED;
   const uint32_t set = lanes_mask_bits(chosen);
-  const double spacing = sph.constants->lattice.spacing;
   NOT_UNROLLED
   for (int lane = 0; lane < LANES; lane++) {
     if (!(set >> lane & 1)) continue;
-    const uint32_t index = first + (uint32_t)lane, shape = (uint32_t)LANE(water->shape, lane),
-                   body = loads_body_of(context, shape);
+    const uint32_t index = first + (uint32_t)lane, shape = (uint32_t)LANE(water->shape, lane);
     const double mass = (double)LANE(density, lane) * LANE(water->volume, lane);
-    double offset[3], arm[3] = ZEROED, force[3] = ZEROED;
-    if (body != NO_BODY)
-      body_arm(context, index, &context->buffers.records[index], &context->buffers.bodies[body], arm);
+    double force[3], offset[3], velocity[3], arm[3];
+    carried_water_load(context, sph, first, lane, water, force, offset, velocity);
     UNROLLED
-    for (int axis = 0; axis < 3; axis++)
-      offset[axis] = spacing * LANE(water->offset[axis], lane), arm[axis] += offset[axis];
-    if (body != NO_BODY) body_acceleration_at(&context->buffers.bodies[body], arm, false, force);
-    UNROLLED
-    for (int axis = 0; axis < 3; axis++)
-      force[axis] = mass * (sph.conditions->spacing_head[axis] / spacing - force[axis]);
+    for (int axis = 0; axis < 3; axis++) force[axis] *= mass;
     if (!loads_add_force(context, arguments, index, shape, force, offset, arm, &terms) || !arguments->of_bodies)
       continue;
     UNROLLED
     for (int axis = 0; axis < 3; axis++) {
       const double way[3] = {axis == 0 ? 1.0 : 0, axis == 1 ? 1.0 : 0, axis == 2 ? 1.0 : 0};
       loads_add_mass(mass, way, arm, &terms);
+    }
+  }
+  loads_flush(context, arguments, &terms);
+}
+
+/* No water gets under the padding of a wall that stands on another, so the carried water rests on that one. The load
+ * passes between walls that do not float. */
+SHARED_INLINE void loads_add_seat(const kernel_context *context, sph_context sph, const load_arguments *arguments,
+                                  uint32_t first, lane_mask chosen, lanes density, const carried_water *water,
+                                  const carried_seat *seat) {
+  load_terms terms = ZEROED;
+  const uint32_t set = lanes_mask_bits(chosen & lanes_less(lanes_splat(0), axes_dot(sph, seat->force, seat->force)));
+  NOT_UNROLLED
+  for (int lane = 0; lane < LANES; lane++) {
+    if (!(set >> lane & 1)) continue;
+    const uint32_t upper = (uint32_t)LANE(water->shape, lane), lower = (uint32_t)LANE(seat->shape, lane);
+    if (body_floats(context, loads_body_of(context, upper)) || body_floats(context, loads_body_of(context, lower)))
+      continue;
+    NOT_UNROLLED
+    for (int sign = -1; sign <= 1; sign += 2) {
+      double force[3], offset[3], arm[3];
+      UNROLLED
+      for (int axis = 0; axis < 3; axis++) {
+        force[axis] = sign * (double)LANE(density, lane) * LANE(seat->force[axis], lane);
+        offset[axis] = (double)sph.constants->lattice.spacing * LANE(water->offset[axis], lane);
+      }
+      loads_add_force(context, arguments, first + (uint32_t)lane, sign > 0 ? upper : lower, force, offset, arm, &terms);
     }
   }
   loads_flush(context, arguments, &terms);
@@ -244,6 +234,13 @@ SHARED_INLINE void sum_wall_loads(const kernel_context *context, const load_argu
   const lane_mask carries = chosen & lanes_less(lanes_splat(1), forces.padding);
   if (!lanes_any(carries)) return;
   carried_water water = ZEROED;
-  loads_find_carried(context, sph, first, carries, &own, &water);
+  carried_water_find(context, sph, first, carries, &own, &water);
   loads_add_carried(context, sph, arguments, first, carries, mass, &water);
+
+  const lane_mask may_be_seated = carries & lanes_less(forces.first_shape, forces.last_shape);
+  if (arguments->of_bodies || !lanes_any(may_be_seated)) return;
+  carried_seat seat = ZEROED;
+  carried_water_find_seat(context, sph, first, may_be_seated, &own,
+                          pressure_from_term(terms.pressure_term, terms.density_deviation), &water, &seat);
+  loads_add_seat(context, sph, arguments, first, may_be_seated, mass, &water, &seat);
 }

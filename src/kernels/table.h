@@ -17,6 +17,7 @@
 #include "kernels/sensors/totals.h"
 #include "kernels/standard/diagnostics.h"
 #include "kernels/standard/dissipation.h"
+#include "kernels/standard/film.h"
 #include "kernels/standard/sealing.h"
 #include "kernels/standard/wall_loads.h"
 #include "kernels/transfer.h"
@@ -80,6 +81,7 @@ enum { LIGHT_ITEMS, HEAVY_ITEMS };
   X(sort_restore_field, field_arguments, LIGHT_ITEMS)                                                                  \
   X(apply_constraints, constraint_arguments, LIGHT_ITEMS)                                                              \
   X(sum_body_loads, body_load_arguments, HEAVY_ITEMS)                                                                  \
+  X(sum_film_loads, film_arguments, HEAVY_ITEMS)                                                                       \
   X(sum_totals, totals_arguments, HEAVY_ITEMS)                                                                         \
   X(sum_sealing, step_conditions, HEAVY_ITEMS)                                                                         \
   X(read_sensor_points, step_conditions, HEAVY_ITEMS)                                                                  \

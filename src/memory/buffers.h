@@ -91,7 +91,8 @@ typedef struct {
   double velocity[3], spin[3], acceleration[3], spin_rate[3];
   double axes[3][3]; /* its rotation since the start, in its next place */
   uint32_t shift[3]; /* of the reference, in units */
-  uint32_t is_floating;
+  uint16_t is_floating, is_seated;
+  float film_head, film_share, film_suction; /* film_state */
 } device_body;
 
 enum { PAGE_CELLS = 32 };
@@ -109,6 +110,7 @@ enum {
   SHAPE_SUMS = SUM_MOMENT + 3
 };
 enum { ADDED_MASS_SUMS = 21 }; /* the lower triangle over a body's six freedoms */
+enum { FILM_AREA, FILM_LIFTED_AREA, FILM_OPENING, FILM_WEIGHT, FILM_HEAD, FILM_WET_RIM, FILM_DRY_RIM, FILM_SUMS };
 enum { SUM_PRESSURE, SUM_VELOCITY, PROBE_SUMS = SUM_VELOCITY + 3 };
 enum { SUM_NODE_BURIED, SUM_NODE_DENSITY, SUM_NODE_VELOCITY, NODE_SUMS = SUM_NODE_VELOCITY + 3 };
 enum {
@@ -117,7 +119,8 @@ enum {
   BODY_LOAD_SUMS = SUM_BODY_MOMENT + 3,
   SUM_BODY_LEVEL = BODY_LOAD_SUMS,
   SUM_ADDED_MASS,
-  BODY_SUMS = SUM_ADDED_MASS + ADDED_MASS_SUMS
+  SUM_FILM = SUM_ADDED_MASS + ADDED_MASS_SUMS,
+  BODY_SUMS = SUM_FILM + FILM_SUMS
 };
 
 /* A particle on its way to the device. */

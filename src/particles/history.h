@@ -18,10 +18,13 @@ typedef union __attribute__((aligned(16))) {
     uint8_t exponent;
     uint8_t skin_share; /* 1 less the submergence, in 255ths */
   } fluid;
-  float wall_acceleration[3];
+  struct {
+    float acceleration[3];
+    int8_t film_push[3]; /* the way in which a water film pushes it, in 127ths; zero if none does */
+  } wall;
 } step_history;
 
 SHARED_INLINE float history_acceleration(const step_history *history, bool is_wall, int axis) {
-  if (is_wall) return history->wall_acceleration[axis];
+  if (is_wall) return history->wall.acceleration[axis];
   return (float)history->fluid.acceleration[axis] * bits_float((uint32_t)history->fluid.exponent << 23);
 }

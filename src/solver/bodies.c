@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "domain/halo.h"
 #include "domain/pass.h"
+#include "solver/film.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -74,7 +75,12 @@ void bodies_release(body_system *bodies) {
 static device_body describe_body(const body_system *bodies, const body_spec *body, const rigid_state *from,
                                  const rigid_state *to) {
   const cell_grid *grid = &bodies->local->space.context.grid;
-  device_body described = {.is_floating = body->is_floating};
+  const film_state *film = &bodies->held->reactions[body - bodies->setup->bodies].film;
+  device_body described = {.is_floating = body->is_floating,
+                           .is_seated = film->area > 0,
+                           .film_head = (float)film->head,
+                           .film_share = (float)film->share,
+                           .film_suction = (float)film->suction};
   double before[3][3], after[3][3];
   rigid_matrix(from->orientation, before);
   rigid_matrix(to->orientation, after);
@@ -147,6 +153,7 @@ static void measure(body_system *bodies, const step_conditions *conditions, exac
   halo_update(local, FIELD(RECORDS));
   workspace_clear(space, on_device, count * sizeof *sums);
   if (bodies->has_floating) sum_fluid_loads(bodies, conditions);
+  film_sum_loads(bodies, conditions, true);
   mounted_sensors_read(&bodies->level_gauges, bodies->setup, bodies->poses, conditions, local);
   moorings_read_water(&bodies->moorings, conditions);
   halo_flush(local);
@@ -219,7 +226,13 @@ void bodies_advance(body_system *bodies, const step_conditions *conditions, doub
   moorings_pull(&bodies->moorings, (const exact_sum *)(sums + setup->body_count), bodies->poses, steps);
   const structure_strain strain = structure_advance(bodies->structure, steps);
   warn_of_strain(bodies, &strain);
-  for (size_t b = 0; b < setup->body_count; b++) bodies->poses[b] = bodies->states[b].rigid;
+  for (size_t b = 0; b < setup->body_count; b++) {
+    double shift[3];
+    bodies->poses[b] = bodies->states[b].rigid;
+    vector_between(from[b].displacement, bodies->poses[b].displacement, shift);
+    film_advance(&bodies->held->reactions[b].film, sums[b] + SUM_FILM, &bodies->local->space.context, conditions,
+                 shift);
+  }
   moorings_follow(&bodies->moorings, bodies->poses, steps);
   upload_bodies(bodies, from);
   free(steps);

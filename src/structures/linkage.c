@@ -6,13 +6,17 @@ enum { MAX_ITERATIONS = 30 };
 static const double CLOSED = 1e-14, STALLED = 0.9; /* m or radians; and an error over the one before */
 
 /* A pull F at the arm r makes a link ring at sqrt(F r / I), which must stay under this many radians a step. The inertia
- * that this adds is nothing beside that of whatever gives such a pull. */
-static const double MAX_RINGING = 0.5;
+ * that this adds is nothing beside that of whatever gives such a pull. A jammed mechanism has any pull, so the inertia
+ * is at most that of its whole mass at the arm, and what is not needed fades over some FADING_STEPS. */
+static const double MAX_RINGING = 0.5, FADING_STEPS = 100;
 
-static void steady_link(const body_trial *trial, uint32_t body, const double arm[3], double pull) {
+static void steady_link(const body_trial *trial, uint32_t body, const double arm[3], double pull, double mass,
+                        double *most_needed) {
   if (body == FIXED_SOLID || !trial->specs[body].is_floating) return;
   double axes[3][3] = {{arm[0], arm[1], arm[2]}}, *extra = &trial->reactions[body].extra_inertia;
-  const double needed = pull * vector_normalize(axes[0]) * pow(trial->dt / MAX_RINGING, 2);
+  const double length = vector_normalize(axes[0]);
+  const double needed = fmin(pull * length * pow(trial->dt / MAX_RINGING, 2), mass * length * length / 2);
+  *most_needed = fmax(*most_needed, needed);
   if (needed <= *extra) return;
   axes_complete(axes);
   for (int k = 1; k < 3; k++) {
@@ -45,14 +49,25 @@ static spring_law spring_law_of(const linkage *joints, const joint_equation *equ
                           (1 - weight) * joint->damping * last_rate};
 }
 
-void linkage_prepare(const linkage *joints, mechanism *linked) {
-  mechanism_set *mechanisms = joints->mechanisms;
+static void steady_links(const linkage *joints, const mechanism *linked) {
+  const uint32_t *bodies = joints->mechanisms->bodies + linked->first_slot;
+  double mass = 0, most_needed = 0;
+  for (size_t k = 0; k < linked->body_count; k++) mass += joints->trial->specs[bodies[k]].floating.mass;
   for (size_t k = 0; k < linked->joint_count; k++) {
     const joint_spec *joint = &joints->specs[linked->joints[k]];
     const double pull = vector_length(joints->states[linked->joints[k]].load);
-    steady_link(joints->trial, joint->body, joint->arm, pull);
-    steady_link(joints->trial, joint->other, joint->other_arm, pull);
+    steady_link(joints->trial, joint->body, joint->arm, pull, mass, &most_needed);
+    steady_link(joints->trial, joint->other, joint->other_arm, pull, mass, &most_needed);
   }
+  for (size_t k = 0; k < linked->body_count; k++) {
+    double *extra = &joints->trial->reactions[bodies[k]].extra_inertia;
+    if (*extra > 16 * most_needed) *extra -= *extra / FADING_STEPS;
+  }
+}
+
+void linkage_prepare(const linkage *joints, mechanism *linked) {
+  mechanism_set *mechanisms = joints->mechanisms;
+  steady_links(joints, linked);
   for (size_t slot = linked->first_slot; slot < linked->first_slot + linked->body_count; slot++)
     trial_mobility(joints->trial, mechanisms->bodies[slot], mechanisms->mobility[mechanisms->bodies[slot]]);
   constraint_row rows[FREEDOMS];
@@ -95,6 +110,14 @@ static double find_errors(const linkage *joints, mechanism *linked) {
   return greatest * trial->dt;
 }
 
+static void cancel_errors(const linkage *joints, mechanism *linked) {
+  mechanism_solve(linked);
+  for (size_t i = 0; i < linked->equation_count; i++) {
+    linked->equations[i].impulse += linked->scratch[i];
+    trial_add_impulse(joints->trial, &linked->equations[i].row, linked->scratch[i]);
+  }
+}
+
 void linkage_close(const linkage *joints, mechanism *linked) {
   double last_error = INFINITY;
   for (int iteration = 0;; iteration++) {
@@ -104,12 +127,14 @@ void linkage_close(const linkage *joints, mechanism *linked) {
     /* The first errors may be a spring's, of any size, so they tell nothing of the progress. */
     if (error <= CLOSED || (iteration > 2 && error > STALLED * last_error) || iteration == MAX_ITERATIONS) return;
     last_error = error;
-    mechanism_solve(linked);
-    for (size_t i = 0; i < linked->equation_count; i++) {
-      linked->equations[i].impulse += linked->scratch[i];
-      trial_add_impulse(joints->trial, &linked->equations[i].row, linked->scratch[i]);
-    }
+    cancel_errors(joints, linked);
   }
+}
+
+void linkage_withstand(const linkage *joints, mechanism *linked, double (*velocities)[FREEDOMS]) {
+  for (size_t i = 0; i < linked->equation_count; i++)
+    linked->scratch[i] = row_rate(&linked->equations[i].row, velocities);
+  cancel_errors(joints, linked);
 }
 
 static constraint_row row_combined(const constraint_row *rows, int count, const double weights[3]) {

@@ -19,6 +19,10 @@ void linkage_prepare(const linkage *joints, mechanism *linked);
 /* Finds the joints' impulses, beside those that the trial has, and leaves the bodies advanced. */
 void linkage_close(const linkage *joints, mechanism *linked);
 
+/* Adds the joints' answer to impulses that would give free bodies these velocities. A light body would otherwise be
+ * tried so far from its joints that linkage_close() could not bring it back. */
+void linkage_withstand(const linkage *joints, mechanism *linked, double (*velocities)[FREEDOMS]);
+
 /* Adds the limits and the Coulomb dampers of a mechanism that is closed. */
 void linkage_add_bounded(const linkage *joints, const mechanism *linked, bounded_set *bounded);
 

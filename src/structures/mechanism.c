@@ -103,6 +103,11 @@ double mechanisms_coupling(const mechanism_set *set, const constraint_row *one, 
   return coupling;
 }
 
+void mechanisms_push(const mechanism_set *set, const constraint_row *row, double impulse,
+                     double (*velocities)[FREEDOMS]) {
+  EACH_SIDE(row, side) add_response(set, row->body[side], impulse, row->jacobian[side], velocities[row->body[side]]);
+}
+
 /* It does not vanish along a freedom that a body lacks, as the row's own mobility does. */
 static double greatest_mobility(const mechanism_set *set, const constraint_row *row) {
   double greatest = 0;

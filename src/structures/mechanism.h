@@ -44,6 +44,10 @@ void mechanisms_release(mechanism_set *set);
 /* The rate that a unit impulse along one row gives another, if no joint holds their bodies. */
 double mechanisms_coupling(const mechanism_set *set, const constraint_row *one, const constraint_row *other);
 
+/* Adds what an impulse along the row gives the `velocities`, which are by body, if no joint holds its bodies. */
+void mechanisms_push(const mechanism_set *set, const constraint_row *row, double impulse,
+                     double (*velocities)[FREEDOMS]);
+
 /* Once the mobilities, and the equations' rows and compliances, are set. */
 void mechanism_factor(const mechanism_set *set, mechanism *linked);
 

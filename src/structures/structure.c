@@ -127,10 +127,17 @@ static void apply_bounded(structure *whole) {
   bounded_set *bounded = &whole->bounded;
   if (bounded->count == 0) return;
   bounded_solve(bounded, &whole->mechanisms, RATE_TOLERANCE * whole->spec.geometry->deltap / whole->trial.dt);
-  for (const bounded_row *own = bounded->rows; own < bounded->rows + bounded->row_count; own++)
+  double(*pushed)[FREEDOMS] = heap_allocate(whole->spec.body_count, sizeof *pushed);
+  for (const bounded_row *own = bounded->rows; own < bounded->rows + bounded->row_count; own++) {
     trial_add_impulse(&whole->trial, &own->row, own->impulse);
-  for (size_t m = 0; m < whole->mechanisms.count; m++)
-    if (whole->is_constrained[m]) linkage_close(&whole->joints, &whole->mechanisms.items[m]);
+    mechanisms_push(&whole->mechanisms, &own->row, own->impulse, pushed);
+  }
+  for (size_t m = 0; m < whole->mechanisms.count; m++) {
+    if (!whole->is_constrained[m]) continue;
+    linkage_withstand(&whole->joints, &whole->mechanisms.items[m], pushed);
+    linkage_close(&whole->joints, &whole->mechanisms.items[m]);
+  }
+  free(pushed);
 }
 
 static void finish_bodies(structure *whole) {

@@ -4,12 +4,21 @@
 #include "motion/body.h"
 #include "structures/joint.h"
 
+/* The water between a body's seated faces and other solids. */
+typedef struct {
+  double head;    /* its p / rho0, continued to the centre of mass */
+  double share;   /* of the seat's rim under the water's level that is wet */
+  double suction; /* p / rho0 that water loses on its way under a face that lifts */
+  double area;    /* in square spacings */
+} film_state;
+
 /* What a body's joints and contacts carry from step to step. A checkpoint stores it as a row of doubles. */
 typedef struct {
   double load[FREEDOMS]; /* of them all at the last step's start: the force, and the moment about its centre of mass */
   double contact_force[3]; /* the contacts' part of that */
   double extra_inertia;    /* which keeps a light link under a heavy load from ringing, kg m2 */
   double lost;             /* since the start, to its own damping, its contacts and its joints' limits, J */
+  film_state film;
 } body_reaction;
 
 /* The arrays are by body. */

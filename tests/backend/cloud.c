@@ -108,7 +108,7 @@ static particle to_stored(cloud *test, const plain_particle *item, uint64_t inde
     stored.reference[axis] = grid_units(&test->grid, axis, item->position.x[axis]) & ~INT64_C(1);
     stored.state.position[axis] = (uint32_t)stored.reference[axis];
     stored.state.velocity[axis] = (float)item->velocity.x[axis];
-    if (item->is_wall) stored.history.wall_acceleration[axis] = (float)item->acceleration.x[axis];
+    if (item->is_wall) stored.history.wall.acceleration[axis] = (float)item->acceleration.x[axis];
   }
   return stored;
 }

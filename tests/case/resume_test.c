@@ -47,7 +47,7 @@ static const struct {
     {FIRST, "geometry[1].role=fluid", "geometry[1].role is \"fluid\" here, but \"wall\" in"},
     {CASE_OF(BALL(3), GAUGES), NULL,
      "geometry[1] is absent here, but { role = \"wall\"; shape = \"sphere\"; center = [2.0, 0.0, 0.0]; radius = 0.25; "
-     "stepped = false; velocity = [0.0, 0.0, 0.0]; slip = \"no-slip\"; } in"},
+     "stepped = false; fitted = false; velocity = [0.0, 0.0, 0.0]; slip = \"no-slip\"; } in"},
     {CASE_OF(BALLS "," BALL(4), GAUGES), NULL, "geometry[3] is { role"},
     {CASE_OF(BALLS, GAUGE(c) "," GAUGES), NULL,
      "gauges.c is { name = \"c\"; position = [0.5, 0.5]; } here, but absent in"},

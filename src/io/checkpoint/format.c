@@ -79,7 +79,7 @@ const stored_item BODIES_ITEM = {"/bodies", NULL, STORED_F64, .bytes = sizeof(bo
 _Static_assert(sizeof(body_state) == 27 * sizeof(double), "a row of /bodies");
 
 const stored_item REACTIONS_ITEM = {"/body_reactions", NULL, STORED_F64, .bytes = sizeof(body_reaction)};
-_Static_assert(sizeof(body_reaction) == 11 * sizeof(double), "a row of /body_reactions");
+_Static_assert(sizeof(body_reaction) == 15 * sizeof(double), "a row of /body_reactions");
 const stored_item JOINTS_ITEM = {"/joint_states", NULL, STORED_F64, .bytes = sizeof(joint_state)};
 _Static_assert(sizeof(joint_state) == 16 * sizeof(double), "a row of /joint_states");
 const stored_item CONTACTS_ITEM = {"/contact_loads", NULL, STORED_F64, .bytes = sizeof(loaded_contact)};

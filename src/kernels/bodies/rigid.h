@@ -76,7 +76,7 @@ SHARED_INLINE void body_move_particle(const kernel_context *context, uint32_t in
     body_acceleration_at(body, turned, false, acceleration);
     UNROLLED
     for (int axis = 0; axis < 3; axis++)
-      context->buffers.history[index].wall_acceleration[axis] = (float)acceleration[axis];
+      context->buffers.history[index].wall.acceleration[axis] = (float)acceleration[axis];
     UNROLLED
     for (int axis = 0; axis < 3; axis++) velocity[axis] -= dt / 2.0 * acceleration[axis];
   }

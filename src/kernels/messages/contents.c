@@ -9,7 +9,7 @@ enum {
   Y_WORDS = WORD_OF(record, position[1]) | WORD_OF(record, velocity[1]),
   PLANE_STRESS_WORDS = WORD_OF(packed_stress, yy) - 1,
   TENSOR_WORDS = WORD_OF(tensor_auxiliary, padding) - 1,
-  WALL_ACCELERATION_WORDS = 2 * WORD_OF(step_history, wall_acceleration[2]) - 1
+  WALL_ACCELERATION_WORDS = 2 * WORD_OF(step_history, wall.acceleration[2]) - 1
 };
 
 static uint8_t all_words(field_id field) { return (uint8_t)((1U << field_bytes(field) / sizeof(message_word)) - 1); }

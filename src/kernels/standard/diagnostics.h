@@ -64,7 +64,7 @@ SHARED_INLINE void diagnose_walls(const kernel_context *context, const diagnosti
   lanes inertial[3];
   UNROLLED
   for (int axis = 0; axis < 3; axis++)
-    inertial[axis] = lanes_splat(-context->buffers.history[index].wall_acceleration[axis] * (float)context->grid.unit);
+    inertial[axis] = lanes_splat(-context->buffers.history[index].wall.acceleration[axis] * (float)context->grid.unit);
   float weight = 0, pressure = 0, neighbors = 0;
   bool is_aerated = false;
   EACH_CANDIDATE(context, &location, near) {

@@ -1,7 +1,7 @@
 #include "solver/film.h"
 
 /* A body moves less than half a spacing in SEEK_STEPS, so it is found before its film bears anything. The film follows
- * its rim over LAG_STEPS, as sound at the rim would otherwise shake the whole face, a step late. */
+ * the water over LAG_STEPS, as its sound would otherwise shake the whole face, a step late. */
 enum { SEEK_STEPS = 8, LAG_STEPS = 50 };
 
 /* In sound speeds, how fast a seat opens when it lifts, and when it would outrun the water that must flow in under it.
@@ -19,17 +19,17 @@ void film_sum_loads(const body_system *bodies, const step_conditions *conditions
                 0, subdomain_owned(bodies->local));
 }
 
-static void follow_rim(film_state *film, const exact_sum *sums, const kernel_context *context) {
+static void follow_water(film_state *film, const exact_sum *sums, const kernel_context *context) {
   const double weight = exact_value(sums[FILM_WEIGHT]), wet = exact_value(sums[FILM_WET_RIM]),
                dry = exact_value(sums[FILM_DRY_RIM]);
-  if (weight <= 0) {
+  if (weight <= 0 || wet <= 0) {
     film->head = film->share = 0;
     return;
   }
   const double head = exact_value(sums[FILM_HEAD]) / (weight * context->acceleration_scale * context->length_scale);
   const double gain = film->share > 0 ? 1.0 / LAG_STEPS : 1;
   film->head += gain * (head - film->head);
-  film->share += gain * ((dry > 0 ? wet / (wet + dry) : 1) - film->share);
+  film->share += gain * (wet / (wet + dry) - film->share);
 }
 
 void film_advance(film_state *film, const exact_sum *sums, const kernel_context *context,
@@ -38,9 +38,9 @@ void film_advance(film_state *film, const exact_sum *sums, const kernel_context 
   film->area = exact_value(sums[FILM_AREA]);
   const double opening = film->area > 0 ? exact_value(sums[FILM_OPENING]) / film->area : 0;
   film->suction = IMPEDANCE * c * c * fmax(opening - OUTRUNNING, 0);
-  /* Under a face that lifts, the rim's particles face a void, and their pressure is not the water's. */
+  /* Under a face that lifts, the particles face a void, and their pressure is not the water's. */
   const bool lifts = opening > LIFTING || exact_value(sums[FILM_LIFTED_AREA]) > 0;
-  if (film->share == 0 || !lifts) follow_rim(film, sums, context);
+  if (film->share == 0 || !lifts) follow_water(film, sums, context);
   if (film->share == 0) return;
   for (int axis = 0; axis < 3; axis++)
     film->head += conditions->spacing_head[axis] * context->physics.lattice.inverse_spacing * shift[axis];

@@ -18,22 +18,11 @@ typedef struct {
   double weight, head;  /* the sums over the water of F, and of F times its p / rho0 continued to the particle */
   uint32_t other_shape; /* of the nearest particle of another solid */
   double other_velocity[3];
+  bool is_near_other;
 } film_surroundings;
 
 SHARED_INLINE uint32_t film_shape_of(const record_lanes *wall) {
   return (uint32_t)lanes_first(tag_wall_shape(wall->pressure_term));
-}
-
-/* Most particles of a body are not, and this test is far cheaper than the sums. */
-SHARED_INLINE bool film_is_near_other(const kernel_context *context, sph_context sph, const cell_location *location,
-                                      const record *own, uint32_t body) {
-  EACH_CANDIDATE(context, location, near) {
-    const record other = context->buffers.records[near];
-    if (!record_is_wall(&other) || !candidate_may_reach(sph, own->position, &other)) continue;
-    const record_lanes b = record_splat(&other);
-    if (context->buffers.shape_bodies[film_shape_of(&b)] != body) return true;
-  }
-  return false;
 }
 
 SHARED_INLINE void film_add_fluid(sph_context sph, const record_lanes *b, double weight, const double r[3],
@@ -79,6 +68,7 @@ SHARED_INLINE void film_measure(const kernel_context *context, sph_context sph, 
     UNROLLED
     for (int axis = 0; axis < 3; axis++) around->other_velocity[axis] = other.velocity[axis];
   }
+  around->is_near_other = nearest < FLT_MAX;
   around->normals.overlaps = nearest < FILM_OVERLAP * FILM_OVERLAP;
 }
 
@@ -88,7 +78,7 @@ typedef struct {
   double rise;    /* the hydrostatic p / rho0 at the particle less that at the body's centre of mass */
   double head;    /* the film's p / rho0 at the face */
   double opening; /* in sound speeds */
-  bool is_lifted; /* out of reach of the other solid, and still dry */
+  bool is_lifted; /* out of reach of other solids */
 } film_patch;
 
 SHARED_INLINE void film_add_sums(const kernel_context *context, uint32_t first_sum, const film_surroundings *around,
@@ -96,13 +86,14 @@ SHARED_INLINE void film_add_sums(const kernel_context *context, uint32_t first_s
   const double area = patch->area, rim = area * film_rim(&context->physics.lattice, &around->normals, patch->push);
   const double head =
       (around->head - around->weight * patch->rise) * context->acceleration_scale * context->length_scale;
+  const double trust = patch->is_lifted && area == 0 ? 1 : FILM_TRUST_AT_SEAT;
   int64_t terms[FILM_SUMS];
   terms[FILM_AREA] = exact_term(area);
   terms[FILM_LIFTED_AREA] = exact_term(patch->is_lifted ? area : 0);
   terms[FILM_OPENING] = exact_term(area * patch->opening);
-  terms[FILM_WEIGHT] = exact_term(area * around->weight);
-  terms[FILM_HEAD] = exact_term(area * head);
-  terms[FILM_WET_RIM] = exact_term(around->weight > 0 ? rim : 0);
+  terms[FILM_WEIGHT] = exact_term(trust * around->weight);
+  terms[FILM_HEAD] = exact_term(trust * head);
+  terms[FILM_WET_RIM] = exact_term(around->weight > 0 ? rim + area / 1024 : 0); /* a rounded seat has no sharp rim */
   terms[FILM_DRY_RIM] = exact_term(around->weight == 0 && patch->head > 0 ? rim : 0);
   sums_flush(context, first_sum, terms, FILM_SUMS);
 }
@@ -153,12 +144,11 @@ SHARED_INLINE void sum_film_loads(const kernel_context *context, const film_argu
   const record own = context->buffers.records[index];
   int8_t *last_push = context->buffers.history[index].wall.film_push;
   film_patch patch = ZEROED;
-  patch.is_lifted = !film_is_near_other(context, sph, &location, &own, number);
-  if (patch.is_lifted && !(last_push[0] || last_push[1] || last_push[2])) return;
   film_surroundings around = ZEROED;
   film_measure(context, sph, &location, &own, number, &around);
+  patch.is_lifted = !around.is_near_other;
   film_find_patch(context, sph, index, &own, body, &around, &patch);
-  film_add_loads(context, loads, index, body, around.other_shape, &patch);
+  if (patch.area > 0) film_add_loads(context, loads, index, body, around.other_shape, &patch);
   if (!loads->of_bodies) return;
   film_add_sums(context, loads->first_sum + number * BODY_SUMS + SUM_FILM, &around, &patch);
   const bool lasts =

@@ -11,6 +11,9 @@
 /* The wet share of a seat's rim above which no air gets under a face that lifts. */
 #define FILM_WET_SEAT 0.9F
 
+/* The weight of the water beside the seat in the film's head. It may face a void there, and then has no pressure. */
+#define FILM_TRUST_AT_SEAT 0.02
+
 /* Around a particle of a floating body: the sums of V F r over its own body, the other solids and the fluid. */
 typedef struct {
   double own[3], other[3], fluid[3];

@@ -4,9 +4,9 @@
  * the water over LAG_STEPS, as its sound would otherwise shake the whole face, a step late. */
 enum { SEEK_STEPS = 8, LAG_STEPS = 50 };
 
-/* In sound speeds, how fast a seat opens when it lifts, and when it would outrun the water that must flow in under it.
- * Past that it sucks, with a share of the water's acoustic impedance. */
-static const double LIFTING = 5e-4, OUTRUNNING = 0.02, IMPEDANCE = 0.25;
+/* A seat that opens at OUTRUNNING sound speeds would outrun the water that must flow in under it. Past that it sucks,
+ * with a share of the water's acoustic impedance. */
+static const double OUTRUNNING = 0.02, IMPEDANCE = 0.25;
 
 void film_sum_loads(const body_system *bodies, const step_conditions *conditions, bool of_bodies) {
   const simulation_case *setup = bodies->setup;
@@ -39,7 +39,7 @@ void film_advance(film_state *film, const exact_sum *sums, const kernel_context 
   const double opening = film->area > 0 ? exact_value(sums[FILM_OPENING]) / film->area : 0;
   film->suction = IMPEDANCE * c * c * fmax(opening - OUTRUNNING, 0);
   /* Under a face that lifts, the particles face a void, and their pressure is not the water's. */
-  const bool lifts = opening > LIFTING || exact_value(sums[FILM_LIFTED_AREA]) > 0;
+  const bool lifts = opening > FILM_LIFTING || exact_value(sums[FILM_LIFTED_AREA]) > 0;
   if (film->share == 0 || !lifts) follow_water(film, sums, context);
   if (film->share == 0) return;
   for (int axis = 0; axis < 3; axis++)

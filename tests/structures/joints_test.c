@@ -234,6 +234,36 @@ START_TEST(a_joint_follows_a_moving_wall) {
 }
 END_TEST
 
+START_TEST(a_light_lever_at_its_stop_bears_a_heavy_block_that_falls_on_it) {
+  dry_run run;
+  dry_begin(&run, IN_2D("{ name = \"lever\"; role = \"floating\"; shape = \"box\"; min = [0.6, 0.2]; max = [1.2, "
+                        "0.26]; density = 2; },"
+                        "{ role = \"floating\"; shape = \"box\"; min = [0.9, 0.6]; max = [1.1, 0.8]; density = 7800; }",
+                        "{ type = \"hinge\"; body = \"lever\"; point = [0.6, 0.23]; limits = [-1, 1]; }"));
+  dry_until(&run, 0.8);
+  ck_assert_double_eq_tol(run.held.joints->position, -DEGREE, 1e-4);
+  ck_assert_double_eq_tol(run.states[1].rigid.displacement[2], -0.347, 0.002);
+  ck_assert_double_lt(run.strain.opening, 2e-4);
+  dry_end(&run);
+}
+END_TEST
+
+START_TEST(a_rod_that_was_jammed_against_its_stop_swings_freely_again) {
+  dry_run run;
+  dry_begin(
+      &run,
+      IN_2D(ROD("rod",
+                "mass = 1;") ", { role = \"wall\"; shape = \"box\"; min = [-0.12, 1]; max = [-0.02, 1.1];"
+                             "motion = { type = \"sinusoidal\"; amplitude = [0.09, 0]; period = 2; end = 1.5; }; }",
+            HINGE("limits = [-60, 5];")));
+  double greatest = 0;
+  for (; run.time < 1.5; dry_step(&run)) greatest = fmax(greatest, run.held.reactions->extra_inertia);
+  ck_assert(greatest > 0 && greatest <= 0.25);
+  ck_assert_double_lt(run.held.reactions->extra_inertia, 1e-3 * ROD_INERTIA);
+  dry_end(&run);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, a_pendulum_has_the_period_of_its_amplitude_and_keeps_its_energy, 0, 2);
   tcase_add_loop_test(tests, a_double_pendulum_has_the_periods_of_its_two_modes, 0, 2);
@@ -248,4 +278,6 @@ void add_tests(TCase *tests) {
   tcase_add_test(tests, a_ball_joint_swings_in_a_cone_and_stops_at_its_limit);
   tcase_add_test(tests, welded_bodies_tumble_as_one_does);
   tcase_add_test(tests, a_joint_follows_a_moving_wall);
+  tcase_add_test(tests, a_light_lever_at_its_stop_bears_a_heavy_block_that_falls_on_it);
+  tcase_add_test(tests, a_rod_that_was_jammed_against_its_stop_swings_freely_again);
 }

@@ -5,7 +5,7 @@
 
 static const double MAX_ADDED_MASS_RATIO = 2000; /* which makes the step 28 times shorter */
 
-/* The greatest (angular frequency x step)^2 and rate of decay x step. Contact takes the rest of the stable range. */
+/* The greatest (angular frequency x step)^2 and rate of decay x step. */
 static const double MAX_RINGING = 0.25, MAX_DECAY = 0.25;
 static const double MAX_LINE_RINGING = 1; /* of lines with mass, which are damped */
 

@@ -78,6 +78,7 @@ typedef struct {
   double rise;    /* the hydrostatic p / rho0 at the particle less that at the body's centre of mass */
   double head;    /* the film's p / rho0 at the face */
   double opening; /* in sound speeds */
+  double load_share;
   bool is_lifted; /* out of reach of other solids */
 } film_patch;
 
@@ -115,11 +116,13 @@ SHARED_INLINE void film_find_patch(const kernel_context *context, sph_context sp
     patch->opening += (own->velocity[axis] - around->other_velocity[axis]) * patch->push[axis] / lattice->sound_speed;
   }
   patch->head = body->film_head + patch->rise + to_face;
+  /* A face that settles on a last layer of particles must press it out, or it would ride on it. */
+  patch->load_share = patch->opening > FILM_LIFTING ? 1 : film_dryness(&around->normals, patch->push);
 }
 
 SHARED_INLINE void film_add_loads(const kernel_context *context, const load_arguments *loads, uint32_t index,
                                   const device_body *body, uint32_t other_shape, const film_patch *patch) {
-  const double load = body->film_share * MAX(patch->head - body->film_suction, 0.0) * patch->area *
+  const double load = body->film_share * patch->load_share * MAX(patch->head - body->film_suction, 0.0) * patch->area *
                       context->physics.lattice.inverse_spacing;
   double force[3], back[3], arm[3];
   UNROLLED

@@ -11,6 +11,9 @@
 /* The wet share of a seat's rim above which no air gets under a face that lifts. */
 #define FILM_WET_SEAT 0.9F
 
+/* A seat that opens faster than this, in sound speeds, is lifting. */
+#define FILM_LIFTING 5e-4
+
 /* The weight of the water beside the seat in the film's head. It may face a void there, and then has no pressure. */
 #define FILM_TRUST_AT_SEAT 0.02
 
@@ -39,6 +42,12 @@ SHARED_INLINE double film_area(const film_normals *sums, double push[3]) {
 SHARED_INLINE double film_area_after_lifting(const film_normals *sums, const double push[3]) {
   const double face = -vector_dot(sums->own, push), dry = face - vector_dot(sums->fluid, push);
   return face > 0.01 && dry > 0.3 * face ? 2 * dry : 0;
+}
+
+/* From 1 on a seat to 0 on a layer of particles. */
+SHARED_INLINE double film_dryness(const film_normals *sums, const double push[3]) {
+  const double wet = vector_dot(sums->fluid, push) / MAX(-vector_dot(sums->own, push), 1e-3);
+  return MIN(MAX((0.7 - wet) / 0.3, 0.0), 1.0);
 }
 
 /* Positive where both solids end along the seat. A rough lattice within the seat stays under the threshold. */

@@ -12,6 +12,9 @@
 /* In spacings: the overlap of two solids, and the opening of a joint, that get a warning. */
 static const double NOTABLE_OVERLAP = 0.5, NOTABLE_OPENING = 0.1;
 
+/* Between searches for new seats. A body moves under half a spacing in them, so its film bears nothing yet. */
+enum { SEEK_STEPS = 8 };
+
 /* Of a moving wall: the middle of the part of its bounds that is in the domain, from its pivot. */
 static void find_centre_arm(const simulation_case *setup, size_t body, double arm[3]) {
   double least[3] = {INFINITY, INFINITY, INFINITY}, most[3] = {-INFINITY, -INFINITY, -INFINITY};
@@ -131,6 +134,17 @@ void bodies_predict(body_system *bodies, double dt) {
   free(from);
 }
 
+void bodies_sum_films(const body_system *bodies, const step_conditions *conditions, bool of_bodies) {
+  const simulation_case *setup = bodies->setup;
+  if (!bodies->has_floating || setup->model.scheme != SCHEME_STANDARD) return;
+  const bool seeks_seats = of_bodies && bodies->progress->step % SEEK_STEPS == 0;
+  bool is_needed = seeks_seats;
+  for (size_t b = 0; b < setup->body_count; b++) is_needed |= bodies->held->reactions[b].film.area > 0;
+  if (!is_needed) return;
+  workspace_run(&bodies->local->space, CALL(sum_film_loads, {{*conditions, of_bodies, bodies->first_sum}, seeks_seats}),
+                0, subdomain_owned(bodies->local));
+}
+
 static void sum_fluid_loads(body_system *bodies, const step_conditions *conditions) {
   subdomain *local = bodies->local;
   if (bodies->setup->model.scheme == SCHEME_STANDARD) {
@@ -153,7 +167,7 @@ static void measure(body_system *bodies, const step_conditions *conditions, exac
   halo_update(local, FIELD(RECORDS));
   workspace_clear(space, on_device, count * sizeof *sums);
   if (bodies->has_floating) sum_fluid_loads(bodies, conditions);
-  film_sum_loads(bodies, conditions, true);
+  bodies_sum_films(bodies, conditions, true);
   mounted_sensors_read(&bodies->level_gauges, bodies->setup, bodies->poses, conditions, local);
   moorings_read_water(&bodies->moorings, conditions);
   halo_flush(local);

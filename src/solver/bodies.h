@@ -45,3 +45,6 @@ structure_energy bodies_energy(const body_system *bodies, double time);
 
 /* Local. For the subdomain's escaped_shape. */
 spume_status bodies_explain_escape(const body_system *bodies);
+
+/* Adds the water films' loads to the sums of the bodies, with what film_advance() needs, or to those of the shapes. */
+void bodies_sum_films(const body_system *bodies, const step_conditions *conditions, bool of_bodies);

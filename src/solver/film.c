@@ -1,23 +1,11 @@
 #include "solver/film.h"
 
-/* A body moves less than half a spacing in SEEK_STEPS, so it is found before its film bears anything. The film follows
- * the water over LAG_STEPS, as its sound would otherwise shake the whole face, a step late. */
-enum { SEEK_STEPS = 8, LAG_STEPS = 50 };
+/* The film follows the water over this many steps, as its sound would otherwise shake the whole face, a step late. */
+enum { LAG_STEPS = 50 };
 
 /* A seat that opens at OUTRUNNING sound speeds would outrun the water that must flow in under it. Past that it sucks,
  * with a share of the water's acoustic impedance. */
 static const double OUTRUNNING = 0.02, IMPEDANCE = 0.25;
-
-void film_sum_loads(const body_system *bodies, const step_conditions *conditions, bool of_bodies) {
-  const simulation_case *setup = bodies->setup;
-  if (!bodies->has_floating || setup->model.scheme != SCHEME_STANDARD) return;
-  const bool seeks_seats = of_bodies && bodies->progress->step % SEEK_STEPS == 0;
-  bool is_needed = seeks_seats;
-  for (size_t b = 0; b < setup->body_count; b++) is_needed |= bodies->held->reactions[b].film.area > 0;
-  if (!is_needed) return;
-  workspace_run(&bodies->local->space, CALL(sum_film_loads, {{*conditions, of_bodies, bodies->first_sum}, seeks_seats}),
-                0, subdomain_owned(bodies->local));
-}
 
 static void follow_water(film_state *film, const exact_sum *sums, const kernel_context *context) {
   const double weight = exact_value(sums[FILM_WEIGHT]), wet = exact_value(sums[FILM_WET_RIM]),

@@ -3,7 +3,6 @@
 #include "base/heap.h"
 #include "domain/halo.h"
 #include "domain/pass.h"
-#include "solver/film.h"
 #include "solver/gauge_levels.h"
 
 #include <math.h>
@@ -68,7 +67,7 @@ static spume_status measure(sensor_system *sensors, const step_conditions *condi
     pass_run(local, CALL(sum_wall_loads, {*conditions, .of_bodies = false}), NULL);
   else if (has_loads)
     pass_run(local, CALL(compute_wall_loads, {*conditions, .bodies_only = false}), NULL);
-  if (has_loads) film_sum_loads(sensors->bodies, conditions, false);
+  if (has_loads) bodies_sum_films(sensors->bodies, conditions, false);
   workspace_run(space, CALL(sum_totals, {*conditions, last_dt, has_loads, !sensors->first_shape_sums}), 0,
                 batch_count(subdomain_owned(local)));
   const uint32_t points =

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "geometry/lattice/lookup.h"
-#include "geometry/thin/nearest.h"
+#include "geometry/thin/nearest_surface.h"
 
 /* Sets every point's `side` and `way`, from what the scene has beside it without padding. All of a plate that has no
  * sharp bend takes one side, so that its faces have no steps. A side is taken if a wall lies on it, or the end of

@@ -1,4 +1,4 @@
-#include "geometry/thin/nearest.h"
+#include "geometry/thin/nearest_surface.h"
 
 #include "base/hash.h"
 #include "base/heap.h"

@@ -64,7 +64,7 @@ static void fill_progress(uint64_t step, run_progress *progress) {
   *progress = (run_progress){.step = step,
                              .time = 0.1 * (double)step,
                              .last_dt = 0.125,
-                             .flow = {1.5, 2.5, 3.5, 4.5},
+                             .flow = {1.5, 2.5, 3.5, 4.5, false},
                              .lost = 5000000000,
                              .imbalance_sum = 7.25,
                              .last_time = 0.1 * (double)step - 0.125,

@@ -36,7 +36,8 @@ __attribute__((format(printf, 2, 3))) static inline void dry_begin(dry_run *run,
   va_end(arguments);
   *run = (dry_run){0};
   char *text = heap_format("name = \"dry\"; deltap = 0.02; time = { end = 1; }; %s", body);
-  const spume_status status = case_load(NULL, &(spume_options){.earlier = {text, (char *)"dry.cfg"}}, &run->setup);
+  const spume_status status =
+      case_load(NULL, &(spume_options){.earlier = {.text = text, .origin = (char *)"dry.cfg"}}, &run->setup);
   ck_assert_msg(status == SPUME_OK, "%s", status_message());
   free(text);
   run->states = heap_allocate(run->setup.body_count, sizeof *run->states);

@@ -67,7 +67,7 @@ static double greatest_of(const double values[3]) { return fmax(fmax(values[0], 
 /* Refuses a stiffness or a damping that the final time step cannot follow. */
 static spume_status check_restraints(const parsed_case *parsed, size_t shape) {
   const entry_head *head = &parsed->shapes[shape].head;
-  const floating_spec *body = &case_body_of(&parsed->setup, shape)->floating;
+  const floating_spec *body = &parsed->setup.bodies[parsed->setup.shape_bodies[shape]].floating;
   const double dt = time_step_choose(&parsed->setup.model, &(flow_extremes){0});
   double ringing = 0, decay = 0, turning = 0;
   for (int axis = 0; axis < 3; axis++) {

@@ -254,12 +254,13 @@ START_TEST(a_rod_that_was_jammed_against_its_stop_swings_freely_again) {
       &run,
       IN_2D(ROD("rod",
                 "mass = 1;") ", { role = \"wall\"; shape = \"box\"; min = [-0.12, 1]; max = [-0.02, 1.1];"
-                             "motion = { type = \"sinusoidal\"; amplitude = [0.09, 0]; period = 2; end = 1.5; }; }",
+                             "motion = { type = \"sinusoidal\"; amplitude = [0.09, 0]; period = 2; ramp = 0.2; }; }",
             HINGE("limits = [-60, 5];")));
+  const double *extra = &run.held.reactions[run.setup.joints->body].extra_inertia;
   double greatest = 0;
-  for (; run.time < 1.5; dry_step(&run)) greatest = fmax(greatest, run.held.reactions->extra_inertia);
-  ck_assert(greatest > 0 && greatest <= 0.25);
-  ck_assert_double_lt(run.held.reactions->extra_inertia, 1e-3 * ROD_INERTIA);
+  for (; run.time < 1.5; dry_step(&run)) greatest = fmax(greatest, *extra);
+  ck_assert_double_eq_tol(greatest, 0.25, 1e-9); /* its mass at the hinge */
+  ck_assert_double_lt(*extra, 1e-3 * ROD_INERTIA);
   dry_end(&run);
 }
 END_TEST

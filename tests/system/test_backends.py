@@ -63,7 +63,7 @@ def test_rebalancing_and_empty_ranks_change_nothing(tmp_path):
 # Each column may be off by this share of its own greatest magnitude, so a column of zeros must be exact. A share is
 # at least four times what a change in the last bit of the sound speed and the first velocity makes.
 TOLERANCES = {
-    r".*/time|energy/mass|Part id/0|Part type/0|Mass/0": 0,
+    r".*/time|energy/mass|Part id/0|Part type/0|[Ss]hape/0|Mass/0": 0,
     r"gauges/.*": 2e-7,
     r"Points/.|Density/0": 5e-7,
     r"energy/(kinetic|potential|total)": 2e-6,

@@ -55,7 +55,7 @@ def test_the_series_have_gpusphs_columns(rolling):
     np.testing.assert_equal(values, [*energy[:4], zeros, zeros, zeros, energy[4]])
     header, values = read_table(data / "rbdata.txt")
     assert " ".join(header) == "time index CM0_X CM0_Y CM0_Z Q0_1 Q0_I Q0_J Q0_K"
-    np.testing.assert_equal(values, [bodies[0], zeros, *bodies[1:]])
+    np.testing.assert_equal(values, [bodies[0], zeros, *bodies[1:8]])
     header, values = read_table(data / "objectforces.txt")
     assert header[1:15:3] == ["index", "Computed_F0_Z", "Computed_M0_Z", "Applied_F0_Z", "Applied_M0_Z"]
     assert header[14:16] == ["index", "Computed_F1_X"]

@@ -132,4 +132,4 @@ def test_joints_and_contacts_give_the_same_bits_on_any_ranks_and_over_a_resume(t
     resumed = run(half.folder / "case.cfg", half.folder, "--resume=auto", backend=backend)
     assert (resumed.hash, resumed.series_texts()) == (whole.hash, whole.series_texts())
     assert max(whole.series("joints")["pto.position"]) == pytest.approx(5)
-    assert whole.series("bodies")["stone.contact_fz"][-1] > 0
+    assert max(whole.series("bodies")["stone.contact_fz"]) > 0

@@ -12,7 +12,7 @@ SPEED, DISCHARGE = LENGTH - TIME, VOLUME - TIME
 ACCELERATION = SPEED - TIME
 FORCE = MASS + ACCELERATION
 PRESSURE, ENERGY = FORCE - 2 * LENGTH, FORCE + LENGTH
-POWER = ENERGY - TIME  # which only measurements hold, so the C side lacks it
+POWER = ENERGY - TIME
 
 # Those that some table or series holds. Any other product, such as the "min Pa" of "p_min_Pa", is no unit.
 DIMENSIONS = {LENGTH, TIME, ANGLE, ANGLE - TIME, SPEED, ACCELERATION, PRESSURE, ENERGY, NO_SIZE} | {

@@ -6,6 +6,8 @@ import pytest
 from harness import BACKENDS, CLASSIC, PROBLEMS
 from parallel_cases import Runner, assert_same_result
 
+pytestmark = pytest.mark.slow
+
 ON = "--set=output.dissipation=true"
 ENERGIES = ["time", "kinetic", "potential", "internal", "total", "mass"]
 

@@ -9,6 +9,8 @@ from harness import SCHEMES, Run, plan, preview, resume, run, write_case
 from shape_files import case_of
 from test_probes import take_in
 
+pytestmark = pytest.mark.slow
+
 DP, G, SEED = 0.02, 9.81, 1
 TANK = '{ role = "wall"; shape = "tank"; min = [0, 0]; max = [0.8, 0.6]; open = ["z+"]; }'
 POOL = '{ role = "fluid"; shape = "box"; min = [0, 0]; max = [0.8, 0.4]; }'
@@ -127,7 +129,6 @@ BOAT = """{ name = "boat"; role = "floating"; density = 7800; linear_damping = 4
             max = [0.605, 0.55]; }, { role = "void"; shape = "box"; min = [0.205, 0.332]; max = [0.6, 0.6]; }"""
 
 
-@pytest.mark.slow
 def test_an_open_steel_boat_floats_at_its_true_draught(tmp_path: Path) -> None:
     result = run(case_2d(tmp_path, 2, POOL, BOAT), tmp_path / "run", "--nosave")
     displaced = 7.8 * (0.405 * 0.223 - 0.395 * 0.218)
@@ -153,7 +154,6 @@ def test_walls_at_the_edge_of_a_stated_domain_or_period_are_thickened_into_it(tm
     assert np.bincount(frame["Part type"] == 0).tolist() == [50 * 2 + 2 * 18, 48 * 8]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("scheme", SCHEMES)
 def test_thin_bodies_give_the_same_bits_on_any_ranks_and_backend_and_over_a_resume(tmp_path: Path, scheme: str) -> None:
     case = case_2d(tmp_path, 1, POOL, BOAT, plate('role = "floating"; density = 2000;', 20))

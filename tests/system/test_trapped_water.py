@@ -5,6 +5,8 @@ import numpy as np
 import pytest
 from parallel_cases import Runner, assert_same_result
 
+pytestmark = pytest.mark.slow
+
 DP = 0.02
 WEIGHT = 1000 * 9.81
 
@@ -135,7 +137,7 @@ def test_a_run_that_loses_much_of_its_water_this_way_is_spoiled(tmp_path):
     assert harness.resume(run.folder, "--set=allow.water_loss=true").summary["particles"]["trapped"] > 2
 
 
-@pytest.mark.parametrize("backend", ["cpu", pytest.param("mock", marks=pytest.mark.slow)])
+@pytest.mark.parametrize("backend", ["cpu", "mock"])
 def test_the_same_water_goes_on_any_ranks_and_over_a_resume(tmp_path, backend):
     runner = Runner(tmp_path, LOW_GATE, "--linearization=zyx", "--set=output.dissipation=true")
     whole = runner(backend=backend)

@@ -5,6 +5,8 @@ import numpy as np
 import pytest
 from parallel_cases import Runner, assert_same_result
 
+pytestmark = pytest.mark.slow
+
 WEIGHT = 1000 * 9.81
 
 
@@ -64,7 +66,7 @@ def test_a_light_body_leaves_the_bed_and_floats(tmp_path, density, top, depth):
     assert late(Runner(tmp_path, text)(), "bodies", "block.z") == pytest.approx(level - draught + top / 2, abs=0.02)
 
 
-@pytest.mark.parametrize("backend", ["cpu", pytest.param("mock", marks=pytest.mark.slow)])
+@pytest.mark.parametrize("backend", ["cpu", "mock"])
 def test_a_body_lifts_with_the_same_bits_on_any_ranks_and_over_a_resume(tmp_path, backend):
     runner = Runner(
         tmp_path, pond(block("density = 100;"), end=0.12, water="max = [0.8, 0.16];"), "--linearization=zyx"

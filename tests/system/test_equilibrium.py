@@ -35,6 +35,7 @@ def placed(case):
     return resolved, [result.series("bodies")[f"hull.{axis}"][0] for axis in "xyz"]
 
 
+@pytest.mark.slow
 def test_a_barge_with_its_weight_to_one_side_starts_heeled_and_stays(tmp_path):
     """While its sides are upright, tan(heel) (GM + BM tan(heel)^2 / 2) is the offset of its weight."""
     draught, radius = 0.07, 0.4**2 / (12 * 0.07)
@@ -185,6 +186,7 @@ PLATED = barge('density = 7800; where = "x < 0.305 || x > 0.695 || z < 0.605";')
     [(OPEN_TANK, box("void", [0.36, 0.5], [0.64, 0.7])), (PLATED, box("void", [0.305, 0.605], [0.695, 0.8]))],
     ids=["tank", "where"],
 )
+@pytest.mark.slow
 def test_a_hold_is_dry_only_with_a_void_after_the_water(tmp_path, hull, hold):
     assert 'Add a "void"' in refusal(tmp_path, hull)
     assert 'Add a "void"' in refusal(tmp_path, f"{hull}, {hold}, {box('fluid', [0, 0], [1, LEVEL])}")
